@@ -1,0 +1,68 @@
+package grid
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// MaxColumns is the most columns that a tab can have: A to ZZZ.
+const MaxColumns = 18278
+
+// End stands for the last row or column of a tab, wherever that is.
+const End = math.MaxInt32
+
+// Address is the place of one cell.
+type Address struct{ Row, Column int }
+
+var addressForm = regexp.MustCompile(`^\$?([A-Z]{1,3})\$?([1-9][0-9]{0,6})$`)
+
+// UnmarshalText reads an address such as B3.
+func (a *Address) UnmarshalText(text []byte) error {
+	parts := addressForm.FindStringSubmatch(strings.ToUpper(strings.TrimSpace(string(text))))
+	if parts == nil {
+		return fmt.Errorf("%q is not a cell; write one such as B3", text)
+	}
+	column := 0
+	for _, letter := range parts[1] {
+		column = column*26 + int(letter-'A') + 1
+	}
+	row, err := strconv.Atoi(parts[2])
+	*a = Address{row - 1, column - 1}
+	return err
+}
+
+func (a Address) String() string { return ColumnName(a.Column) + strconv.Itoa(a.Row+1) }
+
+// ColumnName returns a column's letters.
+func ColumnName(column int) string {
+	name := string(rune('A' + column%26))
+	if column >= 26 {
+		name = ColumnName(column/26-1) + name
+	}
+	return name
+}
+
+// Size is the extent of a tab's grid, blank cells included.
+type Size struct{ Rows, Columns int }
+
+// Cells is what the grid costs of the spreadsheet's limit.
+func (s Size) Cells() int { return s.Rows * s.Columns }
+
+// Area is a rectangle of cells. Bottom and Right lie just outside it, or are End.
+type Area struct{ Top, Bottom, Left, Right int }
+
+// WholeRows returns the area of the rows from top up to bottom.
+func WholeRows(top, bottom int) Area { return Area{top, bottom, 0, End} }
+
+// Contains reports whether the cell at lies in a.
+func (a Area) Contains(at Address) bool {
+	return at.Row >= a.Top && at.Row < a.Bottom && at.Column >= a.Left && at.Column < a.Right
+}
+
+// Within returns how much of a lies in a grid of the given size.
+func (a Area) Within(size Size) Size {
+	return Size{max(0, min(a.Bottom, size.Rows)-a.Top), max(0, min(a.Right, size.Columns)-a.Left)}
+}

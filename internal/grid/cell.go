@@ -1,0 +1,173 @@
+// Package grid holds tab data: cells, addresses, snapshots, and plans that change them.
+// Rows and columns count from 0.
+package grid
+
+import (
+	"math"
+	"strconv"
+)
+
+// Kind is the type of a cell's value.
+type Kind uint8
+
+// The kinds of value that Sheets knows. A date is a Number with a date format.
+const (
+	Empty Kind = iota
+	Text
+	Number
+	Bool
+	Error
+)
+
+// Loading is the text of an Error cell whose formula has no result yet.
+const Loading = "Loading..."
+
+// Cell is one cell. The zero Cell is blank.
+type Cell struct {
+	Kind    Kind
+	Spilled bool    // the value comes from an array formula in another cell
+	Noted   bool    // someone attached a note
+	Number  float64 // of a Number; 1 or 0 for a Bool
+	Text    string  // of Text or an Error; for other kinds, what the cell displays, if that was read
+	Formula string  // what was entered, if it is a formula; the value is then its result
+	Format  Format
+}
+
+// Format is a number format, as the Sheets API spells it.
+type Format struct {
+	Type    string
+	Pattern string
+}
+
+// The formats that dates and times get unless a field names another.
+var (
+	DateFormat     = Format{"DATE", "yyyy-mm-dd"}
+	DateTimeFormat = Format{"DATE_TIME", "yyyy-mm-dd hh:mm:ss"}
+	TimeFormat     = Format{"TIME", "hh:mm:ss"}
+
+	stockFormats = []Format{DateFormat, DateTimeFormat, TimeFormat}
+)
+
+// IsTemporal reports whether f shows a number as a date or a time.
+func (f Format) IsTemporal() bool {
+	return f.Type == DateFormat.Type || f.Type == DateTimeFormat.Type || f.Type == TimeFormat.Type
+}
+
+// IsStock reports whether f is one of the three default formats.
+func (f Format) IsStock() bool { return f == DateFormat || f == DateTimeFormat || f == TimeFormat }
+
+// TextCell returns a cell that holds s. Empty text is a blank cell.
+func TextCell(s string) Cell {
+	if s == "" {
+		return Cell{}
+	}
+	return Cell{Kind: Text, Text: s}
+}
+
+// NumberCell returns a cell that holds n.
+func NumberCell(n float64) Cell { return Cell{Kind: Number, Number: n} }
+
+// BoolCell returns a cell that holds b.
+func BoolCell(b bool) Cell {
+	if b {
+		return Cell{Kind: Bool, Number: 1}
+	}
+	return Cell{Kind: Bool}
+}
+
+// IsBlank reports whether c has neither a value nor a formula.
+func (c Cell) IsBlank() bool { return c.Kind == Empty && c.Formula == "" }
+
+// IsComputed reports whether c's value comes from a formula, its own or another cell's.
+func (c Cell) IsComputed() bool { return c.Formula != "" || c.Spilled }
+
+// IsUnticked reports whether c holds FALSE, as a checkbox does that nobody has touched.
+func (c Cell) IsUnticked() bool { return c.Kind == Bool && c.Number == 0 }
+
+// IsTyped reports whether c holds something that a person would have to type again.
+func (c Cell) IsTyped() bool { return c.Kind != Empty && !c.IsComputed() && !c.IsUnticked() }
+
+// SameValue compares values at the precision that Sheets keeps: 15 digits, and milliseconds if c is a time.
+func (c Cell) SameValue(other Cell) bool {
+	switch {
+	case c.Kind != other.Kind:
+		return false
+	case c.Kind == Text || c.Kind == Error:
+		return c.Text == other.Text
+	case c.Number == other.Number:
+		return true
+	case c.Format.IsTemporal():
+		return milliseconds(c.Number) == milliseconds(other.Number)
+	default:
+		return Round(c.Number) == Round(other.Number)
+	}
+}
+
+// Holds reports whether c already is what writing want would make it, format aside.
+func (c Cell) Holds(want Cell) bool {
+	if c.Formula != "" || want.Formula != "" {
+		return c.Formula == want.Formula
+	}
+	if c.Spilled {
+		return want.IsBlank()
+	}
+	return want.SameValue(c)
+}
+
+// Resembles reports whether c and other can be one cell at two moments.
+// Formulas always can: Sheets rewrites and recalculates them as rows move.
+func (c Cell) Resembles(other Cell) bool {
+	if c.Formula != "" || other.Formula != "" {
+		return c.Formula != "" && other.Formula != ""
+	}
+	if c.Spilled || other.Spilled {
+		return (c.Spilled || c.IsBlank()) && (other.Spilled || other.IsBlank())
+	}
+	return c.SameValue(other)
+}
+
+// String spells c's value without regard to locale, with dates in ISO form.
+func (c Cell) String() string {
+	switch {
+	case c.Kind == Number && c.Format.IsTemporal():
+		return SerialText(c.Number)
+	case c.Kind == Number:
+		return NumberText(c.Number)
+	case c.IsUnticked():
+		return "FALSE"
+	case c.Kind == Bool:
+		return "TRUE"
+	default:
+		return c.Text
+	}
+}
+
+// Entered spells what stands in c: its formula if it has one, else its value.
+func (c Cell) Entered() string {
+	if c.Formula != "" {
+		return c.Formula
+	}
+	return c.String()
+}
+
+// Digits is how many significant digits of a number Sheets keeps.
+const Digits = 15
+
+// Round returns n at the precision that Sheets keeps.
+func Round(n float64) float64 {
+	if n == 0 {
+		return 0 // and never -0
+	}
+	if n == math.Trunc(n) && math.Abs(n) < 1e15 {
+		return n
+	}
+	var buffer [32]byte
+	rounded, err := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], n, 'e', Digits-1, 64)), 64)
+	if err != nil {
+		return n // the very largest floats round to infinity
+	}
+	return rounded
+}
+
+// NumberText spells n in plain digits, at the precision that Sheets keeps.
+func NumberText(n float64) string { return strconv.FormatFloat(Round(n), 'f', -1, 64) }

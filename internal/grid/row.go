@@ -1,0 +1,141 @@
+package grid
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+)
+
+// Row is an immutable row of cells. It is packed into one string, at about 12 bytes
+// a cell where a Cell takes 80, so that a full spreadsheet fits in memory twice.
+type Row struct{ packed string }
+
+// A packed cell is a tag, followed by the parts that the tag announces.
+const (
+	tagKind    = 0b111
+	tagText    = 1 << 3
+	tagFormula = 1 << 4
+	tagFormat  = 1 << 5
+	tagSpilled = 1 << 6
+	tagNoted   = 1 << 7
+)
+
+// NewRow packs cells.
+func NewRow(cells ...Cell) Row {
+	for len(cells) > 0 && cells[len(cells)-1] == (Cell{}) {
+		cells = cells[:len(cells)-1]
+	}
+	packed := make([]byte, 0, 512)
+	for i := range cells {
+		packed = appendCell(packed, &cells[i])
+	}
+	return Row{string(packed)}
+}
+
+// Cells unpacks r into buffer, padded with blanks to at least width cells.
+func (r Row) Cells(buffer []Cell, width int) []Cell {
+	cells := buffer[:0]
+	for rest := unpacker(r.packed); rest != "" || len(cells) < width; {
+		cells = append(cells, Cell{})
+		rest.cell(&cells[len(cells)-1])
+	}
+	return cells
+}
+
+// At returns one cell. It walks the row, so use Cells to visit many.
+func (r Row) At(column int) Cell {
+	var cell Cell
+	rest := unpacker(r.packed)
+	for range column + 1 {
+		cell = Cell{}
+		if !rest.cell(&cell) {
+			break
+		}
+	}
+	return cell
+}
+
+// Width is the number of columns up to the last that is not blank.
+func (r Row) Width() int {
+	width := 0
+	for rest, column := unpacker(r.packed), 1; rest != ""; column++ {
+		var cell Cell
+		if rest.cell(&cell); !cell.IsBlank() {
+			width = column
+		}
+	}
+	return width
+}
+
+func appendCell(packed []byte, c *Cell) []byte {
+	at, tag := len(packed), byte(c.Kind)
+	packed = append(packed, 0)
+	if c.Kind == Number || c.Kind == Bool {
+		packed = binary.LittleEndian.AppendUint64(packed, math.Float64bits(c.Number))
+	}
+	if c.Text != "" {
+		tag, packed = tag|tagText, appendString(packed, c.Text)
+	}
+	if c.Formula != "" {
+		tag, packed = tag|tagFormula, appendString(packed, c.Formula)
+	}
+	if c.Format != (Format{}) {
+		stock := slices.Index(stockFormats, c.Format)
+		tag, packed = tag|tagFormat, append(packed, byte(stock+1))
+		if stock < 0 {
+			packed = appendString(appendString(packed, c.Format.Type), c.Format.Pattern)
+		}
+	}
+	if c.Spilled {
+		tag |= tagSpilled
+	}
+	if c.Noted {
+		tag |= tagNoted
+	}
+	packed[at] = tag
+	return packed
+}
+
+func appendString(packed []byte, s string) []byte {
+	return append(binary.AppendUvarint(packed, uint64(len(s))), s...)
+}
+
+// unpacker is what is left of a packed row. The strings that it returns share the row's memory.
+type unpacker string
+
+func (u *unpacker) cell(c *Cell) bool {
+	if *u == "" {
+		return false
+	}
+	tag := u.take(1)[0]
+	c.Kind, c.Spilled, c.Noted = Kind(tag&tagKind), tag&tagSpilled != 0, tag&tagNoted != 0
+	if c.Kind == Number || c.Kind == Bool {
+		c.Number = math.Float64frombits(binary.LittleEndian.Uint64([]byte(u.take(8))))
+	}
+	if tag&tagText != 0 {
+		c.Text = u.string()
+	}
+	if tag&tagFormula != 0 {
+		c.Formula = u.string()
+	}
+	if tag&tagFormat != 0 {
+		if stock := u.take(1)[0]; stock > 0 {
+			c.Format = stockFormats[stock-1]
+		} else {
+			c.Format = Format{u.string(), u.string()}
+		}
+	}
+	return true
+}
+
+func (u *unpacker) string() string {
+	length, size := binary.Uvarint([]byte((*u)[:min(len(*u), binary.MaxVarintLen32)]))
+	u.take(size)
+	return u.take(int(length))
+}
+
+func (u *unpacker) take(n int) string {
+	taken := string((*u)[:n])
+	*u = (*u)[n:]
+	return taken
+}
