@@ -1,0 +1,61 @@
+package mapping
+
+import "sheetsync/internal/grid"
+
+// Description is a plan in words, for a dry run.
+type Description struct {
+	NewTab     bool        `json:"new_tab"`
+	NewColumns []string    `json:"new_columns"`
+	Rows       []RowChange `json:"rows"`
+}
+
+// RowChange is what would happen to one row.
+type RowChange struct {
+	Action string       `json:"action"` // add, update, clear or delete
+	Row    int          `json:"row"`    // as Sheets numbers it
+	ID     string       `json:"id,omitempty"`
+	Cells  []CellChange `json:"cells"`
+}
+
+// CellChange is what would happen to one cell.
+type CellChange struct {
+	Column string `json:"column"`
+	Old    string `json:"old"`
+	New    string `json:"new"`
+	Format string `json:"format,omitempty"` // the new pattern, if that changes
+}
+
+var actions = map[grid.Op]string{grid.Update: "update", grid.Clear: "clear", grid.Insert: "add", grid.Delete: "delete"}
+
+// Describe spells out the plan.
+func (d Diff) Describe() Description {
+	description := Description{NewColumns: []string{}, Rows: []RowChange{}}
+	for _, i := range d.table.added {
+		description.NewColumns = append(description.NewColumns, d.records.fields[i].Header)
+	}
+	for _, change := range d.Plan.Changes {
+		if change.Op != grid.Head {
+			description.Rows = append(description.Rows, d.describe(change))
+		}
+	}
+	return description
+}
+
+func (d Diff) describe(change grid.Change) RowChange {
+	identified := change.Old
+	if change.Op == grid.Insert {
+		identified = change.New
+	}
+	row := RowChange{Action: actions[change.Op], Row: change.Row + 1, ID: spell(d.records.tabKey(identified, d.table.columns)), Cells: []CellChange{}}
+	before, after := d.table.synced(change.Old, nil), d.table.synced(change.New, nil)
+	for i, f := range d.records.fields {
+		cell := CellChange{Column: f.Header, Old: before[i].Entered(), New: after[i].Entered()}
+		if !after[i].IsBlank() && after[i].Format != before[i].Format {
+			cell.Format = after[i].Format.Pattern
+		}
+		if !before[i].Holds(after[i]) && before[i] != after[i] || cell.Format != "" {
+			row.Cells = append(row.Cells, cell)
+		}
+	}
+	return row
+}

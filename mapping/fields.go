@@ -1,0 +1,127 @@
+package mapping
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/collate"
+	"golang.org/x/text/language"
+
+	"sheetsync/internal/grid"
+	"sheetsync/internal/phrase"
+)
+
+// field is a Field that has found its column in the query's result.
+type field struct {
+	Field
+	source   int    // the column of the result
+	key      string // the header, as headers are compared
+	listed   int    // its place in the mapping or the query
+	identity bool   // it is part of the identifier
+
+	// What its values turned out to include.
+	hasFormulas, hasDates, hasISOText bool
+}
+
+// MissingColumn is an identifier, or a field, that names no column of the query.
+type MissingColumn struct {
+	Header string // of the field
+	Cause  error
+}
+
+func (e MissingColumn) Error() string {
+	if e.Header == "" {
+		return fmt.Sprintf("identifier: %v", e.Cause)
+	}
+	return fmt.Sprintf("field %q: %v", e.Header, e.Cause)
+}
+
+// resolve returns the fields in the order of a new tab: the identifier, then the rest.
+func (s Spec) resolve(columns []string) ([]field, error) {
+	fields, err := s.listFields(columns)
+	var identity []field
+	for _, name := range s.Identifier {
+		source, missing := findColumn(columns, name)
+		if missing != nil {
+			err = errors.Join(err, MissingColumn{Cause: missing})
+			continue
+		}
+		part := field{Field: Field{Header: columns[source], From: name}, source: source}
+		if i := slices.IndexFunc(fields, func(f field) bool { return f.source == source }); i >= 0 {
+			part, fields = fields[i], slices.Delete(fields, i, i+1)
+		}
+		if part.Type == Formula {
+			return nil, fmt.Errorf("the identifier %q cannot have type: formula", name)
+		}
+		part.identity = true
+		identity = append(identity, part)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !s.AsListed {
+		alphabet := collate.New(language.Und, collate.Loose)
+		slices.SortStableFunc(fields, func(a, b field) int { return alphabet.CompareString(a.Header, b.Header) })
+	}
+	fields = append(identity, fields...)
+	return fields, keyHeaders(fields)
+}
+
+func (s Spec) listFields(columns []string) ([]field, error) {
+	var fields []field
+	seen := map[string]bool{}
+	for i, column := range columns {
+		if seen[column] {
+			return nil, fmt.Errorf("the query gives two columns the name %q; rename one with AS", column)
+		}
+		seen[column] = true
+		if len(s.Fields) == 0 {
+			fields = append(fields, field{Field: Field{Header: column, From: column}, source: i, listed: i})
+		}
+	}
+	var missing []error
+	for i, listed := range s.Fields {
+		source, err := findColumn(columns, listed.From)
+		if err != nil {
+			missing = append(missing, MissingColumn{listed.Header, err})
+		}
+		fields = append(fields, field{Field: listed, source: source, listed: i, hasFormulas: listed.Type == Formula})
+	}
+	return fields, errors.Join(missing...)
+}
+
+// findColumn prefers the exact name, but lets id find the ID of a warehouse that folds names.
+func findColumn(columns []string, name string) (int, error) {
+	if i := slices.Index(columns, name); i >= 0 {
+		return i, nil
+	}
+	alike := func(column string) bool { return strings.EqualFold(column, name) }
+	i := slices.IndexFunc(columns, alike)
+	switch {
+	case i < 0:
+		return 0, fmt.Errorf("the query has no column %q; %s", name, phrase.Suggest(name, columns))
+	case slices.ContainsFunc(columns[i+1:], alike):
+		return 0, fmt.Errorf("%q fits more than one column of the query; match its letter case", name)
+	}
+	return i, nil
+}
+
+func keyHeaders(fields []field) error {
+	if len(fields) == 0 || len(fields) > grid.MaxColumns {
+		return fmt.Errorf("the query has %d columns, and a tab holds 1 to %d", len(fields), grid.MaxColumns)
+	}
+	headers := map[string]string{}
+	for i, f := range fields {
+		key := grid.HeaderKey(f.Header)
+		if key == "" {
+			return fmt.Errorf("column %d of the query has no name; give it one with AS", f.source+1)
+		}
+		if other, taken := headers[key]; taken {
+			return fmt.Errorf("the headers %q and %q would be the same in a tab; rename one, with AS or in fields", other, f.Header)
+		}
+		headers[key], fields[i].key = f.Header, key
+	}
+	return nil
+}

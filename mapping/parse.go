@@ -1,0 +1,73 @@
+package mapping
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"sheetsync/internal/grid"
+	"sheetsync/internal/value"
+)
+
+// A number as people type it: sign, currency, digits with or without commas, fraction, percent.
+// A leading zero marks a code, which stays text.
+var typedNumber = regexp.MustCompile(`^(-?)([$€£]?)(0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(\.[0-9]+)?(%?)$`)
+
+// Only forms that mean the same in every country.
+var spelledDates = []string{"Jan 2 2006", "Jan 2, 2006", "January 2 2006", "January 2, 2006", "2 Jan 2006", "2 January 2006"}
+
+// parseText reads a text cell as if it had been typed, for parse_text. Other text stays as it is.
+func (r *Records) parseText(cell grid.Cell) grid.Cell {
+	text := strings.TrimSpace(cell.Text)
+	if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+		return grid.BoolCell(strings.EqualFold(text, "true"))
+	}
+	if number, ok := parseNumber(text); ok {
+		return number
+	}
+	if t, ok := r.parseTime(text); ok {
+		return timeCell(t)
+	}
+	return formulaOr(cell)
+}
+
+func parseNumber(text string) (grid.Cell, bool) {
+	parts := typedNumber.FindStringSubmatch(text)
+	if parts == nil {
+		return grid.Cell{}, false
+	}
+	sign, currency, whole, fraction, percent := parts[1], parts[2], strings.ReplaceAll(parts[3], ",", ""), parts[4], parts[5]
+	n, err := strconv.ParseFloat(sign+whole+fraction, 64)
+	if err != nil || len(whole) > grid.Digits || currency != "" && percent != "" {
+		return grid.Cell{}, false
+	}
+	decimals := ""
+	if fraction != "" {
+		decimals = ".00"
+	}
+	var format grid.Format
+	switch {
+	case currency != "":
+		format = grid.Format{Type: "CURRENCY", Pattern: `"` + currency + `"#,##0` + decimals}
+	case percent != "":
+		n, format = n/100, grid.Format{Type: "PERCENT", Pattern: "0" + decimals + "%"}
+	}
+	return grid.Cell{Kind: grid.Number, Number: grid.Round(n), Format: format}, true
+}
+
+// parseTime reads an ISO or a spelled date. One with a zone moves to the spreadsheet's.
+func (r *Records) parseTime(text string) (value.Value, bool) {
+	if v, ok := value.ParseISO(text); ok {
+		if v.Kind == value.Instant {
+			v.Time = v.Time.In(r.zone)
+		}
+		return v, true
+	}
+	for _, layout := range spelledDates {
+		if t, err := time.Parse(layout, text); err == nil {
+			return value.OfTime(value.Date, t), true
+		}
+	}
+	return value.Value{}, false
+}
