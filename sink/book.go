@@ -1,0 +1,155 @@
+package sink
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/api/sheets/v4"
+
+	"sheetsync/internal/grid"
+)
+
+const (
+	propertyFields = "properties(sheetId,title,sheetType,gridProperties(rowCount,columnCount,frozenRowCount))"
+	metadataFields = "developerMetadata(metadataId,metadataKey,metadataValue)"
+	bookFields     = "properties(title,timeZone),developerMetadata(metadataId),sheets(" + propertyFields + "," + metadataFields +
+		",basicFilter(range),protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit))"
+)
+
+// Book is a spreadsheet's properties at the moment that it was opened.
+type Book struct {
+	ID    string
+	Title string
+	Zone  *time.Location
+	Tabs  []*Tab
+
+	session *Session
+	usedIDs map[int64]bool // of all its metadata
+}
+
+// Tab is one tab of a Book. Reads and writes keep it up to date.
+type Tab struct {
+	ID      int64
+	Title   string
+	Size    grid.Size
+	IsGrid  bool // and not a chart or a connected sheet
+	Missing bool // its first batch will make it
+
+	book     *Book
+	frozen   int
+	filtered bool
+	locks    []*sheets.ProtectedRange
+	metadata metadata
+	probe    int // rows whose room the next batch must prove
+}
+
+// Open reads a spreadsheet's properties: its tabs, time zone and markers.
+func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
+	var found *sheets.Spreadsheet
+	err := s.read(ctx, exchange{}, func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
+		found, err = api.Get(id).Fields(bookFields).Context(ctx).Do()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	properties := cmp.Or(found.Properties, &sheets.SpreadsheetProperties{})
+	book := &Book{ID: id, Title: properties.Title, session: s, usedIDs: map[int64]bool{}}
+	if book.Zone, err = parseZone(properties.TimeZone); err != nil {
+		return nil, fmt.Errorf("the spreadsheet's time zone %q is not known here; choose another under File > Settings", properties.TimeZone)
+	}
+	entries := found.DeveloperMetadata
+	for _, sheet := range found.Sheets {
+		tab := &Tab{book: book, filtered: sheet.BasicFilter != nil}
+		tab.update(sheet.Properties)
+		tab.metadata = parseMetadata(tab.ID, sheet.DeveloperMetadata)
+		tab.locks = slices.DeleteFunc(sheet.ProtectedRanges, func(lock *sheets.ProtectedRange) bool { return lock.WarningOnly || lock.RequestingUserCanEdit })
+		book.Tabs, entries = append(book.Tabs, tab), append(entries, sheet.DeveloperMetadata...)
+	}
+	for _, entry := range entries {
+		book.usedIDs[entry.MetadataId] = true
+	}
+	return book, nil
+}
+
+// Unmade stands in a dry run for a spreadsheet that a real run would create.
+func (s *Session) Unmade() *Book { return &Book{Zone: time.UTC, session: s} }
+
+// parseZone reads a zone's name, or the GMT-07:00 that Google gives for one that it has no name for.
+func parseZone(name string) (*time.Location, error) {
+	if t, err := time.Parse("GMT-07:00", name); err == nil {
+		_, offset := t.Zone()
+		return time.FixedZone(name, offset), nil
+	}
+	return time.LoadLocation(name)
+}
+
+func (t *Tab) update(properties *sheets.SheetProperties) {
+	size := cmp.Or(properties.GridProperties, &sheets.GridProperties{})
+	t.ID, t.Title, t.Missing = properties.SheetId, properties.Title, false
+	t.IsGrid = properties.GridProperties != nil && cmp.Or(properties.SheetType, "GRID") == "GRID"
+	t.Size, t.frozen = grid.Size{Rows: int(size.RowCount), Columns: int(size.ColumnCount)}, int(size.FrozenRowCount)
+}
+
+// Find returns the first tab that fits, or nil.
+func (b *Book) Find(fits func(*Tab) bool) *Tab {
+	if i := slices.IndexFunc(b.Tabs, fits); i >= 0 {
+		return b.Tabs[i]
+	}
+	return nil
+}
+
+// ByID returns the tab that a link's gid names, or nil.
+func (b *Book) ByID(id int64) *Tab { return b.Find(func(t *Tab) bool { return t.ID == id }) }
+
+// ByTitle returns the tab of that name, whatever its letter case and outer spaces, or nil.
+func (b *Book) ByTitle(title string) *Tab {
+	return cmp.Or(
+		b.Find(func(t *Tab) bool { return t.Title == title }),
+		b.Find(func(t *Tab) bool { return SameTitle(t.Title, title) }))
+}
+
+// SameTitle reports whether two names mean one tab.
+func SameTitle(a, b string) bool {
+	return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b))
+}
+
+// Titles lists the tabs' names.
+func (b *Book) Titles() []string {
+	titles := make([]string, len(b.Tabs))
+	for i, tab := range b.Tabs {
+		titles[i] = tab.Title
+	}
+	return titles
+}
+
+// NewTab returns a tab that does not exist yet.
+func (b *Book) NewTab(title string, size grid.Size) *Tab {
+	return &Tab{ID: 1 + rand.Int64N(math.MaxInt32), Title: strings.TrimSpace(title), Size: size, IsGrid: true, Missing: true, book: b}
+}
+
+// URL is the spreadsheet's link.
+func (b *Book) URL() string { return "https://docs.google.com/spreadsheets/d/" + b.ID + "/edit" }
+
+// URL is the tab's link.
+func (t *Tab) URL() string {
+	if t.Missing {
+		return t.book.URL()
+	}
+	return fmt.Sprintf("%s#gid=%d", t.book.URL(), t.ID)
+}
+
+// differs reports whether t, as a later opening shows it, has changed in a way that can make a request invalid.
+func (t *Tab) differs(later *Book) bool {
+	if t.Missing {
+		return later.ByTitle(t.Title) != nil
+	}
+	now := later.ByID(t.ID)
+	return now == nil || now.Title != t.Title || now.Size != t.Size
+}

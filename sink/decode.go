@@ -1,0 +1,123 @@
+package sink
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"google.golang.org/api/sheets/v4"
+
+	"sheetsync/internal/grid"
+)
+
+// reply is a spreadsheet with cells in it, as a read or a write returns it.
+type reply struct {
+	Sheets  []replySheet `json:"sheets"`
+	Updated *reply       `json:"updatedSpreadsheet"`
+}
+
+type replySheet struct {
+	Properties *sheets.SheetProperties     `json:"properties"`
+	Metadata   []*sheets.DeveloperMetadata `json:"developerMetadata"`
+	Data       []struct {
+		Top  int        `json:"startRow"`
+		Left int        `json:"startColumn"`
+		Rows packedRows `json:"rowData"`
+	} `json:"data"`
+}
+
+func (r *reply) decode(body io.Reader) error {
+	*r = reply{}
+	return json.UnmarshalRead(body, r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+}
+
+func (r *reply) sheet(id int64) (replySheet, bool) {
+	for _, sheet := range cmp.Or(r.Updated, r).Sheets {
+		if p := sheet.Properties; p != nil && p.SheetId == id && p.GridProperties != nil {
+			return sheet, true
+		}
+	}
+	return replySheet{}, false
+}
+
+func (s replySheet) view() grid.View {
+	view := make(grid.View, len(s.Data))
+	for i, data := range s.Data {
+		view[i] = grid.Block{Top: data.Top, Left: data.Left, Rows: data.Rows}
+	}
+	return view
+}
+
+// packedRows packs each row as it arrives, so that only one is ever held as JSON.
+type packedRows []grid.Row
+
+func (p *packedRows) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if opening, err := decoder.ReadToken(); err != nil || opening.Kind() != '[' {
+		return err
+	}
+	var row struct {
+		Values []wireCell `json:"values"`
+	}
+	var cells []grid.Cell
+	for decoder.PeekKind() != ']' {
+		row.Values, cells = row.Values[:0], cells[:0]
+		if err := json.UnmarshalDecode(decoder, &row); err != nil {
+			return err
+		}
+		for i := range row.Values {
+			cells = append(cells, row.Values[i].cell())
+		}
+		*p = append(*p, grid.NewRow(cells...))
+	}
+	_, err := decoder.ReadToken()
+	return err
+}
+
+type wireCell struct {
+	Entered   wireValue  `json:"userEnteredValue"`
+	Effective wireValue  `json:"effectiveValue"`
+	Shown     string     `json:"formattedValue"`
+	Format    wireFormat `json:"userEnteredFormat"`
+	ShownAs   wireFormat `json:"effectiveFormat"`
+	Note      string     `json:"note"`
+}
+
+type wireValue struct {
+	Number  *float64 `json:"numberValue"`
+	Bool    *bool    `json:"boolValue"`
+	Text    string   `json:"stringValue"`
+	Formula string   `json:"formulaValue"`
+	Error   *struct {
+		Type string `json:"type"`
+	} `json:"errorValue"`
+}
+
+type wireFormat struct {
+	Number struct {
+		Type    string `json:"type"`
+		Pattern string `json:"pattern"`
+	} `json:"numberFormat"`
+}
+
+func (w *wireCell) cell() grid.Cell {
+	var cell grid.Cell
+	switch v := w.Effective; {
+	case v.Number != nil:
+		cell = grid.Cell{Kind: grid.Number, Number: *v.Number, Text: w.Shown}
+	case v.Bool != nil:
+		cell = grid.BoolCell(*v.Bool)
+		cell.Text = w.Shown
+	case v.Error != nil && v.Error.Type == "LOADING":
+		cell = grid.Cell{Kind: grid.Error, Text: grid.Loading}
+	case v.Error != nil:
+		cell = grid.Cell{Kind: grid.Error, Text: cmp.Or(w.Shown, "#"+v.Error.Type)}
+	default:
+		cell = grid.TextCell(v.Text)
+	}
+	cell.Formula, cell.Noted = w.Entered.Formula, w.Note != ""
+	cell.Format = grid.Format(cmp.Or(w.Format.Number, w.ShownAs.Number))
+	// An import reads what is shown, and not what was entered, so it cannot tell.
+	cell.Spilled = cell.Kind != grid.Empty && w.Entered == (wireValue{}) && w.Shown == ""
+	return cell
+}

@@ -1,0 +1,158 @@
+package sink
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"google.golang.org/api/sheets/v4"
+
+	"sheetsync/internal/grid"
+)
+
+// The keys, their values and markerID are a stored format: tabs that earlier releases synced carry them.
+const (
+	markerKey = "sheetsync.marker" // "<tab id> <number> <token>"
+	claimKey  = "sheetsync.claim"  // a storedClaim
+	voidToken = "void"             // the token of a marker that was sent alone
+)
+
+// keptMarkers is how far back a marker still guards its id. The quota
+// cannot fit so many writes into the 180 seconds that a late copy can live.
+const keptMarkers = 256
+
+// marker is a batch's ticket. Google refuses an id that is in use, and with it the whole batch,
+// so of all the batches that were planned from one state of a tab, only one can apply.
+type marker struct {
+	id     int64
+	number int
+	token  string
+}
+
+type storedClaim struct {
+	TabID int64 `json:"tab_id"`
+	grid.Claim
+	id int64
+}
+
+// metadata is what syncs have stored on one tab.
+type metadata struct {
+	markers []marker // ascending
+	claims  []storedClaim
+	foreign []int64 // what came along when the tab was duplicated from another
+}
+
+func parseMetadata(tab int64, entries []*sheets.DeveloperMetadata) metadata {
+	var parsed metadata
+	for _, entry := range entries {
+		m, claim := marker{id: entry.MetadataId}, storedClaim{id: entry.MetadataId}
+		var owner int64
+		switch entry.MetadataKey {
+		case markerKey:
+			if _, err := fmt.Sscan(entry.MetadataValue, &owner, &m.number, &m.token); err == nil && owner == tab {
+				parsed.markers = append(parsed.markers, m)
+				continue
+			}
+		case claimKey:
+			if json.Unmarshal([]byte(entry.MetadataValue), &claim) == nil && claim.TabID == tab {
+				parsed.claims = append(parsed.claims, claim)
+				continue
+			}
+		default:
+			continue
+		}
+		parsed.foreign = append(parsed.foreign, entry.MetadataId)
+	}
+	slices.SortFunc(parsed.markers, func(a, b marker) int { return a.number - b.number })
+	return parsed
+}
+
+func (m metadata) sequence() int {
+	if len(m.markers) == 0 {
+		return 0
+	}
+	return m.markers[len(m.markers)-1].number
+}
+
+// Sequence is the number of the tab's latest batch.
+func (t *Tab) Sequence() int { return t.metadata.sequence() }
+
+// WrittenSince reports whether a batch has changed the tab after the one with that number.
+func (t *Tab) WrittenSince(sequence int) bool {
+	return slices.ContainsFunc(t.metadata.markers, func(m marker) bool { return m.number > sequence && m.token != voidToken })
+}
+
+// Claim returns what the named sync remembers in this tab, or nil.
+func (t *Tab) Claim(sync string) *grid.Claim {
+	for _, claim := range t.metadata.claims {
+		if claim.Sync == sync {
+			return &claim.Claim
+		}
+	}
+	return nil
+}
+
+func (t *Tab) nextMarker() marker {
+	number := t.Sequence() + 1
+	for t.book.usedIDs[markerID(t.ID, number)] {
+		number++
+	}
+	return marker{markerID(t.ID, number), number, rand.Text()[:12]}
+}
+
+func markerID(tab int64, number int) int64 {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %d", tab, number))
+	return int64(binary.BigEndian.Uint32(sum[:])%math.MaxInt32) + 1
+}
+
+func (t *Tab) mark(m marker) *sheets.Request {
+	return t.store(m.id, markerKey, fmt.Sprintf("%d %d %s", t.ID, m.number, m.token))
+}
+
+// upkeep returns the requests that store a claim, if there is one, and prune what the marker m outdates.
+func (t *Tab) upkeep(m marker, claim *grid.Claim) ([]*sheets.Request, error) {
+	stale := slices.Clone(t.metadata.foreign)
+	for _, old := range t.metadata.markers {
+		if old.number <= m.number-keptMarkers {
+			stale = append(stale, old.id)
+		}
+	}
+	for _, old := range t.metadata.claims {
+		if claim != nil && old.Sync == claim.Sync {
+			stale = append(stale, old.id)
+		}
+	}
+	var requests []*sheets.Request
+	for _, id := range stale {
+		// Without its id, the lookup would match all metadata.
+		lookup := &sheets.DeveloperMetadataLookup{MetadataId: id, ForceSendFields: []string{"MetadataId"}}
+		requests = append(requests, &sheets.Request{DeleteDeveloperMetadata: &sheets.DeleteDeveloperMetadataRequest{
+			DataFilter: &sheets.DataFilter{DeveloperMetadataLookup: lookup},
+		}})
+	}
+	if claim == nil {
+		return requests, nil
+	}
+	stored, err := json.Marshal(storedClaim{TabID: t.ID, Claim: *claim})
+	return append(requests, t.store(0, claimKey, string(stored))), err
+}
+
+// applied notes that the batch with marker m has applied, and its upkeep with it.
+func (m *metadata) applied(latest marker) {
+	m.markers = append(slices.DeleteFunc(m.markers, func(old marker) bool { return old.number <= latest.number-keptMarkers }), latest)
+	m.foreign = nil
+}
+
+func (t *Tab) store(id int64, key, value string) *sheets.Request {
+	return &sheets.Request{CreateDeveloperMetadata: &sheets.CreateDeveloperMetadataRequest{DeveloperMetadata: &sheets.DeveloperMetadata{
+		MetadataId:    id,
+		MetadataKey:   key,
+		MetadataValue: value,
+		Visibility:    "DOCUMENT",
+		Location:      &sheets.DeveloperMetadataLocation{SheetId: t.ID, ForceSendFields: []string{"SheetId"}},
+	}}}
+}

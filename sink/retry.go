@@ -1,0 +1,72 @@
+package sink
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"sheetsync/internal/phrase"
+)
+
+const longestWait = 64 * time.Second
+
+// ErrStopped ends a wait when the program is told to stop.
+var ErrStopped = errors.New("stopped before the end; the next run will finish the work")
+
+// Backoff spaces out attempts at one thing.
+type Backoff struct {
+	session  *Session
+	waits    backoff.ExponentialBackOff
+	failures int
+}
+
+// Backoff starts a series of attempts.
+func (s *Session) Backoff() *Backoff {
+	return &Backoff{session: s, waits: backoff.ExponentialBackOff{
+		InitialInterval:     s.client.Wait,
+		RandomizationFactor: s.client.Jitter,
+		Multiplier:          2,
+		MaxInterval:         longestWait,
+	}}
+}
+
+// Retry waits before the attempt that follows a failure, or returns an error if there is to be none.
+func (b *Backoff) Retry(ctx context.Context, failure error) error {
+	if b.failures++; b.failures >= b.session.client.Attempts {
+		// Not wrapped: what has been given up on is no longer transient.
+		return fmt.Errorf("gave up after %s: %s; check the network and Google's status, or raise google.retry",
+			phrase.Count(b.failures, "attempt"), failure.Error())
+	}
+	b.session.Retries++
+	return b.Wait(ctx, "retrying: "+failure.Error())
+}
+
+// Wait sleeps, twice as long as the last time.
+func (b *Backoff) Wait(ctx context.Context, reason string) error {
+	wait := b.waits.NextBackOff()
+	b.session.OnWait(reason, wait)
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-b.session.stop:
+		return ErrStopped
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (s *Session) retry(ctx context.Context, attempt func() error) error {
+	waits := s.Backoff()
+	for {
+		err := attempt()
+		if !IsTransient(err) {
+			return err
+		}
+		if err := waits.Retry(ctx, err); err != nil {
+			return err
+		}
+	}
+}
