@@ -1,0 +1,139 @@
+package ingest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sheetsync/internal/grid"
+	"sheetsync/internal/value"
+)
+
+const (
+	searchedRows = 50 // that are not blank
+	mostTitles   = 6  // rows in one block above the header
+)
+
+// line is a row that is not blank, near the top of a tab.
+type line struct {
+	row           int
+	cells         []grid.Cell
+	filled, texts int
+}
+
+func (l line) isAllText() bool { return l.texts == l.filled }
+
+// heads reports whether l is all text, and stands over something else in the next line.
+func (l line) heads(rest []line) bool {
+	if !l.isAllText() || len(rest) == 0 {
+		return false
+	}
+	for column, below := range rest[0].cells[:min(len(l.cells), len(rest[0].cells))] {
+		if !isBlank(l.cells[column]) && (below.Kind == grid.Number || below.Kind == grid.Bool) {
+			return true
+		}
+	}
+	return false
+}
+
+func findHeader(tab *grid.Snapshot, spec Spec, existing *value.Table) (int, error) {
+	lines := topLines(tab, 0)
+	if lines == nil {
+		return 0, ErrEmpty
+	}
+	if spec.SkipRows != nil {
+		if lines = topLines(tab, *spec.SkipRows); lines == nil {
+			return 0, fmt.Errorf("skip_rows: %d leaves nothing of the tab; lower it", *spec.SkipRows)
+		}
+		return lines[0].row, nil
+	}
+	if row, ok := knownHeader(lines, spec, existing); ok {
+		return row, nil
+	}
+	return guessHeader(lines)
+}
+
+func topLines(tab *grid.Snapshot, from int) []line {
+	var lines []line
+	for row := from; row < len(tab.Rows) && len(lines) < searchedRows; row++ {
+		l := line{row: row, cells: tab.Rows[row].Cells(nil, 0)}
+		for _, cell := range l.cells {
+			if isBlank(cell) {
+				continue
+			}
+			if l.filled++; cell.Kind == grid.Text {
+				l.texts++
+			}
+		}
+		if l.filled > 0 {
+			lines = append(lines, l)
+		}
+	}
+	return lines
+}
+
+// knownHeader returns the first row with the most headers that the file or the table names.
+func knownHeader(lines []line, spec Spec, existing *value.Table) (row int, ok bool) {
+	known := slices.Concat(spec.Identifier, spec.Exclude)
+	for _, rule := range spec.Rules {
+		known = append(known, rule.Header)
+	}
+	most := 0
+	for _, l := range lines {
+		count := 0
+		for _, cell := range l.cells {
+			header := displayed(cell)
+			old, _ := existing.Column(spec.Naming.Name(header))
+			if !isBlank(cell) && (old.Imported || slices.ContainsFunc(known, func(name string) bool { return grid.HeaderKey(name) == grid.HeaderKey(header) })) {
+				count++
+			}
+		}
+		// A lone word may be a title that repeats a header.
+		if count > most && (l.filled > 1 || !slices.ContainsFunc(lines, func(other line) bool { return other.filled > 2 })) {
+			row, most = l.row, count
+		}
+	}
+	return row, most > 0
+}
+
+// guessHeader takes the first line, unless a wider one soon after shows it to be a title.
+func guessHeader(lines []line) (int, error) {
+	first, widest := lines[0], 0
+	for i, next := range lines[:min(len(lines), mostTitles+1)] {
+		if i == 0 || next.filled <= widest {
+			widest = max(widest, next.filled)
+			continue
+		}
+		apart, heads, twice := next.row > lines[i-1].row+1, next.heads(lines[i+1:]), next.filled >= 2*widest
+		switch {
+		case next.isAllText() && apart && (i == 1 || heads || twice),
+			next.isAllText() && widest == 1 && (i == 1 || heads || next.filled > 2),
+			next.isAllText() && i == 1 && !first.isAllText() && (heads || twice),
+			widest == 1 && apart:
+			return guessHeader(lines[i:])
+		case widest == 1 && (i == 1 || next.filled > 2 || next.isAllText()), next.isAllText() && (twice || i == 1 && heads):
+			return 0, ambiguous(first, next)
+		}
+		break
+	}
+	switch {
+	case first.texts == 0:
+		return 0, fmt.Errorf("row %d holds no text, so it may not be a header; add a header above it, or set skip_rows: %d if it is one", first.row+1, first.row)
+	case len(lines) > 2 && lines[1].row > first.row+1 && lines[1].filled == first.filled && lines[1].isAllText() &&
+		(first.filled == 1 || lines[1].heads(lines[2:])):
+		return 0, ambiguous(first, lines[1])
+	}
+	return first.row, nil
+}
+
+func ambiguous(one, other line) error {
+	return fmt.Errorf("the header is ambiguous: it may be row %d or row %d; set skip_rows: %d or skip_rows: %d", one.row+1, other.row+1, one.row, other.row)
+}
+
+// displayed is a cell's text as people see it.
+func displayed(cell grid.Cell) string {
+	if cell.Text != "" {
+		return strings.ReplaceAll(cell.Text, "\x00", "")
+	}
+	return cell.String()
+}
