@@ -1,0 +1,230 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"sheetsync/internal/grid"
+	"sheetsync/internal/phrase"
+	"sheetsync/internal/schedule"
+	"sheetsync/mapping"
+	"sheetsync/model"
+)
+
+// report notes err, if there is one, at the first of the keys that is set.
+func (d *decoder) report(at *Place, err error, keys ...string) {
+	if err != nil {
+		d.problems = append(d.problems, at.Problem(err, keys...))
+	}
+}
+
+func (d *decoder) refuse(at *Place, key, format string, args ...any) {
+	d.report(at, fmt.Errorf(format, args...), key)
+}
+
+// check finds what is wrong between keys, and completes what follows from them.
+func (d *decoder) check() {
+	f := d.file
+	d.checkGoogle()
+	for _, warehouse := range f.Warehouses {
+		d.checkWarehouse(warehouse)
+	}
+	if f.Alerts.knows("webhook") && f.Alerts.Webhook != "" && !isWebAddress(string(f.Alerts.Webhook)) {
+		d.refuse(&f.Alerts.Place, "webhook", "it must be an address that starts with https://")
+	}
+	if len(f.Jobs()) == 0 && len(d.problems) == 0 {
+		d.refuse(&f.Place, "syncs", "the file has no syncs and no imports")
+	}
+	manifest := &manifest{path: f.resolve(f.DBT.Manifest)}
+	for _, job := range f.Jobs() {
+		if job.Sync != nil {
+			job.Sync.override(d.options.Vars)
+		}
+		if d.checkJob(job); job.Sync != nil {
+			d.checkQuery(job.Sync, manifest)
+			d.checkSync(job.Sync)
+		} else {
+			d.checkImport(job.Import)
+		}
+	}
+	for _, job := range f.Jobs() {
+		job.Broken = slices.ContainsFunc(d.problems, func(p Problem) bool {
+			return strings.HasPrefix(p.Key+".", job.path+".") || strings.HasPrefix(p.Key+".", "warehouses."+job.Warehouse+".")
+		})
+	}
+	f.Google.broken = slices.ContainsFunc(d.problems, func(p Problem) bool { return strings.HasPrefix(p.Key+".", "google.") })
+	f.collectSecrets()
+}
+
+func (d *decoder) checkGoogle() {
+	g := &d.file.Google
+	if !d.file.has("google") {
+		g.Place = Place{file: d.file.Path, path: "google", line: d.file.line}
+	}
+	if g.knows("endpoint") && g.Endpoint != "" && !isWebAddress(g.Endpoint) {
+		d.refuse(&g.Place, "endpoint", "it must be an address that starts with http:// or https://")
+	}
+	if _, err := d.file.Credentials(g.Credentials); err != nil && (g.knows("credentials") || !g.has("credentials")) {
+		d.postpone(g.Problem(err, "credentials"))
+	}
+}
+
+func (d *decoder) checkWarehouse(w *Warehouse) {
+	if w.has("url") && !w.knows("url") {
+		return
+	}
+	dialect, _, err := model.Parse(string(w.URL))
+	if d.report(&w.Place, err, "url"); err == nil {
+		w.Dialect = &dialect
+	}
+	if _, err := d.file.Settings(w); err != nil && w.knows("private_key") {
+		d.postpone(w.Problem(err, "private_key"))
+	}
+}
+
+func (d *decoder) checkJob(job *Job) {
+	at := &job.Place
+	names := slices.Sorted(maps.Keys(d.file.Warehouses))
+	switch _, known := d.file.Warehouses[job.Warehouse]; {
+	case !job.has("warehouse") && len(names) == 1:
+		job.Warehouse = names[0]
+	case !job.has("warehouse"):
+		d.refuse(at, "", "set warehouse to a name from warehouses; %s", phrase.Suggest("", names))
+	case job.knows("warehouse") && !known:
+		d.refuse(at, "warehouse", "there is no warehouse %q; %s", job.Warehouse, phrase.Suggest(job.Warehouse, names))
+	}
+
+	var err error
+	if job.Zone, err = time.LoadLocation(job.Timezone); err != nil {
+		if job.Zone = time.UTC; job.knows("timezone") {
+			d.refuse(at, "timezone", "%q is not a time zone; write one such as Europe/Berlin or America/New_York", job.Timezone)
+		}
+	}
+	if job.knows("schedule") && job.Schedule != "" {
+		job.Cron, err = schedule.Parse(job.Schedule, job.Zone)
+		d.report(at, err, "schedule")
+	}
+
+	d.checkOneOf(at, spreadsheetKeys)
+	if job.sets("folder") && !job.has("spreadsheet_name") {
+		d.refuse(at, "folder", "it goes with spreadsheet_name")
+	}
+	d.checkDestination(job)
+}
+
+func (d *decoder) checkDestination(job *Job) {
+	for key, text := range map[string]string{"spreadsheet": job.Spreadsheet, "spreadsheet_name": job.SpreadsheetName, "folder": job.Folder, "tab": job.Tab} {
+		if !job.knows(key) {
+			continue
+		}
+		filled, err := job.Fill(text, time.Now())
+		switch {
+		case err != nil || text != filled && job.has("vars") && !job.knows("vars"):
+		case strings.TrimSpace(filled) == "":
+			err = errors.New("it is empty")
+		case key == "spreadsheet" || key == "folder":
+			_, err = ParseLink(filled)
+		case key == "tab" && utf8.RuneCountInString(filled) > 100:
+			err = errors.New("a tab's name has at most 100 characters")
+		}
+		d.report(&job.Place, err, key)
+	}
+}
+
+func (d *decoder) checkOneOf(at *Place, keys []string) {
+	switch set := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !at.has(key) }); {
+	case len(set) == 0:
+		d.refuse(at, "", "one of %s must be set", strings.Join(keys, ", "))
+	case len(set) > 1:
+		d.refuse(at, set[1], "%s is set too; keep one of them", set[0])
+	}
+}
+
+func (d *decoder) checkQuery(s *Sync, manifest *manifest) {
+	d.checkOneOf(&s.Place, queryKeys)
+	switch {
+	case s.knows("query_file"):
+		text, err := readText(d.file.resolve(s.QueryFile))
+		if d.report(&s.Place, err, "query_file"); err != nil {
+			return
+		}
+		s.Query = string(text)
+	case s.knows("dbt_model"):
+		if err := manifest.load(); err != nil {
+			d.postpone(s.Problem(err, "dbt_model"))
+			return
+		}
+		var err error
+		s.Table, err = manifest.relation(s.DBTModel)
+		d.report(&s.Place, err, "dbt_model")
+		return
+	case !s.knows("query") && !s.knows("table"):
+		return
+	}
+	var dialects []model.Dialect
+	if w := d.file.Warehouses[s.Warehouse]; w != nil && w.Dialect != nil {
+		dialects = append(dialects, *w.Dialect)
+	}
+	d.report(&s.Place, model.Check(s.Model(time.Now()), dialects...), queryKeys...)
+}
+
+func (d *decoder) checkSync(s *Sync) {
+	at := &s.Place
+	if s.has("mode") && !s.knows("mode") {
+		return
+	}
+	switch {
+	case s.Mode.HasIdentifier() && len(s.Identifier) == 0:
+		d.refuse(at, "identifier", "mode %s needs an identifier: the column that tells one row from another", s.Mode)
+	case s.Mode == mapping.Append && s.sets("identifier"):
+		d.refuse(at, "identifier", "append adds every row, whatever its identifier; to add only new ones, use mode: add")
+	case s.Mode == mapping.Overwrite && s.sets("identifier"):
+		d.refuse(at, "identifier", "overwrite goes by place and not by identifier; to keep rows by identifier, use mode: mirror")
+	case s.Mode.HasIdentifier() && !s.Header:
+		d.refuse(at, "header", "mode %s finds its columns by header; only append and overwrite can do without", s.Mode)
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(s.Identifier)))) < len(s.Identifier) {
+		d.refuse(at, "identifier", "it names a column twice")
+	}
+	if s.Missing == "clear" && s.sets("missing") && s.Mode != mapping.Update && s.Mode != mapping.Upsert {
+		d.refuse(at, "missing", "it goes with mode update or upsert")
+	}
+	if s.Create && s.sets("create") && !s.has("spreadsheet_name") {
+		d.refuse(at, "create", "it goes with spreadsheet_name; a missing tab is made without it")
+	}
+	headers := map[string]string{}
+	for _, field := range InOrder(s.Fields) {
+		key := grid.HeaderKey(field.Name)
+		switch other, taken := headers[key]; {
+		case key == "":
+			d.refuse(&field.Place, "", "a header cannot be blank")
+		case taken:
+			d.refuse(&field.Place, "", "in a tab this is the same header as %q; rename one", other)
+		}
+		headers[key] = field.Name
+	}
+}
+
+func (d *decoder) checkImport(i *Import) {
+	at := &i.Place
+	if _, taken := d.file.Syncs[i.Name]; taken {
+		d.refuse(at, "", "a sync has this name too; rename one")
+	}
+	if w := d.file.Warehouses[i.Warehouse]; w != nil && w.Dialect != nil && !w.Dialect.CanLoad() {
+		d.refuse(at, "warehouse", "imports load into PostgreSQL, MySQL and SQLite, and %q is none of them", i.Warehouse)
+	}
+	if i.has("tabs") && (i.has("tab") || i.has("table")) {
+		d.refuse(at, "tabs", "it takes the place of tab and table; keep one or the other")
+	}
+	if i.has("tabs") && len(i.Tabs) == 0 {
+		d.refuse(at, "tabs", "it is empty; list the tabs, or take it out to import them all")
+	}
+	if i.Mode == model.Upsert && len(i.Identifier) == 0 {
+		d.refuse(at, "mode", "upsert needs an identifier: the header that tells one row from another")
+	}
+}

@@ -1,0 +1,201 @@
+package config
+
+import (
+	"encoding"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"sheetsync/internal/phrase"
+)
+
+// decoder fills the types from YAML nodes. Unlike the library's own, it goes on after a
+// problem, keeps each key's line, fills in variables, and takes every scalar as it was typed.
+type decoder struct {
+	file     *File
+	options  Options
+	problems Problems
+	defaults []pair
+	count    int // of mappings so far
+	unknowns int // of values that could not be read
+}
+
+type choices interface{ Choices() []string }
+
+func (d *decoder) fail(node *yaml.Node, path, format string, args ...any) {
+	d.problems = append(d.problems, Problem{d.file.Path, node.Line, path, fmt.Sprintf(format, args...)})
+	d.unknowns++
+}
+
+func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
+	node = resolve(node)
+	if into.Kind() == reflect.Pointer {
+		into.Set(reflect.New(into.Type().Elem()))
+		into = into.Elem()
+	}
+	_, isText := into.Addr().Interface().(encoding.TextUnmarshaler)
+	switch kind := into.Kind(); {
+	case isText || into.Type() == reflect.TypeFor[Var]():
+		d.scalar(node, into, path)
+	case kind == reflect.Struct:
+		d.mapping(node, into, path)
+	case kind == reflect.Map:
+		d.entries(node, into, path)
+	case kind == reflect.Slice:
+		items := []*yaml.Node{node}
+		if node.Kind == yaml.SequenceNode {
+			items = node.Content
+		}
+		into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
+		for i, item := range items {
+			d.decode(item, into.Index(i), path)
+		}
+	default:
+		d.scalar(node, into, path)
+	}
+}
+
+func (d *decoder) entries(node *yaml.Node, into reflect.Value, path string) {
+	if into.IsNil() {
+		into.Set(reflect.MakeMap(into.Type()))
+	}
+	for _, p := range d.pairs(node, path) {
+		entry := reflect.New(into.Type().Elem()).Elem()
+		d.decode(p.value, entry, join(path, p.key.Value))
+		if named, ok := entry.Interface().(placed); ok {
+			named.place().Name, named.place().line = p.key.Value, p.key.Line
+		}
+		into.SetMapIndex(reflect.ValueOf(p.key.Value), entry)
+	}
+}
+
+func (d *decoder) mapping(node *yaml.Node, into reflect.Value, path string) {
+	target := into.Addr().Interface()
+	if settable, ok := target.(interface{ setDefaults() }); ok {
+		settable.setDefaults()
+	}
+	place := &Place{}
+	if p, ok := target.(placed); ok {
+		place = p.place()
+	}
+	d.count++
+	*place = Place{file: d.file.Path, path: path, line: node.Line, order: d.count, keys: map[string]keyPlace{}}
+
+	fields, short := fieldsOf(into.Type())
+	var pairs []pair
+	if short != "" && node.Kind == yaml.ScalarNode {
+		pairs = []pair{{key: &yaml.Node{Value: short, Line: node.Line}, value: node}}
+	} else {
+		pairs = d.pairs(node, path)
+	}
+	for _, p := range d.withDefaults(pairs, target) {
+		key := p.key.Value
+		field, known := fields[key]
+		switch {
+		case path == "" && strings.HasPrefix(key, "x-"):
+		case !known:
+			d.fail(p.key, path, "unknown key %q; %s", key, phrase.Suggest(key, slices.Sorted(maps.Keys(fields))))
+		case !isNull(p.value):
+			before, value := d.unknowns, into.FieldByIndex(field.Index)
+			d.decode(p.value, value, join(path, key))
+			if least, err := strconv.ParseInt(field.Tag.Get("least"), 10, 64); err == nil && d.unknowns == before && reflect.Indirect(value).Int() < least {
+				d.fail(p.value, join(path, key), "it must be at least %d", least)
+			}
+			place.keys[key] = keyPlace{p.key.Line, p.inherited, d.unknowns > before}
+		}
+	}
+}
+
+// fieldsOf returns a struct's fields by key, and the key that a lone scalar stands for.
+func fieldsOf(t reflect.Type) (fields map[string]reflect.StructField, short string) {
+	fields = map[string]reflect.StructField{}
+	for _, field := range reflect.VisibleFields(t) {
+		if key := field.Tag.Get("yaml"); key != "" && key != "-" {
+			fields[key] = field
+			if _, ok := field.Tag.Lookup("short"); ok {
+				short = key
+			}
+		}
+	}
+	return fields, short
+}
+
+var booleans = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
+
+func (d *decoder) scalar(node *yaml.Node, into reflect.Value, path string) {
+	if node.Kind != yaml.ScalarNode {
+		d.fail(node, path, "one value belongs here; if it starts with { or [, put it in quotes")
+		return
+	}
+	text, complete := d.expand(node, path)
+	if !complete {
+		if into.Kind() == reflect.String {
+			into.SetString(text)
+		}
+		return
+	}
+	word := strings.ToLower(strings.TrimSpace(text))
+	switch target := into.Addr().Interface().(type) {
+	case encoding.TextUnmarshaler:
+		if err := target.UnmarshalText([]byte(text)); err != nil {
+			d.fail(node, path, "%v", err)
+		}
+	case choices:
+		if into.SetString(word); !slices.Contains(target.Choices(), word) {
+			d.fail(node, path, "%q is not known; %s", text, phrase.Suggest(text, target.Choices()))
+		}
+	case *Var:
+		*target = Var{text, node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0}
+	case *bool:
+		var known bool
+		if *target, known = booleans[word]; !known {
+			d.fail(node, path, "%q is neither true nor false", text)
+		}
+	case *int:
+		var err error
+		if *target, err = strconv.Atoi(strings.ReplaceAll(word, "_", "")); err != nil {
+			d.fail(node, path, "%q is not a whole number", text)
+		}
+	default:
+		into.SetString(text)
+	}
+}
+
+// $$ is matched so that it stays, with whatever follows it.
+var variable = regexp.MustCompile(`\$\$|\$\{([A-Za-z_]\w*)(:-[^}]*)?\}`)
+
+// expand fills in variables, and reports whether all of them were set.
+func (d *decoder) expand(node *yaml.Node, path string) (string, bool) {
+	before := d.unknowns
+	return variable.ReplaceAllStringFunc(node.Value, func(use string) string {
+		parts := variable.FindStringSubmatch(use)
+		if parts[1] == "" {
+			return use
+		}
+		text, set := d.options.Env(parts[1])
+		switch fallback, hasFallback := strings.CutPrefix(parts[2], ":-"); {
+		case text == "" && hasFallback:
+			return fallback
+		case set:
+			return text
+		}
+		d.unknowns++
+		d.postpone(Problem{d.file.Path, node.Line, path, fmt.Sprintf("the variable %s is not set; set it, or write ${%[1]s:-fallback}", parts[1])})
+		return use
+	}), d.unknowns == before
+}
+
+// postpone notes a problem of the surroundings, which does not count offline.
+func (d *decoder) postpone(problem Problem) {
+	if d.options.Offline {
+		d.file.deferred = append(d.file.deferred, problem)
+	} else {
+		d.problems = append(d.problems, problem)
+	}
+}

@@ -1,0 +1,122 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"sheetsync/internal/ingest"
+	"sheetsync/internal/value"
+	"sheetsync/mapping"
+	"sheetsync/model"
+)
+
+const today = "today"
+
+func (s *Sync) override(vars map[string]string) {
+	for name, text := range vars {
+		switch declared := s.Vars[name]; {
+		case declared != nil:
+			declared.Text = text
+		case name == today && s.Vars == nil:
+			s.Vars = map[string]*Var{today: {Text: text}}
+		case name == today:
+			s.Vars[today] = &Var{Text: text}
+		}
+	}
+}
+
+// CheckVars fails if a --var is for none of the jobs.
+func CheckVars(vars map[string]string, jobs []*Job) error {
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		if !slices.ContainsFunc(jobs, func(job *Job) bool { return job.Sync != nil && job.Sync.Vars[name] != nil }) {
+			return fmt.Errorf("--var %s: no selected job declares it; add it to the job's vars, or check its spelling", name)
+		}
+	}
+	return nil
+}
+
+func (j *Job) vars(now time.Time) map[string]Var {
+	vars := map[string]Var{today: {Text: now.In(j.Zone).Format(time.DateOnly)}}
+	if j.Sync != nil {
+		for name, v := range j.Sync.Vars {
+			vars[name] = *v
+		}
+	}
+	return vars
+}
+
+// Fill puts the job's vars into the name of a tab or a spreadsheet.
+func (j *Job) Fill(text string, now time.Time) (filled string, err error) {
+	vars := j.vars(now)
+	return model.VarPattern.ReplaceAllStringFunc(text, func(use string) string {
+		v, declared := vars[model.VarPattern.FindStringSubmatch(use)[1]]
+		if !declared {
+			err = fmt.Errorf("it uses %s, which vars does not declare", use)
+		}
+		return v.Text
+	}), err
+}
+
+// Destination is a job's spreadsheet and tab, with its vars filled in.
+type Destination struct {
+	Link              // its ID is empty if the spreadsheet goes by name
+	Name, Folder, Tab string
+}
+
+// Destination returns where a run that starts now goes. Load has checked that it can be read.
+func (j *Job) Destination(now time.Time) Destination {
+	fill := func(text string) string {
+		filled, _ := j.Fill(text, now)
+		return filled
+	}
+	link, _ := ParseLink(fill(j.Spreadsheet))
+	folder, _ := ParseLink(fill(j.Folder))
+	to := Destination{link, fill(j.SpreadsheetName), folder.ID, fill(j.Tab)}
+	switch {
+	case to.Tab != "":
+		to.GID = nil
+	case to.GID == nil && j.Sync != nil:
+		to.Tab = j.Name
+	}
+	return to
+}
+
+// Model returns the query of a run that starts now.
+func (s *Sync) Model(now time.Time) model.Query {
+	query := model.Query{SQL: s.Query, Table: s.Table, Vars: map[string]value.Value{}}
+	for name, v := range s.vars(now) {
+		query.Vars[name] = v.Value()
+	}
+	return query
+}
+
+// Spec returns how the sync writes the named tab.
+func (s *Sync) Spec(tab string) mapping.Spec {
+	spec := mapping.Spec{
+		Name: s.Name, Tab: tab, Mode: s.Mode, Start: s.Start, NoHeader: !s.Header, MaxDelete: s.MaxDelete,
+		AsListed: s.Order == "as_listed", LastWins: s.Duplicates == "last", IgnoreCase: s.IgnoreCase, ParseText: s.ParseText,
+		ClearMissing: s.Missing == "clear" && (s.Mode == mapping.Update || s.Mode == mapping.Upsert),
+	}
+	if s.Mode.HasIdentifier() {
+		spec.Identifier = s.Identifier
+	}
+	for _, field := range InOrder(s.Fields) {
+		spec.Fields = append(spec.Fields, mapping.Field{Header: field.Name, From: cmp.Or(field.From, field.Name), Format: field.Format, Type: field.Type})
+	}
+	return spec
+}
+
+// Spec returns how the import reads its tabs.
+func (i *Import) Spec() ingest.Spec {
+	spec := ingest.Spec{
+		SkipRows: i.SkipRows, Exclude: i.Exclude, Identifier: i.Identifier, AllText: i.Types == "text",
+		Naming: ingest.Naming{AsIs: i.Naming.Style == "as_is", SplitNumbers: i.Naming.SplitNumbers, LeadingNumbers: i.Naming.LeadingNumbers},
+	}
+	for _, column := range InOrder(i.Columns) {
+		spec.Rules = append(spec.Rules, ingest.Rule{Header: column.Name, Name: column.Rename, Type: column.Type})
+	}
+	return spec
+}

@@ -1,0 +1,93 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Problem is something wrong with the file.
+type Problem struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Key  string `json:"key"` // such as syncs.customers.mode
+	Text string `json:"text"`
+}
+
+func (p Problem) Error() string {
+	text := p.File
+	if p.Line > 0 {
+		text += fmt.Sprintf(":%d", p.Line)
+	}
+	if p.Key != "" {
+		text += ": " + p.Key
+	}
+	return text + ": " + p.Text
+}
+
+// Problems is everything that is wrong with the file.
+type Problems []Problem
+
+func (problems Problems) Error() string {
+	lines := make([]string, len(problems))
+	for i, problem := range problems {
+		lines[i] = problem.Error()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Sorted puts problems in the order of their lines, and drops those that an anchor or a default repeats.
+func (problems Problems) Sorted() Problems {
+	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Or(a.Line-b.Line, strings.Compare(a.Text, b.Text)) })
+	return slices.CompactFunc(problems, func(a, b Problem) bool { return a.Line == b.Line && a.Text == b.Text })
+}
+
+// Place is where a mapping stands in the file.
+type Place struct {
+	Name string `yaml:"-"` // its key
+
+	file  string
+	path  string
+	line  int
+	order int
+	keys  map[string]keyPlace
+}
+
+type keyPlace struct {
+	line      int
+	inherited bool // from defaults
+	unknown   bool // its value could not be read, or needs a variable that is not set
+}
+
+func (p *Place) place() *Place { return p }
+
+// Problem returns a problem at the line of the first of the keys that is set, or else of the mapping itself.
+func (p *Place) Problem(err error, keys ...string) Problem {
+	problem := Problem{File: p.file, Line: p.line, Key: p.path, Text: err.Error()}
+	if i := slices.IndexFunc(keys, p.has); i >= 0 {
+		problem.Line, problem.Key = p.keys[keys[i]].line, join(p.path, keys[i])
+	}
+	return problem
+}
+
+func (p *Place) has(key string) bool {
+	_, ok := p.keys[key]
+	return ok
+}
+
+// sets reports whether the mapping itself sets the key, and not the defaults.
+func (p *Place) sets(key string) bool { return p.has(key) && !p.keys[key].inherited }
+
+// knows reports whether the key is set to a value that could be read.
+func (p *Place) knows(key string) bool { return p.has(key) && !p.keys[key].unknown }
+
+func join(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
+
+type placed interface{ place() *Place }
+
+// InOrder returns the entries of a mapping in the order that the file has them.
+func InOrder[T placed](entries map[string]T) []T {
+	return slices.SortedFunc(maps.Values(entries), func(a, b T) int { return a.place().order - b.place().order })
+}

@@ -1,0 +1,94 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sheetsync/model"
+	"sheetsync/sink"
+)
+
+// Credentials reads a way of signing in to Google. A test server may do without one, and gets nil.
+func (f *File) Credentials(setting Secret) (*sink.Credentials, error) {
+	switch text := strings.TrimSpace(string(setting)); {
+	case text == "" && f.Google.Endpoint != "":
+		return nil, nil
+	case text == "":
+		return nil, errors.New("set credentials to a key file's path, to the JSON itself, or to default for workload identity")
+	case strings.EqualFold(text, "default"):
+		return sink.DefaultCredentials(), nil
+	}
+	key, err := f.inlineOrFile(setting, "{")
+	if err != nil {
+		return nil, err
+	}
+	return sink.ParseCredentials(key)
+}
+
+// HasGoogle reports whether the file's way to Google can be used.
+func (f *File) HasGoogle() bool {
+	return !f.Google.broken
+}
+
+// Settings returns how to reach a warehouse, all but the Google client that BigQuery needs.
+func (f *File) Settings(w *Warehouse) (model.Settings, error) {
+	settings := model.Settings{URL: string(w.URL), Password: string(w.Password), Passphrase: string(w.Passphrase), Dir: f.Dir()}
+	if w.PrivateKey == "" {
+		return settings, nil
+	}
+	var err error
+	settings.PrivateKey, err = f.inlineOrFile(w.PrivateKey, "-----")
+	return settings, err
+}
+
+var fileName = regexp.MustCompile(`^[^\n]{1,200}\.\w{2,4}$`)
+
+// inlineOrFile returns the setting itself if it starts like a key, and else the file that it names.
+func (f *File) inlineOrFile(setting Secret, start string) ([]byte, error) {
+	text := strings.TrimSpace(string(setting))
+	if strings.HasPrefix(text, start) {
+		return []byte(text), nil
+	}
+	key, err := readText(f.resolve(text))
+	// What does not look like a path may be a key in some other form.
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && !fileName.MatchString(text) {
+		return nil, fmt.Errorf("it is neither a key nor the path of one (%w)", failure.Err)
+	}
+	return key, err
+}
+
+func (f *File) collectSecrets() {
+	secrets := []Secret{f.Alerts.Webhook}
+	for _, w := range f.Warehouses {
+		secrets = append(secrets, w.Password, w.Passphrase)
+		if _, u, err := model.Parse(string(w.URL)); err == nil {
+			password, _ := u.User.Password()
+			secrets = append(secrets, Secret(password))
+			for key, values := range u.Query() {
+				if key = strings.ToLower(key); strings.Contains(key, "password") || strings.Contains(key, "token") {
+					secrets = append(secrets, Secret(values[0]))
+				}
+			}
+		}
+	}
+	for _, secret := range secrets {
+		// Hiding a shorter one would garble every message, and show where its letters are.
+		if text := string(secret); len(text) >= 4 {
+			f.secrets = append(f.secrets, text, url.QueryEscape(text), strings.TrimPrefix(url.UserPassword("", text).String(), ":"))
+		}
+	}
+	slices.SortFunc(f.secrets, func(a, b string) int { return len(b) - len(a) })
+}
+
+// Redact hides the file's secrets, in case a driver's message repeats one.
+func (f *File) Redact(text string) string {
+	for _, secret := range f.secrets {
+		text = strings.ReplaceAll(text, secret, "****")
+	}
+	return text
+}
