@@ -1,0 +1,253 @@
+package sheetsim
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+)
+
+const (
+	mostColumns      = 18278
+	longestTitle     = 100
+	mostMetadataText = 30_000
+)
+
+// batch is a spreadsheet while requests apply to it. It replaces the real one only if they all do.
+type batch struct {
+	Book
+	cellLimit int
+	own       map[*Tab]bool // the tabs that are already copies
+	written   int
+}
+
+func (s *Server) batchUpdate(book *Book, c call) (object, error) {
+	var body struct {
+		Requests        []request `json:"requests"`
+		WithSpreadsheet bool      `json:"includeSpreadsheetInResponse"`
+		WithData        bool      `json:"responseIncludeGridData"`
+		Ranges          []string  `json:"responseRanges"`
+	}
+	fields, err := checkedMask(c.query.Get("fields"), knownReply)
+	if err = cmp.Or(err, c.decode(&body)); err != nil {
+		return nil, err
+	}
+	if len(body.Requests) == 0 {
+		return nil, invalid("Must specify at least one request.")
+	}
+	b := &batch{Book: *book, cellLimit: s.CellLimit, own: map[*Tab]bool{}}
+	b.Tabs = slices.Clone(b.Tabs)
+	replies := make([]object, len(body.Requests))
+	for i, r := range body.Requests {
+		if replies[i], err = b.apply(r); err == nil {
+			err = b.checkLimits()
+		}
+		if err != nil {
+			return nil, invalid("Invalid requests[%d].%s: %v", i, r.name(), err)
+		}
+	}
+	answer := fields.prune(object{"spreadsheetId": book.ID, "replies": replies})
+	if body.WithSpreadsheet && fields.has("updatedSpreadsheet") {
+		if answer["updatedSpreadsheet"], err = b.render(fields.at("updatedSpreadsheet"), body.Ranges, body.WithData); err != nil {
+			return nil, err
+		}
+	}
+	*book = b.Book
+	s.usage.Cells += b.written
+	return answer, nil
+}
+
+func (b *batch) apply(r request) (object, error) {
+	switch {
+	case r.AddSheet != nil:
+		tab, err := b.addTab(r.AddSheet.Properties)
+		if err != nil {
+			return nil, err
+		}
+		return object{"addSheet": object{"properties": b.properties(tab)}}, nil
+	case r.DuplicateSheet != nil:
+		return nil, b.with(r.DuplicateSheet.Source, func(t *Tab) error { return b.checkTitle(b.Duplicate(t, r.DuplicateSheet.Title)) })
+	case r.DeleteSheet != nil:
+		return nil, b.with(r.DeleteSheet.ID, b.deleteTab)
+	case r.UpdateSheetProperties != nil:
+		return nil, b.updateTab(r.UpdateSheetProperties.Properties, r.UpdateSheetProperties.Fields)
+	case r.InsertDimension != nil:
+		return nil, b.with(r.InsertDimension.Range.ID, func(t *Tab) error { return t.insert(r.InsertDimension.Range, r.InsertDimension.Inherit) })
+	case r.DeleteDimension != nil:
+		return nil, b.with(r.DeleteDimension.Range.ID, func(t *Tab) error { return t.delete(r.DeleteDimension.Range) })
+	case r.AppendDimension != nil:
+		return nil, b.with(r.AppendDimension.ID, func(t *Tab) error { return t.append(r.AppendDimension.Dimension, r.AppendDimension.Length) })
+	case r.UpdateCells != nil:
+		return nil, b.with(r.UpdateCells.Start.ID, func(t *Tab) error { return b.updateCells(t, r.UpdateCells) })
+	case r.RepeatCell != nil:
+		return nil, b.with(r.RepeatCell.Range.ID, func(t *Tab) error { return t.repeat(r.RepeatCell.Range, r.RepeatCell.Cell, r.RepeatCell.Fields) })
+	case r.CreateMetadata != nil:
+		return nil, b.createMetadata(r.CreateMetadata.Metadata)
+	case r.DeleteMetadata != nil:
+		return nil, b.deleteMetadata(r.DeleteMetadata.Filter.Lookup.ID)
+	default:
+		return nil, invalid("No request set.")
+	}
+}
+
+// with changes the batch's own copy of a tab.
+func (b *batch) with(id int, change func(*Tab) error) error {
+	i := slices.IndexFunc(b.Tabs, func(t *Tab) bool { return t.ID == id })
+	if i < 0 {
+		return invalid("No grid with id: %d", id)
+	}
+	if !b.own[b.Tabs[i]] {
+		b.Tabs[i] = b.Tabs[i].clone()
+		b.own[b.Tabs[i]] = true
+	}
+	return change(b.Tabs[i])
+}
+
+func (b *batch) checkLimits() error {
+	cells := 0
+	for _, t := range b.Tabs {
+		switch cells += t.Rows * t.Columns; {
+		case t.Columns > mostColumns:
+			return invalid("This action would increase the number of columns above the limit of %d.", mostColumns)
+		case !t.Chart && t.Frozen >= t.Rows:
+			return invalid("Sorry, it is not possible to delete all non-frozen rows.")
+		case cells > b.cellLimit:
+			return invalid("This action would increase the number of cells in the workbook above the limit of %d cells.", b.cellLimit)
+		}
+	}
+	return nil
+}
+
+func (b *batch) addTab(p tabProperties) (*Tab, error) {
+	id := newID()
+	if p.ID != nil {
+		id = *p.ID
+	}
+	if id < 0 || b.find(func(t *Tab) bool { return t.ID == id }) != nil {
+		return nil, invalid("Sheet with id %d already exists.", id)
+	}
+	tab := &Tab{
+		ID: id, Title: cmp.Or(p.Title, "Sheet"+strconv.Itoa(len(b.Tabs)+1)), Hidden: p.Hidden,
+		Rows: cmp.Or(p.Grid.Rows, 1000), Columns: cmp.Or(p.Grid.Columns, 26), Frozen: p.Grid.Frozen, FrozenColumns: p.Grid.FrozenColumns,
+	}
+	b.Tabs = append(b.Tabs, tab)
+	if p.Index != nil {
+		b.Tabs = move(b.Tabs, len(b.Tabs)-1, min(*p.Index, len(b.Tabs)-1))
+	}
+	return tab, b.checkTitle(tab)
+}
+
+func (b *batch) checkTitle(tab *Tab) error {
+	others := Book{Tabs: slices.DeleteFunc(slices.Clone(b.Tabs), func(t *Tab) bool { return t == tab })}
+	switch {
+	case others.Tab(tab.Title) != nil:
+		return invalid("A sheet with the name %q already exists. Please enter another name.", tab.Title)
+	case utf8.RuneCountInString(tab.Title) > longestTitle:
+		return invalid("The sheet name cannot be greater than %d characters.", longestTitle)
+	}
+	return nil
+}
+
+func (b *batch) deleteTab(tab *Tab) error {
+	if b.Tabs = slices.DeleteFunc(b.Tabs, func(t *Tab) bool { return t == tab }); len(b.Tabs) == 0 {
+		return invalid("You can't remove all the sheets in a document.")
+	}
+	return nil
+}
+
+func (b *batch) updateTab(p tabProperties, fieldsText string) error {
+	fields, err := checkedMask(fieldsText, knownTab)
+	if err != nil || len(fields) == 0 || fields.has("index") {
+		return invalid("Unsupported fields: %s", fieldsText)
+	}
+	return b.with(*cmp.Or(p.ID, new(0)), func(t *Tab) error {
+		if fields.has("title") {
+			t.Title = p.Title
+		}
+		if fields.has("hidden") {
+			if t.Hidden = p.Hidden; b.find(func(other *Tab) bool { return !other.Hidden }) == nil {
+				return invalid("You can't hide all the sheets in a document.")
+			}
+		}
+		if fields.has("gridProperties", "frozenRowCount") {
+			t.Frozen = p.Grid.Frozen
+		}
+		if fields.has("gridProperties", "frozenColumnCount") {
+			t.FrozenColumns = p.Grid.FrozenColumns
+		}
+		if fields.has("gridProperties", "rowCount") {
+			t.Rows, t.cells = p.Grid.Rows, t.cells[:min(len(t.cells), p.Grid.Rows)]
+		}
+		if fields.has("gridProperties", "columnCount") {
+			t.DeleteColumns(p.Grid.Columns, max(0, t.Columns-p.Grid.Columns))
+			t.Columns = p.Grid.Columns
+		}
+		return b.checkTitle(t)
+	})
+}
+
+func (b *batch) createMetadata(m metadataData) error {
+	if m.Key == "" || m.Visibility == "" || m.Location.ID == nil || m.ID < 0 || m.ID >= 1<<31 {
+		return invalid("Developer metadata needs a key, a visibility, a location and a positive 32-bit id.")
+	}
+	if b.find(func(t *Tab) bool {
+		return slices.ContainsFunc(t.Metadata, func(old Metadata) bool { return old.ID == m.ID })
+	}) != nil {
+		return invalid("Cannot add developer metadata with ID [%d] because developer metadata with that ID already exists.", m.ID)
+	}
+	return b.with(*m.Location.ID, func(t *Tab) error {
+		t.Metadata = append(t.Metadata, Metadata{cmp.Or(m.ID, newID()), m.Key, m.Value})
+		size := 0
+		for _, stored := range t.Metadata {
+			size += utf8.RuneCountInString(stored.Key + stored.Value)
+		}
+		if size > mostMetadataText {
+			return invalid("Adding the requested developer metadata would exceed the allowed storage limit for this sheet.")
+		}
+		return nil
+	})
+}
+
+// deleteMetadata succeeds if nothing matches. Without an id, everything does.
+func (b *batch) deleteMetadata(id int) (err error) {
+	matches := func(m Metadata) bool { return id == 0 || m.ID == id }
+	for _, tab := range b.Tabs {
+		if slices.ContainsFunc(tab.Metadata, matches) {
+			err = b.with(tab.ID, func(t *Tab) error {
+				t.Metadata = slices.DeleteFunc(t.Metadata, matches)
+				return nil
+			})
+		}
+	}
+	return err
+}
+
+// create makes a spreadsheet with the given tabs.
+func (s *Server) create(c call) (object, error) {
+	var body struct {
+		Properties struct {
+			Title  string `json:"title"`
+			Locale string `json:"locale"`
+			Zone   string `json:"timeZone"`
+		} `json:"properties"`
+		Sheets []struct {
+			Properties tabProperties `json:"properties"`
+		} `json:"sheets"`
+		NamedRanges []struct{} `json:"namedRanges"` // only none
+	}
+	if err := c.decode(&body); err != nil {
+		return nil, err
+	}
+	book := s.book("made" + strconv.Itoa(newID()))
+	b := &batch{Book: *book}
+	b.Title, b.Locale, b.Zone = body.Properties.Title, cmp.Or(body.Properties.Locale, b.Locale), cmp.Or(body.Properties.Zone, b.Zone)
+	for _, sheet := range body.Sheets {
+		if _, err := b.addTab(sheet.Properties); err != nil {
+			return nil, err
+		}
+	}
+	if *book = b.Book; len(book.Tabs) == 0 {
+		book.AddTab("Sheet1")
+	}
+	return book.render(mask{}, nil, false)
+}

@@ -1,0 +1,163 @@
+package sheetsim
+
+import (
+	"cmp"
+	"slices"
+	"unicode/utf16"
+)
+
+const longestText = 50_000
+
+var errProtected = invalid("You are trying to edit a protected cell or object. Please contact the spreadsheet owner to remove protection if you need to edit.")
+
+func (t *Tab) checkUnprotected(a area) error {
+	if slices.ContainsFunc(t.Protected, func(p Protection) bool {
+		return !p.WarningOnly && a.top < cmp.Or(p.Bottom, t.Rows) && a.bottom > p.Top && a.left < cmp.Or(p.Right, t.Columns) && a.right > p.Left
+	}) {
+		return errProtected
+	}
+	return nil
+}
+
+// extent returns how many rows or columns the tab has.
+func (t *Tab) extent(dimension string) (*int, error) {
+	switch dimension {
+	case "ROWS":
+		return &t.Rows, nil
+	case "COLUMNS":
+		return &t.Columns, nil
+	default:
+		return nil, invalid("No dimension specified")
+	}
+}
+
+// insert gives new rows the formats of their neighbour.
+func (t *Tab) insert(r dimensionRange, inheritFromBefore bool) error {
+	extent, err := t.extent(r.Dimension)
+	switch {
+	case err != nil:
+		return err
+	case r.Start < 0 || r.End <= r.Start:
+		return invalid("endIndex must be greater than startIndex")
+	case inheritFromBefore && r.Start == 0:
+		return invalid("Cannot inherit properties from before if inserting at the start.")
+	case r.Start > *extent || r.Start == *extent && !inheritFromBefore:
+		return invalid("range.startIndex must be less than the grid size (%d) if inheritFromBefore is false.", *extent)
+	case r.Dimension == "COLUMNS":
+		t.InsertColumns(r.Start, r.End-r.Start)
+		return nil
+	}
+	neighbour := r.Start
+	if inheritFromBefore {
+		neighbour--
+	}
+	var formats []Cell
+	for _, cell := range pad(slices.Clip(t.cells), neighbour+1)[neighbour] {
+		formats = append(formats, Cell{Format: cell.Format, Bold: cell.Bold})
+	}
+	t.InsertRows(r.Start, r.End-r.Start)
+	for row := r.Start; row < r.End; row++ {
+		t.cells[row] = formats
+	}
+	return nil
+}
+
+func (t *Tab) delete(r dimensionRange) error {
+	extent, err := t.extent(r.Dimension)
+	if err != nil {
+		return err
+	}
+	count := min(cmp.Or(r.End, *extent), *extent) - r.Start
+	switch {
+	case r.Start < 0 || count <= 0:
+		return invalid("Cannot delete a row or column that doesn't exist. Tried to delete index %d but there are only %d.", r.Start, *extent)
+	case count == *extent:
+		return invalid("You can't delete all the rows or columns on the sheet.")
+	case r.Dimension == "COLUMNS":
+		err = t.checkUnprotected(area{0, t.Rows, r.Start, r.Start + count})
+		t.DeleteColumns(r.Start, count)
+	default:
+		err = t.checkUnprotected(area{r.Start, r.Start + count, 0, t.Columns})
+		t.DeleteRows(r.Start, count)
+	}
+	return err
+}
+
+func (t *Tab) append(dimension string, length int) error {
+	extent, err := t.extent(dimension)
+	if err != nil || length <= 0 {
+		return cmp.Or(err, invalid("length must be positive"))
+	}
+	*extent += length
+	return nil
+}
+
+// cellMask says which parts of a cell a write replaces, even with nothing.
+type cellMask struct{ value, number, bold bool }
+
+func parseCellMask(text string) (cellMask, error) {
+	fields, err := checkedMask(text, knownCell)
+	if err != nil || len(fields) == 0 {
+		return cellMask{}, cmp.Or(err, invalid("At least one field must be listed in 'fields'."))
+	}
+	return cellMask{fields.has("userEnteredValue"), fields.has("userEnteredFormat", "numberFormat"), fields.has("userEnteredFormat", "textFormat")}, nil
+}
+
+func (m cellMask) write(cell *Cell, data *cellData) error {
+	if v := data.Value; m.value {
+		cell.Value, cell.Formula, cell.Spilled = nil, v.Formula, false
+		switch {
+		case v.Number != nil:
+			cell.Value = *v.Number
+		case v.Bool != nil:
+			cell.Value = *v.Bool
+		case v.Text != nil && len(*v.Text) > longestText && len(utf16.Encode([]rune(*v.Text))) > longestText:
+			return invalid("Your input contains more than the maximum of %d characters in a single cell.", longestText)
+		case v.Text != nil:
+			cell.Value = *v.Text
+		}
+	}
+	if format := data.Format.Number; m.number {
+		if cell.Format = format; format != nil && !slices.Contains([]string{"TEXT", "NUMBER", "PERCENT", "CURRENCY", "DATE", "TIME", "DATE_TIME", "SCIENTIFIC"}, format.Type) {
+			return invalid("NumberFormat needs a valid type.")
+		}
+	}
+	if m.bold {
+		cell.Bold = data.Format.Text.Bold
+	}
+	return nil
+}
+
+func (b *batch) updateCells(t *Tab, r *updateCells) error {
+	fields, err := parseCellMask(r.Fields)
+	for i := 0; i < len(r.Rows) && err == nil; i++ {
+		row, values := r.Start.Row+i, r.Rows[i].Values
+		switch right := r.Start.Column + len(values); {
+		case row < 0 || row >= t.Rows:
+			return invalid("GridCoordinate.rowIndex[%d] is after last row in grid[%d]", row, t.Rows-1)
+		case r.Start.Column < 0 || right > t.Columns:
+			return invalid("Attempting to write column: %d, beyond the last requested column of: %d", right-1, t.Columns-1)
+		default:
+			err = t.checkUnprotected(area{row, row + 1, r.Start.Column, right})
+		}
+		t.edit(row, r.Start.Column, len(values), func(i int, cell *Cell) { err = cmp.Or(err, fields.write(cell, &values[i])) })
+		if fields.value {
+			b.written += len(values)
+		}
+	}
+	return err
+}
+
+// repeat skips the rows that a filter hides, as Google does.
+func (t *Tab) repeat(r gridRange, data cellData, fieldsText string) error {
+	a := area{r.Top, min(cmp.Or(r.Bottom, t.Rows), t.Rows), r.Left, min(cmp.Or(r.Right, t.Columns), t.Columns)}
+	fields, err := parseCellMask(fieldsText)
+	if a.top < 0 || a.left < 0 || a.top >= a.bottom || a.left >= a.right {
+		return invalid("Range exceeds grid limits. Max rows: %d, max columns: %d", t.Rows, t.Columns)
+	}
+	err = cmp.Or(err, t.checkUnprotected(a))
+	for row := a.top; row < a.bottom && err == nil && (row == 0 || !t.Filtered); row++ {
+		t.edit(row, a.left, a.right-a.left, func(_ int, cell *Cell) { err = fields.write(cell, &data) })
+	}
+	return err
+}

@@ -1,0 +1,97 @@
+package sheetsim
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"time"
+)
+
+// Call is a request, as a fault injector sees it.
+type Call struct {
+	Write bool // a batchUpdate
+	Token bool // a sign-in
+	Query string
+	Body  []byte
+}
+
+// Changes reports whether a call writes more than metadata.
+func (c Call) Changes() bool {
+	return c.Write && (bytes.Contains(c.Body, []byte(`"updateCells"`)) || bytes.Contains(c.Body, []byte(`Dimension"`)))
+}
+
+// ReadsCells reports whether a call reads more than properties.
+func (c Call) ReadsCells() bool { return !c.Write && strings.Contains(c.Query, "ranges=") }
+
+// Fault is what befalls one call. The zero Fault serves it normally.
+type Fault struct {
+	Delay  time.Duration // on its way to the server
+	Before func()        // just before it applies, or would have
+	After  func()        // just after
+
+	Status int  // answer this instead
+	HTML   bool // and with a page, as a proxy does
+	Drop   bool // close the connection instead
+	Hang   bool // say nothing until the caller gives up
+
+	Applied bool          // despite the failure, the call applies,
+	Late    time.Duration // or does so this much later
+}
+
+// Faulty returns a handler that asks inject what befalls each call. It must be safe for concurrent use.
+func (s *Server) Faulty(inject func(Call) Fault) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return
+		}
+		fault := inject(Call{Write: strings.HasSuffix(r.URL.Path, ":batchUpdate"), Token: r.URL.Path == "/token", Query: r.URL.RawQuery, Body: body})
+		// What has reached the server applies whether or not its caller is still there.
+		detached := r.Clone(context.WithoutCancel(r.Context()))
+		detached.Body = io.NopCloser(bytes.NewReader(body))
+		answer := httptest.NewRecorder()
+		apply := func() { s.ServeHTTP(answer, detached) }
+
+		time.Sleep(fault.Delay)
+		if fault.Before != nil {
+			fault.Before()
+		}
+		fails := fault.Status != 0 || fault.Drop || fault.Hang
+		if fault.Late > 0 {
+			time.AfterFunc(fault.Late, apply)
+		} else if !fails || fault.Applied {
+			apply()
+		}
+		if fault.After != nil {
+			fault.After()
+		}
+		if fails {
+			fault.fail(w, r)
+			return
+		}
+		for name, values := range answer.Header() {
+			w.Header()[name] = values
+		}
+		w.WriteHeader(answer.Code)
+		_, _ = answer.Body.WriteTo(w) // a caller that has gone misses nothing
+	})
+}
+
+func (f Fault) fail(w http.ResponseWriter, r *http.Request) {
+	if f.Hang {
+		<-r.Context().Done()
+	}
+	if f.Status == 0 {
+		panic(http.ErrAbortHandler)
+	}
+	w.WriteHeader(f.Status)
+	if f.HTML {
+		fmt.Fprintf(w, "<!DOCTYPE html><title>Error %d (Server Error)!!1</title>", f.Status)
+	} else {
+		fmt.Fprintf(w, `{"error":{"code":%d,"message":%q}}`, f.Status, http.StatusText(f.Status))
+	}
+}

@@ -1,0 +1,127 @@
+package sheetsim
+
+import "reflect"
+
+// The requests of a batch, as far as they are modelled. Any other field is refused.
+type request struct {
+	AddSheet *struct {
+		Properties tabProperties `json:"properties"`
+	} `json:"addSheet"`
+	DeleteSheet *struct {
+		ID int `json:"sheetId"`
+	} `json:"deleteSheet"`
+	DuplicateSheet *struct {
+		Source int    `json:"sourceSheetId"`
+		Title  string `json:"newSheetName"`
+	} `json:"duplicateSheet"`
+	UpdateSheetProperties *struct {
+		Properties tabProperties `json:"properties"`
+		Fields     string        `json:"fields"`
+	} `json:"updateSheetProperties"`
+	InsertDimension *struct {
+		Range   dimensionRange `json:"range"`
+		Inherit bool           `json:"inheritFromBefore"`
+	} `json:"insertDimension"`
+	DeleteDimension *struct {
+		Range dimensionRange `json:"range"`
+	} `json:"deleteDimension"`
+	AppendDimension *struct {
+		ID        int    `json:"sheetId"`
+		Dimension string `json:"dimension"`
+		Length    int    `json:"length"`
+	} `json:"appendDimension"`
+	UpdateCells *updateCells `json:"updateCells"`
+	RepeatCell  *struct {
+		Range  gridRange `json:"range"`
+		Cell   cellData  `json:"cell"`
+		Fields string    `json:"fields"`
+	} `json:"repeatCell"`
+	CreateMetadata *struct {
+		Metadata metadataData `json:"developerMetadata"`
+	} `json:"createDeveloperMetadata"`
+	DeleteMetadata *struct {
+		Filter struct {
+			Lookup struct {
+				ID int `json:"metadataId"`
+			} `json:"developerMetadataLookup"`
+		} `json:"dataFilter"`
+	} `json:"deleteDeveloperMetadata"`
+}
+
+// name returns the key of the request's one field.
+func (r request) name() string {
+	for field, value := range reflect.ValueOf(r).Fields() {
+		if !value.IsNil() {
+			return field.Tag.Get("json")
+		}
+	}
+	return ""
+}
+
+type tabProperties struct {
+	ID     *int   `json:"sheetId"`
+	Title  string `json:"title"`
+	Index  *int   `json:"index"`
+	Type   string `json:"sheetType"`
+	Hidden bool   `json:"hidden"`
+	Grid   struct {
+		Rows          int `json:"rowCount"`
+		Columns       int `json:"columnCount"`
+		Frozen        int `json:"frozenRowCount"`
+		FrozenColumns int `json:"frozenColumnCount"`
+	} `json:"gridProperties"`
+}
+
+type dimensionRange struct {
+	ID        int    `json:"sheetId"`
+	Dimension string `json:"dimension"`
+	Start     int    `json:"startIndex"`
+	End       int    `json:"endIndex"`
+}
+
+type gridRange struct {
+	ID     int `json:"sheetId"`
+	Top    int `json:"startRowIndex"`
+	Bottom int `json:"endRowIndex"`
+	Left   int `json:"startColumnIndex"`
+	Right  int `json:"endColumnIndex"`
+}
+
+type updateCells struct {
+	Start struct {
+		ID     int `json:"sheetId"`
+		Row    int `json:"rowIndex"`
+		Column int `json:"columnIndex"`
+	} `json:"start"`
+	Rows []struct {
+		Values []cellData `json:"values"`
+	} `json:"rows"`
+	Fields string `json:"fields"`
+}
+
+type cellData struct {
+	Value struct {
+		Number  *float64 `json:"numberValue"`
+		Text    *string  `json:"stringValue"`
+		Bool    *bool    `json:"boolValue"`
+		Formula string   `json:"formulaValue"`
+	} `json:"userEnteredValue"`
+	Format cellFormat `json:"userEnteredFormat"`
+}
+
+type cellFormat struct {
+	Number *Format `json:"numberFormat,omitzero"`
+	Text   struct {
+		Bold bool `json:"bold"`
+	} `json:"textFormat,omitzero"`
+}
+
+type metadataData struct {
+	ID         int    `json:"metadataId"`
+	Key        string `json:"metadataKey"`
+	Value      string `json:"metadataValue"`
+	Visibility string `json:"visibility"`
+	Location   struct {
+		ID *int `json:"sheetId"`
+	} `json:"location"`
+}
