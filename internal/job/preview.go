@@ -1,0 +1,124 @@
+package job
+
+import (
+	"context"
+	"errors"
+
+	"sheetsync/internal/config"
+	"sheetsync/internal/ingest"
+	"sheetsync/internal/value"
+	"sheetsync/mapping"
+)
+
+// Preview is the first rows of a job as they would land, in each of its tabs or tables.
+type Preview struct {
+	Tables   []PreviewTable `json:"tables"`
+	Problems []string       `json:"problems"`
+}
+
+// PreviewTable is the first rows of one tab or table.
+type PreviewTable struct {
+	Name    string          `json:"name"`
+	Columns []string        `json:"columns"`
+	Types   []string        `json:"types,omitempty"` // of a table
+	Rows    [][]PreviewCell `json:"rows"`
+	More    bool            `json:"more"`
+}
+
+// PreviewCell is one value.
+type PreviewCell struct {
+	Text string `json:"text"`
+	Bad  bool   `json:"bad,omitempty"`
+}
+
+var errEnough = errors.New("the preview has its rows")
+
+// Preview shows up to limit rows of a job, and changes nothing. For a sync it does not call Google.
+func (r *Runner) Preview(ctx context.Context, job *config.Job, limit int) (Preview, error) {
+	run := r.start(ctx, job)
+	preview := run.previewSync
+	if job.Import != nil {
+		preview = run.previewImport
+	}
+	tables, err := preview(ctx, limit)
+	report := run.finish(err)
+	if err != nil {
+		return Preview{}, errors.New(report.Error)
+	}
+	return Preview{tables, report.Problems}, nil
+}
+
+// sampler takes the first rows of a result.
+type sampler struct {
+	*mapping.Records
+	limit int
+}
+
+func (s sampler) Row(values []value.Value) error {
+	if s.Read() == s.limit {
+		return errEnough
+	}
+	s.Add(values)
+	return nil
+}
+
+// sample uses the job's time zone, since the spreadsheet's is not known without Google.
+func (r *run) sample(limit int) sampler {
+	return sampler{mapping.NewRecords(r.job.Sync.Spec(r.to.Tab), r.job.Zone), limit}
+}
+
+func (r *run) previewSync(ctx context.Context, limit int) ([]PreviewTable, error) {
+	records := r.sample(limit)
+	err := r.runModel(ctx, warehouse.Query, records)
+	if err != nil && !errors.Is(err, errEnough) {
+		return nil, err
+	}
+	r.note(records.Faults()...)
+	table := PreviewTable{Name: r.to.Tab, Columns: records.Headers(), Rows: [][]PreviewCell{}, More: err != nil}
+	for record := range records.Size().Rows {
+		var row []PreviewCell
+		for _, cell := range records.Cells(record) {
+			row = append(row, PreviewCell{Text: cell.Entered()})
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return []PreviewTable{table}, nil
+}
+
+func (r *run) previewImport(ctx context.Context, limit int) (tables []PreviewTable, err error) {
+	err = r.eachRoute(ctx, func(route route) error {
+		_, err := r.load(ctx, route, true, func(table *ingest.Table, existing *value.Table) error {
+			tables = append(tables, previewOf(route.table, table, limit))
+			r.note(route.label(append(table.Faults, table.Problems...))...)
+			if refusal := r.permit(route, table, existing); refusal != nil {
+				r.note("a run would fail: " + refusal.Error())
+			}
+			return errEnough
+		})
+		if errors.Is(err, errEnough) {
+			return nil
+		}
+		return err
+	})
+	return tables, err
+}
+
+// previewOf shows the first rows, and as many again of the later ones that have bad cells.
+func previewOf(name string, table *ingest.Table, limit int) PreviewTable {
+	preview := PreviewTable{Name: name, Rows: [][]PreviewCell{}}
+	for _, column := range table.Columns {
+		preview.Columns, preview.Types = append(preview.Columns, column.Name), append(preview.Types, column.Kind.String())
+	}
+	for i := 0; i < table.Len() && len(preview.Rows) < 2*limit; i++ {
+		texts, bad := table.Shown(i)
+		row, shown := make([]PreviewCell, len(texts)), i < limit
+		for column, text := range texts {
+			row[column], shown = PreviewCell{text, bad[column]}, shown || bad[column]
+		}
+		if shown {
+			preview.Rows = append(preview.Rows, row)
+		}
+	}
+	preview.More = len(preview.Rows) < table.Len()
+	return preview
+}

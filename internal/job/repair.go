@@ -1,0 +1,48 @@
+package job
+
+import (
+	"cmp"
+	"fmt"
+
+	"sheetsync/internal/grid"
+	"sheetsync/mapping"
+)
+
+// mostMishaps bounds undoing an undo: on a tab that moves under every write, each one does new harm.
+const mostMishaps = 3
+
+// mishap is a batch that applied and failed its check. It is kept until its undo has applied.
+type mishap struct {
+	draft    mapping.Draft
+	before   *grid.Snapshot
+	batch    grid.Plan
+	sequence int
+	pending  string // what its last repair would have put right
+}
+
+// repair undoes the mishaps, the latest first, since that one may be the undo of the one before.
+func (s *syncRun) repair(tab *grid.Snapshot) error {
+	for len(s.mishaps) > 0 {
+		m := s.mishaps[len(s.mishaps)-1]
+		repair := m.draft.Undo(mapping.Mishap{Before: m.before, Batch: m.batch, Now: tab, Rival: s.tab.WrittenSince(m.sequence)})
+		s.fault(repair.Doubt)
+		if m.pending = repair.Unapplied(); len(s.mishaps) >= mostMishaps && !repair.Plan.IsEmpty() {
+			return errRestless
+		}
+		s.note(repair.Problems...)
+		if err := s.apply(repair.Draft, tab); err != nil {
+			return err
+		}
+		s.mishaps, s.verified = s.mishaps[:len(s.mishaps)-1], s.verified && repair.Plan.IsEmpty()
+	}
+	return nil
+}
+
+// confess names what a run leaves unrepaired as it ends.
+func (s *syncRun) confess() {
+	for _, m := range s.mishaps {
+		first, last := m.batch.Changes[0].Row+1, m.batch.Changes[len(m.batch.Changes)-1].Row+1
+		s.fault(cmp.Or(m.pending, fmt.Sprintf("the write to rows %d to %d could not be checked, and the tab may have moved under it; "+
+			"compare them with the tab's version history", min(first, last), max(first, last))))
+	}
+}

@@ -1,0 +1,96 @@
+package job
+
+import (
+	"log/slog"
+	"regexp"
+	"time"
+
+	"sheetsync/internal/phrase"
+	"sheetsync/mapping"
+)
+
+// Status is how a run ended.
+type Status string
+
+// The statuses.
+const (
+	OK      Status = "ok"
+	Partial Status = "partial" // it ran to the end, but something needs a person
+	Failed  Status = "failed"
+)
+
+// Report is what one run did. Its JSON is what --json prints.
+type Report struct {
+	Name         string               `json:"name"`
+	Status       Status               `json:"status"`
+	Rows         int                  `json:"rows"`
+	Added        int                  `json:"added"`
+	Updated      int                  `json:"updated"`
+	Unchanged    int                  `json:"unchanged"`
+	Skipped      int                  `json:"skipped"`
+	Deleted      int                  `json:"deleted"`
+	Cleared      int                  `json:"cleared"`
+	Rejected     int                  `json:"rejected"`
+	Unmatched    int                  `json:"unmatched"`
+	CellsWritten int                  `json:"cells_written"`
+	Reads        int                  `json:"reads"`
+	Writes       int                  `json:"writes"`
+	Retries      int                  `json:"retries"`
+	Seconds      float64              `json:"seconds"`
+	URL          string               `json:"url"`
+	Problems     []string             `json:"problems"`
+	Error        string               `json:"error"`
+	Plan         *mapping.Description `json:"plan,omitempty"` // of a sync's dry run
+
+	Started     time.Time `json:"-"`
+	Interrupted bool      `json:"-"` // it failed only because the program was told to stop
+}
+
+// Count is one of a report's figures.
+type Count struct {
+	Name string
+	Rows int
+}
+
+// Counts lists what became of the rows.
+func (r Report) Counts() []Count {
+	return []Count{
+		{"added", r.Added}, {"updated", r.Updated}, {"unchanged", r.Unchanged}, {"skipped", r.Skipped},
+		{"deleted", r.Deleted}, {"cleared", r.Cleared}, {"rejected", r.Rejected},
+	}
+}
+
+// Warehouses quote the value that they could not convert.
+var quotedValue = regexp.MustCompile(`(?i)(: |value:? |cast )("[^"]*"|'[^']*')`)
+
+// Trouble says what went wrong without any cell's value, for pages and alerts that more people see.
+func (r Report) Trouble() string {
+	switch r.Status {
+	case Failed:
+		return quotedValue.ReplaceAllString(r.Error, `$1"…"`)
+	case Partial:
+		return r.Name + ": ran to the end, but with " + phrase.Count(len(r.Problems), "problem") + " that the log names"
+	default:
+		return ""
+	}
+}
+
+// Log writes the report as one line.
+func (r Report) Log(log *slog.Logger) {
+	log = log.With("job", r.Name, "status", string(r.Status), "rows", r.Rows)
+	for _, count := range r.Counts() {
+		log = log.With(count.Name, count.Rows)
+	}
+	log = log.With("unmatched", r.Unmatched, "cells_written", r.CellsWritten, "reads", r.Reads, "writes", r.Writes, "retries", r.Retries, "seconds", r.Seconds)
+	if len(r.Problems) > 0 {
+		log = log.With("problems", r.Problems)
+	}
+	switch r.Status {
+	case Failed:
+		log.Error("run failed", "error", r.Error)
+	case Partial:
+		log.Warn("run finished with problems")
+	default:
+		log.Info("run finished")
+	}
+}
