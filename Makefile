@@ -1,0 +1,45 @@
+GOLANGCI_LINT := v2.15.0
+LINTER        := bin/golangci-lint-$(GOLANGCI_LINT)
+VERSION       ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+export CGO_ENABLED := 0
+
+.PHONY: build demo test lint soak test-live test-trino bench image servers
+
+build:
+	go build -trimpath -tags minicore_disabled -ldflags '-s -w -X main.version=$(VERSION)' -o bin/sheetsync ./cmd/sheetsync
+
+demo: build
+	@bin/sheetsync demo
+
+test: servers
+	go test ./...
+
+lint: $(LINTER)
+	go vet -tags trino,bench ./...
+	$(LINTER) run --timeout 20m
+	go mod tidy -diff
+
+soak:
+	go test ./internal/job -run 'TestSimulation$$' -count 1 -timeout 1h -v -seeds 10000
+
+# Writes to the spreadsheet: use a scratch one. See docs/guarantees.md.
+test-live: build
+	@test -n "$(CREDENTIALS)" -a -n "$(SPREADSHEET)" || { echo 'usage: make test-live CREDENTIALS=key.json SPREADSHEET=ID'; exit 2; }
+	go test ./integration -run TestLive -count 1 -timeout 30m -v -credentials '$(abspath $(CREDENTIALS))' -spreadsheet '$(SPREADSHEET)'
+
+test-trino:
+	TRINO_PREFIX="$$(integration/install-trino)" && export TRINO_PREFIX && go test -tags trino ./model -run Trino -count 1 -timeout 20m -v
+
+bench: servers
+	go test -tags bench ./integration -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h
+
+image: build
+	go run ./deploy/mkimage -version '$(VERSION)' -o bin/sheetsync-image.tar
+
+servers:
+	@integration/install-servers
+
+$(LINTER):
+	GOBIN='$(abspath bin)' go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT)
+	mv bin/golangci-lint $@

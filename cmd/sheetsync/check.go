@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sheetsync/internal/config"
+	"sheetsync/internal/job"
+	"sheetsync/internal/phrase"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var offline bool
+	cmd := &cobra.Command{
+		Use:   "check [NAME...]",
+		Short: "Check the file, and each warehouse, query, credential and spreadsheet",
+		RunE:  func(cmd *cobra.Command, names []string) error { return a.check(cmd.Context(), names, offline) },
+	}
+	cmd.Flags().BoolVar(&offline, "offline", false, "check the file alone: no network, and variables may be unset")
+	return cmd
+}
+
+type checkedJob struct {
+	Name string      `json:"name"`
+	Next []time.Time `json:"next_runs"`
+}
+
+func (a *app) check(ctx context.Context, names []string, offline bool) error {
+	file, jobs, err := a.load(names, offline)
+	if file == nil {
+		return err
+	}
+	inFile, _ := errors.AsType[config.Problems](err)
+	log, _ := a.narrate()
+	runner := job.NewRunner(file, job.Options{DryRun: true, Log: log})
+	defer runner.Close()
+	problems := append(append(config.Problems{}, inFile...), runner.Check(ctx, jobs, offline)...).Sorted()
+
+	checked := make([]checkedJob, len(jobs))
+	for i, j := range jobs {
+		checked[i] = checkedJob{j.Name, nextRuns(j)}
+	}
+	if a.json {
+		a.out.printJSON(struct {
+			Jobs     []checkedJob    `json:"jobs"`
+			Problems config.Problems `json:"problems"`
+		}{checked, problems})
+	} else {
+		a.printCheck(checked, problems, offline)
+	}
+	switch {
+	case len(problems) == 0:
+		return nil
+	case len(inFile) > 0 || offline:
+		return errors.New("") // a wrong file, and printed already
+	default:
+		return errReported
+	}
+}
+
+func nextRuns(j *config.Job) []time.Time {
+	times := []time.Time{}
+	for at := time.Now(); j.Cron != nil && len(times) < 3; {
+		at = j.Cron.Next(at)
+		times = append(times, at.In(j.Zone))
+	}
+	return times
+}
+
+func (a *app) printCheck(jobs []checkedJob, problems config.Problems, offline bool) {
+	var rows [][]styled
+	for _, j := range jobs {
+		var times []string
+		for _, next := range j.Next {
+			times = append(times, next.Format("2006-01-02 15:04:05 MST"))
+		}
+		schedule := "runs only with --now"
+		if times != nil {
+			schedule = "next runs " + strings.Join(times, ", ")
+		}
+		rows = append(rows, []styled{{bold, j.Name}, {plain, schedule}})
+	}
+	a.out.printTable(rows, 120)
+	for _, problem := range problems {
+		a.out.println(red, problem.Error())
+	}
+	switch {
+	case len(problems) > 0:
+		a.out.println(bold, phrase.Count(len(problems), "problem"))
+	case offline:
+		a.out.println(green, fmt.Sprintf("%s is in order. Warehouses, credentials and spreadsheets were not checked.", a.config))
+	default:
+		a.out.println(green, fmt.Sprintf("%s is in order, and so are its warehouses, queries and spreadsheets.", a.config))
+	}
+}

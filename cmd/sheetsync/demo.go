@@ -1,0 +1,188 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"sheetsync/internal/config"
+	"sheetsync/internal/job"
+	"sheetsync/internal/sheetsim"
+)
+
+var (
+	//go:embed demo/config.yaml
+	demoConfig []byte
+	//go:embed demo/warehouse.sql
+	demoWarehouse string
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Take a tour that needs no account, server or network",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := a.runDemo(cmd.Context()); err != nil {
+				return failure{err}
+			}
+			return nil
+		},
+	}
+}
+
+// demo is a sample warehouse, a local stand-in for Google, and the product's own code between them.
+type demo struct {
+	out       *terminal
+	sheets    *sheetsim.Server
+	warehouse *sql.DB
+	file      *config.File
+	runner    *job.Runner
+	shown     map[string][]string // the rows last printed, by identifier
+}
+
+func (a *app) runDemo(ctx context.Context) error {
+	dir, err := os.MkdirTemp("", "sheetsync-demo-")
+	if err != nil {
+		return fmt.Errorf("the demo needs a temporary folder that it can write: %w", err)
+	}
+	defer os.RemoveAll(dir)
+	d := &demo{out: a.out, sheets: sheetsim.New()}
+	d.sheets.Edit("demo", func(book *sheetsim.Book) { book.AddTab("Sheet1") })
+	if d.warehouse, err = sql.Open("sqlite", filepath.Join(dir, "warehouse.db")); err != nil {
+		return err
+	}
+	defer d.warehouse.Close()
+
+	const server = "http://127.0.0.1" // never dialled: the transport calls the stand-in directly
+	env := map[string]string{"SERVER": server, "LOGIN": sheetsim.Login(server)}
+	path := filepath.Join(dir, "config.yaml")
+	if err := os.WriteFile(path, demoConfig, 0o600); err != nil {
+		return err
+	}
+	if d.file, err = config.Load(path, config.Options{Env: func(name string) (string, bool) { return env[name], true }}); err != nil {
+		return err
+	}
+	log, _ := a.narrate()
+	d.runner = job.NewRunner(d.file, job.Options{Log: log, Transport: sheetsim.Transport{Handler: d.sheets}})
+	defer d.runner.Close()
+	return d.tour(ctx)
+}
+
+func (d *demo) tour(ctx context.Context) error {
+	d.out.println(faint, "A SQLite warehouse and a local stand-in for Google Sheets. Each table below is read back from them.")
+	sync, notes := &d.file.Syncs["customers"].Job, &d.file.Imports["notes"].Job
+
+	d.say("1. The first sync makes the tab.")
+	if err := d.run(ctx, demoWarehouse, sync); err != nil {
+		return err
+	}
+	d.printTab()
+
+	d.say("2. Someone adds a column of notes, and sorts the tab by MRR.")
+	d.sheets.Edit("demo", func(book *sheetsim.Book) {
+		tab := book.Tab("Customers")
+		tab.Set(0, 5, "Notes")
+		tab.Set(2, 5, "wants a demo of the team plan")
+		tab.Set(4, 5, "renewal call in May")
+		tab.Sort(1, 6, 2, true)
+	})
+	d.printTab()
+
+	d.say("3. The warehouse changes: an upgrade and a new customer. Only the marked cells are written.")
+	if err := d.run(ctx, `update customers set plan = 'team', mrr = 390 where id = '002';
+		insert into customers values ('006', 'Fir Analytics', 'team', 275, '2027-04-11')`, sync); err != nil {
+		return err
+	}
+	d.printTab()
+
+	d.say("4. Nothing has changed, so the next run writes nothing.")
+	if err := d.run(ctx, "", sync); err != nil {
+		return err
+	}
+
+	d.say("5. An import brings the notes back into the warehouse.")
+	if err := d.run(ctx, "", notes); err != nil {
+		return err
+	}
+	if err := d.printNotes(ctx); err != nil {
+		return err
+	}
+	d.say("To sync a spreadsheet of your own, start with: sheetsync init")
+	return nil
+}
+
+func (d *demo) say(text string) { d.out.println(bold, "\n"+text) }
+
+// run changes the warehouse, and then runs a job.
+func (d *demo) run(ctx context.Context, change string, j *config.Job) error {
+	if _, err := d.warehouse.ExecContext(ctx, change); err != nil {
+		return err
+	}
+	report := d.runner.Run(ctx, j)
+	report.URL = "" // it would lead to Google, where this spreadsheet is not
+	if d.out.printReport(report, false); report.Status != job.OK {
+		return errors.New("the demo's run went wrong; please report it")
+	}
+	return nil
+}
+
+// printTab marks the cells that differ from when it last printed them.
+func (d *demo) printTab() {
+	var rows [][]styled
+	shown := map[string][]string{}
+	d.sheets.Edit("demo", func(book *sheetsim.Book) {
+		tab := book.Tab("Customers")
+		for row := range tab.Values() {
+			var texts []string
+			for column := range tab.Columns {
+				texts = append(texts, tab.At(row, column).Shown())
+			}
+			rows, shown[texts[0]] = append(rows, d.mark(texts)), texts
+		}
+	})
+	for i := range rows[0] {
+		rows[0][i].style = bold
+	}
+	d.out.println(plain, "")
+	d.out.printTable(rows, widestCell)
+	d.shown = shown
+}
+
+func (d *demo) mark(texts []string) []styled {
+	cells := styleAll(plain, texts)
+	old := slices.Concat(d.shown[texts[0]], make([]string, len(texts)))
+	for i, text := range texts {
+		if d.shown != nil && text != old[i] {
+			cells[i] = styled{green, text + " *"}
+		}
+	}
+	return cells
+}
+
+func (d *demo) printNotes(ctx context.Context) error {
+	const query = "select id, company, notes from customers join customer_notes using (id) where notes is not null order by id"
+	result, err := d.warehouse.QueryContext(ctx, query)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	rows := [][]styled{styleAll(bold, []string{"id", "company", "notes"})}
+	for result.Next() {
+		row := make([]styled, 3)
+		if err := result.Scan(&row[0].text, &row[1].text, &row[2].text); err != nil {
+			return err
+		}
+		rows = append(rows, row)
+	}
+	d.out.println(faint, "\n"+query)
+	d.out.printTable(rows, widestCell)
+	return result.Err()
+}

@@ -1,0 +1,26 @@
+google:
+  endpoint: ${SERVER}
+  credentials: ${LOGIN}
+
+warehouses:
+  sample: sqlite:warehouse.db
+
+syncs:
+  customers:
+    query: select id, company, plan, mrr, renews from customers order by id
+    spreadsheet: demo
+    tab: Customers
+    identifier: id
+    fields:
+      Company: company
+      Plan: plan
+      MRR: {from: mrr, format: "$#,##0.00"}
+      Renews: renews
+
+imports:
+  notes:
+    spreadsheet: demo
+    tab: Customers
+    table: customer_notes
+    identifier: id
+    exclude: [Company, MRR, Plan, Renews]

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sheetsync/sink"
+)
+
+func (a *app) loginCommand() *cobra.Command {
+	var client, out string
+	var drive, bigQuery bool
+	cmd := &cobra.Command{
+		Use:   "login --client FILE",
+		Short: "Sign in to Google as yourself, and save the login",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if client == "" {
+				return errors.New("login needs --client FILE: the JSON of an OAuth client of type Desktop app, from the Cloud console")
+			}
+			scopes := []sink.Scope{sink.WriteSheets}
+			if drive {
+				scopes = append(scopes, sink.CreateFiles)
+			}
+			if bigQuery {
+				scopes = append(scopes, sink.BigQuery)
+			}
+			return a.login(cmd.Context(), client, out, scopes)
+		},
+	}
+	cmd.Flags().StringVar(&client, "client", "", "the OAuth client's JSON `FILE`")
+	cmd.Flags().StringVar(&out, "out", "google-login.json", "the `FILE` to save the login in")
+	cmd.Flags().BoolVar(&drive, "drive", false, "also allow Drive, for spreadsheet_name")
+	cmd.Flags().BoolVar(&bigQuery, "bigquery", false, "also allow BigQuery")
+	return cmd
+}
+
+func (a *app) login(ctx context.Context, clientFile, out string, scopes []sink.Scope) error {
+	client, err := os.ReadFile(clientFile)
+	if err != nil {
+		return err
+	}
+	if old, err := os.ReadFile(out); err == nil {
+		if credentials, err := sink.ParseCredentials(old); err != nil || !credentials.IsLogin() {
+			return fmt.Errorf("%s exists and is not an earlier login, so it was left as it is; name another file with --out", out)
+		}
+	}
+	// Made now, so that a folder which cannot be written fails before anyone signs in. Only its owner can read it.
+	draft, err := os.CreateTemp(filepath.Dir(out), ".login-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	defer draft.Close()
+
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
+	defer cancel()
+	login, err := sink.Login(ctx, client, scopes, func(address string) {
+		a.err.println(plain, "Open this address in a browser on this machine, and sign in:\n\n  "+address+"\n")
+	})
+	if err != nil {
+		return failure{fmt.Errorf("%s: %w", clientFile, err)}
+	}
+	_, err = draft.Write(login)
+	if err = errors.Join(err, draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), out)
+	}
+	if err != nil {
+		return failure{err}
+	}
+	a.out.println(plain, fmt.Sprintf("Saved the login in %s. Keep it secret, and set google.credentials to its path.", out))
+	return nil
+}

@@ -1,0 +1,136 @@
+// Command sheetsync keeps Google Sheets in step with a data warehouse.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+	_ "time/tzdata" // Windows and an image from scratch have no zone files
+
+	"github.com/spf13/cobra"
+
+	"sheetsync/internal/config"
+)
+
+// version is set when a release is built.
+var version string
+
+// failure is an error of something that ran. Any other error is a wrong call or file.
+type failure struct{ error }
+
+// errReported is a failure that the command has printed already.
+var errReported = failure{errors.New("")}
+
+func main() {
+	// The heap is mostly packed rows, which the collector need not scan, so collecting often is cheap.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(40)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // so that a second signal ends the program at once
+	os.Exit(execute(ctx, os.Args[1:]))
+}
+
+func execute(ctx context.Context, args []string) int {
+	a := &app{out: newTerminal(os.Stdout), err: newTerminal(os.Stderr)}
+	root := a.rootCommand()
+	// With --now, every name is a job's, even one that is also a command's.
+	if !slices.Contains(args, "--now") {
+		root.AddCommand(a.checkCommand(), a.previewCommand(), a.initCommand(), a.schemaCommand(), a.loginCommand(), a.demoCommand())
+	}
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if err != nil && err.Error() != "" {
+		a.err.println(plain, err.Error())
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, new(failure)):
+		return 1
+	default:
+		return 2
+	}
+}
+
+// app is the flags and the streams that the commands share.
+type app struct {
+	out, err *terminal
+
+	config, listen, probe    string
+	vars                     []string
+	json, now, dryRun, adopt bool
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sheetsync [NAME...]",
+		Short: "Keep Google Sheets in step with a data warehouse",
+		Long: "Keep Google Sheets in step with a data warehouse.\n\n" +
+			"Without a command, sheetsync is a worker that runs the file's jobs on their schedules.\n" +
+			"With --now, it runs them once and exits. Names, or globs, select jobs.",
+		Example: "  sheetsync demo\n  sheetsync init && sheetsync check\n  sheetsync --now --dry-run customers\n  sheetsync --listen :8080",
+		Version: buildVersion(), Args: cobra.ArbitraryArgs, SilenceErrors: true, SilenceUsage: true,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		RunE: func(cmd *cobra.Command, names []string) error {
+			switch {
+			case a.probe != "":
+				return probe(cmd.Context(), a.probe)
+			case a.now:
+				return a.runNow(cmd.Context(), names)
+			case a.dryRun || a.adopt:
+				return errors.New("--dry-run and --adopt are for a single run; add --now")
+			default:
+				return a.runWorker(cmd.Context(), names)
+			}
+		},
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	shared, own := root.PersistentFlags(), root.Flags()
+	shared.StringVar(&a.config, "config", cmp.Or(os.Getenv("SHEETSYNC_CONFIG"), "config.yaml"), "the YAML `FILE`; also SHEETSYNC_CONFIG")
+	shared.BoolVar(&a.json, "json", false, "print results as JSON")
+	shared.StringArrayVar(&a.vars, "var", nil, "set a declared var, as `NAME=VALUE`")
+	own.BoolVar(&a.now, "now", false, "run the jobs once, and exit")
+	own.BoolVar(&a.dryRun, "dry-run", false, "with --now: show what would change, and write nothing")
+	own.BoolVar(&a.adopt, "adopt", false, "with --now: accept the named jobs' headers and tables as they are")
+	own.StringVar(&a.listen, "listen", "", "serve /healthz, /metrics and a status page at `ADDR`")
+	own.StringVar(&a.probe, "probe", "", "exit with 0 if the worker that listens at `ADDR` is healthy")
+	return root
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+// load reads the file, and selects the jobs that names mean. It returns what it could read even if there are problems.
+func (a *app) load(names []string, offline bool) (*config.File, []*config.Job, error) {
+	vars := map[string]string{}
+	for _, assignment := range a.vars {
+		name, text, ok := strings.Cut(assignment, "=")
+		if !ok {
+			return nil, nil, fmt.Errorf("--var %s: write it as NAME=VALUE", assignment)
+		}
+		vars[name] = text
+	}
+	file, problems := config.Load(a.config, config.Options{Env: os.LookupEnv, Vars: vars, Offline: offline})
+	if file == nil {
+		return nil, nil, problems
+	}
+	jobs, err := file.Select(names)
+	if err = cmp.Or(err, config.CheckVars(vars, jobs)); err != nil {
+		return nil, nil, errors.Join(problems, err)
+	}
+	return file, jobs, problems
+}

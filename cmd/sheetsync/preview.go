@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"sheetsync/internal/job"
+	"sheetsync/internal/phrase"
+)
+
+func (a *app) previewCommand() *cobra.Command {
+	var rows int
+	cmd := &cobra.Command{
+		Use:   "preview NAME",
+		Short: "Print a job's first rows as they would land",
+		RunE: func(cmd *cobra.Command, names []string) error {
+			if len(names) != 1 || rows < 1 {
+				return errors.New("preview takes the name of one job, and --rows of 1 or more")
+			}
+			return a.preview(cmd.Context(), names[0], rows)
+		},
+	}
+	cmd.Flags().IntVar(&rows, "rows", 20, "how many rows to print")
+	return cmd
+}
+
+func (a *app) preview(ctx context.Context, name string, rows int) error {
+	// Loaded as if offline, so that the secrets which a preview does not use may be missing.
+	file, jobs, err := a.load([]string{name}, true)
+	if err != nil {
+		return err
+	}
+	if len(jobs) > 1 {
+		return fmt.Errorf("%q fits %d jobs; name one", name, len(jobs))
+	}
+	if err := file.Unready(jobs[0]); err != nil {
+		return err
+	}
+	log, _ := a.narrate()
+	runner := job.NewRunner(file, job.Options{Log: log})
+	defer runner.Close()
+	preview, err := runner.Preview(ctx, jobs[0], rows)
+	if err != nil {
+		return failure{err}
+	}
+	if a.json {
+		a.out.printJSON(preview)
+		return nil
+	}
+	for _, table := range preview.Tables {
+		a.out.printPreview(table)
+	}
+	for _, problem := range preview.Problems {
+		a.out.println(yellow, "problem: "+problem)
+	}
+	return nil
+}
+
+func (t *terminal) printPreview(table job.PreviewTable) {
+	rows := [][]styled{styleAll(bold, table.Columns)}
+	if table.Types != nil {
+		rows = append(rows, styleAll(faint, table.Types))
+	}
+	for _, cells := range table.Rows {
+		row := make([]styled, len(cells))
+		for i, cell := range cells {
+			if row[i] = (styled{plain, cell.Text}); cell.Bad {
+				row[i] = styled{red, "✗ " + cell.Text}
+			}
+		}
+		rows = append(rows, row)
+	}
+	t.printTable(rows, widestCell)
+	summary := phrase.Count(len(table.Rows), "row")
+	if table.More {
+		summary += ", and more,"
+	}
+	t.println(faint, summary+" for "+table.Name)
+}

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"sheetsync/internal/job"
+	"sheetsync/internal/phrase"
+	"sheetsync/mapping"
+)
+
+var statusStyles = map[job.Status]style{job.OK: green, job.Partial: yellow, job.Failed: red}
+
+func (t *terminal) printReport(report job.Report, dryRun bool) {
+	summary := summarize(report)
+	if dryRun && report.Status != job.Failed {
+		summary = "dry run, nothing written; " + summary
+	}
+	t.printLine(styled{bold, report.Name}, styled{plain, "  "}, styled{statusStyles[report.Status], string(report.Status)}, styled{plain, "  " + summary})
+	if report.Plan != nil {
+		t.printPlan(*report.Plan)
+	}
+	for _, problem := range report.Problems {
+		t.println(yellow, "  problem: "+problem)
+	}
+	if report.Error != "" {
+		t.println(red, "  error: "+strings.ReplaceAll(report.Error, "\n", "\n  "))
+	}
+	if report.URL != "" {
+		t.println(faint, "  "+report.URL)
+	}
+}
+
+func summarize(report job.Report) string {
+	var counts []string
+	for _, count := range report.Counts() {
+		if count.Rows > 0 {
+			counts = append(counts, phrase.Number(count.Rows)+" "+count.Name)
+		}
+	}
+	summary := phrase.Count(report.Rows, "row")
+	if counts != nil {
+		summary += ": " + strings.Join(counts, ", ")
+	}
+	if report.Unmatched > 0 {
+		summary += "; " + phrase.Number(report.Unmatched) + " only in the tab"
+	}
+	costs := []string{phrase.Count(report.Reads, "read"), phrase.Count(report.Writes, "write")}
+	if report.CellsWritten > 0 {
+		costs[1] += " of " + phrase.Count(report.CellsWritten, "cell")
+	}
+	if report.Retries > 0 {
+		costs = append(costs, phrase.Number(report.Retries)+" retried")
+	}
+	return fmt.Sprintf("%s (%s, %.1f s)", summary, strings.Join(costs, ", "), report.Seconds)
+}
+
+var actionSigns = map[string]styled{"add": {green, "+"}, "update": {yellow, "~"}, "clear": {red, "~"}, "delete": {red, "-"}}
+
+// printPlan shows the first rows of each kind, so that a thousand updates cannot hide one delete.
+func (t *terminal) printPlan(plan mapping.Description) {
+	const rowsOfEach = 10
+	if plan.NewTab {
+		t.println(green, "  + a new tab")
+	}
+	if len(plan.NewColumns) > 0 {
+		t.println(green, "  + new columns: "+phrase.Names(plan.NewColumns))
+	}
+	for _, action := range []string{"update", "add", "clear", "delete"} {
+		count := 0
+		for _, row := range plan.Rows {
+			if row.Action != action {
+				continue
+			}
+			if count++; count <= rowsOfEach {
+				t.printRowChange(row)
+			}
+		}
+		if count > rowsOfEach {
+			t.println(faint, fmt.Sprintf("    … and %s more to %s; --json has them all", phrase.Number(count-rowsOfEach), action))
+		}
+	}
+}
+
+func (t *terminal) printRowChange(row mapping.RowChange) {
+	const mostCells = 6
+	show := func(text string) string {
+		if text == "" {
+			return "(empty)"
+		}
+		return runewidth.Truncate(oneLine(text), widestCell, "…")
+	}
+	label := fmt.Sprintf(" %s row %d", row.Action, row.Row)
+	if row.ID != "" {
+		label += " [" + show(row.ID) + "]"
+	}
+	parts := []styled{{plain, "  "}, actionSigns[row.Action], {plain, label}}
+	for _, cell := range row.Cells[:min(len(row.Cells), mostCells)] {
+		parts = append(parts, styled{faint, "  " + show(cell.Column) + ": "})
+		switch {
+		case row.Action == "add":
+			parts = append(parts, styled{green, show(cell.New)})
+		case row.Action == "delete":
+			parts = append(parts, styled{red, show(cell.Old)})
+		case cell.Old == cell.New && cell.Format != "":
+			parts = append(parts, styled{plain, "format → "}, styled{green, show(cell.Format)})
+		default:
+			parts = append(parts, styled{red, show(cell.Old)}, styled{plain, " → "}, styled{green, show(cell.New)})
+		}
+	}
+	if more := len(row.Cells) - mostCells; more > 0 {
+		parts = append(parts, styled{faint, fmt.Sprintf("  and %d more", more)})
+	}
+	t.printLine(parts...)
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+
+	"sheetsync/internal/config"
+	"sheetsync/internal/job"
+	"sheetsync/internal/monitor"
+	"sheetsync/internal/worker"
+)
+
+// runWorker runs jobs on their schedules until the program is told to stop.
+func (a *app) runWorker(ctx context.Context, names []string) error {
+	reload := make(chan os.Signal, 1)
+	signal.Notify(reload, syscall.SIGHUP)
+	log, progress := a.narrate()
+	watcher := monitor.New(log)
+	defer flush(ctx, watcher)
+	stop, err := a.serve(ctx, watcher, log)
+	if err != nil {
+		return err
+	}
+	defer stop()
+
+	w := worker.Worker{Options: job.Options{Log: log, Progress: progress}, Observer: observer{watcher}, Log: log}
+	w.Load = func() (*config.File, []*config.Job, error) {
+		file, jobs, err := a.load(names, false)
+		jobs = slices.DeleteFunc(jobs, func(j *config.Job) bool { return j.Cron == nil || !j.Enabled })
+		if err == nil && len(jobs) == 0 {
+			err = fmt.Errorf("%s: no selected job is enabled and has a schedule; give one a schedule, or run once with --now", a.config)
+		}
+		return file, jobs, err
+	}
+	return w.Run(ctx, reload)
+}
+
+// observer tells the monitor of a file in the monitor's own terms.
+type observer struct{ *monitor.Monitor }
+
+func (o observer) Scheduled(file *config.File, jobs []*config.Job, next func(name string) time.Time) {
+	watched := make([]monitor.Job, len(jobs))
+	for i, j := range jobs {
+		watched[i] = monitor.Job{Name: j.Name, Schedule: j.Schedule, Zone: j.Zone}
+		if next != nil {
+			watched[i].Next = func() time.Time { return next(j.Name) }
+		}
+	}
+	o.Watch(watched, string(file.Alerts.Webhook))
+}

@@ -1,0 +1,66 @@
+package monitor
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"sheetsync/internal/job"
+)
+
+type metrics struct {
+	registry                             *prometheus.Registry
+	runs, rows, cells, requests, retries *prometheus.CounterVec
+	duration                             *prometheus.HistogramVec
+	lastSuccess                          *prometheus.GaugeVec
+}
+
+func newMetrics() *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	factory := promauto.With(registry)
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return factory.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, append([]string{"job"}, labels...))
+	}
+	return &metrics{
+		registry: registry,
+		runs:     counter("sheetsync_runs_total", "Runs, by how they ended.", "status"),
+		rows:     counter("sheetsync_rows_total", "Rows, by what became of them.", "outcome"),
+		cells:    counter("sheetsync_cells_written_total", "Cells written to tabs."),
+		requests: counter("sheetsync_requests_total", "Requests to the Sheets API.", "kind"),
+		retries:  counter("sheetsync_retries_total", "Requests that were made again after a failure."),
+		duration: factory.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "sheetsync_run_duration_seconds", Help: "How long runs took.", Buckets: prometheus.ExponentialBuckets(0.25, 3, 10),
+		}, []string{"job"}),
+		lastSuccess: factory.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "sheetsync_last_success_timestamp_seconds", Help: "When the last good run ended, or 0 if none has since the start.",
+		}, []string{"job"}),
+	}
+}
+
+// expect creates a job's series at zero, so that rules can see a job that has never succeeded.
+func (m *metrics) expect(name string) {
+	for _, status := range []job.Status{job.OK, job.Partial, job.Failed} {
+		m.runs.WithLabelValues(name, string(status))
+	}
+	m.lastSuccess.WithLabelValues(name)
+}
+
+// forget keeps a job that has left the file from looking stale for ever.
+func (m *metrics) forget(name string) { m.lastSuccess.DeleteLabelValues(name) }
+
+func (m *metrics) observe(report job.Report) {
+	name := report.Name
+	m.runs.WithLabelValues(name, string(report.Status)).Inc()
+	for _, count := range report.Counts() {
+		m.rows.WithLabelValues(name, count.Name).Add(float64(count.Rows))
+	}
+	m.cells.WithLabelValues(name).Add(float64(report.CellsWritten))
+	m.requests.WithLabelValues(name, "read").Add(float64(report.Reads))
+	m.requests.WithLabelValues(name, "write").Add(float64(report.Writes))
+	m.retries.WithLabelValues(name).Add(float64(report.Retries))
+	m.duration.WithLabelValues(name).Observe(report.Seconds)
+	if report.Status == job.OK {
+		m.lastSuccess.WithLabelValues(name).SetToCurrentTime()
+	}
+}
