@@ -96,6 +96,7 @@ func (d Draft) align(before, now *grid.Snapshot, holes map[grid.Address]bool) *a
 	a.matchHoled(&a.rows, &a.columns)
 	a.matchWhole(&a.columns, &a.rows, 0)
 	a.matchHoled(&a.columns, &a.rows)
+	a.matchWhole(&a.rows, &a.columns, offset) // those whose only content is in the columns just matched
 	return a
 }
 
@@ -169,8 +170,8 @@ func (a *alignment) matchIdentifiers(r *Records, t table) {
 	}
 }
 
-// print hashes a line over the lines across it that are matched, leaving out holes.
-func (a *alignment) print(own, across *axis, line int, earlier bool) (hash uint64, blank bool) {
+// hash hashes a line over the lines across it that are matched, leaving out holes.
+func (a *alignment) hash(own, across *axis, line int, earlier bool) (hash uint64, blank bool) {
 	blank = true
 	for now, before := range across.from {
 		var cell grid.Cell
@@ -192,7 +193,7 @@ func (a *alignment) lost(own, across *axis) []int {
 	var lines []int
 	for line, now := range own.to {
 		if now == absent {
-			if _, blank := a.print(own, across, line, true); !blank {
+			if _, blank := a.hash(own, across, line, true); !blank {
 				lines = append(lines, line)
 			}
 		}
@@ -204,7 +205,7 @@ func (a *alignment) lost(own, across *axis) []int {
 func (a *alignment) matchWhole(own, across *axis, offset int) {
 	prints, alike := map[int]uint64{}, map[uint64][]int{}
 	for _, line := range a.lost(own, across) {
-		prints[line], _ = a.print(own, across, line, true)
+		prints[line], _ = a.hash(own, across, line, true)
 		alike[prints[line]] = append(alike[prints[line]], line)
 	}
 	for _, inPlace := range []bool{true, false} {
@@ -212,7 +213,7 @@ func (a *alignment) matchWhole(own, across *axis, offset int) {
 			if from != fresh || own.holed[line] {
 				continue
 			}
-			hash, _ := a.print(own, across, line, false)
+			hash, _ := a.hash(own, across, line, false)
 			for len(alike[hash]) > 0 && !own.isFree(alike[hash][0]) {
 				alike[hash] = alike[hash][1:]
 			}
@@ -298,7 +299,7 @@ func (a *alignment) matchHoled(own, across *axis) {
 	// A line with content that fits nothing is new, unless it can be a lost line that someone edited.
 	if slices.ContainsFunc(lost, own.isFree) {
 		for _, line := range lines {
-			if _, blank := a.print(own, across, line, false); own.from[line] == fresh && !blank {
+			if _, blank := a.hash(own, across, line, false); own.from[line] == fresh && !blank {
 				own.from[line] = unsure
 			}
 		}
@@ -306,8 +307,8 @@ func (a *alignment) matchHoled(own, across *axis) {
 }
 
 func (a *alignment) alike(own, across *axis, one, other int) bool {
-	first, _ := a.print(own, across, one, true)
-	second, _ := a.print(own, across, other, true)
+	first, _ := a.hash(own, across, one, true)
+	second, _ := a.hash(own, across, other, true)
 	return first == second
 }
 
@@ -345,5 +346,7 @@ func (a *alignment) relocate(t table) table {
 
 // columnsMoved reports whether any column has shifted, or one of the table's is gone.
 func (a *alignment) columnsMoved(t table) bool {
-	return a.columns.hasMoved(0, 0) || slices.ContainsFunc(t.columns, func(column int) bool { return a.columns.to[column] == absent })
+	return a.columns.hasMoved(0, 0) || slices.ContainsFunc(t.columns, func(column int) bool {
+		return a.columns.to[column] == absent && (t.header < 0 || !a.before.at(grid.Address{Row: t.header, Column: column}).IsBlank())
+	})
 }

@@ -50,7 +50,8 @@ func (s Spec) resolve(columns []string) ([]field, error) {
 		}
 		part := field{Field: Field{Header: columns[source], From: name}, source: source}
 		if i := slices.IndexFunc(fields, func(f field) bool { return f.source == source }); i >= 0 {
-			part, fields = fields[i], slices.Delete(fields, i, i+1)
+			part = fields[i]
+			fields = slices.Delete(fields, i, i+1)
 		}
 		if part.Type == Formula {
 			return nil, fmt.Errorf("the identifier %q cannot have type: formula", name)

@@ -171,7 +171,14 @@ func (r *Records) isFooter(tab *grid.Snapshot, t table, row int) bool {
 		}
 		blank = blank && cell.IsBlank()
 	}
-	return blank || isTotal(cells, row)
+	// Where another sync owns the column that is summed up, the sum is the only one in its column.
+	beside := tab.Row(row).Cells(nil, 0)
+	for column := range beside {
+		if beside[column].Formula != "" && tab.Row(row-1).At(column).Formula != "" {
+			beside[column] = grid.Cell{}
+		}
+	}
+	return blank || isTotal(cells, row) || row-1 > t.header && isTotal(beside, row)
 }
 
 // isTotal reports whether one of a row's cells sums up rows above it.

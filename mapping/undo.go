@@ -195,7 +195,11 @@ func (u *undoer) restorable(at grid.Address, update grid.Change, allStand bool) 
 		return grid.Cell{}, false
 	}
 	olds, sure := u.earlier(at)
-	asMeant := sure && update.Op != grid.Head && u.rows.from[at.Row] == at.Row && u.columns.from[at.Column] == at.Column
+	asMeant := sure && u.rows.from[at.Row] == at.Row && u.columns.from[at.Column] == at.Column
+	if update.Op == grid.Head {
+		// What stands under a new header is a person's, unless a rival has been filling the column.
+		asMeant = sure && u.Rival && u.isMeant(at)
+	}
 	// Beside a rival, a line that matches nothing may be a record that the rival has since added again.
 	sure = sure && (!u.Rival || !u.isFresh(at))
 	switch {
@@ -235,7 +239,7 @@ func (u *undoer) heals(at grid.Address) bool {
 	r, was := u.records, u.rows.from[at.Row]
 	field := slices.Index(u.table.columns, u.columns.from[at.Column])
 	switch {
-	case field < 0 || at.Row <= u.header || r.spec.Mode.OnlyAdds():
+	case field < 0 || at.Row <= u.header || r.spec.Mode.OnlyAdds() || u.Batch.Starts(grid.Head):
 		return false
 	case r.spec.Mode == Overwrite && was >= 0:
 		return was > u.table.header && was < u.table.end

@@ -52,7 +52,7 @@ func (u *undoer) endsTable(row int) bool {
 	case len(u.Batch.Fills) > 0 && was(above) != above:
 		return false
 	default:
-		return was(row) <= u.table.header || was(row) >= u.table.end
+		return u.records.spec.Mode == Overwrite || was(row) <= u.table.header || was(row) >= u.table.end
 	}
 }
 
@@ -61,7 +61,7 @@ func (u *undoer) lookFor(inserts []grid.Change) {
 	if len(inserts) == 0 {
 		return
 	}
-	print := func(row grid.Row, column func(int) int) (hash uint64) {
+	hashOf := func(row grid.Row, column func(int) int) (hash uint64) {
 		for _, was := range inserts[0].Values {
 			if u.columns.to[was] != absent {
 				hash = row.At(column(was)).Mix(hash)
@@ -71,12 +71,15 @@ func (u *undoer) lookFor(inserts []grid.Change) {
 	}
 	rows := map[uint64]int{}
 	for row, cells := range u.now.Rows {
-		rows[print(cells, func(was int) int { return u.columns.to[was] })] = row
+		if u.rows.from[row] == fresh {
+			rows[hashOf(cells, func(was int) int { return u.columns.to[was] })] = row
+		}
 	}
 	moved := u.columnsMoved(u.table)
 	for _, insert := range inserts {
-		row, found := rows[print(insert.New, func(was int) int { return was })]
-		if !found && moved || found && row < u.header && insert.Record != grid.NoRecord && insert.New.Width() > 0 {
+		row, found := rows[hashOf(insert.New, func(was int) int { return was })]
+		// A rival may have mended the synced cells of debris, and left the rest.
+		if moved && (!found || u.Rival) || found && row < u.header && insert.Record != grid.NoRecord && insert.New.Width() > 0 {
 			u.doubts.Add("the row that was added as row %d (%s)", insert.Row+1, spellRow(insert.New))
 		}
 	}
@@ -88,7 +91,9 @@ func (u *undoer) putBack() {
 	meant, survivors := map[int]bool{}, 0
 	for _, change := range u.Batch.Changes {
 		if meant[change.Row] = true; change.Row < len(u.rows.to) && u.rows.to[change.Row] != absent {
-			survivors++
+			if survivors++; change.Record != grid.NoRecord {
+				u.doubts.Add("row %d (added in the wrong place, and not taken out)", u.rows.to[change.Row]+1)
+			}
 		}
 	}
 	var named phrase.Sample

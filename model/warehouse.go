@@ -152,7 +152,7 @@ func (w *Warehouse) run(ctx context.Context, s statement, into Consumer) error {
 	case err = <-done:
 	case <-ctx.Done():
 		select {
-		case <-done:
+		case err = <-done:
 		case <-time.After(patience):
 		}
 	}

@@ -69,6 +69,8 @@ func (s *Session) classify(err error, scope Scope) error {
 		return &failure{unsent, fmt.Errorf("the quota is used up (%s); if other programs share it, lower google.requests_per_minute", summary(answer))}
 	case answer.Code == http.StatusConflict || answer.Code == http.StatusRequestTimeout || answer.Code >= 500:
 		return &failure{unknown, fmt.Errorf("the server answered %s", summary(answer))}
+	case answer.Code == http.StatusBadRequest && mentions(answer, "exceeds grid limits", "after last row", "beyond the last", "less than the grid size"):
+		return &failure{invalid, fmt.Errorf("%w: %s", ErrMoved, summary(answer))}
 	case answer.Code == http.StatusBadRequest:
 		return &failure{invalid, s.explain(answer)}
 	default:

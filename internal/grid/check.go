@@ -142,12 +142,24 @@ func (p Plan) anchors() Checks {
 			updated = append(updated, change.Row)
 		}
 	}
+	if !p.Identified {
+		updated = withNeighbours(updated) // a row that was written whole looks right wherever it landed
+	}
 	for _, rows := range clusters(updated) {
 		check := ColumnCheck(p.Keys, rows[0], rows[len(rows)-1]+1)
 		check.Rows, check.Strict = rows, p.Identified
 		checks = append(checks, check)
 	}
 	return checks
+}
+
+func withNeighbours(rows []int) []int {
+	var all []int
+	for _, row := range rows {
+		all = append(all, max(0, row-1), row, row+1)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 func (p Plan) inserted() (first, last int, ok bool) {

@@ -180,6 +180,7 @@ func (s *syncRun) count(batch grid.Plan) {
 	}
 	if s.progress.Batches++; len(s.mishaps) > 0 {
 		s.tally.takeBack(batch)
+		s.mishaps[len(s.mishaps)-1].forget(batch)
 	} else {
 		s.tally.count(batch)
 		s.progress.Sent += len(batch.Changes)

@@ -20,6 +20,13 @@ type mishap struct {
 	pending  string // what its last repair would have put right
 }
 
+// forget drops the inserts that a batch of the undo has taken out. The same rows may come to stand there again, as a rival's.
+func (m *mishap) forget(undo grid.Plan) {
+	if undo.Starts(grid.Delete) {
+		m.batch.Changes = m.batch.Changes[:len(m.batch.Changes)-len(undo.Changes)]
+	}
+}
+
 // repair undoes the mishaps, the latest first, since that one may be the undo of the one before.
 func (s *syncRun) repair(tab *grid.Snapshot) error {
 	for len(s.mishaps) > 0 {
@@ -41,6 +48,9 @@ func (s *syncRun) repair(tab *grid.Snapshot) error {
 // confess names what a run leaves unrepaired as it ends.
 func (s *syncRun) confess() {
 	for _, m := range s.mishaps {
+		if len(m.batch.Changes) == 0 {
+			continue
+		}
 		first, last := m.batch.Changes[0].Row+1, m.batch.Changes[len(m.batch.Changes)-1].Row+1
 		s.fault(cmp.Or(m.pending, fmt.Sprintf("the write to rows %d to %d could not be checked, and the tab may have moved under it; "+
 			"compare them with the tab's version history", min(first, last), max(first, last))))
