@@ -34,11 +34,12 @@ func (u *undoer) audit(updates []grid.Change, repaired *grid.Snapshot, wary bool
 		}
 	}
 
+	lostColumns := u.lost(&u.columns, &u.rows)
 	for row := range repaired.Rows {
 		cells = repaired.Rows[row].Cells(cells, len(u.columns.from))
 		for column, cell := range cells[:len(u.columns.from)] {
 			if at := (grid.Address{Row: row, Column: column}); sent[traceOf(column, cell)] {
-				u.suspect(at, cell, wary)
+				u.suspect(at, cell, wary, lostColumns)
 			}
 		}
 	}
@@ -47,18 +48,35 @@ func (u *undoer) audit(updates []grid.Change, repaired *grid.Snapshot, wary bool
 	}
 	if u.Rival && moved {
 		u.auditNotes()
+		u.auditOrphans()
+	}
+}
+
+// auditOrphans doubts new rows without an identifier: what is left of a record that a rival has added again.
+func (u *undoer) auditOrphans() {
+	columns := u.relocate(u.table).columns
+	for row := u.header + 1; row < len(u.now.Rows) && u.Batch.Identified; row++ {
+		if cells := u.now.Row(row); u.rows.from[row] == fresh && cells.Width() > 0 && u.records.tabKey(cells, columns) == "" {
+			u.doubts.Add("row %d (it may have lost its identifier)", row+1)
+		}
 	}
 }
 
 // suspect doubts a cell that holds something we sent, unless there is an innocent reason.
-func (u *undoer) suspect(at grid.Address, cell grid.Cell, wary bool) {
+func (u *undoer) suspect(at grid.Address, cell grid.Cell, wary bool, lostColumns []int) {
 	olds, _ := u.earlier(at)
 	switch {
 	case olds[0].Resembles(cell) || u.heals(at) || u.isMeant(at):
 	case !u.isFresh(at):
 		u.doubt(at, olds...)
 	case wary:
-		u.doubt(at)
+		var candidates []grid.Cell // a column without a header is not recognised once it has been written in
+		for _, column := range lostColumns {
+			if row := u.rows.from[at.Row]; row >= 0 {
+				candidates = append(candidates, u.before.at(grid.Address{Row: row, Column: column}))
+			}
+		}
+		u.doubt(at, candidates...)
 	}
 }
 

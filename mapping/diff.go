@@ -159,10 +159,14 @@ func (d *differ) matchByPlace() error {
 	for count > 0 && d.rows[count-1].Width() == 0 {
 		count-- // a blank row at the end is no row to the next run
 	}
+	writesFormulas := slices.ContainsFunc(d.fields, func(f field) bool { return f.hasFormulas })
 	for row := first; row < d.table.end; row++ {
 		if column, typed := d.table.typedBeside(d.tab.Row(row), d.table.left); typed {
 			return fmt.Errorf("someone typed in %s, and overwrite cannot keep that beside its row, so nothing was written; "+
 				"use mode: mirror with an identifier, or move it to another tab", grid.Address{Row: row, Column: column})
+		}
+		if !writesFormulas && isTotal(d.table.synced(d.tab.Row(row), d.have), row) {
+			return fmt.Errorf("row %d sums up the rows above it but has more under it, so nothing was written; move it to the end", row+1)
 		}
 		if row-first < count {
 			d.update(row, row-first)

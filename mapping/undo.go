@@ -199,6 +199,9 @@ func (u *undoer) restorable(at grid.Address, update grid.Change, allStand bool) 
 	if update.Op == grid.Head {
 		// What stands under a new header is a person's, unless a rival has been filling the column.
 		asMeant = sure && u.Rival && u.isMeant(at)
+		if u.Now.Size.Columns < u.Before.Size.Columns {
+			olds, sure = []grid.Cell{{}}, true // with columns deleted, it landed further right of everything
+		}
 	}
 	// Beside a rival, a line that matches nothing may be a record that the rival has since added again.
 	sure = sure && (!u.Rival || !u.isFresh(at))

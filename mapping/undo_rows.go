@@ -42,21 +42,18 @@ func (u *undoer) endsTable(row int) bool {
 		}
 		return u.rows.from[row]
 	}
+	shifted := slices.ContainsFunc(grid.Span(0, row), func(above int) bool { return was(above) >= 0 && was(above) != above })
 	switch above := row - 1; {
-	case above < u.header:
+	case above < u.header || above > u.header && u.records.isFooter(u.now.Snapshot, u.relocate(u.table), above) && was(above) != above:
 		return false
-	case was(above) == above && u.Now.Size.Rows == u.Before.Size.Rows+u.Batch.Count(grid.Insert) && !u.rows.hasMoved(0, 0):
-		return true
-	case above > u.header && u.records.isFooter(u.now.Snapshot, u.relocate(u.table), above):
-		return false
-	case len(u.Batch.Fills) > 0 && was(above) != above:
-		return false
+	case len(u.Batch.Fills) > 0 && shifted:
+		return false // their formulas name rows by the old numbers
 	default:
 		return u.records.spec.Mode == Overwrite || was(row) <= u.table.header || was(row) >= u.table.end
 	}
 }
 
-// lookFor finds inserted rows that have moved since. Under moved columns or above the header, they are debris.
+// lookFor finds inserted rows that have moved since. Under moved columns or outside the table, they are debris.
 func (u *undoer) lookFor(inserts []grid.Change) {
 	if len(inserts) == 0 {
 		return
@@ -75,14 +72,25 @@ func (u *undoer) lookFor(inserts []grid.Change) {
 			rows[hashOf(cells, func(was int) int { return u.columns.to[was] })] = row
 		}
 	}
-	moved := u.columnsMoved(u.table)
+	moved, footer := u.columnsMoved(u.table), u.footer()
 	for _, insert := range inserts {
 		row, found := rows[hashOf(insert.New, func(was int) int { return was })]
+		isAstray := found && (row < u.header || row > footer) && insert.Record != grid.NoRecord && insert.New.Width() > 0
 		// A rival may have mended the synced cells of debris, and left the rest.
-		if moved && (!found || u.Rival) || found && row < u.header && insert.Record != grid.NoRecord && insert.New.Width() > 0 {
+		if isAstray || moved && (!found || u.Rival) {
 			u.doubts.Add("the row that was added as row %d (%s)", insert.Row+1, spellRow(insert.New))
 		}
 	}
+}
+
+// footer returns where the total under the table stands now, or grid.End.
+func (u *undoer) footer() int {
+	for was := u.table.end; was < len(u.Before.Rows); was++ {
+		if u.rows.to[was] != absent && isTotal(u.Before.Row(was).Cells(nil, 0), was) {
+			return u.rows.to[was]
+		}
+	}
+	return grid.End
 }
 
 // putBack undoes a batch of deletes: it inserts every missing row that was not meant to go.

@@ -65,6 +65,9 @@ func afterInsert(formula string, at, count int) string {
 
 // RangeEnd returns the lowest row in which one of formula's ranges in its own tab ends.
 func RangeEnd(formula string) (row int, ok bool) {
+	if !strings.Contains(formula, ":") {
+		return 0, false
+	}
 	moveRows(formula, func(ref rowReference) int {
 		if ref.closes && !ref.foreign {
 			row, ok = max(row, ref.row), true

@@ -36,8 +36,12 @@ func (s *syncRun) repair(tab *grid.Snapshot) error {
 		if m.pending = repair.Unapplied(); len(s.mishaps) >= mostMishaps && !repair.Plan.IsEmpty() {
 			return errRestless
 		}
-		s.note(repair.Problems...)
-		if err := s.apply(repair.Draft, tab); err != nil {
+		sent := s.progress.Batches
+		err := s.apply(repair.Draft, tab)
+		if err == nil || s.progress.Batches > sent {
+			s.note(repair.Problems...)
+		}
+		if err != nil {
 			return err
 		}
 		s.mishaps, s.verified = s.mishaps[:len(s.mishaps)-1], s.verified && repair.Plan.IsEmpty()
