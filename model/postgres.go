@@ -61,6 +61,14 @@ var fromToJSON = fromText(func(text string) value.Value {
 })
 
 func openPostgres(u *url.URL) (*sqlSource, error) {
+	connector, err := pq.NewConnector(postgresDSN(u))
+	if err != nil {
+		return nil, ConnectError{err}
+	}
+	return &sqlSource{db: openPool(connector), decoder: postgresDecoder}, nil
+}
+
+func postgresDSN(u *url.URL) string {
 	options := u.Query()
 	tls := "verify-full"
 	if isLocal(cmp.Or(options.Get("host"), u.Hostname(), os.Getenv("PGHOST"))) {
@@ -71,11 +79,7 @@ func openPostgres(u *url.URL) (*sqlSource, error) {
 	setDefault(options, "application_name", "sheetsync")
 	setDefault(options, "extra_float_digits", "2") // or older servers round floats; Redshift allows no more
 	u.Scheme, u.RawQuery = "postgres", options.Encode()
-	connector, err := pq.NewConnector(u.String())
-	if err != nil {
-		return nil, ConnectError{err}
-	}
-	return &sqlSource{db: openPool(connector), decoder: postgresDecoder}, nil
+	return u.String()
 }
 
 func setDefault(options url.Values, key, fallback string) {

@@ -1,12 +1,13 @@
 package model
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/trinodb/trino-go-client/trino"
 
@@ -59,33 +60,59 @@ func bindTrino(v value.Value) any {
 	}
 }
 
+var trinoScalar = byType(map[string]decoder{
+	"DECIMAL": asDecimal, "NUMBER": asDecimal, "REAL": asReal, "JSON": asJSON, "VARBINARY": asHex,
+	"DATE": asTime(value.Date), "TIME": asTime(value.Time), "TIME WITH TIME ZONE": asTime(value.Time), "TIMESTAMP": asTime(value.DateTime),
+})
+
 func trinoDecoder(typeName string) decoder {
-	if strings.HasSuffix(typeName, ")") { // only arrays, maps and rows keep their arguments
-		return func(raw any) value.Value { return value.OfText(string(appendTrino(nil, raw))) }
+	if !strings.HasSuffix(typeName, ")") { // only arrays, maps and rows keep their arguments
+		return trinoScalar(typeName)
 	}
-	return byType(map[string]decoder{
-		"DECIMAL": asDecimal, "NUMBER": asDecimal, "REAL": asReal, "JSON": asJSON, "VARBINARY": asHex,
-		"DATE": asTime(value.Date), "TIME": asTime(value.Time), "TIME WITH TIME ZONE": asTime(value.Time), "TIMESTAMP": asTime(value.DateTime),
-	})(typeName)
+	nested := parseTrinoType(trinoTypeToken.FindAllString(typeName, -1))
+	return func(raw any) value.Value { return value.OfText(string(nested.appendJSON(nil, raw))) }
 }
 
-func appendTrino(text []byte, raw any) []byte {
+// trinoType is a type such as ROW(PRICE DECIMAL(9, 2), TAGS ARRAY(VARCHAR)).
+type trinoType struct {
+	words     []string // a field's name first, if it has one
+	arguments []*trinoType
+}
+
+var trinoTypeToken = regexp.MustCompile(`(?:"[^"]*")+|\w+|[(),]`)
+
+func parseTrinoType(tokens []string) *trinoType {
+	open := []*trinoType{{}}
+	for _, token := range tokens {
+		if token == "," || token == ")" {
+			open = open[:len(open)-1]
+		}
+		switch last := open[len(open)-1]; token {
+		case "(", ",":
+			last.arguments = append(last.arguments, &trinoType{})
+			open = append(open, last.arguments[len(last.arguments)-1])
+		case ")":
+		default:
+			last.words = append(last.words, token)
+		}
+	}
+	return open[0]
+}
+
+func (t *trinoType) appendJSON(text []byte, raw any) []byte {
 	switch v := raw.(type) {
 	case nil:
 		return appendJSON(text, value.Value{})
+	case json.Number:
+		return append(text, v...)
 	case []any:
-		return appendList(text, len(v), nil, func(text []byte, i int) []byte { return appendTrino(text, v[i]) })
+		return appendList(text, len(v), nil, func(text []byte, i int) []byte { return t.arguments[0].appendJSON(text, v[i]) })
 	case trino.Row:
-		return appendList(text, v.Len(), v.Name, func(text []byte, i int) []byte { return appendTrino(text, v.Value(i)) })
+		return appendList(text, v.Len(), v.Name, func(text []byte, i int) []byte { return t.arguments[i].appendJSON(text, v.Value(i)) })
 	case map[string]any:
 		keys := slices.Sorted(maps.Keys(v))
-		return appendList(text, len(keys), func(i int) string { return keys[i] }, func(text []byte, i int) []byte { return appendTrino(text, v[keys[i]]) })
-	case fmt.Stringer:
-		if t, ok := v.(time.Time); ok {
-			return appendJSON(text, value.OfTime(value.Instant, t))
-		}
-		return appendJSON(text, value.OfDecimal(v.String())) // a json.Number
+		return appendList(text, len(keys), func(i int) string { return keys[i] }, func(text []byte, i int) []byte { return t.arguments[1].appendJSON(text, v[keys[i]]) })
 	default:
-		return appendJSON(text, asHex(raw))
+		return appendJSON(text, trinoScalar(t.words[len(t.words)-1])(raw))
 	}
 }

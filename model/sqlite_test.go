@@ -1,0 +1,53 @@
+package model
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"sheetsync/internal/testdb"
+)
+
+func TestSQLite(t *testing.T) {
+	db := testdb.SQLite(t)
+	db.Run(`create table t (anything, day date, wall datetime, at timestamp, zulu datetime, junk date, yes boolean, doc json, raw blob, code text);
+		insert into t values ('007', '2025-03-03', '2025-03-03 21:00:00', '2025-03-03T21:00:00+09:00', '2025-03-03T21:00:00Z', 'soon', 1, '{"a": 1}', x'cafe', '2025-03-03')`)
+	const count = "with recursive s(n) as (select 1 union all select n + 1 from s where n < 5000) "
+	subject{
+		settings: Settings{URL: db.URL},
+		values: map[string]string{
+			"select null":               "null",
+			"select anything from t":    "text 007",
+			"select 1 + 0.5":            "number 1.5",
+			"select 900000000000000001": "number 900000000000000001",
+			"select day from t":         "date 2025-03-03",
+			"select wall from t":        "datetime 2025-03-03T21:00:00",
+			"select at from t":          "instant 2025-03-03T12:00:00",
+			"select zulu from t":        "instant 2025-03-03T21:00:00",
+			"select junk from t":        "text soon",
+			"select code from t":        "text 2025-03-03",
+			"select yes from t":         "boolean true",
+			"select doc from t":         `text {"a":1}`,
+			"select raw from t":         "text cafe",
+		},
+		echo:   "select {{text}}, {{n}}, iif(date('2025-03-04') = {{day}} and 100 > {{n}}, 'yes', 'no')",
+		many:   count + "select n, day from (select 5001 - n as n from s), t order by n",
+		midway: count + "select json(iif(n < 4000, '1', '{')) from s",
+		slow:   "with recursive s(n) as (select 1 union all select n + 1 from s) select count(*) from s, t",
+		running: func() bool { // a reader keeps others from locking the file
+			_, err := db.Exec("pragma busy_timeout = 0; begin exclusive; commit")
+			return err != nil
+		},
+		writes: []string{"with x as (select 1) delete from t", "pragma user_version = 1", "vacuum into 'copy.db'"},
+		intact: func() bool { return db.Dump("select count(*) from t") == "1" },
+	}.run(t)
+}
+
+func TestSQLiteModelDoesNotCreateAMissingFile(t *testing.T) {
+	dir := t.TempDir()
+	err := open(t, Settings{URL: "sqlite:my data?.db", Dir: dir}).Query(t.Context(), Query{SQL: "select 1"}, &result{})
+	if _, statErr := os.Stat(filepath.Join(dir, "my data?.db")); !errors.Is(err, os.ErrNotExist) || statErr == nil {
+		t.Errorf("got %v, and the file: %v", err, statErr)
+	}
+}
