@@ -77,13 +77,13 @@ type Session struct {
 	client    *Client
 	scope     Scope
 	stop      <-chan struct{}
-	refreshed bool
+	refreshed map[*pacer]bool // whether the last read, or write, was a 401 for which a new token was fetched
 }
 
 // Session starts a run. Once stop is closed, nothing waits any more,
 // but a request whose own context is still alive is made once.
 func (c *Client) Session(stop <-chan struct{}, scope Scope) *Session {
-	return &Session{client: c, scope: scope, stop: stop, OnWait: func(string, time.Duration) {}}
+	return &Session{client: c, scope: scope, stop: stop, refreshed: map[*pacer]bool{}, OnWait: func(string, time.Duration) {}}
 }
 
 // exchange is one request. Google's client makes it, but for the cells: its codec
@@ -136,24 +136,25 @@ func (c *Client) SignedIn(credentials *Credentials, scope Scope) *http.Client {
 type sheetsCall func(ctx context.Context, api *sheets.SpreadsheetsService) error
 
 // try makes one request to Sheets.
-func (s *Session) try(ctx context.Context, x exchange, call sheetsCall) error {
+func (s *Session) try(ctx context.Context, turn turn, x exchange, call sheetsCall) error {
+	defer turn.spend()
 	x.scope, x.client = s.scope, s.client
 	service, err := sheets.NewService(ctx, x.options("https://sheets.googleapis.com", "/")...)
 	if err != nil {
 		return err
 	}
 	service.UserAgent = "sheetsync (gzip)" // Google compresses only for agents that say so
-	return s.timed(ctx, x.scope, func(ctx context.Context) error { return call(ctx, service.Spreadsheets) })
+	return s.timed(ctx, turn.pacer, x.scope, func(ctx context.Context) error { return call(ctx, service.Spreadsheets) })
 }
 
-func (s *Session) timed(ctx context.Context, scope Scope, request func(context.Context) error) error {
+func (s *Session) timed(ctx context.Context, kind *pacer, scope Scope, request func(context.Context) error) error {
 	timed, cancel := context.WithTimeout(ctx, s.client.Timeout)
 	defer cancel()
 	err := request(timed)
 	if err != nil && ctx.Err() != nil {
 		return &failure{fate: unknown, cause: context.Cause(ctx)}
 	}
-	return s.classify(err, scope)
+	return s.classify(err, kind, scope)
 }
 
 // read makes a request that changes nothing, until it succeeds or cannot.
@@ -163,9 +164,8 @@ func (s *Session) read(ctx context.Context, x exchange, call sheetsCall) error {
 		if err != nil {
 			return err
 		}
-		defer turn.spend()
 		s.Reads++
-		return s.try(ctx, x, call)
+		return s.try(ctx, turn, x, call)
 	})
 }
 
@@ -176,9 +176,8 @@ func (s *Session) rewrite(ctx context.Context, book string, requests ...*sheets.
 		if err != nil {
 			return err
 		}
-		defer turn.spend()
 		s.Writes++
-		return s.try(ctx, exchange{}, func(ctx context.Context, api *sheets.SpreadsheetsService) error {
+		return s.try(ctx, turn, exchange{}, func(ctx context.Context, api *sheets.SpreadsheetsService) error {
 			_, err := api.BatchUpdate(book, &sheets.BatchUpdateSpreadsheetRequest{Requests: requests}).Fields("spreadsheetId").Context(ctx).Do()
 			return err
 		})

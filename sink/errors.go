@@ -48,11 +48,11 @@ func hasFate(err error, fates ...fate) bool {
 func IsTransient(err error) bool { return hasFate(err, unsent, unknown) }
 
 // classify is the one place that reads errors from Google and the network.
-func (s *Session) classify(err error, scope Scope) error {
+func (s *Session) classify(err error, kind *pacer, scope Scope) error {
 	answer, answered := errors.AsType[*googleapi.Error](err)
-	mayRefresh := !s.refreshed && s.client.Credentials != nil
+	mayRefresh := !s.refreshed[kind] && s.client.Credentials != nil
 	if err == nil || answered {
-		s.refreshed = answered && answer.Code == http.StatusUnauthorized
+		s.refreshed[kind] = answered && answer.Code == http.StatusUnauthorized
 	}
 	if signIn, ok := errors.AsType[*failure](err); ok {
 		return signIn

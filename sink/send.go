@@ -34,12 +34,11 @@ func (t *Tab) Send(ctx context.Context, batch grid.Plan, areas []grid.Area, read
 
 	s.Writes++
 	var seen reply
-	err = s.try(ctx, exchange{body: body, decode: seen.decode}, func(ctx context.Context, api *sheets.SpreadsheetsService) error {
+	err = s.try(ctx, turn, exchange{body: body, decode: seen.decode}, func(ctx context.Context, api *sheets.SpreadsheetsService) error {
 		_, err := api.BatchUpdate(t.book.ID, &sheets.BatchUpdateSpreadsheetRequest{}).
 			Fields("updatedSpreadsheet(sheets(" + propertyFields + "," + enteredFields + "))").Context(ctx).Do()
 		return err
 	})
-	turn.spend()
 	switch {
 	case hasFate(err, unknown):
 		return nil, t.settle(ctx, m, err)

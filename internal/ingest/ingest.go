@@ -59,7 +59,8 @@ type column struct {
 	at      grid.Address // of its header
 	header  string
 	aliases []string // what rules may call it
-	forced  bool     // the file gave its type
+	renamed bool
+	forced  bool // the file gave its type
 }
 
 // Read makes a table of a tab. If the warehouse has the table already, its columns keep their types.
@@ -227,6 +228,9 @@ func (t *Table) checkCells(mayRetype bool) {
 		return
 	}
 	fix := fmt.Sprintf("columns: {%q: {type: text}}", first.aliases[0])
+	if first.renamed {
+		fix = fmt.Sprintf("columns: {%q: {name: %q, type: text}}", first.aliases[0], first.Name)
+	}
 	if !mayRetype {
 		fix = fmt.Sprintf("exclude: [%q]", first.aliases[0])
 	}

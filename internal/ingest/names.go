@@ -129,7 +129,7 @@ func (s Spec) applyRules(columns []column) ([]column, error) {
 		if at := slices.IndexFunc(s.Rules, func(rule Rule) bool { return c.answersTo(rule.Header) }); at >= 0 {
 			rule := s.Rules[at]
 			c.Name, c.Kind, c.forced = Fit(cmp.Or(rule.Name, c.Name), "", s.LongestName), kinds[rule.Type], rule.Type != ""
-			c.aliases = append(c.aliases, c.Name)
+			c.aliases, c.renamed = append(c.aliases, c.Name), rule.Name != ""
 		}
 		if other, taken := names[strings.ToLower(c.Name)]; taken {
 			problems = append(problems, fmt.Errorf("the headers in %s and %s would both be the column %q; give one another name under columns", other, c.at, c.Name))

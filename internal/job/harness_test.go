@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"sheetsync/internal/config"
 	"sheetsync/internal/sheetsim"
@@ -222,11 +221,4 @@ func want[T comparable](t *testing.T, what string, got, expected T) {
 	if got != expected {
 		t.Errorf("%s: got %v, want %v", what, got, expected)
 	}
-}
-
-// elapsed returns how long a step takes, which in a synctest bubble is virtual time.
-func elapsed(step func()) time.Duration {
-	start := time.Now()
-	step()
-	return time.Since(start)
 }

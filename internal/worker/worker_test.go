@@ -1,0 +1,142 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"sheetsync/internal/config"
+	"sheetsync/internal/job"
+	"sheetsync/internal/monitor"
+	"sheetsync/internal/sheetsim"
+	"sheetsync/internal/testdb"
+)
+
+type recorder struct {
+	mu      sync.Mutex
+	reports []job.Report
+}
+
+func (*recorder) Scheduled(*config.File, []*config.Job, func(string) time.Time) {}
+
+func (*recorder) ReloadFailed(error) {}
+
+func (r *recorder) Finished(report job.Report) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.reports = append(r.reports, report)
+}
+
+func loader(t *testing.T, server, warehouse, keys string) func() (*config.File, []*config.Job, error) {
+	path := filepath.Join(t.TempDir(), "config.yaml")
+	text := fmt.Sprintf("google: {endpoint: %q, credentials: '%s', requests_per_minute: 100000}\nwarehouses: {main: %q}\n"+
+		"syncs: {s: {spreadsheet: book, identifier: id, %s}}", server, sheetsim.Login(server), warehouse, keys)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return func() (*config.File, []*config.Job, error) {
+		file, err := config.Load(path, config.Options{Env: os.LookupEnv})
+		if err != nil {
+			return nil, nil, err
+		}
+		return file, file.Jobs(), nil
+	}
+}
+
+func newSheets() *sheetsim.Server {
+	sheets := sheetsim.New()
+	sheets.PerMinute = 0
+	sheets.Edit("book", func(*sheetsim.Book) {})
+	return sheets
+}
+
+func TestRunsOfOneJobNeverOverlapEvenAcrossReloads(t *testing.T) {
+	db := testdb.SQLite(t)
+	synctest.Test(t, func(t *testing.T) {
+		slow := newSheets().Faulty(func(sheetsim.Call) sheetsim.Fault { return sheetsim.Fault{Delay: 50 * time.Second} })
+		log, seen, reload := slog.New(slog.DiscardHandler), &recorder{}, make(chan os.Signal)
+		w := &Worker{
+			Load:    loader(t, "http://127.0.0.1", db.URL, "query: select 1 as id, schedule: '* * * * *'"),
+			Options: job.Options{Log: log, Transport: sheetsim.Transport{Handler: slow}}, Observer: seen, Log: log,
+		}
+		ctx, stop := context.WithTimeout(t.Context(), time.Hour)
+		defer stop()
+		go func() {
+			for range 10 {
+				time.Sleep(317 * time.Second)
+				reload <- syscall.SIGHUP
+			}
+		}()
+		if err := w.Run(ctx, reload); err != nil || len(seen.reports) < 15 {
+			t.Fatalf("%d runs, and %v", len(seen.reports), err)
+		}
+		time.Sleep(time.Hour) // for the slow server to finish
+		for i, report := range seen.reports[1:] {
+			last := seen.reports[i]
+			if report.Status != job.OK || report.Started.Sub(last.Started).Seconds() < last.Seconds {
+				t.Errorf("a run that is %s began at %s, and the one before at %s for %.0f s", report.Status, report.Started, last.Started, last.Seconds)
+			}
+		}
+	})
+}
+
+// watching gives reports to a real monitor.
+type watching struct {
+	recorder
+	*monitor.Monitor
+}
+
+func (w *watching) ReloadFailed(err error)     { w.Monitor.ReloadFailed(err) }
+func (w *watching) Finished(report job.Report) { w.Monitor.Finished(report) }
+
+func TestAThousandRunsLeakNothing(t *testing.T) {
+	postgres, err := testdb.Postgres()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer postgres.Close()
+	db, sheets := postgres.Database(t), newSheets()
+	server := httptest.NewServer(sheets)
+	defer server.Close()
+	// Every run changes a cell, but for each eighth, which fails.
+	db.Run("create table runs as select 0 as n")
+	file, jobs, err := loader(t, server.URL, db.URL, `query: "select 1 as id, n, 1 / (n % 8) as luck from runs"`)()
+	if err != nil {
+		t.Fatal(err)
+	}
+	log := slog.New(slog.DiscardHandler)
+	w := &Worker{Observer: &watching{Monitor: monitor.New(log)}, Log: log}
+	runner := job.NewRunner(file, job.Options{Log: log})
+	defer runner.Close()
+
+	type footprint struct{ goroutines, connections, kilobytes int }
+	after := func(runs int) (f footprint) {
+		for range runs {
+			db.Run("update runs set n = n + 1")
+			w.run(t.Context(), runner, jobs[0])
+		}
+		var memory runtime.MemStats
+		runtime.GC()
+		runtime.GC() // which empties the pools
+		runtime.ReadMemStats(&memory)
+		if _, err := fmt.Sscan(db.Dump("select count(*) from pg_stat_activity where application_name = 'sheetsync'"), &f.connections); err != nil {
+			t.Fatal(err)
+		}
+		return footprint{runtime.NumGoroutine(), f.connections, int(memory.HeapAlloc >> 10)}
+	}
+	warm, end := after(50), after(1000)
+	// The pacer holds a small timer for each request of the last minute.
+	if end.goroutines > warm.goroutines+4 || end.connections > 2 || end.kilobytes > warm.kilobytes+1500 || sheets.TakeUsage().Writes < 700 {
+		t.Errorf("after 50 runs: %+v; after 1,000 more: %+v", warm, end)
+	}
+	t.Logf("after 50 runs: %+v; after 1,000 more: %+v", warm, end)
+}
