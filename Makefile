@@ -1,13 +1,14 @@
 GOLANGCI_LINT := v2.15.0
 LINTER        := bin/golangci-lint-$(GOLANGCI_LINT)
 VERSION       ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+BUILD         := go build -trimpath -tags minicore_disabled -ldflags '-s -w -X main.version=$(VERSION)'
 
 export CGO_ENABLED := 0
 
 .PHONY: build demo test lint soak test-live test-trino bench image servers
 
 build:
-	go build -trimpath -tags minicore_disabled -ldflags '-s -w -X main.version=$(VERSION)' -o bin/sheetsync ./cmd/sheetsync
+	$(BUILD) -o bin/sheetsync ./cmd/sheetsync
 
 demo: build
 	@bin/sheetsync demo
@@ -34,8 +35,9 @@ test-trino:
 bench: servers
 	go test -tags bench ./integration -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h
 
-image: build
-	go run ./deploy/mkimage -version '$(VERSION)' -o bin/sheetsync-image.tar
+image:
+	GOOS=linux $(BUILD) -o bin/linux/sheetsync ./cmd/sheetsync
+	go run ./deploy/mkimage -binary bin/linux/sheetsync -o bin/sheetsync-image.tar
 
 servers:
 	@integration/install-servers

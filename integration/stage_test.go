@@ -53,20 +53,21 @@ type rows = [][]any
 
 // stage is a folder with a config file, a warehouse, and a Sheets server with one spreadsheet, named book.
 type stage struct {
-	t      testing.TB
-	dir    string
-	db     testdb.Database
-	sheets *sheetsim.Server
-	url    string
-	env    []string
-	google string // more keys for the file's google section
+	t       testing.TB
+	program string
+	dir     string
+	db      testdb.Database
+	sheets  *sheetsim.Server
+	url     string
+	env     []string
+	google  string // more keys for the file's google section
 
 	mu     sync.Mutex
 	inject func(sheetsim.Call) sheetsim.Fault
 }
 
 func newStage(t testing.TB, db testdb.Database) *stage {
-	s := &stage{t: t, dir: t.TempDir(), db: db, sheets: sheetsim.New()}
+	s := &stage{t: t, program: binary, dir: t.TempDir(), db: db, sheets: sheetsim.New()}
 	s.sheets.PerMinute = 0 // pacing is tested on virtual time
 	s.book(func(book *sheetsim.Book) { book.AddTab("Sheet1") })
 	server := httptest.NewServer(s.sheets.Faulty(func(call sheetsim.Call) sheetsim.Fault {
@@ -157,7 +158,7 @@ type process struct {
 
 func (s *stage) start(args ...string) *process {
 	s.t.Helper()
-	p := &process{Cmd: exec.Command(binary, args...), t: s.t}
+	p := &process{Cmd: exec.Command(s.program, args...), t: s.t}
 	p.Dir, p.Env, p.Stdout, p.Stderr, p.SysProcAttr = s.dir, s.env, &p.stdout, &p.stderr, testdb.Tethered()
 	if err := p.Start(); err != nil {
 		s.t.Fatal(err)

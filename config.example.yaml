@@ -1,0 +1,36 @@
+# Every key is described in docs/configuration.md. Commented values are the defaults.
+
+google:
+  credentials: ${GOOGLE_CREDENTIALS}  # a key file's path, the JSON itself, or default
+  # requests_per_minute: 60           # reads, and as many writes, for all jobs together
+  # retry: {attempts: 8, wait: 1s}
+
+warehouses:
+  prod: ${WAREHOUSE_URL}              # postgres://me:secret@host/db; see docs/warehouses.md
+
+defaults:
+  schedule: "*/15 * * * *"
+  timezone: Europe/Berlin
+  spreadsheet: https://docs.google.com/spreadsheets/d/YOUR_SPREADSHEET_ID/edit
+
+syncs:
+  customers:
+    query: select id, name, mrr, signed_up from customers where signed_up >= {{since}}
+    vars: {since: 2025-01-01}         # --var since=2020-01-01 for a backfill
+    tab: Customers
+    identifier: id
+    # mode: upsert                    # or update, add, mirror, append, overwrite
+    fields:                           # header: column
+      Name: name
+      MRR: {from: mrr, format: "$#,##0.00"}
+      Signed up: signed_up
+
+imports:
+  targets:
+    spreadsheet: https://docs.google.com/spreadsheets/d/YOUR_SPREADSHEET_ID/edit
+    tab: Targets
+    table: targets
+    # mode: replace                   # or append, upsert
+
+# alerts:
+#   webhook: ${SLACK_WEBHOOK}

@@ -1,0 +1,139 @@
+package integration
+
+import (
+	"archive/tar"
+	"crypto/x509"
+	"debug/elf"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"sheetsync/internal/sheetsim"
+	"sheetsync/internal/testdb"
+)
+
+func read(t *testing.T, name string) []byte {
+	t.Helper()
+	text, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
+func unpack(t *testing.T, image v1.Image, root string) {
+	files := mutate.Extract(image)
+	defer files.Close()
+	for archive := tar.NewReader(files); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		path := filepath.Join(root, header.Name)
+		if content, _ := io.ReadAll(archive); header.Typeflag == tar.TypeDir {
+			err = os.Mkdir(path, 0o755)
+		} else {
+			err = os.WriteFile(path, content, 0o644)
+		}
+		if err = errors.Join(err, os.Chmod(path, header.FileInfo().Mode())); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestImageRunsTheDemo(t *testing.T) {
+	t.Parallel()
+	root, archive := t.TempDir(), filepath.Join(t.TempDir(), "image.tar")
+	if output, err := exec.Command("go", "run", "../deploy/mkimage", "-binary", binary, "-o", archive).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	image, err := tarball.ImageFromPath(archive, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := image.ConfigFile()
+	if err = errors.Join(err, os.Chmod(root, 0o755)); err != nil {
+		t.Fatal(err)
+	}
+	config := file.Config
+	unpack(t, image, root)
+
+	asJSON := func(list []string) string {
+		text, _ := json.Marshal(list)
+		return string(text)
+	}
+	wantText(t, string(read(t, "../Dockerfile")), "\nUSER "+config.User+"\n", "\nENV "+config.Env[0]+"\n", "\nENTRYPOINT "+asJSON(config.Entrypoint),
+		"\nCMD "+asJSON(config.Cmd), "\nHEALTHCHECK CMD "+asJSON(config.Healthcheck.Test[1:]))
+	want(t, "it has certificates", x509.NewCertPool().AppendCertsFromPEM(read(t, filepath.Join(root, "etc/ssl/certs/ca-certificates.crt"))), true)
+	if runtime.GOOS == "linux" {
+		program, err := elf.Open(filepath.Join(root, config.Entrypoint[0]))
+		if err != nil || slices.ContainsFunc(program.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
+			t.Errorf("the binary is not static: %v", err)
+		}
+	}
+
+	// As root, the entry point runs as the image's user, and sees only the image's files.
+	run := func(args ...string) string {
+		cmd := exec.Command(filepath.Join(root, config.Entrypoint[0]), args...)
+		if cmd.Env, cmd.Dir = config.Env, root; os.Geteuid() == 0 {
+			cmd.Path, cmd.Dir = config.Entrypoint[0], "/"
+			cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: root, Credential: &syscall.Credential{Uid: 65532, Gid: 65532}}
+		}
+		output, err := cmd.CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		return string(output)
+	}
+	wantText(t, run("demo"), "$390.00 *  team *      2027-01-15    wants a demo", "(2 reads, 0 writes", "004  Dogwood Labs   renewal call in May")
+	if err := os.WriteFile(filepath.Join(root, "example.yaml"), read(t, "../config.example.yaml"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, run("check", "--offline", "--config", "example.yaml"), " CE") // Berlin's zone was found
+}
+
+func TestKubernetesManifestsRun(t *testing.T) {
+	t.Parallel()
+	var configMap corev1.ConfigMap
+	var deployment appsv1.Deployment
+	var cronJob batchv1.CronJob
+	for name, into := range map[string]any{"configmap": &configMap, "deployment": &deployment, "cronjob": &cronJob} {
+		if err := yaml.UnmarshalStrict(read(t, "../deploy/kubernetes/"+name+".yaml"), into); err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+	}
+	want(t, "kinds", configMap.APIVersion+configMap.Kind+" "+deployment.APIVersion+deployment.Kind+" "+cronJob.APIVersion+cronJob.Kind, "v1ConfigMap apps/v1Deployment batch/v1CronJob")
+	want(t, "the selector's label", deployment.Spec.Selector.MatchLabels["app"], deployment.Spec.Template.Labels["app"])
+	worker, group := deployment.Spec.Template.Spec, cronJob.Spec.JobTemplate.Spec.Template.Spec
+	for _, pod := range []corev1.PodSpec{worker, group} {
+		want(t, "the mounted map", pod.Volumes[0].ConfigMap.Name, configMap.Name)
+		want(t, "time to finish a write", *pod.TerminationGracePeriodSeconds > 20, true)
+	}
+
+	s := newStage(t, testdb.SQLite(t))
+	s.db.Run("create table invoices (id); create table refunds (id)")
+	s.sheets.Edit("YOUR_SPREADSHEET_ID", func(*sheetsim.Book) {})
+	s.write("config.yaml", strings.Replace(configMap.Data["config.yaml"], "google:\n", "google:\n  endpoint: ${SHEETS}\n", 1))
+	wantText(t, s.start(group.Containers[0].Args...).wantExit(0).said(), "finance-invoices  ok", "finance-refunds  ok")
+	want(t, "the worker's arguments", strings.Join(worker.Containers[0].Args[:2], " "), "--listen :8080")
+	wantText(t, s.start(append([]string{"check", "--offline"}, worker.Containers[0].Args[2:]...)...).wantExit(0).said(), "sales-customers  next runs")
+}
