@@ -181,9 +181,17 @@ func (d *differ) matchByPlace() error {
 func (d *differ) update(row, record int) {
 	d.want = d.rows[record].Cells(d.want, len(d.fields))
 	if change, differs := d.rewrite(row); differs {
-		change.Op, change.Record = grid.Update, record
+		change.Op, change.Record, change.New = grid.Update, record, d.share(change.New, record)
 		d.Plan.Changes = append(d.Plan.Changes, change)
 	}
+}
+
+// share saves the memory of a row that is just its record, as in a tab that nobody has rearranged.
+func (d *differ) share(row grid.Row, record int) grid.Row {
+	if row == d.rows[record] {
+		return d.rows[record]
+	}
+	return row
 }
 
 // rewrite returns the change that makes a row's synced cells those of d.want.

@@ -35,10 +35,7 @@ func (d *differ) insert() {
 				cells[column] = want
 			}
 		}
-		row := grid.NewRow(cells...)
-		if row == d.rows[record] {
-			row = d.rows[record] // share the memory
-		}
+		row := d.share(grid.NewRow(cells...), record)
 		d.Plan.Changes = append(d.Plan.Changes,
 			grid.Change{Op: grid.Insert, Row: t.end + n, Record: record, New: row, Values: values, Formats: formats})
 	}

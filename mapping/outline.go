@@ -25,7 +25,7 @@ func (r *Records) Outline(top *grid.Snapshot, claim *grid.Claim) (Outline, bool)
 		return Outline{}, false
 	}
 	outline := Outline{Header: max(0, t.header)}
-	for _, i := range r.anchors(claim) {
+	for _, i := range r.anchors(claim)[0] {
 		outline.Columns = append(outline.Columns, t.columns[i])
 	}
 	slices.Sort(outline.Columns)

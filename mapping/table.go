@@ -57,15 +57,17 @@ func (r *Records) findHeader(tab *grid.Snapshot, claim *grid.Claim) (table, erro
 		fresh.header--
 		return fresh, nil
 	}
-	anchors := r.anchors(claim)
+	choices := r.anchors(claim)
 	corners := []grid.Address{start}
 	if claim != nil {
 		// Since the last run, people may have deleted rows or columns before the start.
 		corners = append(corners, grid.Address{})
 	}
 	for _, corner := range corners {
-		if row, ok := r.headerRow(tab, corner, anchors); ok {
-			return r.readHeader(tab, row, corner.Column, claim)
+		for _, anchors := range choices {
+			if row, ok := r.headerRow(tab, corner, anchors); ok {
+				return r.readHeader(tab, row, corner.Column, claim)
+			}
 		}
 	}
 	if !slices.ContainsFunc(tab.Rows[min(start.Row, len(tab.Rows)):], func(row grid.Row) bool { return row.Width() > start.Column }) {
@@ -73,7 +75,7 @@ func (r *Records) findHeader(tab *grid.Snapshot, claim *grid.Claim) (table, erro
 		return fresh, nil
 	}
 	var wanted []string
-	for _, i := range anchors {
+	for _, i := range choices[0] {
 		wanted = append(wanted, r.fields[i].Header)
 	}
 	return table{}, fmt.Errorf("the tab has content, but none of its top %d rows holds the header %s, so nothing was written; "+
@@ -81,19 +83,22 @@ func (r *Records) findHeader(tab *grid.Snapshot, claim *grid.Claim) (table, erro
 		headerRows, phrase.Names(wanted))
 }
 
-// anchors returns the fields by which the header row is known: the identifier,
-// or else the first field that the tab has had.
-func (r *Records) anchors(claim *grid.Claim) []int {
+// anchors returns the sets of fields by which the header row can be known, the best first: the
+// identifier, or else the first field. A few that the tab has had stand in if that one is new or renamed.
+func (r *Records) anchors(claim *grid.Claim) [][]int {
 	if r.spec.Mode.HasIdentifier() {
-		return grid.Span(0, len(r.spec.Identifier))
+		return [][]int{grid.Span(0, len(r.spec.Identifier))}
 	}
-	rank := func(i int) int {
-		if claim != nil && !claims(claim, r.fields[i]) {
-			return len(r.fields) + r.fields[i].listed
+	const standIns = 3
+	listed := grid.Span(0, len(r.fields))
+	slices.SortFunc(listed, func(a, b int) int { return r.fields[a].listed - r.fields[b].listed })
+	choices := [][]int{listed[:1]}
+	for _, i := range listed[1:] {
+		if len(choices) <= standIns && claims(claim, r.fields[i]) {
+			choices = append(choices, []int{i})
 		}
-		return r.fields[i].listed
 	}
-	return []int{slices.MinFunc(grid.Span(0, len(r.fields)), func(a, b int) int { return rank(a) - rank(b) })}
+	return choices
 }
 
 // headerRow returns the first row that holds the anchors' headers. A title that

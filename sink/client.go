@@ -120,17 +120,22 @@ func (x exchange) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+// httpClient follows no redirect, which would take the token to another host.
+func (x exchange) httpClient() *http.Client {
+	return &http.Client{Transport: x, Timeout: x.client.Timeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+}
+
 // options points a Google client at x. Given an HTTP client, it never looks for credentials of its own.
 func (x exchange) options(defaultEndpoint, path string) []option.ClientOption {
 	endpoint := strings.TrimSuffix(cmp.Or(x.client.Endpoint, defaultEndpoint), "/") + path
-	return []option.ClientOption{option.WithHTTPClient(&http.Client{Transport: x}), option.WithEndpoint(endpoint)}
+	return []option.ClientOption{option.WithHTTPClient(x.httpClient()), option.WithEndpoint(endpoint)}
 }
 
 // SignedIn returns an HTTP client that signs its requests for another Google API.
 func (c *Client) SignedIn(credentials *Credentials, scope Scope) *http.Client {
 	other := *c
 	other.Credentials = credentials
-	return &http.Client{Transport: exchange{scope: scope, client: &other}, Timeout: c.Timeout}
+	return exchange{scope: scope, client: &other}.httpClient()
 }
 
 type sheetsCall func(ctx context.Context, api *sheets.SpreadsheetsService) error
@@ -144,17 +149,7 @@ func (s *Session) try(ctx context.Context, turn turn, x exchange, call sheetsCal
 		return err
 	}
 	service.UserAgent = "sheetsync (gzip)" // Google compresses only for agents that say so
-	return s.timed(ctx, turn.pacer, x.scope, func(ctx context.Context) error { return call(ctx, service.Spreadsheets) })
-}
-
-func (s *Session) timed(ctx context.Context, kind *pacer, scope Scope, request func(context.Context) error) error {
-	timed, cancel := context.WithTimeout(ctx, s.client.Timeout)
-	defer cancel()
-	err := request(timed)
-	if err != nil && ctx.Err() != nil {
-		return &failure{fate: unknown, cause: context.Cause(ctx)}
-	}
-	return s.classify(err, kind, scope)
+	return s.classify(ctx, call(ctx, service.Spreadsheets), turn.pacer, x.scope)
 }
 
 // read makes a request that changes nothing, until it succeeds or cannot.

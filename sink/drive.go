@@ -113,5 +113,5 @@ func (s *Session) drive(ctx context.Context, scope Scope, call func(context.Cont
 	if err != nil {
 		return err
 	}
-	return s.timed(ctx, nil, scope, func(ctx context.Context) error { return call(ctx, service.Files) })
+	return s.classify(ctx, call(ctx, service.Files), nil, scope)
 }

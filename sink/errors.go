@@ -48,7 +48,10 @@ func hasFate(err error, fates ...fate) bool {
 func IsTransient(err error) bool { return hasFate(err, unsent, unknown) }
 
 // classify is the one place that reads errors from Google and the network.
-func (s *Session) classify(err error, kind *pacer, scope Scope) error {
+func (s *Session) classify(ctx context.Context, err error, kind *pacer, scope Scope) error {
+	if err != nil && ctx.Err() != nil {
+		return &failure{unknown, context.Cause(ctx)}
+	}
 	answer, answered := errors.AsType[*googleapi.Error](err)
 	mayRefresh := !s.refreshed[kind] && s.client.Credentials != nil
 	if err == nil || answered {

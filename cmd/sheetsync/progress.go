@@ -26,7 +26,7 @@ const (
 func (a *app) narrate() (*slog.Logger, func(job.Progress)) {
 	n := &narrator{err: a.err}
 	n.log = slog.New(slog.NewJSONHandler(n, nil))
-	if a.err.isTerminal {
+	if a.err.isTerminal && !a.json {
 		n.log = slog.New(slog.NewTextHandler(n, nil))
 	}
 	return n.log, n.update

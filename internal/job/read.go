@@ -13,7 +13,9 @@ const smallTab = 200_000
 
 // read reads as much of the tab as the sync needs.
 func (s *syncRun) read(ctx context.Context) (*grid.Snapshot, error) {
-	if !s.sync.Mode.OnlyAdds() || len(s.mishaps) > 0 || s.tab.Size.Cells() <= smallTab {
+	// If the rows may not fit, the advice on blank columns needs all of the tab.
+	fits := (s.tab.Size.Rows+s.records.Size().Rows)*s.tab.Size.Columns <= s.book.Room(s.tab)
+	if !s.sync.Mode.OnlyAdds() || len(s.mishaps) > 0 || s.tab.Size.Cells() <= smallTab || !fits {
 		return s.readAll(ctx)
 	}
 	top := grid.WholeRows(0, s.records.TopRows())

@@ -262,6 +262,13 @@ func TestStoredMetadata(t *testing.T) {
 	})
 }
 
+func TestARenamedFirstHeaderIsNoticedInAppend(t *testing.T) {
+	w, result := newWorld(t), rows{{"at", "event"}, {1, "a"}}
+	w.settle("mode: append", result...)
+	w.edit(func(tab *sheetsim.Tab) { tab.Set(0, 0, "When") })
+	w.refuse("mode: append", result, `"at" is gone`, "--adopt")
+}
+
 func TestDryRunShowsThePlanAndWritesNothing(t *testing.T) {
 	w := newWorld(t, []any{"id", "v"}, []any{1, "a"}, []any{2, "b"})
 	w.options.DryRun = true
