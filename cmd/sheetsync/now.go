@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"sheetsync/internal/job"
-	"sheetsync/internal/monitor"
 )
 
 // runNow runs jobs once, and prints their reports.
@@ -20,14 +18,12 @@ func (a *app) runNow(ctx context.Context, names []string) error {
 		return err
 	}
 	log, progress := a.narrate()
-	watcher := monitor.New(log)
-	defer flush(ctx, watcher)
-	stop, err := a.serve(ctx, watcher, log)
+	watcher, stop, err := a.watch(ctx, log)
 	if err != nil {
 		return err
 	}
 	defer stop()
-	observer{watcher}.Scheduled(file, jobs, nil)
+	watcher.Scheduled(file, jobs, nil)
 
 	runner := job.NewRunner(file, job.Options{DryRun: a.dryRun, Adopt: a.adopt, Log: log, Progress: progress})
 	defer runner.Close()
@@ -51,12 +47,4 @@ func (a *app) runNow(ctx context.Context, names []string) error {
 		return errReported
 	}
 	return nil
-}
-
-// flush gives alerts some time to go out, and less once the program has been told to stop.
-func flush(ctx context.Context, watcher *monitor.Monitor) {
-	limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(3*time.Second, cancel) })()
-	watcher.Close(limited)
 }

@@ -7,11 +7,9 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
-	"time"
 
 	"sheetsync/internal/config"
 	"sheetsync/internal/job"
-	"sheetsync/internal/monitor"
 	"sheetsync/internal/worker"
 )
 
@@ -20,15 +18,13 @@ func (a *app) runWorker(ctx context.Context, names []string) error {
 	reload := make(chan os.Signal, 1)
 	signal.Notify(reload, syscall.SIGHUP)
 	log, progress := a.narrate()
-	watcher := monitor.New(log)
-	defer flush(ctx, watcher)
-	stop, err := a.serve(ctx, watcher, log)
+	watcher, stop, err := a.watch(ctx, log)
 	if err != nil {
 		return err
 	}
 	defer stop()
 
-	w := worker.Worker{Options: job.Options{Log: log, Progress: progress}, Observer: observer{watcher}, Log: log}
+	w := worker.Worker{Options: job.Options{Log: log, Progress: progress}, Observer: watcher, Log: log}
 	w.Load = func() (*config.File, []*config.Job, error) {
 		file, jobs, err := a.load(names, false)
 		jobs = slices.DeleteFunc(jobs, func(j *config.Job) bool { return j.Cron == nil || !j.Enabled })
@@ -38,18 +34,4 @@ func (a *app) runWorker(ctx context.Context, names []string) error {
 		return file, jobs, err
 	}
 	return w.Run(ctx, reload)
-}
-
-// observer tells the monitor of a file in the monitor's own terms.
-type observer struct{ *monitor.Monitor }
-
-func (o observer) Scheduled(file *config.File, jobs []*config.Job, next func(name string) time.Time) {
-	watched := make([]monitor.Job, len(jobs))
-	for i, j := range jobs {
-		watched[i] = monitor.Job{Name: j.Name, Schedule: j.Schedule, Zone: j.Zone}
-		if next != nil {
-			watched[i].Next = func() time.Time { return next(j.Name) }
-		}
-	}
-	o.Watch(watched, string(file.Alerts.Webhook))
 }

@@ -67,12 +67,19 @@ func readText(name string) ([]byte, error) {
 	return text, err
 }
 
-var yamlError = regexp.MustCompile(`^yaml: (?:line ([0-9]+): )?(.*)`)
+var (
+	yamlError   = regexp.MustCompile(`^yaml: (?:line ([0-9]+): )?(.*)`)
+	pastedSpace = regexp.MustCompile(`(?m)^ *(\w+:)?\x{a0}`) // in the indent, or after a key
+)
 
 func parse(name string, text []byte) (*yaml.Node, error) {
 	var first, second yaml.Node
 	documents := yaml.NewDecoder(bytes.NewReader(text))
 	err := documents.Decode(&first)
+	if pasted := pastedSpace.FindIndex(text); pasted != nil {
+		line := 1 + bytes.Count(text[:pasted[0]], []byte("\n"))
+		return nil, Problems{{File: name, Line: line, Text: "this line has a no-break space, as pasted text often does, and YAML does not take that for a space; type a plain one"}}
+	}
 	if errors.Is(err, io.EOF) {
 		return nil, Problems{{File: name, Text: "the file is empty; sheetsync init writes a starter"}}
 	}
@@ -87,7 +94,8 @@ func parse(name string, text []byte) (*yaml.Node, error) {
 	problem := Problem{File: name, Text: err.Error()}
 	if parts := yamlError.FindStringSubmatch(err.Error()); parts != nil {
 		problem.Line, _ = strconv.Atoi(parts[1]) // 0 if it names none
-		problem.Text = "this is not valid YAML (" + parts[2] + "); save it as UTF-8, indent with spaces, and quote values that hold : # { * or @"
+		problem.Text = "this is not valid YAML (" + parts[2] + "); " +
+			"save it as UTF-8, indent with plain spaces and no tabs, leave out ``` fences, and quote values that hold : # { * or @"
 	}
 	return nil, Problems{problem}
 }

@@ -59,7 +59,10 @@ func (f *File) inlineOrFile(setting Secret, start string) ([]byte, error) {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok && !fileName.MatchString(text) {
 		return nil, fmt.Errorf("it is neither a key nor the path of one (%w)", failure.Err)
 	}
-	return key, err
+	if err != nil {
+		return nil, fmt.Errorf("%w; a path is relative to the config file", err)
+	}
+	return key, nil
 }
 
 func (f *File) collectSecrets() {

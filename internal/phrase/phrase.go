@@ -67,7 +67,7 @@ func Suggest(typed string, choices []string) string {
 	if len(choices) == 0 {
 		return "there are none"
 	}
-	nearest, distance := "", len(typed)/3+2
+	nearest, distance := "", len([]rune(typed))/3+2
 	for _, choice := range choices {
 		if d := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(choice)); d < distance {
 			nearest, distance = choice, d
