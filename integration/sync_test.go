@@ -136,6 +136,18 @@ func TestFailuresNameTheCauseAndLeaveTheTab(t *testing.T) {
 	}
 }
 
+func TestARunLeavesNothingOnDisk(t *testing.T) {
+	t.Parallel()
+	s, home := newStage(t, postgres.Database(t)), t.TempDir()
+	s.env = append(s.env, "HOME="+home, "TMPDIR="+home)
+	s.configure(numbers)
+	s.now(0)
+	s.start("demo").wantExit(0)
+	if left, err := os.ReadDir(home); err != nil || len(left) > 0 {
+		t.Errorf("the home folder holds %v: %v", left, err)
+	}
+}
+
 func TestOneFailingJobDoesNotStopTheOthers(t *testing.T) {
 	t.Parallel()
 	s := newStage(t, postgres.Database(t))

@@ -14,6 +14,7 @@ import (
 	"github.com/youmark/pkcs8"
 
 	"sheetsync/internal/value"
+	_ "sheetsync/model/internal/nocache" // before the driver loads
 )
 
 var snowflake = engine{
