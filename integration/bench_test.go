@@ -164,7 +164,9 @@ func BenchmarkHugeResults(b *testing.B) {
 	s.write("large.sql", stream(5_000_000))
 	s.write("small.sql", stream(1000))
 	s.configure("syncs: {huge: {query_file: huge.sql}, small: {query_file: small.sql}, large: {query_file: large.sql, mode: update}}")
-	refusal := s.measure("100 million rows, refused", 1, s.run("huge"))
+	s.program = "/bin/sh"
+	refusal := s.measure("100 million rows under 1 GiB", 1, func() *process { return s.start("-c", "ulimit -d 1048576 && exec "+binary+" --now huge") })
+	s.program = binary
 	s.now(0, "small")
 	s.measure("5 million rows update 1,000", 0, s.run("large"))
 	fmt.Print(refusal.stdout.String())

@@ -3,6 +3,7 @@ package sink
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"google.golang.org/api/googleapi"
@@ -17,7 +18,7 @@ const (
 	shownFields   = "data(startRow,startColumn,rowData(values(userEnteredValue(formulaValue),effectiveValue,formattedValue,effectiveFormat(numberFormat))))"
 )
 
-// headRows is how much of the top of a tab shows whether its columns have moved.
+// headRows is how far down a tab its header can stand.
 const headRows = 50
 
 // Look reads some areas of the tab in one request. For a session that writes, it
@@ -100,7 +101,7 @@ func (t *Tab) Pages(ctx context.Context, area grid.Area, pageRows int) (view gri
 func PageRows(width int) int { return max(1, grid.PageCells/max(1, width)) }
 
 // Read reads the whole tab, and reports whether one request did it. After several, it reads the
-// top and the rows' keys again, and fails with ErrMoved unless they show that nothing moved in between.
+// rows' keys and one whole row again, and fails with ErrMoved unless they show that nothing moved in between.
 // If keys gives none, it uses columns that tell the rows apart.
 func (t *Tab) Read(ctx context.Context, pageRows int, keys func(*grid.Snapshot) []int) (snapshot *grid.Snapshot, atOnce bool, err error) {
 	if t.Missing {
@@ -128,7 +129,9 @@ func (t *Tab) Read(ctx context.Context, pageRows int, keys func(*grid.Snapshot) 
 	if !(grid.Checks{roll}).Pass(snapshot, view) {
 		return nil, false, ErrMoved
 	}
-	return snapshot, false, t.Verify(ctx, snapshot, grid.Checks{{Area: grid.WholeRows(0, min(headRows, pageRows))}})
+	// The widest row near the top, which is usually the header, shows whether columns have moved.
+	widest := slices.MaxFunc(grid.Span(0, min(headRows, pageRows)), func(a, b int) int { return snapshot.Row(a).Width() - snapshot.Row(b).Width() })
+	return snapshot, false, t.Verify(ctx, snapshot, grid.Checks{{Area: grid.WholeRows(widest, widest+1)}})
 }
 
 // Verify fails with ErrMoved unless the live tab passes the checks.

@@ -10,12 +10,12 @@ import (
 
 // runNow runs jobs once, and prints their reports.
 func (a *app) runNow(ctx context.Context, names []string) error {
-	if a.adopt && len(names) == 0 {
-		return errors.New("--adopt overrides a safeguard, so name the jobs that it is for")
-	}
 	file, jobs, err := a.load(names, false)
 	if err != nil {
 		return err
+	}
+	if a.adopt && len(names) == 0 && len(file.Jobs()) > 1 {
+		return errors.New("--adopt overrides a safeguard, so name the jobs that it is for")
 	}
 	log, progress := a.narrate()
 	watcher, stop, err := a.watch(ctx, log)

@@ -65,6 +65,8 @@ func (f *File) inlineOrFile(setting Secret, start string) ([]byte, error) {
 	return key, nil
 }
 
+var secretOption = regexp.MustCompile(`(?i)password|token|secret|privatekey`)
+
 func (f *File) collectSecrets() {
 	secrets := []Secret{f.Alerts.Webhook}
 	for _, w := range f.Warehouses {
@@ -73,7 +75,7 @@ func (f *File) collectSecrets() {
 			password, _ := u.User.Password()
 			secrets = append(secrets, Secret(password))
 			for key, values := range u.Query() {
-				if key = strings.ToLower(key); strings.Contains(key, "password") || strings.Contains(key, "token") {
+				if secretOption.MatchString(key) {
 					secrets = append(secrets, Secret(values[0]))
 				}
 			}
