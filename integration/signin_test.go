@@ -50,6 +50,7 @@ func TestServiceAccount(t *testing.T) {
 	report := s.now(1)
 	wantText(t, report.Error, "invalid_grant", "make a new key for "+sheetsim.Account)
 	want(t, "retries", report.Retries, 0)
+	wantText(t, s.start("check").wantExit(1).said(), "config.yaml:1: google.credentials: cannot sign in")
 }
 
 func TestLogin(t *testing.T) {

@@ -15,7 +15,8 @@ func (u *undoer) stand(inserts []grid.Change) bool {
 		have := u.Now.Row(insert.Row).Cells(nil, 0)
 		want := insert.New.Cells(nil, len(have))
 		have = append(have, make([]grid.Cell, len(want)-len(have))...)
-		if !slices.EqualFunc(want, have, grid.Cell.Resembles) {
+		// A new row can inherit a checkbox.
+		if !slices.EqualFunc(want, have, func(w, h grid.Cell) bool { return w.Resembles(h) || w.IsBlank() && h.IsUnticked() }) {
 			return false
 		}
 	}

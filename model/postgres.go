@@ -77,7 +77,6 @@ func postgresDSN(u *url.URL) string {
 	setDefault(options, "sslmode", cmp.Or(os.Getenv("PGSSLMODE"), tls))
 	setDefault(options, "connect_timeout", fmt.Sprint(connectTimeout.Seconds()))
 	setDefault(options, "application_name", "sheetsync")
-	setDefault(options, "extra_float_digits", "2") // or older servers round floats; Redshift allows no more
 	u.Scheme, u.RawQuery = "postgres", options.Encode()
 	return u.String()
 }

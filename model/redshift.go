@@ -14,6 +14,9 @@ var redshift = engine{
 		if u.Port() == "" {
 			u.Host = net.JoinHostPort(u.Hostname(), "5439")
 		}
+		options := u.Query()
+		setDefault(options, "extra_float_digits", "2") // or it rounds floats; it allows no more
+		u.RawQuery = options.Encode()
 		return openPostgres(u)
 	},
 }

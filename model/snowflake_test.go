@@ -171,6 +171,20 @@ func TestSnowflakeSignsInWithAnEncryptedKey(t *testing.T) {
 	}
 }
 
+func TestSnowflakeAccountInTheURL(t *testing.T) {
+	for _, host := range []string{"org-account", "org-account.snowflakecomputing.com"} {
+		_, u, _ := Parse("snowflake://me:p%40ss@" + host + "/db/schema?role=reader")
+		config, err := snowflakeConfig(u, Settings{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := fmt.Sprint([]string{config.Host, config.Account, config.User, config.Password, config.Database, config.Schema, config.Role})
+		if want := "[org-account.snowflakecomputing.com org-account me p@ss db schema reader]"; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 // This test only opens the pool, which connects to nothing.
 func TestSnowflakeIsKeptFromProbing(t *testing.T) {
 	server := newSnowflakeServer(t)

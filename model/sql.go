@@ -37,6 +37,9 @@ type sqlSource struct {
 
 type column struct{ name, typeName string }
 
+// ErrQuery is a query that the warehouse refused, or that broke off.
+var ErrQuery = errors.New("the query failed")
+
 // ConnectError is a failure to reach or sign in to a warehouse.
 type ConnectError struct{ cause error }
 
@@ -132,7 +135,7 @@ func queryError(err error) error {
 	if err == nil || errors.As(err, new(ConnectError)) {
 		return err
 	}
-	return fmt.Errorf("the query failed: %w", err)
+	return fmt.Errorf("%w: %w", ErrQuery, err)
 }
 
 // describeIn describes statements by running them for no rows.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 
 	"golang.org/x/oauth2"
@@ -112,7 +113,7 @@ func (c *Credentials) fetch(ctx context.Context, scope Scope) (*oauth2.Token, er
 		found, err = google.CredentialsFromJSONWithType(ctx, c.file, c.kind, string(scope))
 	}
 	if err != nil {
-		return nil, &failure{refused, fmt.Errorf("cannot sign in to Google: %w; check google.credentials", err)}
+		return nil, &failure{refused, fmt.Errorf("%w: %w; check google.credentials", ErrSignIn, err)}
 	}
 	token, err := found.TokenSource.Token()
 	if err != nil {
@@ -125,7 +126,7 @@ func (c *Credentials) fetch(ctx context.Context, scope Scope) (*oauth2.Token, er
 func (c *Credentials) explain(err error) error {
 	answer, answered := errors.AsType[*oauth2.RetrieveError](err)
 	if !answered {
-		return &failure{unsent, fmt.Errorf("cannot sign in to Google: %w", err)}
+		return &failure{unsent, fmt.Errorf("%w: %w", ErrSignIn, err)}
 	}
 	if code := answer.Response.StatusCode; code >= 500 || code == http.StatusTooManyRequests {
 		return &failure{unsent, fmt.Errorf("the sign-in server answered %d", code)}
@@ -143,5 +144,5 @@ func (c *Credentials) explain(err error) error {
 		next = "make a new key for " + c.email + " if this one was revoked or has expired, and check this machine's clock"
 	default:
 	}
-	return &failure{refused, fmt.Errorf("the credentials were refused (%s %s); %s", cmp.Or(body.Code, answer.Response.Status), body.Description, next)}
+	return &failure{refused, fmt.Errorf("%w (%s); %s", ErrSignIn, strings.TrimSpace(cmp.Or(body.Code, answer.Response.Status)+" "+body.Description), next)}
 }

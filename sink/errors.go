@@ -15,6 +15,8 @@ import (
 )
 
 var (
+	// ErrSignIn means that the credentials are of no use, whatever the spreadsheet.
+	ErrSignIn = errors.New("cannot sign in to Google")
 	// ErrMoved means that the tab is no longer as it was read. Open it again.
 	ErrMoved = errors.New("the tab changed")
 	// ErrRival is the ErrMoved that another run's write caused.

@@ -45,7 +45,7 @@ func (t *Tab) Look(ctx context.Context, areas ...grid.Area) (grid.View, error) {
 	switch {
 	case !ok || int(sheet.Properties.GridProperties.ColumnCount) != t.Size.Columns:
 		return nil, ErrMoved
-	case !isImport && parseMetadata(t.ID, sheet.Metadata).sequence() != t.Sequence():
+	case !isImport && parseMetadata(t.ID, sheet.Metadata).sequence() > t.Sequence():
 		return nil, ErrRival
 	}
 	t.update(sheet.Properties)

@@ -12,22 +12,23 @@ import (
 	"sheetsync/internal/grid"
 	"sheetsync/mapping"
 	"sheetsync/model"
+	"sheetsync/sink"
 )
 
 // Check finds what would keep the jobs from running. The runner must be one for dry runs.
 // Offline, it finds only what the file shows: syncs that write the same column.
 func (r *Runner) Check(ctx context.Context, jobs []*config.Job, offline bool) config.Problems {
-	c := checker{writers: map[columnID]*config.Job{}}
-	hasGoogle := r.file.HasGoogle()
+	c := checker{writers: map[columnID]*config.Job{}, unreachable: map[string]bool{}, useGoogle: !offline && r.file.HasGoogle()}
+	r.google.Attempts = min(r.google.Attempts, 3) // someone is waiting for the answer
 	for _, job := range jobs {
 		if job.Broken {
 			continue
 		}
 		c.run = r.start(ctx, job)
-		switch {
+		switch useWarehouse := !offline && !c.unreachable[job.Warehouse]; {
 		case job.Sync != nil:
-			c.checkSync(ctx, !offline, !offline && hasGoogle)
-		case !offline && hasGoogle:
+			c.checkSync(ctx, useWarehouse)
+		case useWarehouse && c.useGoogle:
 			// Only a dry run can show whether the values fit.
 			c.flag(c.importTabs(ctx), "tab", "tabs", "spreadsheet", "spreadsheet_name")
 		}
@@ -39,6 +40,10 @@ type checker struct {
 	*run
 	problems config.Problems
 	writers  map[columnID]*config.Job
+
+	// What has failed once for all jobs is not tried again.
+	unreachable map[string]bool // warehouses
+	useGoogle   bool
 }
 
 type columnID struct{ spreadsheet, tab, header string }
@@ -60,12 +65,14 @@ func (c *checker) flag(err error, keys ...string) {
 	case isMissing:
 		keys, err = []string{"identifier"}, missing.Cause
 	case errors.As(err, new(model.ConnectError)):
-		place = &c.file.Warehouses[c.job.Warehouse].Place
+		place, c.unreachable[c.job.Warehouse] = &c.file.Warehouses[c.job.Warehouse].Place, true
+	case errors.Is(err, sink.ErrSignIn):
+		place, keys, c.useGoogle = &c.file.Google.Place, []string{"credentials"}, false
 	}
 	c.problems = append(c.problems, place.Problem(errors.New(c.file.Redact(err.Error())), keys...))
 }
 
-func (c *checker) checkSync(ctx context.Context, useWarehouse, useGoogle bool) {
+func (c *checker) checkSync(ctx context.Context, useWarehouse bool) {
 	s := &syncRun{run: c.run, sync: c.job.Sync}
 	var headers []string
 	for _, field := range s.sync.Spec("").Fields {
@@ -80,7 +87,7 @@ func (c *checker) checkSync(ctx context.Context, useWarehouse, useGoogle bool) {
 	if c.to.GID != nil {
 		tab = fmt.Sprint("#", *c.to.GID)
 	}
-	if useGoogle {
+	if c.useGoogle {
 		c.flag(s.openTab(ctx), "spreadsheet", "spreadsheet_name")
 	}
 	if s.tab != nil && s.tab.IsGrid {

@@ -21,6 +21,9 @@ func (s *syncRun) query(ctx context.Context) error {
 	spec.Adopt = s.options.Adopt
 	s.records = mapping.NewRecords(spec, s.book.Zone)
 	err := s.runModel(ctx, warehouse.Query, &collector{syncRun: s, ctx: ctx, room: s.book.Room(s.tab)})
+	if errors.Is(err, model.ErrQuery) {
+		return fmt.Errorf("%w; nothing was written, and sheetsync preview tries the query alone", err)
+	}
 	if err != nil {
 		return err
 	}

@@ -218,6 +218,9 @@ func (r *run) open(ctx context.Context, create bool) (err error) {
 		}
 	}
 	book, err := r.session.Open(ctx, r.to.ID)
+	if errors.Is(err, sink.ErrSignIn) {
+		return err
+	}
 	if err != nil {
 		return fmt.Errorf("spreadsheet %s: %w", r.to.ID, err)
 	}
