@@ -94,7 +94,8 @@ func TestImageRunsTheDemo(t *testing.T) {
 	// As root, the entry point runs as the image's user, and sees only the image's files.
 	run := func(args ...string) string {
 		cmd := exec.Command(filepath.Join(root, config.Entrypoint[0]), args...)
-		if cmd.Env, cmd.Dir = config.Env, root; os.Geteuid() == 0 {
+		cmd.Env, cmd.Dir = config.Env, root
+		if os.Geteuid() == 0 {
 			cmd.Path, cmd.Dir = config.Entrypoint[0], "/"
 			cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: root, Credential: &syscall.Credential{Uid: 65532, Gid: 65532}}
 		}

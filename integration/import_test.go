@@ -238,7 +238,8 @@ func sameValue(c column, i int) string {
 func (s *stage) insert(r *rapid.T, round, id int, columns []column) {
 	args, marks := []any{}, strconv.Itoa(id)
 	for i, c := range columns {
-		if args = append(args, nil); id == 0 || rapid.IntRange(0, 4).Draw(r, "filled") > 0 {
+		args = append(args, nil)
+		if id == 0 || rapid.IntRange(0, 4).Draw(r, "filled") > 0 {
 			args[i] = c.values.Draw(r, c.declared)
 		}
 		if strings.HasPrefix(s.db.URL, "postgres") {

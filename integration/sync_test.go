@@ -125,7 +125,8 @@ func TestFailuresNameTheCauseAndLeaveTheTab(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newStage(t, postgres.Database(t))
 			s.addTab("Data", []any{"id", "v"}, []any{1, "old"})
-			if s.configure(c.jobs); c.prepare != nil {
+			s.configure(c.jobs)
+			if c.prepare != nil {
 				s.book(func(book *sheetsim.Book) { c.prepare(s, book) })
 			}
 			report := s.now(1)
@@ -220,7 +221,8 @@ func TestKillWithAWriteInFlight(t *testing.T) {
 		doomed := s.start("--now")
 		<-arrived
 		doomed.signal(os.Kill)
-		if doomed.wantExit(-1); landsFirst {
+		doomed.wantExit(-1)
+		if landsFirst {
 			release()
 		}
 		s.now(0)

@@ -124,7 +124,8 @@ func (d *differ) matchByIdentifier() error {
 		switch {
 		case key == "" || known && record == rejected:
 		case !known:
-			if d.Unmatched++; strangers[key] {
+			d.Unmatched++
+			if strangers[key] {
 				doubled.Add("%s", quote(key))
 			}
 			strangers[key] = true
@@ -132,10 +133,12 @@ func (d *differ) matchByIdentifier() error {
 				live++
 			}
 		default:
-			if live++; found[record] {
+			live++
+			if found[record] {
 				doubled.Add("%s", quote(key))
 			}
-			if found[record] = true; d.spec.Mode != Add {
+			found[record] = true
+			if d.spec.Mode != Add {
 				d.update(row, int(record))
 			}
 		}
@@ -148,7 +151,8 @@ func (d *differ) matchByIdentifier() error {
 			d.Skipped = append(d.Skipped, record)
 		}
 	}
-	if d.Doubled = doubled.Count > 0; d.Doubled {
+	d.Doubled = doubled.Count > 0
+	if d.Doubled {
 		d.Problems = append(d.Problems, fmt.Sprintf("the tab holds an identifier more than once, and those rows are treated alike: %s", doubled))
 	}
 	return d.spec.MaxDelete.Check(len(d.leavers), live)

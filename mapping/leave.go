@@ -20,7 +20,8 @@ func (d *differ) leave(row int) bool {
 		}
 		d.want = grid.Row{}.Cells(d.want, len(d.fields))
 		var differs bool
-		if change, differs = d.rewrite(row); !differs {
+		change, differs = d.rewrite(row)
+		if !differs {
 			return false
 		}
 		change.Op = grid.Clear

@@ -99,8 +99,10 @@ func (u *undoer) putBack() {
 	u.alignment = u.align(u.Before, u.Now, nil)
 	meant, survivors := map[int]bool{}, 0
 	for _, change := range u.Batch.Changes {
-		if meant[change.Row] = true; change.Row < len(u.rows.to) && u.rows.to[change.Row] != absent {
-			if survivors++; change.Record != grid.NoRecord {
+		meant[change.Row] = true
+		if change.Row < len(u.rows.to) && u.rows.to[change.Row] != absent {
+			survivors++
+			if change.Record != grid.NoRecord {
 				u.doubts.Add("row %d (added in the wrong place, and not taken out)", u.rows.to[change.Row]+1)
 			}
 		}
@@ -159,7 +161,8 @@ func (u *undoer) reinsert(was, row int) grid.Change {
 			continue
 		}
 		old := u.before.at(grid.Address{Row: was, Column: from})
-		if cells[column] = reentered(old, row-was); !cells[column].IsBlank() {
+		cells[column] = reentered(old, row-was)
+		if !cells[column].IsBlank() {
 			change.Values, change.Formats = append(change.Values, column), append(change.Formats, column)
 		}
 		if old.Formula != "" || old.Noted {

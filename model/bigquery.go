@@ -105,7 +105,8 @@ func (s *bigQuerySource) submit(ctx context.Context, job *bigquery.JobReference,
 			ParameterValue: &bigquery.QueryParameterValue{Value: arg.String(), ForceSendFields: []string{"Value"}},
 		})
 	}
-	started, err := persist(ctx, s.jobs.Insert(s.project, &bigquery.Job{JobReference: job, Configuration: &bigquery.JobConfiguration{Query: query}}).Context(ctx).Do)
+	insert := s.jobs.Insert(s.project, &bigquery.Job{JobReference: job, Configuration: &bigquery.JobConfiguration{Query: query}})
+	started, err := persist(ctx, insert.Context(ctx).Do)
 	if answer, ok := errors.AsType[*googleapi.Error](errors.Unwrap(err)); ok && answer.Code == http.StatusConflict {
 		return s.location, nil // an earlier attempt got through
 	}

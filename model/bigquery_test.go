@@ -120,7 +120,8 @@ func newBigQueryServer(t *testing.T) *bigQueryServer {
 			if status != http.StatusOK {
 				result = object{"error": object{"code": status, "message": result, "errors": []object{{"reason": result}}}}
 			}
-			if body, _ = json.Marshal(result); status == http.StatusOK {
+			body, _ = json.Marshal(result)
+			if status == http.StatusOK {
 				conforms(m.Response, body)
 			}
 			w.WriteHeader(status)
@@ -139,7 +140,8 @@ func (s *bigQueryServer) insert(_ *http.Request, body []byte) (int, any) {
 	}
 	_ = json.Unmarshal(body, &request)
 	id, job := request.JobReference.JobID, &request.Configuration.Query
-	switch s.inserts++; {
+	s.inserts++
+	switch {
 	case s.jobs[id] != nil:
 		return http.StatusConflict, "duplicate"
 	case job.UseLegacySQL == nil || *job.UseLegacySQL || job.MaximumBytesBilled == "":
@@ -159,7 +161,8 @@ func (s *bigQueryServer) cancel(*http.Request, []byte) (int, any) {
 
 func (s *bigQueryServer) results(r *http.Request, _ []byte) (int, any) {
 	job := s.jobs[r.PathValue("job")]
-	if job.polls++; job.polls == 1 || job.Query == "select slow" {
+	job.polls++
+	if job.polls == 1 || job.Query == "select slow" {
 		return http.StatusOK, object{"jobComplete": false}
 	}
 	page := func(fields []any, rows ...[]any) object {

@@ -131,10 +131,12 @@ func (w *Warehouse) loader(ctx context.Context, table string) (*loader, error) {
 		if l.conn, err = pool.Connx(ctx); err != nil {
 			return nil, ConnectError{err}
 		}
-		if l.db, err = l.conn, l.conn.PingContext(ctx); err == nil {
+		l.db, err = l.conn, l.conn.PingContext(ctx)
+		if err == nil {
 			return l, nil
 		}
-		if l.close(); tries <= 0 {
+		l.close()
+		if tries <= 0 {
 			return nil, ConnectError{err}
 		}
 	}
@@ -196,7 +198,8 @@ func (load Load) rows(wanted func(i int) bool) rowSource {
 			if !wanted(i) {
 				continue
 			}
-			if load.Row(i, row); !yield(row) {
+			load.Row(i, row)
+			if !yield(row) {
 				return
 			}
 		}
@@ -224,7 +227,8 @@ func insertRows(l *loader, table, columns string, rows rowSource) error {
 			}
 			args, size = append(args, argument(v)), size+len(v.Text)
 		}
-		if count++; len(args) >= mostArguments || size >= mostBytes {
+		count++
+		if len(args) >= mostArguments || size >= mostBytes {
 			if err := flush(); err != nil {
 				return err
 			}

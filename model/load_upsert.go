@@ -140,7 +140,8 @@ func (c *comparer) spell(row []value.Value, column int) string {
 	case kind == value.Decimal && strings.Contains(v.Text, "."):
 		v.Text = strings.TrimSuffix(strings.TrimRight(v.Text, "0"), ".")
 	case v.IsTemporal():
-		if v.Kind = kind; kind == value.Instant {
+		v.Kind = kind
+		if kind == value.Instant {
 			v.Time = v.Time.UTC()
 		}
 	}

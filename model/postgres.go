@@ -127,7 +127,8 @@ func copyRows(l *loader, table, columns string, rows rowSource) error {
 	for row := range rows {
 		args = args[:0]
 		for _, v := range row {
-			if args = append(args, nil); v.Kind != value.Null {
+			args = append(args, nil)
+			if v.Kind != value.Null {
 				args[len(args)-1] = v.String()
 			}
 		}

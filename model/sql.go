@@ -94,7 +94,8 @@ func (s *sqlSource) readOnly(ctx context.Context, db *sqlx.DB, st statement, use
 			return ConnectError{err}
 		}
 		defer rollBack(tx)
-		if session = tx; s.watch != nil {
+		session = tx
+		if s.watch != nil {
 			stop, err := s.watch(ctx, tx)
 			if err != nil {
 				return err
@@ -168,7 +169,8 @@ func (s *sqlSource) withCasts(st statement, columns []column) statement {
 func (s *sqlSource) arguments(st statement) []any {
 	args := make([]any, len(st.args))
 	for i, arg := range st.args {
-		if args[i] = argument(arg); s.bind != nil {
+		args[i] = argument(arg)
+		if s.bind != nil {
 			args[i] = s.bind(arg)
 		}
 	}

@@ -70,7 +70,8 @@ func (r *result) Columns(names []string) error {
 }
 
 func (r *result) Row(values []value.Value) error {
-	if r.rows = append(r.rows, slices.Clone(values)); len(r.rows) == r.limit {
+	r.rows = append(r.rows, slices.Clone(values))
+	if len(r.rows) == r.limit {
 		return errLimit
 	}
 	return nil

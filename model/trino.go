@@ -35,7 +35,8 @@ func trinoDSN(u *url.URL) string {
 	setDefault(options, "source", "sheetsync")
 	setDefault(options, "timezone", "UTC")                                // a zone without gaps, in which every wall clock exists
 	setDefault(options, "request_retry_timeout", connectTimeout.String()) // the driver would try a dead server for minutes
-	if u.Scheme = "https"; options.Get("tls") == "false" {
+	u.Scheme = "https"
+	if options.Get("tls") == "false" {
 		u.Scheme = "http"
 	}
 	options.Del("tls")
@@ -111,7 +112,8 @@ func (t *trinoType) appendJSON(text []byte, raw any) []byte {
 		return appendList(text, v.Len(), v.Name, func(text []byte, i int) []byte { return t.arguments[i].appendJSON(text, v.Value(i)) })
 	case map[string]any:
 		keys := slices.Sorted(maps.Keys(v))
-		return appendList(text, len(keys), func(i int) string { return keys[i] }, func(text []byte, i int) []byte { return t.arguments[1].appendJSON(text, v[keys[i]]) })
+		return appendList(text, len(keys), func(i int) string { return keys[i] },
+			func(text []byte, i int) []byte { return t.arguments[1].appendJSON(text, v[keys[i]]) })
 	default:
 		return appendJSON(text, trinoScalar(t.words[len(t.words)-1])(raw))
 	}

@@ -26,7 +26,8 @@ func (t *Tab) Fit(plan grid.Plan, maxRows, maxBytes int) int {
 	}
 	e := newEncoder(t)
 	for i, change := range plan.Changes {
-		if e.add(change); change.Op == grid.Insert {
+		e.add(change)
+		if change.Op == grid.Insert {
 			e.bytes += fillBytes
 		}
 		if i > 0 && (i >= maxRows || e.bytes > maxBytes || !plan.CanJoin(i, t.Size)) {

@@ -84,14 +84,16 @@ func (t *Tab) ranges(areas []grid.Area, size grid.Size) []string {
 // Pages reads an area that runs to the bottom of the tab, at most pageRows rows a request.
 func (t *Tab) Pages(ctx context.Context, area grid.Area, pageRows int) (view grid.View, pages int, err error) {
 	for page := area; ; page.Top = page.Bottom {
-		if page.Bottom = page.Top + pageRows; page.Bottom >= t.Size.Rows {
+		page.Bottom = page.Top + pageRows
+		if page.Bottom >= t.Size.Rows {
 			page.Bottom = grid.End
 		}
 		seen, err := t.Look(ctx, page)
 		if err != nil {
 			return nil, 0, err
 		}
-		if view, pages = append(view, seen...), pages+1; page.Bottom == grid.End {
+		view, pages = append(view, seen...), pages+1
+		if page.Bottom == grid.End {
 			return view, pages, nil
 		}
 	}
@@ -112,7 +114,8 @@ func (t *Tab) Read(ctx context.Context, pageRows int, keys func(*grid.Snapshot) 
 		return nil, false, err
 	}
 	snapshot = &grid.Snapshot{Size: t.Size}
-	if snapshot.Merge(view); pages == 1 {
+	snapshot.Merge(view)
+	if pages == 1 {
 		return snapshot, true, nil
 	}
 

@@ -35,7 +35,8 @@ func (s *Session) Backoff() *Backoff {
 
 // Retry waits before the attempt that follows a failure, or returns an error if there is to be none.
 func (b *Backoff) Retry(ctx context.Context, failure error) error {
-	if b.failures++; b.failures >= b.session.client.Attempts {
+	b.failures++
+	if b.failures >= b.session.client.Attempts {
 		// Not wrapped: what has been given up on is no longer transient.
 		return fmt.Errorf("gave up after %s: %s; check the network and Google's status, or raise google.retry",
 			phrase.Count(b.failures, "attempt"), failure.Error())

@@ -55,7 +55,8 @@ func (t *Tab) Admit(plan grid.Plan, content *grid.Snapshot) error {
 		return nil
 	}
 	advice := "sync fewer rows or fields, or use a spreadsheet of its own"
-	if used = max(used, content.Width()); used < size.Columns && size.Rows*used <= room {
+	used = max(used, content.Width())
+	if used < size.Columns && size.Rows*used <= room {
 		advice = fmt.Sprintf("delete the tab's blank columns %s to %s, and it will fit", grid.ColumnName(used), grid.ColumnName(size.Columns-1))
 	}
 	return errors.New("the tab would not fit, so nothing was written: " + t.book.Overflow(size, room) + "; " + advice)
@@ -94,7 +95,9 @@ func (t *Tab) isLocked(at grid.Address) bool {
 			}
 			return int(index)
 		}
-		return r != nil && grid.Area{Top: int(r.StartRowIndex), Bottom: end(r.EndRowIndex), Left: int(r.StartColumnIndex), Right: end(r.EndColumnIndex)}.Contains(at)
+		return r != nil && grid.Area{
+			Top: int(r.StartRowIndex), Bottom: end(r.EndRowIndex), Left: int(r.StartColumnIndex), Right: end(r.EndColumnIndex),
+		}.Contains(at)
 	}
 	return slices.ContainsFunc(t.locks, func(lock *sheets.ProtectedRange) bool {
 		return covers(lock.Range) && !slices.ContainsFunc(lock.UnprotectedRanges, covers)

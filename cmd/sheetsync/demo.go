@@ -128,7 +128,8 @@ func (d *demo) run(ctx context.Context, change string, j *config.Job) error {
 	}
 	report := d.runner.Run(ctx, j)
 	report.URL = "" // it would lead to Google, where this spreadsheet is not
-	if d.out.printReport(report, false); report.Status != job.OK {
+	d.out.printReport(report, false)
+	if report.Status != job.OK {
 		return errors.New("the demo's run went wrong; please report it")
 	}
 	return nil

@@ -87,7 +87,8 @@ func (n *narrator) tick() {
 		var due []job.Progress
 		due, more = n.show()
 		for _, p := range due {
-			n.log.Info("still running", "job", p.Job, "rows_read", p.Rows, "batches_sent", p.Batches, "rows_sent", p.Sent, "rows_to_send", p.Total, "waiting", p.Waiting)
+			n.log.Info("still running", "job", p.Job, "rows_read", p.Rows, "batches_sent", p.Batches,
+				"rows_sent", p.Sent, "rows_to_send", p.Total, "waiting", p.Waiting)
 		}
 	}
 }

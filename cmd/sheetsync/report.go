@@ -74,7 +74,8 @@ func (t *terminal) printPlan(plan mapping.Description) {
 			if row.Action != action {
 				continue
 			}
-			if count++; count <= rowsOfEach {
+			count++
+			if count <= rowsOfEach {
 				t.printRowChange(row)
 			}
 		}

@@ -45,7 +45,8 @@ func (d *decoder) check() {
 		if job.Sync != nil {
 			job.Sync.override(d.options.Vars)
 		}
-		if d.checkJob(job); job.Sync != nil {
+		d.checkJob(job)
+		if job.Sync != nil {
 			d.checkQuery(job.Sync, manifest)
 			d.checkSync(job.Sync)
 		} else {
@@ -79,7 +80,8 @@ func (d *decoder) checkWarehouse(w *Warehouse) {
 		return
 	}
 	dialect, _, err := model.Parse(string(w.URL))
-	if d.report(&w.Place, err, "url"); err == nil {
+	d.report(&w.Place, err, "url")
+	if err == nil {
 		w.Dialect = &dialect
 	}
 	if _, err := d.file.Settings(w); err != nil && w.knows("private_key") {
@@ -101,7 +103,8 @@ func (d *decoder) checkJob(job *Job) {
 
 	var err error
 	if job.Zone, err = time.LoadLocation(job.Timezone); err != nil {
-		if job.Zone = time.UTC; job.knows("timezone") {
+		job.Zone = time.UTC
+		if job.knows("timezone") {
 			d.refuse(at, "timezone", "%q is not a time zone; write one such as Europe/Berlin or America/New_York", job.Timezone)
 		}
 	}
@@ -150,7 +153,8 @@ func (d *decoder) checkQuery(s *Sync, manifest *manifest) {
 	switch {
 	case s.knows("query_file"):
 		text, err := readText(d.file.resolve(s.QueryFile))
-		if d.report(&s.Place, err, "query_file"); err != nil {
+		d.report(&s.Place, err, "query_file")
+		if err != nil {
 			return
 		}
 		s.Query = string(text)

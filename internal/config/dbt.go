@@ -34,7 +34,8 @@ type dbtNode struct {
 func (m *manifest) load() error {
 	if !m.read {
 		text, err := readText(m.path)
-		if m.read = true; err == nil {
+		m.read = true
+		if err == nil {
 			err = json.Unmarshal(text, m)
 		}
 		if err != nil {
@@ -54,7 +55,8 @@ func (m *manifest) relation(name string) (string, error) {
 		if !slices.Contains([]string{"model", "seed", "snapshot"}, node.Type) || !isLatest {
 			continue
 		}
-		if names = append(names, node.Name); node.Name == name || node.Package+"."+node.Name == name {
+		names = append(names, node.Name)
+		if node.Name == name || node.Package+"."+node.Name == name {
 			found = append(found, node)
 		}
 	}

@@ -147,14 +147,16 @@ func (d *decoder) scalar(node *yaml.Node, into reflect.Value, path string) {
 			d.fail(node, path, "%v", err)
 		}
 	case choices:
-		if into.SetString(word); !slices.Contains(target.Choices(), word) {
+		into.SetString(word)
+		if !slices.Contains(target.Choices(), word) {
 			d.fail(node, path, "%q is not known; %s", text, phrase.Suggest(text, target.Choices()))
 		}
 	case *Var:
 		*target = Var{text, node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0}
 	case *bool:
 		var known bool
-		if *target, known = booleans[word]; !known {
+		*target, known = booleans[word]
+		if !known {
 			d.fail(node, path, "%q is neither true nor false", text)
 		}
 	case *int:

@@ -78,7 +78,8 @@ func parse(name string, text []byte) (*yaml.Node, error) {
 	err := documents.Decode(&first)
 	if pasted := pastedSpace.FindIndex(text); pasted != nil {
 		line := 1 + bytes.Count(text[:pasted[0]], []byte("\n"))
-		return nil, Problems{{File: name, Line: line, Text: "this line has a no-break space, as pasted text often does, and YAML does not take that for a space; type a plain one"}}
+		const cause = "this line has a no-break space, as pasted text often does, and YAML does not take that for a space; type a plain one"
+		return nil, Problems{{File: name, Line: line, Text: cause}}
 	}
 	if errors.Is(err, io.EOF) {
 		return nil, Problems{{File: name, Text: "the file is empty; sheetsync init writes a starter"}}

@@ -31,7 +31,8 @@ func (d *decoder) merge(node *yaml.Node, path string, visited map[*yaml.Node]boo
 	if visited[node] || isNull(node) {
 		return nil
 	}
-	if visited[node] = true; node.Kind != yaml.MappingNode {
+	visited[node] = true
+	if node.Kind != yaml.MappingNode {
 		d.fail(node, path, "keys with values belong here, one on each line, as in name: value")
 		return nil
 	}

@@ -49,10 +49,12 @@ func TestRevertTakesBackAnyBatch(t *testing.T) {
 				want = slices.Insert(want, row, change.New)
 			}
 		}
-		if tab.Apply(batch); !slices.Equal(tab.Rows, want) {
+		tab.Apply(batch)
+		if !slices.Equal(tab.Rows, want) {
 			r.Fatalf("applied: %v, want %v", tab.Rows, want)
 		}
-		if tab.Revert(batch); !slices.Equal(tab.Rows, before.Rows) || tab.Size != before.Size {
+		tab.Revert(batch)
+		if !slices.Equal(tab.Rows, before.Rows) || tab.Size != before.Size {
 			r.Fatalf("reverted: %v", tab.Rows)
 		}
 	})

@@ -60,7 +60,8 @@ func (r Row) Width() int {
 	width := 0
 	for rest, column := unpacker(r.packed), 1; rest != ""; column++ {
 		var cell Cell
-		if rest.cell(&cell); !cell.IsBlank() {
+		rest.cell(&cell)
+		if !cell.IsBlank() {
 			width = column
 		}
 	}

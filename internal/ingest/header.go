@@ -42,7 +42,8 @@ func findHeader(tab *grid.Snapshot, spec Spec, existing *value.Table) (int, erro
 		return 0, ErrEmpty
 	}
 	if spec.SkipRows != nil {
-		if lines = topLines(tab, *spec.SkipRows); lines == nil {
+		lines = topLines(tab, *spec.SkipRows)
+		if lines == nil {
 			return 0, fmt.Errorf("skip_rows: %d leaves nothing of the tab; lower it", *spec.SkipRows)
 		}
 		return lines[0].row, nil
@@ -61,7 +62,8 @@ func topLines(tab *grid.Snapshot, from int) []line {
 			if isBlank(cell) {
 				continue
 			}
-			if l.filled++; cell.Kind == grid.Text {
+			l.filled++
+			if cell.Kind == grid.Text {
 				l.texts++
 			}
 		}
@@ -84,7 +86,8 @@ func knownHeader(lines []line, spec Spec, existing *value.Table) (row int, ok bo
 		for _, cell := range l.cells {
 			header := displayed(cell)
 			old, _ := existing.Column(spec.Naming.Name(header))
-			if !isBlank(cell) && (old.Imported || slices.ContainsFunc(known, func(name string) bool { return grid.HeaderKey(name) == grid.HeaderKey(header) })) {
+			named := slices.ContainsFunc(known, func(name string) bool { return grid.HeaderKey(name) == grid.HeaderKey(header) })
+			if !isBlank(cell) && (old.Imported || named) {
 				count++
 			}
 		}
@@ -98,27 +101,35 @@ func knownHeader(lines []line, spec Spec, existing *value.Table) (row int, ok bo
 
 // guessHeader takes the first line, unless a wider one soon after shows it to be a title.
 func guessHeader(lines []line) (int, error) {
-	first, widest := lines[0], 0
-	for i, next := range lines[:min(len(lines), mostTitles+1)] {
-		if i == 0 || next.filled <= widest {
-			widest = max(widest, next.filled)
+	first, widest := lines[0], lines[0].filled
+	for i := 1; i < min(len(lines), mostTitles+1); i++ {
+		next := lines[i]
+		if next.filled <= widest {
 			continue
 		}
-		apart, heads, twice := next.row > lines[i-1].row+1, next.heads(lines[i+1:]), next.filled >= 2*widest
+		var (
+			apart     = next.row > lines[i-1].row+1 // a blank row stands between
+			heads     = next.heads(lines[i+1:])
+			muchWider = next.filled >= 2*widest
+			alone     = i == 1      // only one line stands above it
+			lone      = widest == 1 // each line above it has one cell
+		)
 		switch {
-		case next.isAllText() && apart && (i == 1 || heads || twice),
-			next.isAllText() && widest == 1 && (i == 1 || heads || next.filled > 2),
-			next.isAllText() && i == 1 && !first.isAllText() && (heads || twice),
-			widest == 1 && apart:
+		case lone && apart,
+			next.isAllText() && apart && (alone || heads || muchWider),
+			next.isAllText() && lone && (alone || heads || next.filled > 2),
+			next.isAllText() && alone && !first.isAllText() && (heads || muchWider):
 			return guessHeader(lines[i:])
-		case widest == 1 && (i == 1 || next.filled > 2 || next.isAllText()), next.isAllText() && (twice || i == 1 && heads):
+		case lone && (alone || next.filled > 2 || next.isAllText()),
+			next.isAllText() && (muchWider || alone && heads):
 			return 0, ambiguous(first, next)
 		}
-		break
+		break // it is data, with a cell under no header
 	}
 	switch {
 	case first.texts == 0:
-		return 0, fmt.Errorf("row %d holds no text, so it may not be a header; add a header above it, or set skip_rows: %d if it is one", first.row+1, first.row)
+		return 0, fmt.Errorf("row %d holds no text, so it may not be a header; add a header above it, or set skip_rows: %d if it is one",
+			first.row+1, first.row)
 	case len(lines) > 2 && lines[1].row > first.row+1 && lines[1].filled == first.filled && lines[1].isAllText() &&
 		(first.filled == 1 || lines[1].heads(lines[2:])):
 		return 0, ambiguous(first, lines[1])

@@ -132,7 +132,8 @@ func (s Spec) applyRules(columns []column) ([]column, error) {
 			c.aliases, c.renamed = append(c.aliases, c.Name), rule.Name != ""
 		}
 		if other, taken := names[strings.ToLower(c.Name)]; taken {
-			problems = append(problems, fmt.Errorf("the headers in %s and %s would both be the column %q; give one another name under columns", other, c.at, c.Name))
+			problems = append(problems, fmt.Errorf("the headers in %s and %s would both be the column %q; give one another name under columns",
+				other, c.at, c.Name))
 		}
 		names[strings.ToLower(c.Name)] = c.at
 	}

@@ -132,7 +132,8 @@ func (t *Table) convertTime(c *column, cell grid.Cell, own value.Kind) (value.Va
 	v, fits := value.OfTime(own, grid.WallClock(cell.Number)), own >= value.Date
 	switch {
 	case cell.Kind == grid.Text:
-		if v, fits = value.ParseISO(grid.Trim(cell.Text)); v.Kind == value.Instant {
+		v, fits = value.ParseISO(grid.Trim(cell.Text))
+		if v.Kind == value.Instant {
 			v.Time = v.Time.In(t.zone)
 		}
 	case own == value.Decimal && c.forced:

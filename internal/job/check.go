@@ -97,7 +97,8 @@ func (c *checker) checkSync(ctx context.Context, useWarehouse bool) {
 	for _, header := range headers {
 		id := columnID{cmp.Or(c.to.ID, c.job.Spreadsheet, c.to.Name), tab, grid.HeaderKey(header)}
 		if other := c.writers[id]; other != nil && (!other.Sync.Mode.OnlyAdds() || !s.sync.Mode.OnlyAdds()) {
-			c.flag(fmt.Errorf("the sync %s also writes the column %q of this tab, and each would undo the other; give the column to one of them", other.Name, header), "fields", "tab")
+			c.flag(fmt.Errorf("the sync %s also writes the column %q of this tab, and each would undo the other; "+
+				"give the column to one of them", other.Name, header), "fields", "tab")
 		}
 		c.writers[id] = c.job
 	}
@@ -124,7 +125,8 @@ func (c *checker) checkHeader(ctx context.Context, s *syncRun) error {
 			return nil
 		}
 		view, err := s.tab.Look(ctx, grid.WholeRows(0, s.records.TopRows()))
-		if top.Merge(view); err != nil {
+		top.Merge(view)
+		if err != nil {
 			return err
 		}
 		return s.records.CheckHeader(top, s.claim())

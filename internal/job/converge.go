@@ -82,7 +82,8 @@ func (s *syncRun) round() error {
 
 func (s *syncRun) admit(diff mapping.Diff, tab *grid.Snapshot) error {
 	if at := s.sync.Stamp; at.IsSet && s.stampTab() == s.tab && diff.InTheWay(at.Address) {
-		return fmt.Errorf("the stamp's cell %s lies in the table's rows, so nothing was written; choose one above the header (see start), or in another tab", at.Address)
+		return fmt.Errorf("the stamp's cell %s lies in the table's rows, so nothing was written; "+
+			"choose one above the header (see start), or in another tab", at.Address)
 	}
 	return s.tab.Admit(diff.Plan, tab)
 }
@@ -111,7 +112,8 @@ func (s *syncRun) apply(draft mapping.Draft, tab *grid.Snapshot) error {
 		if err := s.check(draft, batch, tab, view, after); err != nil {
 			return err
 		}
-		if s.verified = view != nil; s.verified && !rest.IsEmpty() && !ahead.Pass(tab, view) {
+		s.verified = view != nil
+		if s.verified && !rest.IsEmpty() && !ahead.Pass(tab, view) {
 			return sink.ErrMoved
 		}
 		waits, s.batchBytes = s.session.Backoff(), min(s.batchBytes*9/8, sink.MaxBatchBytes)
@@ -168,7 +170,8 @@ func (s *syncRun) check(draft mapping.Draft, batch grid.Plan, tab *grid.Snapshot
 		return nil
 	}
 	// On a tab that was empty, a header has nothing to hit.
-	if tab.Revert(batch); len(batch.Changes) > 0 && (!batch.Starts(grid.Head) || tab.Width() > 0) {
+	tab.Revert(batch)
+	if len(batch.Changes) > 0 && (!batch.Starts(grid.Head) || tab.Width() > 0) {
 		s.mishaps = append(s.mishaps, &mishap{draft: draft, before: tab, batch: batch, sequence: s.tab.Sequence()})
 	}
 	return err
@@ -178,7 +181,8 @@ func (s *syncRun) count(batch grid.Plan) {
 	for _, change := range batch.Changes {
 		s.report.CellsWritten += len(change.Values)
 	}
-	if s.progress.Batches++; len(s.mishaps) > 0 {
+	s.progress.Batches++
+	if len(s.mishaps) > 0 {
 		s.tally.takeBack(batch)
 		s.mishaps[len(s.mishaps)-1].forget(batch)
 	} else {

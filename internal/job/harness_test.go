@@ -90,7 +90,8 @@ type world struct {
 func newWorld(t *testing.T, tab ...[]any) *world {
 	w := &world{t: t, sheets: sheetsim.New(), results: map[string]rows{}}
 	w.sheets.Edit("book", func(book *sheetsim.Book) {
-		if book.AddTab("Other"); tab != nil {
+		book.AddTab("Other")
+		if tab != nil {
 			book.AddTab("Data", tab...)
 		}
 	})
@@ -154,7 +155,8 @@ func (w *world) settle(keys string, result ...[]any) Report {
 	if report.Status != OK {
 		w.t.Fatalf("the run is %s: %s %q", report.Status, report.Error, report.Problems)
 	}
-	if w.inject = nil; !strings.Contains(keys, "append") && !strings.Contains(keys, "stamp") {
+	w.inject = nil
+	if !strings.Contains(keys, "append") && !strings.Contains(keys, "stamp") {
 		if again := w.sync(keys, result...); again.Writes > 0 || again.Status != OK {
 			w.t.Errorf("a second run is %s, with %d writes: %s", again.Status, again.Writes, again.Error)
 		}

@@ -96,7 +96,8 @@ func (r *run) routes() ([]route, error) {
 		route.table = cmp.Or(route.table, ingest.Fit(cmp.Or(naming.Name(route.tab.Title), fallback), "", r.longestName()))
 		route.several = len(routes) > 1
 		if other, taken := sources[strings.ToLower(route.table)]; taken && (route.optional || r.job.Import.Mode == model.Replace || r.job.Import.Table != "") {
-			return nil, fmt.Errorf("the tabs %q and %q would both load into the table %s; name one in tab, or give each a table in tabs", other, route.tab.Title, route.table)
+			return nil, fmt.Errorf("the tabs %q and %q would both load into the table %s; "+
+				"name one in tab, or give each a table in tabs", other, route.tab.Title, route.table)
 		}
 		sources[strings.ToLower(route.table)] = route.tab.Title
 	}
@@ -165,7 +166,8 @@ func (r *run) readForImport(ctx context.Context, tab *sink.Tab) (snapshot *grid.
 		if err := r.open(ctx, false); err != nil {
 			return err
 		}
-		if tab = r.book.ByID(tab.ID); tab == nil {
+		tab = r.book.ByID(tab.ID)
+		if tab == nil {
 			return errors.New("someone deleted the tab while it was being read")
 		}
 		return nil
@@ -179,7 +181,8 @@ func (r *run) permit(route route, table *ingest.Table, existing *value.Table) er
 		return table.Misfit
 	}
 	if !existing.Owned && !r.options.Adopt {
-		return fmt.Errorf("sheetsync did not create %s, so it will not replace its rows; name another table, or run once with --adopt to take it over", route.table)
+		return fmt.Errorf("sheetsync did not create %s, so it will not replace its rows; "+
+			"name another table, or run once with --adopt to take it over", route.table)
 	}
 	return cmp.Or(table.Misfit, r.job.MaxDelete.Check(existing.Rows-table.Len(), existing.Rows))
 }

@@ -149,7 +149,8 @@ func (o *oracle) build(book *sheetsim.Book) {
 	for column, header := range o.columns {
 		tab.Set(o.titles, column, strings.Trim(header, "?"))
 		for i, row := range table {
-			if tab.Set(o.titles+1+i, column, row[header]); row[header] == "=" {
+			tab.Set(o.titles+1+i, column, row[header])
+			if row[header] == "=" {
 				tab.Set(o.titles+1+i, column, sheetsim.Cell{Formula: map[string]string{"Sum": "=NOW()", "a": "=SUM(A1:A1)"}[header], Value: 7.0})
 			}
 		}
@@ -277,7 +278,8 @@ func (o *oracle) expect() (slots []slot) {
 	for i, forms := range slots {
 		// A row that a person deleted may stay away, come back as it was, or be added anew.
 		if forms[0] != nil && o.mode != "overwrite" && o.gone[fmt.Sprint(forms[0]["id"])] {
-			if slots[i] = append(forms, nil); o.find(forms[0]["id"]) >= 0 {
+			slots[i] = append(forms, nil)
+			if o.find(forms[0]["id"]) >= 0 {
 				slots[i] = append(slots[i], o.query[o.find(forms[0]["id"])])
 			}
 		}
@@ -296,7 +298,8 @@ func (o *oracle) expect() (slots []slot) {
 // spell leaves out what a row may or may not have: a filled-down formula, and a deleted column.
 func (o *oracle) spell(row entry) string {
 	row = maps.Clone(row)
-	if delete(row, "Sum"); o.gone["Owner"] {
+	delete(row, "Sum")
+	if o.gone["Owner"] {
 		delete(row, "Owner")
 	}
 	return row.String()

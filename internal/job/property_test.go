@@ -34,7 +34,8 @@ func TestAfterASyncTheTabIsRight(t *testing.T) {
 		for _, drawn := range ids.Draw(r, "tab") {
 			id, note := int(drawn), rapid.SampledFrom([]any{"", "note"}).Draw(r, "note")
 			old := place(fmt.Sprint(id), anyValue.Draw(r, "a"), anyValue.Draw(r, "b"), note)
-			switch before = append(before, old); {
+			before = append(before, old)
+			switch {
 			case known[id] != nil && mode != "add":
 				after = append(after, place(fmt.Sprint(id), known[id][1], known[id][2], note))
 			case mode != "mirror":

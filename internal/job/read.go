@@ -56,7 +56,8 @@ func (s *syncRun) readOutline(ctx context.Context, tab *grid.Snapshot, outline m
 	if view, err = s.tab.Look(ctx, header, grid.WholeRows(tail, grid.End)); err != nil {
 		return err
 	}
-	if s.verified = (grid.Checks{{Area: header}, grid.ColumnCheck(outline.Columns, tail, grid.End)}).Pass(tab, view); !s.verified {
+	s.verified = (grid.Checks{{Area: header}, grid.ColumnCheck(outline.Columns, tail, grid.End)}).Pass(tab, view)
+	if !s.verified {
 		return sink.ErrMoved
 	}
 	tab.Merge(view)

@@ -33,7 +33,8 @@ func (s *syncRun) repair(tab *grid.Snapshot) error {
 		m := s.mishaps[len(s.mishaps)-1]
 		repair := m.draft.Undo(mapping.Mishap{Before: m.before, Batch: m.batch, Now: tab, Rival: s.tab.WrittenSince(m.sequence)})
 		s.fault(repair.Doubt)
-		if m.pending = repair.Unapplied(); len(s.mishaps) >= mostMishaps && !repair.Plan.IsEmpty() {
+		m.pending = repair.Unapplied()
+		if len(s.mishaps) >= mostMishaps && !repair.Plan.IsEmpty() {
 			return errRestless
 		}
 		sent := s.progress.Batches

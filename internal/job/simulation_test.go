@@ -262,7 +262,8 @@ func (l *line) befall(call sheetsim.Call) sheetsim.Fault {
 	defer l.mu.Unlock()
 	late := pick(l.random, time.Second, 10*time.Second, 181*time.Second, 5*time.Minute) + l.delay()
 	var fault sheetsim.Fault
-	switch l.made++; {
+	l.made++
+	switch {
 	case l.made == l.lifetime:
 		l.kill()
 		return sheetsim.Fault{Drop: true, Late: pick(l.random, 1, 5*l.delay(), 20*l.delay())}
@@ -280,7 +281,8 @@ func (l *line) befall(call sheetsim.Call) sheetsim.Fault {
 	if call.Token {
 		return fault
 	}
-	if l.calls++; call.Changes() {
+	l.calls++
+	if call.Changes() {
 		l.writes++
 	}
 	label := fmt.Sprintf("%s: write=%t changes=%t, fault %v", l.name, call.Write, call.Changes(), fault)

@@ -63,7 +63,8 @@ func (s *syncRun) openTab(ctx context.Context) error {
 		return err
 	}
 	earlier := s.tab
-	switch s.tab = s.findTab(); {
+	s.tab = s.findTab()
+	switch {
 	case s.tab == nil && s.to.GID != nil:
 		return fmt.Errorf("the spreadsheet has no tab with the link's gid %d; copy the link again with the tab open, or set tab", *s.to.GID)
 	case s.tab == nil && s.sync.Mode == mapping.Update:

@@ -141,7 +141,8 @@ func TestSyncs(t *testing.T) {
 			w := newWorld(t, c.before...)
 			problems := strings.Join(w.settle(c.keys, c.query...).Problems, "\n")
 			w.wantTab(c.after...)
-			if wantText(t, problems, c.says); c.says == "" && problems != "" {
+			wantText(t, problems, c.says)
+			if c.says == "" && problems != "" {
 				t.Errorf("unexpected problems: %s", problems)
 			}
 		})

@@ -57,7 +57,8 @@ func (t *tally) plan(diff mapping.Diff, records int) {
 	t.deletes.plan(diff.Plan.Count(grid.Delete))
 	t.clears.plan(diff.Plan.Count(grid.Clear))
 	t.left, t.lostRows = len(diff.Plan.Changes), false
-	if t.unmatched = diff.Unmatched; diff.Plan.Identified {
+	t.unmatched = diff.Unmatched
+	if diff.Plan.Identified {
 		t.unmatched += t.deletes.done
 	}
 }

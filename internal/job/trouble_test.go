@@ -32,6 +32,24 @@ func TestAMisplacedWriteIsUndone(t *testing.T) {
 	})
 }
 
+func TestAMisplacedFormatIsUndone(t *testing.T) {
+	inBubble(t, func(t *testing.T, w *world) {
+		w.edit(func(tab *sheetsim.Tab) { tab.Set(3, 1, 30) })
+		w.once(sheetsim.Fault{Before: w.person(reverse)})
+		w.settle("", []any{"id", "v"}, []any{1, date("2025-03-04")})
+		want(t, "what the rows show", w.cell(1, 1).Shown()+" "+w.cell(3, 1).Shown(), "30 2025-03-04")
+	})
+}
+
+func TestRowsWithOneIdentifierEndRightWhenTheySwap(t *testing.T) {
+	inBubble(t, func(t *testing.T, w *world) {
+		w.edit(func(tab *sheetsim.Tab) { tab.Set(2, 0, 1, "new") })
+		w.once(sheetsim.Fault{Before: w.person(func(tab *sheetsim.Tab) { tab.MoveRow(1, 2) })})
+		w.settle("", firstChanged...)
+		w.wantTab([]any{"id", "v", "Notes"}, []any{1, "new", "two"}, []any{1, "new", "one"}, []any{3, "c", "three"})
+	})
+}
+
 func TestAWriteThatHitsAFormulaIsReported(t *testing.T) {
 	inBubble(t, func(t *testing.T, w *world) {
 		w.edit(func(tab *sheetsim.Tab) { tab.Set(1, 2, formula("=A2*2", 2)) })

@@ -40,7 +40,8 @@ type Sample struct {
 // Add counts one thing.
 func (s *Sample) Add(format string, args ...any) {
 	const kept = 20
-	if s.Count++; s.Count <= kept {
+	s.Count++
+	if s.Count <= kept {
 		s.first = append(s.first, fmt.Sprintf(format, args...))
 	}
 }

@@ -27,7 +27,8 @@ func Parse(text string, zone *time.Location) (cron.Schedule, error) {
 	}
 	if spec, ok := parsed.(*cron.SpecSchedule); ok {
 		const everyHour = 1<<24 - 1
-		if spec.Location = zone; spec.Hour&everyHour != everyHour {
+		spec.Location = zone
+		if spec.Hour&everyHour != everyHour {
 			spec.Location, parsed = time.UTC, wallClock{spec, zone}
 		}
 	}
@@ -47,7 +48,8 @@ type wallClock struct {
 func (w wallClock) Next(now time.Time) time.Time {
 	const longestShift = 3 * time.Hour
 	for reading := w.reading(now).Add(-longestShift); ; {
-		if reading = w.readings.Next(reading); reading.IsZero() {
+		reading = w.readings.Next(reading)
+		if reading.IsZero() {
 			return reading
 		}
 		if next := w.moment(reading); next.After(now) {

@@ -106,7 +106,8 @@ func (b *batch) with(id int, change func(*Tab) error) error {
 func (b *batch) checkLimits() error {
 	cells := 0
 	for _, t := range b.Tabs {
-		switch cells += t.Rows * t.Columns; {
+		cells += t.Rows * t.Columns
+		switch {
 		case t.Columns > mostColumns:
 			return invalid("This action would increase the number of columns above the limit of %d.", mostColumns)
 		case !t.Chart && t.Frozen >= t.Rows:
@@ -149,7 +150,8 @@ func (b *batch) checkTitle(tab *Tab) error {
 }
 
 func (b *batch) deleteTab(tab *Tab) error {
-	if b.Tabs = slices.DeleteFunc(b.Tabs, func(t *Tab) bool { return t == tab }); len(b.Tabs) == 0 {
+	b.Tabs = slices.DeleteFunc(b.Tabs, func(t *Tab) bool { return t == tab })
+	if len(b.Tabs) == 0 {
 		return invalid("You can't remove all the sheets in a document.")
 	}
 	return nil
@@ -165,7 +167,8 @@ func (b *batch) updateTab(p tabProperties, fieldsText string) error {
 			t.Title = p.Title
 		}
 		if fields.has("hidden") {
-			if t.Hidden = p.Hidden; b.find(func(other *Tab) bool { return !other.Hidden }) == nil {
+			t.Hidden = p.Hidden
+			if b.find(func(other *Tab) bool { return !other.Hidden }) == nil {
 				return invalid("You can't hide all the sheets in a document.")
 			}
 		}
@@ -246,7 +249,8 @@ func (s *Server) create(c call) (object, error) {
 			return nil, err
 		}
 	}
-	if *book = b.Book; len(book.Tabs) == 0 {
+	*book = b.Book
+	if len(book.Tabs) == 0 {
 		book.AddTab("Sheet1")
 	}
 	return book.render(mask{}, nil, false)

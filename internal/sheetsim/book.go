@@ -176,7 +176,8 @@ func (t *Tab) values(a area, render func(Cell) any) [][]any {
 	for row := a.top; row < min(a.bottom, len(t.cells)); row++ {
 		values, width := []any{}, 0
 		for column := a.left; column < min(a.right, len(t.cells[row])); column++ {
-			if values = append(values, cmp.Or[any](render(t.cells[row][column]), "")); values[len(values)-1] != "" {
+			values = append(values, cmp.Or[any](render(t.cells[row][column]), ""))
+			if values[len(values)-1] != "" {
 				width, used = len(values), len(rows)+1
 			}
 		}
@@ -188,7 +189,8 @@ func (t *Tab) values(a area, render func(Cell) any) [][]any {
 // InsertRows inserts blank rows.
 func (t *Tab) InsertRows(at, count int) {
 	t.cells = slices.Insert(pad(t.cells, at), at, make([][]Cell, count)...)
-	if t.Rows += count; at < t.Frozen {
+	t.Rows += count
+	if at < t.Frozen {
 		t.Frozen += count
 	}
 }

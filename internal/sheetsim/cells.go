@@ -118,7 +118,8 @@ func (m cellMask) write(cell *Cell, data *cellData) error {
 		}
 	}
 	if format := data.Format.Number; m.number {
-		if cell.Format = format; format != nil && !slices.Contains([]string{"TEXT", "NUMBER", "PERCENT", "CURRENCY", "DATE", "TIME", "DATE_TIME", "SCIENTIFIC"}, format.Type) {
+		cell.Format = format
+		if format != nil && !slices.Contains([]string{"TEXT", "NUMBER", "PERCENT", "CURRENCY", "DATE", "TIME", "DATE_TIME", "SCIENTIFIC"}, format.Type) {
 			return invalid("NumberFormat needs a valid type.")
 		}
 	}

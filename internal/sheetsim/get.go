@@ -117,7 +117,8 @@ func (w cellWriter) rows(t *Tab, a area) []byte {
 		used := start
 		for column := a.left; column < min(a.right, len(t.cells[row])); column++ {
 			before := len(out)
-			if out = w.cell(out, &t.cells[row][column]); len(out) > before+len("{}") {
+			out = w.cell(out, &t.cells[row][column])
+			if len(out) > before+len("{}") {
 				used = len(out)
 			}
 			out = append(out, ',')
@@ -167,7 +168,8 @@ func (f formatField) append(out []byte, c *Cell) []byte {
 	if f.number {
 		format.Number = c.Format
 	}
-	if format.Text.Bold = f.bold && c.Bold; format == (cellFormat{}) {
+	format.Text.Bold = f.bold && c.Bold
+	if format == (cellFormat{}) {
 		return out
 	}
 	encoded, _ := json.Marshal(&format) // it holds only text

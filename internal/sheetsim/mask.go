@@ -93,7 +93,8 @@ func (m mask) prune(o object) object {
 			for i := range typed {
 				list[i] = inner.prune(typed[i])
 			}
-			if v = list; len(list) == 0 {
+			v = list
+			if len(list) == 0 {
 				continue
 			}
 		case bool, int, string:

@@ -92,7 +92,8 @@ func (s *Server) putValues(book *Book, a1 string, c call) (object, error) {
 				cells, columns[j] = cells+1, true
 			}
 		}
-		if tab.Set(a.top+i, a.left, row...); cells > before {
+		tab.Set(a.top+i, a.left, row...)
+		if cells > before {
 			rows++
 		}
 	}

@@ -228,7 +228,8 @@ func (d Database) Dump(query string) string {
 		err = rows.Scan(targets...)
 		texts := make([]string, len(cells))
 		for i, cell := range cells {
-			if texts[i] = cell.String; !cell.Valid {
+			texts[i] = cell.String
+			if !cell.Valid {
 				texts[i] = "NULL"
 			}
 		}
