@@ -158,7 +158,7 @@ func TestImportReadsEachRowOnceWhileRowsMove(t *testing.T) {
 	want(t, "rows and distinct rows", s.db.Dump("select count(*), count(distinct n) from targets"), "100|100")
 }
 
-func TestOverlappingImportsDoNotDoubleRows(t *testing.T) {
+func TestReadersAndRivalsSeeWholeLoads(t *testing.T) {
 	onEachTarget(t, func(t *testing.T, s *stage) {
 		content := rows{{"n"}}
 		for n := range 5000 {
@@ -170,6 +170,10 @@ func TestOverlappingImportsDoNotDoubleRows(t *testing.T) {
 			p.wantExit(0)
 		}
 		want(t, "rows", s.db.Dump("select count(*) from targets"), "5000")
+
+		for again := s.start("--now"); again.said() == ""; time.Sleep(2 * time.Millisecond) {
+			want(t, "rows that a reader sees during a load", s.db.Dump("select count(*) from targets"), "5000")
+		}
 	})
 }
 

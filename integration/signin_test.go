@@ -53,6 +53,17 @@ func TestServiceAccount(t *testing.T) {
 	wantText(t, s.start("check").wantExit(1).said(), "config.yaml:1: google.credentials: cannot sign in")
 }
 
+func TestBigQueryUsesTheSameCredentials(t *testing.T) {
+	s := signInStage(t)
+	s.env = append(s.env, "WAREHOUSE_URL=bigquery://project?endpoint="+s.serve(func(w http.ResponseWriter, r *http.Request) {
+		wantText(t, r.Header.Get("Authorization"), "Bearer sim-")
+		fmt.Fprint(w, `{"jobComplete":true,"schema":{"fields":[{"name":"id","type":"INTEGER"}]},"rows":[{"f":[{"v":"7"}]}]}`)
+	}))
+	s.now(0)
+	s.wantTab([]any{"id"}, []any{7})
+	want(t, "scopes", fmt.Sprint(s.sheets.Scopes()), "[bigquery spreadsheets]")
+}
+
 func TestLogin(t *testing.T) {
 	s := signInStage(t)
 	var challenge atomic.Value

@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -117,7 +118,7 @@ func TestAnOutageIsSeenAndSoIsTheRecovery(t *testing.T) {
 	eventually(t, "the page says ok", status("ok"))
 	want(t, "failures", metric(failures), "0")
 	server.Stop()
-	eventually(t, "three runs have failed", func() bool { return metric(failures) >= "3" })
+	eventually(t, "three runs have failed", func() bool { return !slices.Contains([]string{"0", "1", "2"}, metric(failures)) })
 	eventually(t, "the page says failed", status("failed"))
 	stale, page := metric(lastSuccess), get(t, "http://"+address)
 	wantText(t, page, "cannot connect to the warehouse")

@@ -48,11 +48,11 @@ type checker struct {
 
 type columnID struct{ spreadsheet, tab, header string }
 
-// flag puts each part of an error at the line that it concerns, or else at the first of the job's keys that is set.
+// flag puts an error, or each of several, at the line that it concerns, or else at the first of the job's keys that is set.
 func (c *checker) flag(err error, keys ...string) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		for _, part := range joined.Unwrap() {
-			c.flag(part, keys...)
+	if several, ok := err.(interface{ Unwrap() []error }); ok && err.Error() == errors.Join(several.Unwrap()...).Error() {
+		for _, one := range several.Unwrap() {
+			c.flag(one, keys...)
 		}
 		return
 	}

@@ -96,6 +96,9 @@ func (s *syncRun) apply(draft mapping.Draft, tab *grid.Snapshot) error {
 	for batch, rest := s.cutFirst(plan); !plan.IsEmpty(); {
 		next, afterNext := s.cut(rest)
 		after, ahead := batch.After(), next.Before()
+		if next.Starts(grid.Delete) {
+			ahead = nil // what is typed in a deleted row cannot be brought back, so that check is made last thing
+		}
 		view, err := s.send(batch, tab, after, ahead)
 		if sink.IsTransient(err) {
 			// Google also answers 503 to a request that is too much for it.
@@ -112,7 +115,7 @@ func (s *syncRun) apply(draft mapping.Draft, tab *grid.Snapshot) error {
 		if err := s.check(draft, batch, tab, view, after); err != nil {
 			return err
 		}
-		s.verified = view != nil
+		s.verified = view != nil && ahead != nil
 		if s.verified && !rest.IsEmpty() && !ahead.Pass(tab, view) {
 			return sink.ErrMoved
 		}

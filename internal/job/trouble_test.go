@@ -81,6 +81,15 @@ func TestAMisplacedDeleteIsPutBack(t *testing.T) {
 	})
 }
 
+func TestANoteTypedBetweenBatchesKeepsItsRow(t *testing.T) {
+	inBubble(t, func(t *testing.T, w *world) {
+		w.edit(func(tab *sheetsim.Tab) { tab.Set(3, 2, "") })
+		w.once(sheetsim.Fault{After: w.person(func(tab *sheetsim.Tab) { tab.Set(3, 2, "just in time") })})
+		w.settle("mode: mirror", []any{"id", "v"}, []any{1, "new"}, []any{2, "b"})
+		w.wantTab([]any{"id", "v", "Notes"}, []any{1, "new", "one"}, []any{2, "b", "two"}, []any{3, "", "just in time"})
+	})
+}
+
 func TestAppendIsExactWhenAWriteLandsLongAfterItTimedOut(t *testing.T) {
 	inBubble(t, func(t *testing.T, w *world) {
 		w.once(sheetsim.Fault{Hang: true, Late: 4 * time.Minute})
