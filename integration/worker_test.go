@@ -84,7 +84,7 @@ func browser(t *testing.T) context.Context {
 }
 
 // look opens a page, and returns what a script makes of it.
-func look(t *testing.T, tab context.Context, address, script string) string {
+func look(tab context.Context, t *testing.T, address, script string) string {
 	t.Helper()
 	opened := chromedp.Do(tab, chromedp.Navigate(address))
 	seen, err := chromedp.Run(tab, chromedp.Evaluate[string](script))
@@ -107,7 +107,7 @@ func TestAnOutageIsSeenAndSoIsTheRecovery(t *testing.T) {
 	worker, address := s.listen()
 	status := func(want string) func() bool {
 		return func() bool {
-			return look(t, tab, "http://"+address, `document.querySelector("header strong").innerText`) == want
+			return look(tab, t, "http://"+address, `document.querySelector("header strong").innerText`) == want
 		}
 	}
 	metric := func(name string) string {
@@ -162,8 +162,8 @@ func TestStatusPageShowsNoValuesAndNoMarkup(t *testing.T) {
   targets: {query: select 1 as id, tab: Targets, schedule: "0 6 * * 1"}`)
 	worker, address := s.listen()
 	eventually(t, "three runs are shown", func() bool { return strings.Count(get(t, "http://"+address), `<td class="ok"`) >= 3 })
-	wantText(t, look(t, tab, "http://"+address, "document.body.innerText"), "1,200", `relation "invoices" does not exist`, "not run yet", "next run", "06:00:00 UTC")
-	wantText(t, look(t, tab, "http://"+address, `document.querySelector("a").href`), "https://docs.google.com/spreadsheets/d/book/edit#gid=")
+	wantText(t, look(tab, t, "http://"+address, "document.body.innerText"), "1,200", `relation "invoices" does not exist`, "not run yet", "next run", "06:00:00 UTC")
+	wantText(t, look(tab, t, "http://"+address, `document.querySelector("a").href`), "https://docs.google.com/spreadsheets/d/book/edit#gid=")
 	if *screenshot != "" {
 		if png, err := chromedp.Run(tab, chromedp.FullScreenshot(100)); err != nil || os.WriteFile(*screenshot, png, 0o644) != nil {
 			t.Fatal("no screenshot: ", err)
@@ -176,7 +176,7 @@ func TestStatusPageShowsNoValuesAndNoMarkup(t *testing.T) {
   doubled: {query: "select plan as id, email from customers", tab: Doubled, schedule: "@every 1s"}`)
 	worker.signal(syscall.SIGHUP)
 	eventually(t, "each new job has run", func() bool { return strings.Count(get(t, "http://"+address), `<p class="trouble`) == 3 })
-	text := look(t, tab, "http://"+address, `document.querySelectorAll("i, img").length + " elements " + document.body.innerText`)
+	text := look(tab, t, "http://"+address, `document.querySelectorAll("i, img").length + " elements " + document.body.innerText`)
 	wantText(t, text, "0 elements", "<i>markup</i>", "<img src=x>", "invalid input syntax", "partial")
 	if page := get(t, "http://"+address); strings.Contains(page, "example.com") || strings.Contains(page, "enterprise") {
 		t.Errorf("the page shows a cell's value:\n%s", page)

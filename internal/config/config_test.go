@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,8 +31,8 @@ const head = "google: {credentials: default}\nwarehouses: {main: 'sqlite:x.db'}\
 func load(t *testing.T, text string, others ...string) (*File, error) {
 	t.Helper()
 	dir := t.TempDir()
-	for i, files := 0, append(others, "config.yaml", text); i < len(files); i += 2 {
-		if err := os.WriteFile(filepath.Join(dir, files[i]), []byte(files[i+1]), 0o600); err != nil {
+	for file := range slices.Chunk(append(others, "config.yaml", text), 2) {
+		if err := os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -104,7 +105,7 @@ func TestProblemsHaveTheirLine(t *testing.T) {
 	const sync = head + "syncs:\n  s:\n    table: t\n    spreadsheet: id\n    identifier: id\n    "
 	const imported = head + "imports:\n  i:\n    spreadsheet: id\n    "
 	for text, says := range map[string]string{
-		sync + "identifer: x":                         `:8: syncs.s: unknown key "identifer"; did you mean "identifier"?`,
+		sync + "idenitfer: x":                         `:8: syncs.s: unknown key "idenitfer"; did you mean "identifier"?`,
 		sync + "mode: upsret":                         `:8: syncs.s.mode: "upsret" is not known; did you mean "upsert"?`,
 		sync + "mode: append":                         ":7: syncs.s.identifier: append adds every row, whatever its identifier; to add only new ones, use mode: add",
 		sync + "table: u":                             `:8: syncs.s: "table" is set twice; it also stands in line 5`,
@@ -165,7 +166,7 @@ func TestSchemaChecksFiles(t *testing.T) {
 	for file, valid := range map[string]bool{
 		string(example): true, string(starter): true,
 		"x-a: 1\nsyncs: {s: {identifier: [a, b], max_delete: 5, tab: 2024, batch_rows: '${N}'}}\nimports: {i: {names: as_is, tabs: {a: b}}}": true,
-		"syncs: {s: {identifer: id}}": false, "syncs: {s: {mode: merge}}": false, "syncs: {s: {fields: {A: {form: a}}}}": false,
+		"syncs: {s: {idenitfer: id}}": false, "syncs: {s: {mode: merge}}": false, "syncs: {s: {fields: {A: {form: a}}}}": false,
 	} {
 		converted, _ := yaml.YAMLToJSON([]byte(file))
 		instance, _ := jsonschema.UnmarshalJSON(bytes.NewReader(converted))

@@ -42,7 +42,7 @@ func TestAMisplacedFormatIsUndone(t *testing.T) {
 }
 
 func TestRowsWithOneIdentifierEndRightWhenTheySwap(t *testing.T) {
-	inBubble(t, func(t *testing.T, w *world) {
+	inBubble(t, func(_ *testing.T, w *world) {
 		w.edit(func(tab *sheetsim.Tab) { tab.Set(2, 0, 1, "new") })
 		w.once(sheetsim.Fault{Before: w.person(func(tab *sheetsim.Tab) { tab.MoveRow(1, 2) })})
 		w.settle("", firstChanged...)
@@ -82,7 +82,7 @@ func TestAMisplacedDeleteIsPutBack(t *testing.T) {
 }
 
 func TestANoteTypedBetweenBatchesKeepsItsRow(t *testing.T) {
-	inBubble(t, func(t *testing.T, w *world) {
+	inBubble(t, func(_ *testing.T, w *world) {
 		w.edit(func(tab *sheetsim.Tab) { tab.Set(3, 2, "") })
 		w.once(sheetsim.Fault{After: w.person(func(tab *sheetsim.Tab) { tab.Set(3, 2, "just in time") })})
 		w.settle("mode: mirror", []any{"id", "v"}, []any{1, "new"}, []any{2, "b"})

@@ -76,12 +76,16 @@ func TestRunsOfOneJobNeverOverlapEvenAcrossReloads(t *testing.T) {
 				reload <- syscall.SIGHUP
 			}
 		}()
-		if err := w.Run(ctx, reload); err != nil || len(seen.reports) < 15 {
-			t.Fatalf("%d runs, and %v", len(seen.reports), err)
-		}
+		err := w.Run(ctx, reload)
+		seen.mu.Lock()
+		reports := seen.reports
+		seen.mu.Unlock()
 		time.Sleep(time.Hour) // for the slow server to finish
-		for i, report := range seen.reports[1:] {
-			last := seen.reports[i]
+		if err != nil || len(reports) < 15 {
+			t.Fatalf("%d runs, and %v", len(reports), err)
+		}
+		for i, report := range reports[1:] {
+			last := reports[i]
 			if report.Status != job.OK || report.Started.Sub(last.Started).Seconds() < last.Seconds {
 				t.Errorf("a run that is %s began at %s, and the one before at %s for %.0f s", report.Status, report.Started, last.Started, last.Seconds)
 			}
