@@ -55,7 +55,8 @@ func (d *decoder) check() {
 	}
 	for _, job := range f.Jobs() {
 		job.Broken = slices.ContainsFunc(d.problems, func(p Problem) bool {
-			return strings.HasPrefix(p.Key+".", job.path+".") || strings.HasPrefix(p.Key+".", "warehouses."+job.Warehouse+".")
+			own, isOwn := strings.CutPrefix(p.Key+".", job.path+".")
+			return isOwn && own != "schedule." && own != "timezone." || strings.HasPrefix(p.Key+".", "warehouses."+job.Warehouse+".")
 		})
 	}
 	f.Google.broken = slices.ContainsFunc(d.problems, func(p Problem) bool { return strings.HasPrefix(p.Key+".", "google.") })

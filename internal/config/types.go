@@ -90,7 +90,7 @@ type Job struct {
 
 	Zone   *time.Location `yaml:"-"`
 	Cron   cron.Schedule  `yaml:"-"` // nil without a schedule
-	Broken bool           `yaml:"-"` // the file has a problem that concerns it
+	Broken bool           `yaml:"-"` // a problem in the file keeps it from being tried
 	Sync   *Sync          `yaml:"-"` // the job as a sync,
 	Import *Import        `yaml:"-"` // or as an import
 }
