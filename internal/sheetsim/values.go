@@ -24,6 +24,7 @@ func (s *Server) values(book *Book, verb string, c call) (object, error) {
 	}
 	escaped, ok := strings.CutPrefix(verb, "/values/")
 	escaped, clears := strings.CutSuffix(escaped, ":clear")
+	escaped, appends := strings.CutSuffix(escaped, ":append")
 	switch a1, err := url.PathUnescape(escaped); {
 	case !ok || err != nil:
 		return nil, errNotFound
@@ -31,7 +32,9 @@ func (s *Server) values(book *Book, verb string, c call) (object, error) {
 		return book.getValues(a1, c.query)
 	case c.method == http.MethodPost && clears:
 		return book.clearValues(a1)
-	case c.method == http.MethodPut && c.query.Get("valueInputOption") == "RAW":
+	case c.method == http.MethodPost && appends:
+		return s.appendValues(book, a1, c)
+	case c.method == http.MethodPut:
 		return s.putValues(book, a1, c)
 	default:
 		return nil, errNotFound
@@ -71,6 +74,24 @@ func (b *Book) clearValues(a1 string) (object, error) {
 	return object{"spreadsheetId": b.ID, "clearedRange": tab.spell(a)}, nil
 }
 
+// appendValues writes under the rows that are filled from the range's first cell down.
+// It does not model how Google guesses at a table with gaps in it.
+func (s *Server) appendValues(book *Book, a1 string, c call) (object, error) {
+	tab, a, err := book.locate(a1)
+	if err != nil {
+		return nil, err
+	}
+	table, answer := area{a.top, a.top, a.left, a.left}, object{"spreadsheetId": book.ID}
+	for ; tab.At(table.bottom, a.left).Value != nil; table.bottom++ {
+		for tab.At(table.bottom, table.right).Value != nil {
+			table.right++
+		}
+		answer["tableRange"] = tab.spell(area{table.top, table.bottom + 1, table.left, table.right})
+	}
+	answer["updates"], err = s.putValues(book, tab.spell(area{table.bottom, table.bottom + 1, a.left, a.left + 1}), c)
+	return answer, err
+}
+
 func (s *Server) putValues(book *Book, a1 string, c call) (object, error) {
 	var body struct {
 		Values    [][]any `json:"values"`
@@ -80,17 +101,23 @@ func (s *Server) putValues(book *Book, a1 string, c call) (object, error) {
 	if err = cmp.Or(err, c.decode(&body)); err != nil {
 		return nil, err
 	}
+	typed := c.query.Get("valueInputOption") != "RAW"
 	rows, columns, cells := 0, map[int]bool{}, 0
 	a.bottom, a.right = a.top+len(body.Values), a.left
 	for i, values := range body.Values {
 		a.right = max(a.right, a.left+len(values))
 		row, before := slices.Clone(values), cells
 		for j, value := range values {
-			if value == nil { // null skips a cell
+			switch text, _ := value.(string); {
+			case value == nil: // null skips a cell
 				row[j] = tab.At(a.top+i, a.left+j)
-			} else {
-				cells, columns[j] = cells+1, true
+				continue
+			case typed && strings.HasPrefix(text, "="):
+				row[j] = Cell{Formula: text}
+			case typed || body.Dimension == "COLUMNS":
+				return nil, invalid("Only rows of RAW values and of formulas are modelled.")
 			}
+			cells, columns[j] = cells+1, true
 		}
 		tab.Set(a.top+i, a.left, row...)
 		if cells > before {
