@@ -13,8 +13,9 @@ build:
 demo: build
 	@bin/sheetsync demo
 
+# Uncached, since Go cannot see that the integration tests depend on the binary which they build.
 test: servers
-	go test ./...
+	go test -count 1 ./...
 
 lint: $(LINTER)
 	go vet -tags trino,bench ./...
