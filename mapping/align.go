@@ -125,7 +125,7 @@ func (a *alignment) matchHeaders(was int, none bool) {
 
 // findHeader finds the row with the most of the old headers, and pairs their columns now and before.
 func (a *alignment) findHeader(headers map[string][]int, was int) (best [][2]int) {
-	for row := range min(len(a.now.Rows), was+headerRows+max(0, a.now.Size.Rows-a.before.Size.Rows)) {
+	for row := range min(len(a.now.Rows), was+grid.HeaderRows+max(0, a.now.Size.Rows-a.before.Size.Rows)) {
 		var pairs [][2]int
 		for key, columns := range headersOf(a.now.Row(row), 0) {
 			columns = slices.DeleteFunc(columns, func(column int) bool { return a.holes[grid.Address{Row: row, Column: column}] })

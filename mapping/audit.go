@@ -28,7 +28,7 @@ func (u *undoer) audit(updates []grid.Change, repaired *grid.Snapshot, wary bool
 	sent := map[trace]bool{}
 	var cells []grid.Cell
 	for _, change := range updates {
-		cells = change.New.Cells(cells, len(u.columns.from)+slices.Max(append(change.Values, 0)))
+		cells = change.New.Cells(cells, grid.Reach(change.Values))
 		for _, column := range change.Values {
 			sent[traceOf(column, cells[column])] = true
 		}

@@ -14,7 +14,7 @@ type Outline struct {
 }
 
 // TopRows is how many rows must be read to find the header.
-func (r *Records) TopRows() int { return r.spec.Start.Row + headerRows }
+func (r *Records) TopRows() int { return r.spec.Start.Row + grid.HeaderRows }
 
 // Outline says what else to read, given the top of a tab. It reports false
 // if the whole tab is needed, because the header is new or has changed.
@@ -36,7 +36,7 @@ func (r *Records) Outline(top *grid.Snapshot, claim *grid.Claim) (Outline, bool)
 // It leaves room for a long footer and the two records above it.
 func (o Outline) Tail(tab *grid.Snapshot) int {
 	row := len(tab.Rows)
-	for found := 0; row > 0 && found < headerRows; row-- {
+	for found := 0; row > 0 && found < grid.HeaderRows; row-- {
 		if !tab.Row(row - 1).At(o.Columns[0]).IsBlank() {
 			found++
 		}

@@ -8,9 +8,6 @@ import (
 	"sheetsync/internal/phrase"
 )
 
-// headerRows is how far down the header is looked for.
-const headerRows = 50
-
 // absent is the column of a field whose header is not in the tab.
 const absent = -1
 
@@ -80,7 +77,7 @@ func (r *Records) findHeader(tab *grid.Snapshot, claim *grid.Claim) (table, erro
 	}
 	return table{}, fmt.Errorf("the tab has content, but none of its top %d rows holds the header %s, so nothing was written; "+
 		"if the header was renamed, rename it back or give its new name in fields; if this is not the sync's tab, name another",
-		headerRows, phrase.Names(wanted))
+		grid.HeaderRows, phrase.Names(wanted))
 }
 
 // anchors returns the sets of fields by which the header row can be known, the best first: the
@@ -105,7 +102,7 @@ func (r *Records) anchors(claim *grid.Claim) [][]int {
 // is only that one word gives way to a later row that holds other fields too.
 func (r *Records) headerRow(tab *grid.Snapshot, corner grid.Address, anchors []int) (int, bool) {
 	title := absent
-	for row := corner.Row; row < r.spec.Start.Row+headerRows; row++ {
+	for row := corner.Row; row < r.spec.Start.Row+grid.HeaderRows; row++ {
 		headers := headersOf(tab.Row(row), corner.Column)
 		if slices.ContainsFunc(anchors, func(i int) bool { return headers[r.fields[i].key] == nil }) {
 			continue

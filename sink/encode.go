@@ -69,11 +69,7 @@ func (e *encoder) add(change grid.Change) {
 	case change.Op == grid.Delete:
 		e.deletes, e.bytes = append(e.deletes, span{change.Row, change.Row + 1}), e.bytes+requestBytes
 	}
-	for _, columns := range [][]int{change.Values, change.Formats} {
-		if len(columns) > 0 {
-			e.columns = max(e.columns, columns[len(columns)-1]+1)
-		}
-	}
+	e.columns = max(e.columns, grid.Reach(change.Values), grid.Reach(change.Formats))
 	e.cells = change.New.Cells(e.cells, e.columns)
 	e.addRuns(valueField, change.Row, change.Values, appendValue)
 	if e.filtered {
@@ -155,7 +151,11 @@ func (b *block) appendRequest(json []byte, tab int64) []byte {
 func (p *paint) request(t *Tab) *sheets.Request {
 	cell := &sheets.CellData{}
 	if p.format != (grid.Format{}) {
-		cell.UserEnteredFormat = &sheets.CellFormat{NumberFormat: &sheets.NumberFormat{Type: p.format.Type, Pattern: p.format.Pattern}}
+		cell.UserEnteredFormat = cellFormat(p.format)
 	}
 	return t.repeat(grid.Area{Top: p.top, Bottom: p.bottom, Left: p.column, Right: p.column + 1}, formatField, cell)
+}
+
+func cellFormat(format grid.Format) *sheets.CellFormat {
+	return &sheets.CellFormat{NumberFormat: &sheets.NumberFormat{Type: format.Type, Pattern: format.Pattern}}
 }

@@ -33,6 +33,9 @@ type marker struct {
 	token  string
 }
 
+// outdates reports whether the batch with marker m prunes an older one.
+func (m marker) outdates(old marker) bool { return old.number <= m.number-keptMarkers }
+
 type storedClaim struct {
 	TabID int64 `json:"tab_id"`
 	grid.Claim
@@ -117,7 +120,7 @@ func (t *Tab) mark(m marker) *sheets.Request {
 func (t *Tab) upkeep(m marker, claim *grid.Claim) ([]*sheets.Request, error) {
 	stale := slices.Clone(t.metadata.foreign)
 	for _, old := range t.metadata.markers {
-		if old.number <= m.number-keptMarkers {
+		if m.outdates(old) {
 			stale = append(stale, old.id)
 		}
 	}
@@ -141,9 +144,9 @@ func (t *Tab) upkeep(m marker, claim *grid.Claim) ([]*sheets.Request, error) {
 	return append(requests, t.store(0, claimKey, string(stored))), err
 }
 
-// applied notes that the batch with marker m has applied, and its upkeep with it.
+// applied notes that the batch with the latest marker has applied, and its upkeep with it.
 func (m *metadata) applied(latest marker) {
-	m.markers = append(slices.DeleteFunc(m.markers, func(old marker) bool { return old.number <= latest.number-keptMarkers }), latest)
+	m.markers = append(slices.DeleteFunc(m.markers, latest.outdates), latest)
 	m.foreign = nil
 }
 

@@ -18,9 +18,6 @@ const (
 	shownFields   = "data(startRow,startColumn,rowData(values(userEnteredValue(formulaValue),effectiveValue,formattedValue,effectiveFormat(numberFormat))))"
 )
 
-// headRows is how far down a tab its header can stand.
-const headRows = 50
-
 // Look reads some areas of the tab in one request. For a session that writes, it
 // fails with ErrRival if a batch that t does not know of has applied.
 func (t *Tab) Look(ctx context.Context, areas ...grid.Area) (grid.View, error) {
@@ -133,7 +130,7 @@ func (t *Tab) Read(ctx context.Context, pageRows int, keys func(*grid.Snapshot) 
 		return nil, false, ErrMoved
 	}
 	// The widest row near the top, which is usually the header, shows whether columns have moved.
-	widest := slices.MaxFunc(grid.Span(0, min(headRows, pageRows)), func(a, b int) int { return snapshot.Row(a).Width() - snapshot.Row(b).Width() })
+	widest := slices.MaxFunc(grid.Span(0, min(grid.HeaderRows, pageRows)), func(a, b int) int { return snapshot.Row(a).Width() - snapshot.Row(b).Width() })
 	return snapshot, false, t.Verify(ctx, snapshot, grid.Checks{{Area: grid.WholeRows(widest, widest+1)}})
 }
 

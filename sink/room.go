@@ -42,9 +42,7 @@ func (t *Tab) Admit(plan grid.Plan, content *grid.Snapshot) error {
 	}
 	used := 0
 	for _, change := range plan.Changes {
-		if len(change.Values) > 0 {
-			used = max(used, change.Values[len(change.Values)-1]+1)
-		}
+		used = max(used, grid.Reach(change.Values))
 	}
 	inserts, room := plan.Count(grid.Insert), t.book.Room(t)
 	size := grid.Size{Rows: t.Size.Rows + inserts, Columns: max(t.Size.Columns, used)}

@@ -138,7 +138,7 @@ func (t *Tab) Stamp(ctx context.Context, at grid.Address, cell grid.Cell) error 
 		Fields: fields,
 		Rows: []*sheets.RowData{{Values: []*sheets.CellData{{
 			UserEnteredValue:  &sheets.ExtendedValue{NumberValue: &cell.Number},
-			UserEnteredFormat: &sheets.CellFormat{NumberFormat: &sheets.NumberFormat{Type: cell.Format.Type, Pattern: cell.Format.Pattern}},
+			UserEnteredFormat: cellFormat(cell.Format),
 		}}}},
 	}})...)
 	if hasFate(err, invalid) {

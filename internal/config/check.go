@@ -150,7 +150,7 @@ func (d *decoder) checkOneOf(at *Place, keys []string) {
 }
 
 func (d *decoder) checkQuery(s *Sync, manifest *manifest) {
-	d.checkOneOf(&s.Place, queryKeys)
+	d.checkOneOf(&s.Place, QueryKeys)
 	switch {
 	case s.knows("query_file"):
 		text, err := readText(d.file.resolve(s.QueryFile))
@@ -175,7 +175,7 @@ func (d *decoder) checkQuery(s *Sync, manifest *manifest) {
 	if w := d.file.Warehouses[s.Warehouse]; w != nil && w.Dialect != nil {
 		dialects = append(dialects, *w.Dialect)
 	}
-	d.report(&s.Place, model.Check(s.Model(time.Now()), dialects...), queryKeys...)
+	d.report(&s.Place, model.Check(s.Model(time.Now()), dialects...), QueryKeys...)
 }
 
 func (d *decoder) checkSync(s *Sync) {

@@ -68,7 +68,7 @@ func (d *decoder) merge(node *yaml.Node, path string, visited map[*yaml.Node]boo
 
 // Of each of these groups a job has one key, so setting any overrides them all.
 var (
-	queryKeys       = []string{"query", "query_file", "table", "dbt_model"}
+	QueryKeys       = []string{"query", "query_file", "table", "dbt_model"}
 	spreadsheetKeys = []string{"spreadsheet", "spreadsheet_name"}
 )
 
@@ -78,7 +78,7 @@ func (d *decoder) withDefaults(own []pair, target any) []pair {
 	for _, p := range d.defaults {
 		key := p.key.Value
 		rivals := []string{key}
-		for _, group := range [][]string{queryKeys, spreadsheetKeys} {
+		for _, group := range [][]string{QueryKeys, spreadsheetKeys} {
 			if slices.Contains(group, key) {
 				rivals = group
 			}

@@ -27,6 +27,14 @@ type Change struct {
 	Formats  []int // the columns whose number format is
 }
 
+// Reach is how wide a row must be to hold the columns, which ascend.
+func Reach(columns []int) int {
+	if len(columns) == 0 {
+		return 0
+	}
+	return columns[len(columns)-1] + 1
+}
+
 // Plan is a list of changes to one tab. Updates and inserts run down the tab, and deletes
 // run up it, so that a plan can be cut anywhere. A batch is a plan that fits one request.
 type Plan struct {

@@ -8,6 +8,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// HeaderRows is how far down a header is looked for.
+const HeaderRows = 50
+
 // HeaderKey returns the form in which headers are compared: without regard
 // to letter case, spacing, line breaks or Unicode form.
 func HeaderKey(header string) string {

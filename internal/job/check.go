@@ -74,14 +74,15 @@ func (c *checker) flag(err error, keys ...string) {
 
 func (c *checker) checkSync(ctx context.Context, useWarehouse bool) {
 	s := &syncRun{run: c.run, sync: c.job.Sync}
+	spec := s.sync.Spec("")
 	var headers []string
-	for _, field := range s.sync.Spec("").Fields {
+	for _, field := range spec.Fields {
 		if !slices.Contains(s.sync.Identifier, field.From) {
 			headers = append(headers, field.Header)
 		}
 	}
 	if useWarehouse && c.describe(ctx, s) {
-		headers = s.records.Headers()[len(s.sync.Spec("").Identifier):]
+		headers = s.records.Headers()[len(spec.Identifier):]
 	}
 	tab := strings.ToLower(strings.TrimSpace(c.to.Tab))
 	if c.to.GID != nil {
@@ -108,7 +109,7 @@ func (c *checker) checkSync(ctx context.Context, useWarehouse bool) {
 func (c *checker) describe(ctx context.Context, s *syncRun) bool {
 	records := c.sample(0)
 	if err := c.runModel(ctx, warehouse.Describe, records); err != nil && !errors.Is(err, errEnough) {
-		c.flag(err, "query", "query_file", "table", "dbt_model")
+		c.flag(err, config.QueryKeys...)
 		return false
 	}
 	s.records = records.Records
@@ -119,13 +120,11 @@ func (c *checker) checkHeader(ctx context.Context, s *syncRun) error {
 	if s.records == nil {
 		return nil
 	}
-	top := &grid.Snapshot{}
 	return c.untilStill(ctx, func() error {
 		if s.tab == nil {
 			return nil
 		}
-		view, err := s.tab.Look(ctx, grid.WholeRows(0, s.records.TopRows()))
-		top.Merge(view)
+		top, err := s.readTop(ctx)
 		if err != nil {
 			return err
 		}

@@ -18,18 +18,26 @@ func (s *syncRun) read(ctx context.Context) (*grid.Snapshot, error) {
 	if !s.sync.Mode.OnlyAdds() || len(s.mishaps) > 0 || s.tab.Size.Cells() <= smallTab || !fits {
 		return s.readAll(ctx)
 	}
-	top := grid.WholeRows(0, s.records.TopRows())
-	view, err := s.tab.Look(ctx, top)
+	tab, err := s.readTop(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tab := &grid.Snapshot{Size: s.tab.Size}
-	tab.Merge(view)
 	outline, enough := s.records.Outline(tab, s.claim())
 	if !enough {
 		return s.readAll(ctx)
 	}
-	return tab, s.readOutline(ctx, tab, outline, top.Bottom)
+	return tab, s.readOutline(ctx, tab, outline)
+}
+
+// readTop reads the rows among which the header is looked for.
+func (s *syncRun) readTop(ctx context.Context) (*grid.Snapshot, error) {
+	view, err := s.tab.Look(ctx, grid.WholeRows(0, s.records.TopRows()))
+	if err != nil {
+		return nil, err
+	}
+	top := &grid.Snapshot{Size: s.tab.Size}
+	top.Merge(view)
+	return top, nil
 }
 
 func (s *syncRun) readAll(ctx context.Context) (tab *grid.Snapshot, err error) {
@@ -41,13 +49,13 @@ func (s *syncRun) readAll(ctx context.Context) (tab *grid.Snapshot, err error) {
 
 // readOutline reads the outline's columns, and then the rows at the end.
 // Each read overlaps the one before, which shows that nothing moved between them.
-func (s *syncRun) readOutline(ctx context.Context, tab *grid.Snapshot, outline mapping.Outline, known int) error {
+func (s *syncRun) readOutline(ctx context.Context, tab *grid.Snapshot, outline mapping.Outline) error {
 	columns := grid.ColumnCheck(outline.Columns, 0, grid.End).Area
 	view, err := s.tab.Look(ctx, columns)
 	if err != nil {
 		return err
 	}
-	if !(grid.Checks{grid.ColumnCheck(outline.Columns, 0, known)}).Pass(tab, view) {
+	if !(grid.Checks{grid.ColumnCheck(outline.Columns, 0, s.records.TopRows())}).Pass(tab, view) {
 		return sink.ErrMoved
 	}
 	tab.Merge(view)
