@@ -43,11 +43,11 @@ func (u *undoer) endsTable(row int) bool {
 		}
 		return u.rows.from[row]
 	}
-	shifted := slices.ContainsFunc(grid.Span(0, row), func(above int) bool { return was(above) >= 0 && was(above) != above })
+	shifted := func(row int) bool { return was(row) >= 0 && was(row) != row }
 	switch above := row - 1; {
 	case above < u.header || above > u.header && u.records.isFooter(u.now.Snapshot, u.relocate(u.table), above) && was(above) != above:
 		return false
-	case len(u.Batch.Fills) > 0 && shifted:
+	case len(u.Batch.Fills) > 0 && slices.ContainsFunc(grid.Span(0, row), shifted):
 		return false // their formulas name rows by the old numbers
 	default:
 		return u.records.spec.Mode == Overwrite || was(row) <= u.table.header || was(row) >= u.table.end

@@ -167,12 +167,13 @@ func (s *sqlSource) withCasts(st statement, columns []column) statement {
 }
 
 func (s *sqlSource) arguments(st statement) []any {
+	bind := s.bind
+	if bind == nil {
+		bind = argument
+	}
 	args := make([]any, len(st.args))
 	for i, arg := range st.args {
-		args[i] = argument(arg)
-		if s.bind != nil {
-			args[i] = s.bind(arg)
-		}
+		args[i] = bind(arg)
 	}
 	return args
 }

@@ -76,9 +76,12 @@ func topLines(tab *grid.Snapshot, from int) []line {
 
 // knownHeader returns the first row with the most headers that the file or the table names.
 func knownHeader(lines []line, spec Spec, existing *value.Table) (row int, ok bool) {
-	known := slices.Concat(spec.Identifier, spec.Exclude)
+	known := map[string]bool{}
+	for _, header := range slices.Concat(spec.Identifier, spec.Exclude) {
+		known[grid.HeaderKey(header)] = true
+	}
 	for _, rule := range spec.Rules {
-		known = append(known, rule.Header)
+		known[grid.HeaderKey(rule.Header)] = true
 	}
 	most := 0
 	for _, l := range lines {
@@ -86,8 +89,7 @@ func knownHeader(lines []line, spec Spec, existing *value.Table) (row int, ok bo
 		for _, cell := range l.cells {
 			header := displayed(cell)
 			old, _ := existing.Column(spec.Naming.Name(header))
-			named := slices.ContainsFunc(known, func(name string) bool { return grid.HeaderKey(name) == grid.HeaderKey(header) })
-			if !isBlank(cell) && (old.Imported || named) {
+			if !isBlank(cell) && (old.Imported || known[grid.HeaderKey(header)]) {
 				count++
 			}
 		}
