@@ -107,7 +107,7 @@ func (s *bigQuerySource) submit(ctx context.Context, job *bigquery.JobReference,
 	}
 	insert := s.jobs.Insert(s.project, &bigquery.Job{JobReference: job, Configuration: &bigquery.JobConfiguration{Query: query}})
 	started, err := persist(ctx, insert.Context(ctx).Do)
-	if answer, ok := errors.AsType[*googleapi.Error](errors.Unwrap(err)); ok && answer.Code == http.StatusConflict {
+	if answer, ok := errors.AsType[*googleapi.Error](err); ok && answer.Code == http.StatusConflict {
 		return s.location, nil // an earlier attempt got through
 	}
 	if err != nil {

@@ -178,8 +178,8 @@ func (l *loader) load(load Load, existing *value.Table, dryRun bool) (Loaded, er
 	case dryRun:
 	case load.Mode == Replace:
 		// DELETE, since TRUNCATE commits on some engines and shows readers an empty table on others.
-		if err = l.exec("delete from %s", l.name); err != nil {
-			break
+		if err := l.exec("delete from %s", l.name); err != nil {
+			return loaded, err
 		}
 		fallthrough
 	default:

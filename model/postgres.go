@@ -15,13 +15,11 @@ import (
 	"sheetsync/internal/value"
 )
 
-var postgresSyntax = syntax{
-	token: tokens(standardComment, `[eE]'(?:\\.|''|[^'\\])*'`, plainQuotes, dollarQuote),
-	quote: `"`, fold: strings.ToLower, numbered: true,
-}
-
 var postgres = engine{
-	syntax: postgresSyntax,
+	syntax: syntax{
+		token: tokens(standardComment, `[eE]'(?:\\.|''|[^'\\])*'`, plainQuotes, dollarQuote),
+		quote: `"`, fold: strings.ToLower, numbered: true,
+	},
 	open: func(u *url.URL, _ Settings) (source, error) {
 		s, err := openPostgres(u)
 		if err != nil {

@@ -67,7 +67,7 @@ func (t *terminal) printPreview(table job.PreviewTable) {
 	for _, cells := range table.Rows {
 		row := make([]styled, len(cells))
 		for i, cell := range cells {
-			row[i] = (styled{plain, cell.Text})
+			row[i] = styled{plain, cell.Text}
 			if cell.Bad {
 				row[i] = styled{red, "✗ " + cell.Text}
 			}

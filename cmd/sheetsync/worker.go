@@ -24,7 +24,7 @@ func (a *app) runWorker(ctx context.Context, names []string) error {
 	}
 	defer stop()
 
-	w := worker.Worker{Options: job.Options{Log: log, Progress: progress}, Observer: watcher, Log: log}
+	w := worker.Worker{Options: job.Options{Log: log, Progress: progress}, Observer: watcher}
 	w.Load = func() (*config.File, []*config.Job, error) {
 		file, jobs, err := a.load(names, false)
 		jobs = slices.DeleteFunc(jobs, func(j *config.Job) bool { return j.Cron == nil || !j.Enabled })

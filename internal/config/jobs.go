@@ -51,13 +51,14 @@ func (j *Job) vars(now time.Time) map[string]Var {
 // Fill puts the job's vars into the name of a tab or a spreadsheet.
 func (j *Job) Fill(text string, now time.Time) (filled string, err error) {
 	vars := j.vars(now)
-	return model.VarPattern.ReplaceAllStringFunc(text, func(use string) string {
+	filled = model.VarPattern.ReplaceAllStringFunc(text, func(use string) string {
 		v, declared := vars[model.VarPattern.FindStringSubmatch(use)[1]]
 		if !declared {
 			err = fmt.Errorf("it uses %s, which vars does not declare", use)
 		}
 		return v.Text
-	}), err
+	})
+	return filled, err
 }
 
 // Destination is a job's spreadsheet and tab, with its vars filled in.

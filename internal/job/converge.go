@@ -172,8 +172,8 @@ func (s *syncRun) check(draft mapping.Draft, batch grid.Plan, tab *grid.Snapshot
 		tab.Size = s.tab.Size
 		return nil
 	}
-	// On a tab that was empty, a header has nothing to hit.
 	tab.Revert(batch)
+	// On a tab that was empty, a header has nothing to hit.
 	if len(batch.Changes) > 0 && (!batch.Starts(grid.Head) || tab.Width() > 0) {
 		s.mishaps = append(s.mishaps, &mishap{draft: draft, before: tab, batch: batch, sequence: s.tab.Sequence()})
 	}

@@ -3,7 +3,6 @@ package worker
 
 import (
 	"context"
-	"log/slog"
 	"os"
 	"sync"
 	"time"
@@ -27,7 +26,6 @@ type Worker struct {
 	Load     func() (*config.File, []*config.Job, error) // the file, and the scheduled jobs that are this worker's
 	Options  job.Options
 	Observer Observer
-	Log      *slog.Logger
 
 	running  sync.Map // the names of the jobs under way, whichever file started them
 	retiring sync.WaitGroup
@@ -50,18 +48,18 @@ func (w *Worker) Run(ctx context.Context, reload <-chan os.Signal) error {
 	for {
 		select {
 		case <-ctx.Done():
-			w.Log.Info("stopping")
+			w.Options.Log.Info("stopping")
 			w.retire(current)
 			w.wait()
 			return nil
 		case <-reload:
 			file, jobs, err := w.Load()
 			if err != nil {
-				w.Log.Error("the file was not reloaded, and the old schedule goes on", "error", err.Error())
+				w.Options.Log.Error("the file was not reloaded, and the old schedule goes on", "error", err.Error())
 				w.Observer.ReloadFailed(err)
 				continue
 			}
-			w.Log.Info("reloaded the file")
+			w.Options.Log.Info("reloaded the file")
 			previous := current
 			current = w.start(ctx, file, jobs, previous.runner.Successor(file))
 			w.retire(previous)
@@ -73,7 +71,7 @@ func (w *Worker) start(ctx context.Context, file *config.File, jobs []*config.Jo
 	scheduler, entries := cron.New(), map[string]cron.EntryID{}
 	for _, j := range jobs {
 		entries[j.Name] = scheduler.Schedule(j.Cron, cron.FuncJob(func() { w.run(ctx, runner, j) }))
-		w.Log.Info("scheduled", "job", j.Name, "schedule", j.Schedule, "next", j.Cron.Next(time.Now()).In(j.Zone).Format(time.RFC3339))
+		w.Options.Log.Info("scheduled", "job", j.Name, "schedule", j.Schedule, "next", j.Cron.Next(time.Now()).In(j.Zone).Format(time.RFC3339))
 	}
 	w.Observer.Scheduled(file, jobs, func(name string) time.Time { return scheduler.Entry(entries[name]).Next })
 	scheduler.Start()
@@ -82,16 +80,16 @@ func (w *Worker) start(ctx context.Context, file *config.File, jobs []*config.Jo
 
 func (w *Worker) run(ctx context.Context, runner *job.Runner, j *config.Job) {
 	if _, busy := w.running.LoadOrStore(j.Name, true); busy {
-		w.Log.Warn("skipped a run, because the last one is still going", "job", j.Name)
+		w.Options.Log.Warn("skipped a run, because the last one is still going", "job", j.Name)
 		return
 	}
 	defer w.running.Delete(j.Name)
 	report := runner.Run(ctx, j)
 	if report.Interrupted {
-		w.Log.Info("run stopped; the next one will finish the work", "job", j.Name)
+		w.Options.Log.Info("run stopped; the next one will finish the work", "job", j.Name)
 		return
 	}
-	report.Log(w.Log)
+	report.Log(w.Options.Log)
 	w.Observer.Finished(report)
 }
 
@@ -113,6 +111,6 @@ func (w *Worker) wait() {
 	select {
 	case <-done:
 	case <-time.After(job.Grace + time.Second):
-		w.Log.Warn("gave up waiting for a run to end")
+		w.Options.Log.Warn("gave up waiting for a run to end")
 	}
 }

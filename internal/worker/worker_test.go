@@ -66,7 +66,7 @@ func TestRunsOfOneJobNeverOverlapEvenAcrossReloads(t *testing.T) {
 		log, seen, reload := slog.New(slog.DiscardHandler), &recorder{}, make(chan os.Signal)
 		w := &Worker{
 			Load:    loader(t, "http://127.0.0.1", db.URL, "query: select 1 as id, schedule: '* * * * *'"),
-			Options: job.Options{Log: log, Transport: sheetsim.Transport{Handler: slow}}, Observer: seen, Log: log,
+			Options: job.Options{Log: log, Transport: sheetsim.Transport{Handler: slow}}, Observer: seen,
 		}
 		ctx, stop := context.WithTimeout(t.Context(), time.Hour)
 		defer stop()
@@ -118,8 +118,8 @@ func TestAThousandRunsLeakNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	log := slog.New(slog.DiscardHandler)
-	w := &Worker{Observer: &watching{Monitor: monitor.New(log)}, Log: log}
-	runner := job.NewRunner(file, job.Options{Log: log})
+	w := &Worker{Observer: &watching{Monitor: monitor.New(log)}, Options: job.Options{Log: log}}
+	runner := job.NewRunner(file, w.Options)
 	defer runner.Close()
 
 	type footprint struct{ goroutines, connections, kilobytes int }
