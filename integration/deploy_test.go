@@ -24,8 +24,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
+	"sheetsync/integration/testdb"
 	"sheetsync/internal/sheetsim"
-	"sheetsync/internal/testdb"
 )
 
 func read(t *testing.T, name string) []byte {

@@ -9,9 +9,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"sheetsync/internal/seeded"
+	"sheetsync/integration/seeded"
+	"sheetsync/integration/testdb"
 	"sheetsync/internal/sheetsim"
-	"sheetsync/internal/testdb"
 )
 
 // onEachTarget runs a test against each warehouse that imports can load.

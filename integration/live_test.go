@@ -20,8 +20,8 @@ import (
 	"google.golang.org/api/option"
 	"google.golang.org/api/sheets/v4"
 
+	"sheetsync/integration/testdb"
 	"sheetsync/internal/config"
-	"sheetsync/internal/testdb"
 )
 
 var (

@@ -14,8 +14,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"sheetsync/integration/testdb"
 	"sheetsync/internal/sheetsim"
-	"sheetsync/internal/testdb"
 )
 
 func signInStage(t *testing.T) *stage {

@@ -17,8 +17,8 @@ import (
 	"testing"
 	"time"
 
+	"sheetsync/integration/testdb"
 	"sheetsync/internal/sheetsim"
-	"sheetsync/internal/testdb"
 )
 
 var (

@@ -19,8 +19,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"sheetsync/integration/testdb"
 	"sheetsync/internal/sheetsim"
-	"sheetsync/internal/testdb"
 )
 
 var screenshot = flag.String("screenshot", "", "save the status page as this PNG file")

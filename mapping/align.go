@@ -3,7 +3,7 @@ package mapping
 import (
 	"slices"
 
-	"sheetsync/internal/grid"
+	"sheetsync/sink/grid"
 )
 
 // What a line of the tab can be, other than a line that it had before.

@@ -3,7 +3,7 @@ package mapping
 import (
 	"slices"
 
-	"sheetsync/internal/grid"
+	"sheetsync/sink/grid"
 )
 
 // hash hashes a line over the lines across it that are matched, leaving out holes.

@@ -3,7 +3,7 @@ package mapping
 import (
 	"slices"
 
-	"sheetsync/internal/grid"
+	"sheetsync/sink/grid"
 )
 
 // audit looks for damage that the addresses did not lead to, as when the tab moved twice: cells that

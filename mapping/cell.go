@@ -9,9 +9,9 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"sheetsync/internal/grid"
 	"sheetsync/internal/phrase"
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
+	"sheetsync/sink/grid"
 )
 
 // maxText is the most that a cell holds, in UTF-16 units.

@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"sheetsync/internal/grid"
+	"sheetsync/sink/grid"
 )
 
 // digest stands for a header in a claim. It is part of a stored format, as grid.HeaderKey is through it.

@@ -1,6 +1,6 @@
 package mapping
 
-import "sheetsync/internal/grid"
+import "sheetsync/sink/grid"
 
 // Description is a plan in words, for a dry run.
 type Description struct {

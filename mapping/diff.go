@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"sheetsync/internal/grid"
 	"sheetsync/internal/phrase"
+	"sheetsync/sink/grid"
 )
 
 // Diff is the plan that brings a tab in step with the records, and what was learnt in making it.

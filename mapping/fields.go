@@ -9,8 +9,8 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
-	"sheetsync/internal/grid"
 	"sheetsync/internal/phrase"
+	"sheetsync/sink/grid"
 )
 
 // field is a Field that has found its column in the query's result.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sheetsync/internal/grid"
+	"sheetsync/sink/grid"
 )
 
 // reformat returns the number format that a cell should have once it holds want.

@@ -5,8 +5,8 @@ import (
 
 	"golang.org/x/text/cases"
 
-	"sheetsync/internal/grid"
 	"sheetsync/internal/phrase"
+	"sheetsync/sink/grid"
 )
 
 // separator joins the parts of an identifier. No warehouse key or typed cell is likely to hold it.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"sheetsync/internal/grid"
 	"sheetsync/internal/phrase"
+	"sheetsync/sink/grid"
 )
 
 // insert plans the new rows, under the last record.

@@ -3,7 +3,7 @@ package mapping
 import (
 	"slices"
 
-	"sheetsync/internal/grid"
+	"sheetsync/sink/grid"
 )
 
 // dropsLeavers reports whether a row that has left the query is deleted or emptied.

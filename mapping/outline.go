@@ -3,7 +3,7 @@ package mapping
 import (
 	"slices"
 
-	"sheetsync/internal/grid"
+	"sheetsync/sink/grid"
 )
 
 // Outline is the little of a tab that a mode needs which only adds rows:

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"sheetsync/internal/grid"
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
+	"sheetsync/sink/grid"
 )
 
 // A number as people type it: sign, currency, digits with or without commas, fraction, percent.

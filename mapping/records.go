@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"sheetsync/internal/grid"
 	"sheetsync/internal/phrase"
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
+	"sheetsync/sink/grid"
 )
 
 // rejected stands in the index for an identifier whose only rows could not be written.

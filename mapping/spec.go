@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sheetsync/internal/grid"
+	"sheetsync/sink/grid"
 )
 
 // Mode is a way of writing a tab.

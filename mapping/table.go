@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"sheetsync/internal/grid"
 	"sheetsync/internal/phrase"
+	"sheetsync/sink/grid"
 )
 
 // absent is the column of a field whose header is not in the tab.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"sheetsync/internal/grid"
 	"sheetsync/internal/phrase"
+	"sheetsync/sink/grid"
 )
 
 // holesOf returns the addresses that still hold what the updates sent there, and whether all do.

@@ -16,7 +16,7 @@ import (
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
 
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 // defaultBytesBilled stops a careless query on a schedule from running up a bill.

@@ -8,7 +8,7 @@ import (
 
 	"google.golang.org/api/bigquery/v2"
 
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 func bigQueryNames(fields []*bigquery.TableFieldSchema) []string {

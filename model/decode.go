@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 // decoder turns what a driver gives for one type of column, never nil, into a value.

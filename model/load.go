@@ -11,7 +11,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 // LoadMode is what an import does with the rows that a table has.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 // The mark is a stored format. It stands in the comment of a table that sheetsync owns,

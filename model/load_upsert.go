@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 // How a row of a load stands to the table.

@@ -13,7 +13,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"github.com/jmoiron/sqlx"
 
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 var mysqlEngine = engine{

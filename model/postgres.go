@@ -12,7 +12,7 @@ import (
 	"github.com/jmoiron/sqlx"
 	"github.com/lib/pq"
 
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 var postgres = engine{

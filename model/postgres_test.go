@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"sheetsync/internal/testdb"
+	"sheetsync/integration/testdb"
 )
 
 func postgresSubject(db testdb.Database, scheme string) subject {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 // Query is a model: one SELECT, or a whole table.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 func TestCompile(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"github.com/snowflakedb/gosnowflake/v2"
 	"github.com/youmark/pkcs8"
 
-	"sheetsync/internal/value"
 	_ "sheetsync/model/internal/nocache" // before the driver loads
+	"sheetsync/model/value"
 )
 
 var snowflake = engine{

@@ -18,7 +18,7 @@ import (
 
 	"github.com/youmark/pkcs8"
 
-	"sheetsync/internal/testdb"
+	"sheetsync/integration/testdb"
 )
 
 type object = map[string]any

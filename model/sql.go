@@ -12,7 +12,7 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 // sqlSource is a warehouse behind a database/sql driver.

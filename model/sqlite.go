@@ -13,7 +13,7 @@ import (
 	"github.com/jmoiron/sqlx"
 	"modernc.org/sqlite"
 
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 var sqliteEngine = engine{

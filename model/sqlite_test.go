@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"sheetsync/internal/testdb"
+	"sheetsync/integration/testdb"
 )
 
 func TestSQLite(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"sheetsync/internal/testdb"
-	"sheetsync/internal/value"
+	"sheetsync/integration/testdb"
+	"sheetsync/model/value"
 )
 
 var postgresServer, mariaServer *testdb.Server

@@ -11,7 +11,7 @@ import (
 
 	"github.com/trinodb/trino-go-client/trino"
 
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 var trinoEngine = engine{syntax: syntax{token: tokens(standardComment, plainQuotes), quote: `"`}, open: openTrino}

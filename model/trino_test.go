@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"sheetsync/internal/testdb"
+	"sheetsync/integration/testdb"
 )
 
 // startTrino starts the Trino that make test-trino has installed, with the tpch and memory catalogues.

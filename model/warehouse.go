@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"sheetsync/internal/phrase"
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 const connectTimeout = 20 * time.Second

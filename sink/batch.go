@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/api/sheets/v4"
 
-	"sheetsync/internal/grid"
+	"sheetsync/sink/grid"
 )
 
 // MaxBatchBytes is the size of request that Google advises.

@@ -12,7 +12,7 @@ import (
 
 	"google.golang.org/api/sheets/v4"
 
-	"sheetsync/internal/grid"
+	"sheetsync/sink/grid"
 )
 
 const (

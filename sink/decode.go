@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/api/sheets/v4"
 
-	"sheetsync/internal/grid"
+	"sheetsync/sink/grid"
 )
 
 // reply is a spreadsheet with cells in it, as a read or a write returns it.

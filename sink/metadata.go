@@ -11,7 +11,7 @@ import (
 
 	"google.golang.org/api/sheets/v4"
 
-	"sheetsync/internal/grid"
+	"sheetsync/sink/grid"
 )
 
 // The keys, their values and markerID are a stored format: tabs that earlier releases synced carry them.

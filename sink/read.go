@@ -9,7 +9,7 @@ import (
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/sheets/v4"
 
-	"sheetsync/internal/grid"
+	"sheetsync/sink/grid"
 )
 
 // A sync needs what was entered, to tell formulas from values; an import needs what is shown.

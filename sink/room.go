@@ -7,8 +7,8 @@ import (
 
 	"google.golang.org/api/sheets/v4"
 
-	"sheetsync/internal/grid"
 	"sheetsync/internal/phrase"
+	"sheetsync/sink/grid"
 )
 
 // surelyFits is the lowest cell limit that Google is known to apply. Past it, Google itself is asked.

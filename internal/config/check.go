@@ -9,11 +9,11 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"sheetsync/internal/grid"
 	"sheetsync/internal/phrase"
 	"sheetsync/internal/schedule"
 	"sheetsync/mapping"
 	"sheetsync/model"
+	"sheetsync/sink/grid"
 )
 
 // report notes err, if there is one, at the first of the keys that is set.

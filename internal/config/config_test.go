@@ -15,8 +15,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
-	"sheetsync/internal/value"
 	"sheetsync/mapping"
+	"sheetsync/model/value"
 )
 
 var environment = map[string]string{"GOOGLE_CREDENTIALS": "default", "WAREHOUSE_URL": "sqlite:x.db", "TRICKY": "a: b #c ${TRICKY}\n", "EMPTY": "", "SEVEN": "7"}

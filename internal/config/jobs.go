@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"sheetsync/internal/ingest"
-	"sheetsync/internal/value"
 	"sheetsync/mapping"
+	"sheetsync/mapping/ingest"
 	"sheetsync/model"
+	"sheetsync/model/value"
 )
 
 const today = "today"

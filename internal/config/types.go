@@ -7,10 +7,10 @@ import (
 
 	"github.com/robfig/cron/v3"
 
-	"sheetsync/internal/grid"
-	"sheetsync/internal/ingest"
 	"sheetsync/mapping"
+	"sheetsync/mapping/ingest"
 	"sheetsync/model"
+	"sheetsync/sink/grid"
 )
 
 // File is a whole configuration.

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"sheetsync/internal/config"
-	"sheetsync/internal/grid"
 	"sheetsync/mapping"
 	"sheetsync/model"
 	"sheetsync/sink"
+	"sheetsync/sink/grid"
 )
 
 // Check finds what would keep the jobs from running. The runner must be one for dry runs.

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"time"
 
-	"sheetsync/internal/grid"
 	"sheetsync/mapping"
 	"sheetsync/sink"
+	"sheetsync/sink/grid"
 )
 
 // converge reads, diffs and writes until the tab is in step. On any surprise it starts

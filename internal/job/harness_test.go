@@ -13,8 +13,8 @@ import (
 
 	"sheetsync/internal/config"
 	"sheetsync/internal/sheetsim"
-	"sheetsync/internal/value"
 	"sheetsync/model"
+	"sheetsync/model/value"
 )
 
 // rows is a query's result or a tab's content. The first row is the header.

@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"sheetsync/internal/config"
-	"sheetsync/internal/grid"
-	"sheetsync/internal/ingest"
 	"sheetsync/internal/phrase"
-	"sheetsync/internal/value"
+	"sheetsync/mapping/ingest"
 	"sheetsync/model"
+	"sheetsync/model/value"
 	"sheetsync/sink"
+	"sheetsync/sink/grid"
 )
 
 // route takes one tab to one table.

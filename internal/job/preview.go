@@ -5,9 +5,9 @@ import (
 	"errors"
 
 	"sheetsync/internal/config"
-	"sheetsync/internal/ingest"
-	"sheetsync/internal/value"
 	"sheetsync/mapping"
+	"sheetsync/mapping/ingest"
+	"sheetsync/model/value"
 )
 
 // Preview is the first rows of a job as they would land, in each of its tabs or tables.

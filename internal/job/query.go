@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"sheetsync/internal/grid"
-	"sheetsync/internal/value"
 	"sheetsync/mapping"
 	"sheetsync/model"
+	"sheetsync/model/value"
+	"sheetsync/sink/grid"
 )
 
 // narrowAfter is how many cells of a result update mode holds before it reads the tab, to learn which rows matter.

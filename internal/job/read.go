@@ -3,9 +3,9 @@ package job
 import (
 	"context"
 
-	"sheetsync/internal/grid"
 	"sheetsync/mapping"
 	"sheetsync/sink"
+	"sheetsync/sink/grid"
 )
 
 // smallTab is the size up to which one read of everything beats several reads of little.

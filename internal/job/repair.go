@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"sheetsync/internal/grid"
 	"sheetsync/mapping"
+	"sheetsync/sink/grid"
 )
 
 // mostMishaps bounds undoing an undo: on a tab that moves under every write, each one does new harm.

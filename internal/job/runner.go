@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"sheetsync/internal/config"
-	"sheetsync/internal/value"
 	"sheetsync/model"
+	"sheetsync/model/value"
 	"sheetsync/sink"
 )
 

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"sheetsync/internal/config"
-	"sheetsync/internal/grid"
 	"sheetsync/internal/phrase"
 	"sheetsync/mapping"
 	"sheetsync/sink"
+	"sheetsync/sink/grid"
 )
 
 // syncRun is one run of a sync.

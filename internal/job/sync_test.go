@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"sheetsync/internal/sheetsim"
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
 )
 
 func formula(text string, result any) sheetsim.Cell {

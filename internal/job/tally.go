@@ -1,8 +1,8 @@
 package job
 
 import (
-	"sheetsync/internal/grid"
 	"sheetsync/mapping"
+	"sheetsync/sink/grid"
 )
 
 // fate is what a run has done with a record.

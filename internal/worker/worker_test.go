@@ -14,11 +14,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"sheetsync/integration/testdb"
 	"sheetsync/internal/config"
 	"sheetsync/internal/job"
 	"sheetsync/internal/monitor"
 	"sheetsync/internal/sheetsim"
-	"sheetsync/internal/testdb"
 )
 
 type recorder struct {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"sheetsync/internal/grid"
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
+	"sheetsync/sink/grid"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"sheetsync/internal/grid"
 	"sheetsync/internal/phrase"
+	"sheetsync/sink/grid"
 )
 
 // Naming is how headers become the names of columns. The zero Naming makes SQL names.

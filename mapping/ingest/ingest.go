@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"sheetsync/internal/grid"
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
+	"sheetsync/sink/grid"
 )
 
 // ErrEmpty means that a tab holds nothing at all.

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"sheetsync/internal/seeded"
+	"sheetsync/integration/seeded"
 )
 
 func TestRowsUnpackAsTheyWerePacked(t *testing.T) {

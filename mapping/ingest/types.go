@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"sheetsync/internal/grid"
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
+	"sheetsync/sink/grid"
 )
 
 // Type is a column's type, as the file spells it.

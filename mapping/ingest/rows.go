@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"sheetsync/internal/grid"
 	"sheetsync/internal/phrase"
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
+	"sheetsync/sink/grid"
 )
 
 // findRows drops blank rows, and the unticked boxes that people lay out under a table.

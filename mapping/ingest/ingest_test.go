@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"sheetsync/internal/grid"
-	"sheetsync/internal/value"
+	"sheetsync/model/value"
+	"sheetsync/sink/grid"
 )
 
 // tabOf reads rows with / between them and | between cells.
