@@ -31,7 +31,7 @@ test-live: build
 	go test ./integration -run TestLive -count 1 -timeout 30m -v -credentials '$(abspath $(CREDENTIALS))' -spreadsheet '$(SPREADSHEET)'
 
 test-trino:
-	TRINO_PREFIX="$$(integration/install-trino)" && export TRINO_PREFIX && go test -tags trino ./model -run Trino -count 1 -timeout 20m -v
+	TRINO_PREFIX="$$(integration/install-trino)" && export TRINO_PREFIX && go test -tags trino ./model/trino -run Trino -count 1 -timeout 20m -v
 
 bench: servers
 	go test -tags bench ./integration -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h

@@ -37,6 +37,17 @@ type Server struct {
 	process *exec.Cmd
 }
 
+// Start starts a server for the length of one test.
+func Start(t testing.TB, start func() (*Server, error)) *Server {
+	t.Helper()
+	server, err := start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Close)
+	return server
+}
+
 // Postgres starts a PostgreSQL server.
 func Postgres() (*Server, error) {
 	s, err := prepare("postgres", syscall.SIGINT)

@@ -13,6 +13,7 @@ import (
 	"sheetsync/internal/schedule"
 	"sheetsync/mapping"
 	"sheetsync/model"
+	"sheetsync/model/engines"
 	"sheetsync/sink/grid"
 )
 
@@ -80,10 +81,10 @@ func (d *decoder) checkWarehouse(w *Warehouse) {
 	if w.has("url") && !w.knows("url") {
 		return
 	}
-	dialect, _, err := model.Parse(string(w.URL))
+	engine, _, err := engines.Parse(string(w.URL))
 	d.report(&w.Place, err, "url")
 	if err == nil {
-		w.Dialect = &dialect
+		w.Engine = &engine
 	}
 	if _, err := d.file.Settings(w); err != nil && w.knows("private_key") {
 		d.postpone(w.Problem(err, "private_key"))
@@ -171,11 +172,7 @@ func (d *decoder) checkQuery(s *Sync, manifest *manifest) {
 	case !s.knows("query") && !s.knows("table"):
 		return
 	}
-	var dialects []model.Dialect
-	if w := d.file.Warehouses[s.Warehouse]; w != nil && w.Dialect != nil {
-		dialects = append(dialects, *w.Dialect)
-	}
-	d.report(&s.Place, model.Check(s.Model(time.Now()), dialects...), QueryKeys...)
+	d.report(&s.Place, engines.Check(s.Model(time.Now()), d.file.engine(s.Warehouse)), QueryKeys...)
 }
 
 func (d *decoder) checkSync(s *Sync) {
@@ -220,7 +217,7 @@ func (d *decoder) checkImport(i *Import) {
 	if _, taken := d.file.Syncs[i.Name]; taken {
 		d.refuse(at, "", "a sync has this name too; rename one")
 	}
-	if w := d.file.Warehouses[i.Warehouse]; w != nil && w.Dialect != nil && !w.Dialect.CanLoad() {
+	if engine := d.file.engine(i.Warehouse); engine != nil && !engine.CanLoad() {
 		d.refuse(at, "warehouse", "imports load into PostgreSQL, MySQL and SQLite, and %q is none of them", i.Warehouse)
 	}
 	if i.has("tabs") && (i.has("tab") || i.has("table")) {

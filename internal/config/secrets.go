@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"sheetsync/model"
+	"sheetsync/model/engines"
 	"sheetsync/sink"
 )
 
@@ -28,6 +29,14 @@ func (f *File) Credentials(setting Secret) (*sink.Credentials, error) {
 		return nil, err
 	}
 	return sink.ParseCredentials(key)
+}
+
+// engine returns the kind of the named warehouse, or nil if that is not known.
+func (f *File) engine(warehouse string) *model.Engine {
+	if w := f.Warehouses[warehouse]; w != nil {
+		return w.Engine
+	}
+	return nil
 }
 
 // HasGoogle reports whether the file's way to Google can be used.
@@ -71,7 +80,7 @@ func (f *File) collectSecrets() {
 	secrets := []Secret{f.Alerts.Webhook}
 	for _, w := range f.Warehouses {
 		secrets = append(secrets, w.Password, w.Passphrase)
-		if _, u, err := model.Parse(string(w.URL)); err == nil {
+		if _, u, err := engines.Parse(string(w.URL)); err == nil {
 			password, _ := u.User.Password()
 			secrets = append(secrets, Secret(password))
 			for key, values := range u.Query() {

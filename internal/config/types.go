@@ -59,7 +59,7 @@ type Warehouse struct {
 	Passphrase  Secret `yaml:"passphrase" about:"For Snowflake: the passphrase of an encrypted private_key."`
 	Credentials Secret `yaml:"credentials" about:"For BigQuery: other credentials than google.credentials."`
 
-	Dialect *model.Dialect `yaml:"-"` // nil if the URL is not known
+	Engine *model.Engine `yaml:"-"` // nil if the URL is not known
 }
 
 // Alerts says where failures are announced.

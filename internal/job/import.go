@@ -129,7 +129,7 @@ func (r *run) namedRoutes() (routes []route, err error) {
 	return routes, err
 }
 
-func (r *run) longestName() int { return r.file.Warehouses[r.job.Warehouse].Dialect.LongestName() }
+func (r *run) longestName() int { return r.file.Warehouses[r.job.Warehouse].Engine.LongestName }
 
 // load reads a tab, and loads it if approve lets it.
 func (r *run) load(ctx context.Context, route route, dryRun bool, approve func(*ingest.Table, *value.Table) error) (model.Loaded, error) {

@@ -13,7 +13,7 @@ import (
 
 	"sheetsync/internal/config"
 	"sheetsync/model"
-	"sheetsync/model/value"
+	"sheetsync/model/engines"
 	"sheetsync/sink"
 )
 
@@ -43,7 +43,7 @@ type Progress struct {
 type warehouse interface {
 	Query(context.Context, model.Query, model.Consumer) error
 	Describe(context.Context, model.Query, model.Consumer) error
-	Load(ctx context.Context, table string, dryRun bool, plan func(*value.Table) (model.Load, error)) (model.Loaded, error)
+	model.Loader
 	Close() error
 }
 
@@ -110,7 +110,7 @@ func (r *Runner) warehouse(name string) (warehouse, error) {
 		credentials, err := r.file.Credentials(cmp.Or(declared.Credentials, r.file.Google.Credentials))
 		return r.google.SignedIn(credentials, sink.BigQuery), err
 	}
-	w, err := model.Open(settings)
+	w, err := engines.Open(settings)
 	if err != nil {
 		return nil, fmt.Errorf("warehouse %s: %w", name, err)
 	}

@@ -1,0 +1,88 @@
+// Package engines lists the kinds of warehouse, and opens the one that a URL names.
+package engines
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"sheetsync/model"
+	"sheetsync/model/bigquery"
+	"sheetsync/model/mysql"
+	"sheetsync/model/postgres"
+	"sheetsync/model/snowflake"
+	"sheetsync/model/sqlite"
+	"sheetsync/model/trino"
+)
+
+var byScheme = map[string]model.Engine{
+	"bigquery":   bigquery.Engine,
+	"mariadb":    mysql.Engine,
+	"mysql":      mysql.Engine,
+	"postgres":   postgres.Engine,
+	"postgresql": postgres.Engine,
+	"redshift":   postgres.Redshift,
+	"snowflake":  snowflake.Engine,
+	"sqlite":     sqlite.Engine,
+	"trino":      trino.Engine,
+}
+
+// Parse checks a warehouse's URL. No error repeats the URL, which may hold a secret.
+func Parse(address string) (model.Engine, *url.URL, error) {
+	scheme, rest, _ := strings.Cut(strings.TrimSpace(address), ":")
+	engine, known := byScheme[strings.ToLower(scheme)]
+	if !known {
+		schemes := strings.Join(slices.Sorted(maps.Keys(byScheme)), `", "`)
+		return model.Engine{}, nil, fmt.Errorf(`the URL must start with one of "%s", and a colon`, schemes)
+	}
+	if strings.EqualFold(scheme, "sqlite") {
+		return engine, &url.URL{Scheme: "sqlite", Path: strings.TrimPrefix(rest, "//")}, nil
+	}
+	u, err := url.Parse(scheme + ":" + rest)
+	if err != nil || u.Opaque != "" || endsHostEarly(u) {
+		return model.Engine{}, nil, errors.New(
+			"the URL is malformed; if its password has special characters, give it apart: {url: …, password: …}")
+	}
+	return engine, u, nil
+}
+
+// endsHostEarly reports whether an @ follows the host, as when a password holds a / ? or #.
+func endsHostEarly(u *url.URL) bool {
+	hasOnlyHost := u.Path == "" && u.User == nil
+	return strings.Contains(u.Path+u.Fragment, "@") || hasOnlyHost && strings.Contains(u.RawQuery, "@")
+}
+
+// Open prepares a warehouse. It connects only when it is first used.
+func Open(settings model.Settings) (*model.Warehouse, error) {
+	engine, u, err := Parse(settings.URL)
+	if err != nil {
+		return nil, err
+	}
+	if settings.Password != "" {
+		u.User = url.UserPassword(cmp.Or(u.User.Username(), u.Query().Get("user")), settings.Password)
+	}
+	source, err := engine.Open(u, settings)
+	if err != nil {
+		return nil, err
+	}
+	return &model.Warehouse{Engine: engine, Source: source}, nil
+}
+
+// Check finds what is wrong with a query without running it.
+// If the engine is not known, it fails only a query that is wrong in every syntax.
+func Check(q model.Query, engine *model.Engine) (err error) {
+	candidates := []model.Engine{mysql.Engine, snowflake.Engine, bigquery.Engine, postgres.Engine}
+	if engine != nil {
+		candidates = []model.Engine{*engine}
+	}
+	for _, candidate := range candidates {
+		if _, err = candidate.Syntax.Compile(q); err == nil {
+			break
+		}
+	}
+	return err
+}

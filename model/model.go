@@ -1,0 +1,55 @@
+// Package model is the way to warehouses: it runs analysts' queries, and loads imported tables.
+//
+// An Engine is one kind of warehouse, and has a package of its own under this one. It opens a Source,
+// which runs statements, and may be a Loader too. A Warehouse wraps a Source in what every engine
+// needs: the check that a Query is one SELECT, its vars as parameters, and cancellation.
+// No driver's types leave these packages.
+package model
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+
+	"sheetsync/model/value"
+)
+
+// Source runs statements on one warehouse. It is safe for concurrent use.
+type Source interface {
+	// Query gives a statement's rows to a consumer, and changes nothing. If ctx ends, it cancels on the server.
+	Query(ctx context.Context, statement Statement, into Consumer) error
+	Close() error
+}
+
+// Loader is a Source that imports can write to.
+type Loader interface {
+	// Load locks a table, asks the planner what to load, and changes the rows in one transaction:
+	// readers see the old ones or the new. A dry run only counts.
+	Load(ctx context.Context, table string, dryRun bool, plan Planner) (Loaded, error)
+}
+
+// Consumer takes a query's result. An error from it ends the query.
+type Consumer interface {
+	Columns(names []string) error
+	Row(values []value.Value) error // must not keep the slice
+}
+
+// Engine is one kind of warehouse.
+type Engine struct {
+	Syntax      Syntax
+	Open        func(*url.URL, Settings) (Source, error) // without connecting
+	LongestName int                                      // of a table or column, in bytes; 0 if it has no Loader
+}
+
+// CanLoad reports whether imports can write to this kind of warehouse.
+func (e Engine) CanLoad() bool { return e.LongestName > 0 }
+
+// Settings say how to reach a warehouse.
+type Settings struct {
+	URL        string
+	Password   string // in place of one in the URL
+	PrivateKey []byte // PEM, for Snowflake
+	Passphrase string
+	Dir        string                       // what a SQLite file's path is relative to
+	Google     func() (*http.Client, error) // a signed-in client, for BigQuery
+}

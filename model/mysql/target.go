@@ -1,0 +1,83 @@
+package mysql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+
+	"sheetsync/model/sqldb"
+	"sheetsync/model/value"
+)
+
+// target is the sqldb.Target for MySQL, where a change of a table's shape commits by itself.
+type target struct{ sqldb.Standard }
+
+const exactText = " character set utf8mb4 collate utf8mb4_bin"
+
+var types = map[value.Kind]string{
+	value.Text:     "mediumtext" + exactText,
+	value.Integer:  "bigint",
+	value.Decimal:  "double",
+	value.Bool:     "boolean",
+	value.Date:     "date",
+	value.Time:     "time(3)",
+	value.DateTime: "datetime(3)",
+}
+
+func (target) Type(kind value.Kind, isIdentifier bool) string {
+	if kind == value.Text && isIdentifier {
+		return "varchar(255)" + exactText // mediumtext cannot be indexed
+	}
+	return types[kind]
+}
+
+func (target) Lock(ctx context.Context, s *sqldb.Session) error {
+	// Without strict mode, a value that does not fit is cut short instead of refused.
+	if err := s.Run(ctx, "set session sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES')"); err != nil {
+		return err
+	}
+	const lock = "select get_lock(md5(concat_ws('.', 'sheetsync', database(), ?)), 1800)"
+	var granted bool
+	err := sqlx.GetContext(ctx, s, &granted, lock, s.Table)
+	if err == nil && !granted {
+		return errors.New("another import has been loading the table for half an hour")
+	}
+	return err
+}
+
+func (target) Inspect(ctx context.Context, s *sqldb.Session) (columns []sqldb.Column, comment string, err error) {
+	const (
+		where       = " where table_schema = coalesce(nullif(?, ''), database()) and table_name = ?"
+		getComment  = "select table_comment from information_schema.tables" + where
+		listColumns = "select column_name as name, column_type as type from information_schema.columns" + where +
+			" order by ordinal_position"
+	)
+	if err := sqlx.SelectContext(ctx, s, &columns, listColumns, s.Schema, s.Name); err != nil || columns == nil {
+		return nil, "", err
+	}
+	err = sqlx.GetContext(ctx, s, &comment, getComment, s.Schema, s.Name)
+	return columns, comment, err
+}
+
+func (target) Create(ctx context.Context, s *sqldb.Session, columns, options, comment string) error {
+	return s.Run(ctx, fmt.Sprintf("create table %s (%s) comment = %s %s", s.Table, columns, quote(comment), options))
+}
+
+func (target) Comment(ctx context.Context, s *sqldb.Session, comment string) error {
+	return s.Run(ctx, fmt.Sprintf("alter table %s comment = %s", s.Table, quote(comment)))
+}
+
+func quote(text string) string {
+	return "'" + strings.NewReplacer(`\`, `\\`, "'", "''").Replace(text) + "'"
+}
+
+func (target) Retype(ctx context.Context, s *sqldb.Session, column, to string) error {
+	return s.Run(ctx, fmt.Sprintf("alter table %s modify %s %s", s.Table, column, to))
+}
+
+func (target) Update(table, stage, match string, columns []string) string {
+	return fmt.Sprintf("update %s as t join %s as s on %s set %s", table, stage, match, sqldb.Assignments("t.", columns))
+}

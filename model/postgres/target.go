@@ -1,0 +1,96 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jmoiron/sqlx"
+	"github.com/lib/pq"
+
+	"sheetsync/model/sqldb"
+	"sheetsync/model/value"
+)
+
+// target is the sqldb.Target for PostgreSQL.
+type target struct{ sqldb.Standard }
+
+var types = map[value.Kind]string{
+	value.Text:     "text",
+	value.Integer:  "bigint",
+	value.Decimal:  "numeric",
+	value.Bool:     "boolean",
+	value.Date:     "date",
+	value.Time:     "time",
+	value.DateTime: "timestamp",
+}
+
+func (target) Type(kind value.Kind, _ bool) string { return types[kind] }
+
+func (target) Lock(ctx context.Context, s *sqldb.Session) error {
+	if err := s.Begin(ctx); err != nil {
+		return err
+	}
+	_, err := s.ExecContext(ctx, "select pg_advisory_xact_lock(hashtext('sheetsync'), hashtext($1))", s.Table)
+	return err
+}
+
+func (target) Inspect(ctx context.Context, s *sqldb.Session) (columns []sqldb.Column, comment string, err error) {
+	const (
+		listColumns = `select attname as name, format_type(atttypid, null) as type from pg_attribute
+			where attrelid = to_regclass($1) and attnum > 0 and not attisdropped order by attnum`
+		getComment = "select coalesce(obj_description(to_regclass($1), 'pg_class'), '')"
+	)
+	if err := sqlx.SelectContext(ctx, s, &columns, listColumns, s.Table); err != nil {
+		return nil, "", err
+	}
+	err = sqlx.GetContext(ctx, s, &comment, getComment, s.Table)
+	return columns, comment, err
+}
+
+func (t target) Create(ctx context.Context, s *sqldb.Session, columns, options, comment string) error {
+	if err := s.Run(ctx, fmt.Sprintf("create table %s (%s) %s", s.Table, columns, options)); err != nil {
+		return err
+	}
+	return t.Comment(ctx, s, comment)
+}
+
+func (target) Comment(ctx context.Context, s *sqldb.Session, comment string) error {
+	return s.Run(ctx, fmt.Sprintf("comment on table %s is %s", s.Table, pq.QuoteLiteral(comment)))
+}
+
+func (target) Retype(ctx context.Context, s *sqldb.Session, column, to string) error {
+	return s.Run(ctx, fmt.Sprintf("alter table %s alter %[2]s type %[3]s using %[2]s::text::%[3]s", s.Table, column, to))
+}
+
+func (target) Stage(stage, columns, table string) string {
+	return fmt.Sprintf("create temporary table %s on commit drop as select %s from %s limit 0", stage, columns, table)
+}
+
+func (target) Insert(ctx context.Context, s *sqldb.Session, table, columns string, rows sqldb.Rows) error {
+	stream, err := s.PrepareContext(ctx, fmt.Sprintf("copy %s (%s) from stdin", table, columns))
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	// The transaction watches the context; a watcher for each row would cost more than the row.
+	unwatched := context.WithoutCancel(ctx)
+	var args []any
+	for row := range rows {
+		args = args[:0]
+		for _, v := range row {
+			args = append(args, copyArgument(v))
+		}
+		if _, err := stream.ExecContext(unwatched, args...); err != nil {
+			return err
+		}
+	}
+	_, err = stream.ExecContext(ctx)
+	return err
+}
+
+func copyArgument(v value.Value) any {
+	if v.Kind == value.Null {
+		return nil
+	}
+	return v.String()
+}

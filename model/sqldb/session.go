@@ -1,0 +1,82 @@
+package sqldb
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+
+	"sheetsync/model"
+)
+
+// Session is the connection of one load, and its table. Statements run in the transaction, once there is one.
+type Session struct {
+	executor
+	Table  string // whole and quoted
+	Schema string // bare, and empty for the default one
+	Name   string // bare
+
+	conn *sqlx.Conn
+	tx   *sqlx.Tx
+}
+
+type executor interface {
+	sqlx.QueryerContext
+	sqlx.ExecerContext
+	PrepareContext(context.Context, string) (*sql.Stmt, error)
+}
+
+func openSession(ctx context.Context, pool *sqlx.DB, syntax model.Syntax, table string) (*Session, error) {
+	parts := syntax.TableParts(table)
+	last := len(parts) - 1
+	// After a restart of the server, each idle connection fails once.
+	for tries := pool.Stats().Idle; ; tries-- {
+		conn, err := pool.Connx(ctx)
+		if err != nil {
+			return nil, model.ConnectError{Cause: err}
+		}
+		s := &Session{
+			executor: conn, conn: conn,
+			Table: syntax.Names(parts, "."), Schema: strings.Join(parts[:last], "."), Name: parts[last],
+		}
+		if err = conn.PingContext(ctx); err == nil {
+			return s, nil
+		}
+		s.close()
+		if tries <= 0 {
+			return nil, model.ConnectError{Cause: err}
+		}
+	}
+}
+
+// close discards the connection, and with it any lock, setting or temporary table.
+func (s *Session) close() {
+	if s.tx != nil {
+		rollBack(s.tx)
+	}
+	_ = s.conn.Raw(func(any) error { return driver.ErrBadConn })
+}
+
+// Begin starts the transaction, unless it has started.
+func (s *Session) Begin(ctx context.Context) error {
+	if s.tx != nil {
+		return nil
+	}
+	tx, err := s.conn.BeginTxx(ctx, nil)
+	if err == nil {
+		s.tx, s.executor = tx, tx
+	}
+	return err
+}
+
+// Run runs statements, up to the first that fails.
+func (s *Session) Run(ctx context.Context, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := s.ExecContext(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}

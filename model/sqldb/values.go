@@ -1,0 +1,86 @@
+package sqldb
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+
+	"sheetsync/model"
+	"sheetsync/model/decode"
+	"sheetsync/model/value"
+)
+
+// Column is a column of a result or a table, with its type as the engine names it.
+type Column struct {
+	Name string `db:"name"`
+	Type string `db:"type"`
+}
+
+// Argument returns what to hand a driver for a value. Dates go as text, which no zone can shift.
+func Argument(v value.Value) any {
+	switch v.Kind {
+	case value.Null:
+		return nil
+	case value.Bool:
+		return v.Bool
+	case value.Float:
+		return v.Float
+	case value.Integer, value.Decimal:
+		if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
+			return n
+		}
+		if f, err := strconv.ParseFloat(v.Text, 64); err == nil {
+			return f
+		}
+	case value.DateTime:
+		return strings.Replace(v.String(), "T", " ", 1)
+	default:
+	}
+	return v.String()
+}
+
+func columnsOf(rows *sqlx.Rows) ([]Column, error) {
+	types, err := rows.ColumnTypes()
+	columns := make([]Column, len(types))
+	for i, t := range types {
+		columns[i] = Column{t.Name(), strings.ToUpper(t.DatabaseTypeName())}
+	}
+	return columns, model.QueryError(err)
+}
+
+func (s *Source) scan(rows *sqlx.Rows, columns []Column, into model.Consumer) error {
+	names := make([]string, len(columns))
+	values := make([]value.Value, len(columns))
+	scanners := make([]any, len(columns))
+	for i, column := range columns {
+		names[i] = column.Name
+		scanners[i] = &scanner{s.Decoder(column.Type), &values[i]}
+	}
+	if err := into.Columns(names); err != nil {
+		return err
+	}
+	for rows.Next() {
+		if err := rows.Scan(scanners...); err != nil {
+			return model.QueryError(err)
+		}
+		if err := into.Row(values); err != nil {
+			return err
+		}
+	}
+	return model.QueryError(rows.Err())
+}
+
+// scanner decodes a driver's value straight into its place.
+type scanner struct {
+	decode decode.Func
+	into   *value.Value
+}
+
+func (s *scanner) Scan(raw any) error {
+	*s.into = value.Value{}
+	if raw != nil {
+		*s.into = s.decode(raw)
+	}
+	return nil
+}

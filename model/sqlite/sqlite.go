@@ -1,0 +1,124 @@
+// Package sqlite has the Engine for SQLite, which is built in.
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+	"modernc.org/sqlite"
+
+	"sheetsync/model"
+	"sheetsync/model/decode"
+	"sheetsync/model/sqldb"
+	"sheetsync/model/value"
+)
+
+// Engine is SQLite.
+var Engine = model.Engine{Syntax: syntax, Open: open, LongestName: 255}
+
+var syntax = model.Syntax{
+	Tokens: model.Tokens(model.StandardComments, model.PlainQuotes, model.Backticks, `\[[^\]]*\]`),
+	Quote:  "`",
+}
+
+// file is a database, which only a load creates.
+type file struct {
+	*sqldb.Loader
+	path string
+}
+
+func open(u *url.URL, settings model.Settings) (model.Source, error) {
+	f := &file{path: u.Path}
+	if !filepath.IsAbs(f.path) {
+		f.path = filepath.Join(settings.Dir, f.path)
+	}
+	// The driver ignores a transaction's ReadOnly, so models get a connection that cannot write.
+	reader, err := f.openPool("mode=ro&_pragma=query_only(1)")
+	if err != nil {
+		return nil, err
+	}
+	writer, err := f.openPool("mode=rwc&_txlock=immediate")
+	if err != nil {
+		return nil, err
+	}
+	source := &sqldb.Source{Pool: reader, Spare: writer, Decoder: decoder, Describe: f.describe, Cast: cast}
+	f.Loader = &sqldb.Loader{Source: source, Writer: writer, Syntax: syntax, Target: target{}}
+	return f, nil
+}
+
+func (f *file) openPool(options string) (*sqlx.DB, error) {
+	path := (&url.URL{Path: filepath.ToSlash(f.path)}).EscapedPath()
+	pool, err := sqlx.Open("sqlite", "file:"+path+"?_pragma=busy_timeout(30000)&"+options)
+	if err == nil {
+		pool.SetMaxIdleConns(0) // so that a file which is replaced between runs is seen
+	}
+	return pool, err
+}
+
+// Load keeps a dry run from creating the file.
+func (f *file) Load(ctx context.Context, table string, dryRun bool, plan model.Planner) (model.Loaded, error) {
+	if _, err := os.Stat(f.path); dryRun && errors.Is(err, fs.ErrNotExist) {
+		load, err := plan(nil)
+		return model.Loaded{Added: load.Rows}, err
+	}
+	return f.Loader.Load(ctx, table, dryRun, plan)
+}
+
+// cast hides a declared type behind a unary plus, or the driver would parse the text and drop its zone.
+func cast(declared string) string {
+	if declared == "DATE" || declared == "DATETIME" || declared == "TIMESTAMP" {
+		return "+%s"
+	}
+	return ""
+}
+
+// decoder takes a declared type as a hint, since any column can hold anything.
+func decoder(declared string) decode.Func {
+	hinted := decode.Natural
+	switch {
+	case strings.HasPrefix(declared, "DATE") || strings.HasPrefix(declared, "TIME"):
+		hinted = decode.ISO
+	case strings.HasPrefix(declared, "BOOL"):
+		hinted = decode.Bool
+	case declared == "JSON":
+		hinted = decode.JSON
+	}
+	return func(raw any) value.Value {
+		if _, isBlob := raw.([]byte); isBlob {
+			return decode.Hex(raw)
+		}
+		return hinted(raw)
+	}
+}
+
+func (f *file) describe(ctx context.Context, statement model.Statement) (columns []sqldb.Column, err error) {
+	if _, err := os.Stat(f.path); err != nil {
+		return nil, model.ConnectError{Cause: err}
+	}
+	conn, err := f.Pool.Conn(ctx)
+	if err != nil {
+		return nil, model.ConnectError{Cause: err}
+	}
+	defer conn.Close()
+	err = conn.Raw(func(raw any) error {
+		describer, ok := raw.(interface {
+			ColumnInfo(string) ([]sqlite.ColumnInfo, error)
+		})
+		if !ok {
+			return fmt.Errorf("a %T cannot describe a query", raw)
+		}
+		infos, err := describer.ColumnInfo(statement.SQL)
+		for _, info := range infos {
+			columns = append(columns, sqldb.Column{Name: info.Name, Type: strings.ToUpper(info.DeclType)})
+		}
+		return err
+	})
+	return columns, err
+}

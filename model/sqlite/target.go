@@ -1,0 +1,80 @@
+package sqlite
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+
+	"github.com/jmoiron/sqlx"
+
+	"sheetsync/model/sqldb"
+	"sheetsync/model/value"
+)
+
+// target is the sqldb.Target for SQLite.
+//
+// SQLite has no comments, so a table's mark stands in an index that holds no row. Like a comment,
+// that follows a rename and goes with the table. Version 1 had the mark inside the CREATE TABLE.
+type target struct{ sqldb.Standard }
+
+const markIndexPrefix = "sheetsync_mark_"
+
+var types = map[value.Kind]string{
+	value.Text:     "TEXT",
+	value.Integer:  "INTEGER",
+	value.Decimal:  "NUMERIC",
+	value.Bool:     "BOOLEAN",
+	value.Date:     "DATE",
+	value.Time:     "TIME",
+	value.DateTime: "DATETIME",
+}
+
+func (target) Type(kind value.Kind, _ bool) string { return types[kind] }
+
+// Lock locks the whole file.
+func (target) Lock(ctx context.Context, s *sqldb.Session) error { return s.Begin(ctx) }
+
+func (target) Inspect(ctx context.Context, s *sqldb.Session) (columns []sqldb.Column, comment string, err error) {
+	const (
+		listColumns = "select name, type from pragma_table_info(?)"
+		// The mark's index first, and then the table itself.
+		listDefinitions = "select sql from sqlite_schema where tbl_name = ? collate nocase and sql not null order by type"
+	)
+	if err := sqlx.SelectContext(ctx, s, &columns, listColumns, s.Name); err != nil {
+		return nil, "", err
+	}
+	var definitions []string
+	err = sqlx.SelectContext(ctx, s, &definitions, listDefinitions, s.Name)
+	return columns, sqldb.MarkPattern.FindString(strings.Join(definitions, "\n")), err
+}
+
+func (t target) Create(ctx context.Context, s *sqldb.Session, columns, options, comment string) error {
+	if err := s.Run(ctx, fmt.Sprintf("create table %s (%s) %s", s.Table, columns, options)); err != nil {
+		return err
+	}
+	return t.Comment(ctx, s, comment)
+}
+
+// Comment is given only the mark, which holds no quote.
+func (target) Comment(ctx context.Context, s *sqldb.Session, mark string) error {
+	const listIndexes = "select name from pragma_index_list(?) where name glob '" + markIndexPrefix + "*'"
+	var indexes, statements []string
+	if err := sqlx.SelectContext(ctx, s, &indexes, listIndexes, s.Name); err != nil {
+		return err
+	}
+	for _, index := range indexes {
+		statements = append(statements, "drop index "+syntax.Name(index))
+	}
+	create := fmt.Sprintf("create index %s%s on %s (0) where '%s' is null",
+		markIndexPrefix, strings.ToLower(rand.Text()[:8]), syntax.Name(s.Name), mark)
+	return s.Run(ctx, append(statements, create)...)
+}
+
+func (target) Retype(ctx context.Context, s *sqldb.Session, column, to string) error {
+	return s.Run(ctx,
+		fmt.Sprintf("alter table %s add sheetsync_retyped %s", s.Table, to),
+		fmt.Sprintf("update %s set sheetsync_retyped = %s", s.Table, column),
+		fmt.Sprintf("alter table %s drop %s", s.Table, column),
+		fmt.Sprintf("alter table %s rename sheetsync_retyped to %s", s.Table, column))
+}
