@@ -3,14 +3,13 @@ package mapping
 import (
 	"crypto/sha256"
 	"encoding/base64"
-	"fmt"
-	"reflect"
 	"slices"
 
+	"sheetsync/mapping/problem"
 	"sheetsync/sink/grid"
 )
 
-// digest stands for a header in a claim. It is part of a stored format, as grid.HeaderKey is through it.
+// digest stands for a header in a claim. It is part of a stored format, as layout.HeaderKey is through it.
 func digest(f field) string {
 	sum := sha256.Sum256([]byte(f.key))
 	return base64.RawURLEncoding.EncodeToString(sum[:])[:6]
@@ -20,21 +19,22 @@ func claims(claim *grid.Claim, f field) bool {
 	return claim != nil && slices.Contains(claim.Headers, digest(f))
 }
 
-// honour stops a run that would freeze a column which readers trust, or take over one that people filled.
-func (r *Records) honour(claim *grid.Claim, tab *grid.Snapshot, t table) error {
-	if claim == nil || r.spec.Adopt || r.spec.NoHeader || len(t.added) == len(r.fields) {
+// checkOwnership stops a run that would freeze a column which readers trust, or take over one that people filled.
+func (t *table) checkOwnership(claim *grid.Claim) error {
+	spec := t.records.spec
+	isNewTable := len(t.added) == len(t.Columns)
+	if claim == nil || spec.Adopt || spec.NoHeader || isNewTable {
 		return nil
 	}
-	for i, f := range r.fields {
-		isNew := slices.Contains(t.added, i)
-		switch owned := claims(claim, f); {
-		case owned && isNew:
-			return fmt.Errorf("the header %q is gone from row %d, so nothing was written; rename it back, "+
-				"change fields to its new name, or run once with --adopt to add the column again", f.Header, t.header+1)
-		case !owned && !isNew && !f.identity && len(r.spec.Fields) == 0 && isFilled(tab, t.header+1, t.columns[i]):
-			return fmt.Errorf("the query's new column %q would take over column %s, which people have filled, so nothing was written; "+
-				"rename one of the two, list the columns to sync in fields, or run once with --adopt to overwrite it",
-				f.Header, grid.ColumnName(t.columns[i]))
+	for i, f := range t.records.fields {
+		isOurs := claims(claim, f)
+		hasHeader := !slices.Contains(t.added, i)
+		isUnlisted := !f.identity && len(spec.Fields) == 0
+		switch {
+		case isOurs && !hasHeader:
+			return problem.HeaderGone(f.Header, t.Header)
+		case !isOurs && hasHeader && isUnlisted && isFilled(t.tab, t.Header+1, t.Columns[i]):
+			return problem.ColumnTakeover(f.Header, t.Columns[i])
 		}
 	}
 	return nil
@@ -47,14 +47,14 @@ func isFilled(tab *grid.Snapshot, top, column int) bool {
 	})
 }
 
-// claim returns what the tab should remember, and whether that differs from what it does.
-func (r *Records) claim(old *grid.Claim) (*grid.Claim, bool) {
+// newClaim returns what the tab should remember.
+func newClaim(r *Records, old *grid.Claim) *grid.Claim {
 	claim := &grid.Claim{Sync: r.spec.Name, Tab: r.spec.Tab}
 	for _, f := range r.fields {
 		claim.Headers = append(claim.Headers, digest(f))
 		pattern := grid.Pattern{Now: f.Format}
 		if claims(old, f) {
-			pattern = succeed(old.Formats[digest(f)], f.Format)
+			pattern = withPattern(old.Formats[digest(f)], f.Format)
 		}
 		if pattern.Now != "" || pattern.Former != nil {
 			if claim.Formats == nil {
@@ -64,15 +64,16 @@ func (r *Records) claim(old *grid.Claim) (*grid.Claim, bool) {
 		}
 	}
 	slices.Sort(claim.Headers)
-	return claim, !reflect.DeepEqual(claim, old)
+	return claim
 }
 
-// succeed notes that a field's pattern is now another. The former pattern "" stands for the stock formats.
-func succeed(pattern grid.Pattern, now string) grid.Pattern {
+// withPattern notes that a field's pattern is now another. The former pattern "" stands for the stock formats.
+func withPattern(pattern grid.Pattern, now string) grid.Pattern {
 	const remembered = 3
 	if pattern.Now == now {
 		return pattern
 	}
-	former := slices.DeleteFunc(append([]string{pattern.Now}, pattern.Former...), func(p string) bool { return p == now })
+	former := append([]string{pattern.Now}, pattern.Former...)
+	former = slices.DeleteFunc(former, func(p string) bool { return p == now })
 	return grid.Pattern{Now: now, Former: former[:min(len(former), remembered)]}
 }

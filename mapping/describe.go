@@ -28,10 +28,10 @@ type CellChange struct {
 var actions = map[grid.Op]string{grid.Update: "update", grid.Clear: "clear", grid.Insert: "add", grid.Delete: "delete"}
 
 // Describe spells out the plan.
-func (d Diff) Describe() Description {
+func (d *Diff) Describe() Description {
 	description := Description{NewColumns: []string{}, Rows: []RowChange{}}
 	for _, i := range d.table.added {
-		description.NewColumns = append(description.NewColumns, d.records.fields[i].Header)
+		description.NewColumns = append(description.NewColumns, d.table.records.fields[i].Header)
 	}
 	for _, change := range d.Plan.Changes {
 		if change.Op != grid.Head {
@@ -41,19 +41,22 @@ func (d Diff) Describe() Description {
 	return description
 }
 
-func (d Diff) describe(change grid.Change) RowChange {
+func (d *Diff) describe(change grid.Change) RowChange {
+	t := d.table
 	identified := change.Old
 	if change.Op == grid.Insert {
 		identified = change.New
 	}
-	row := RowChange{Action: actions[change.Op], Row: change.Row + 1, ID: spell(d.records.tabKey(identified, d.table.columns)), Cells: []CellChange{}}
-	before, after := d.table.synced(change.Old, nil), d.table.synced(change.New, nil)
-	for i, f := range d.records.fields {
+	key := t.records.identifier.ofRow(identified, t.Columns)
+	row := RowChange{Action: actions[change.Op], Row: change.Row + 1, ID: spell(key), Cells: []CellChange{}}
+	before, after := t.synced(change.Old), t.synced(change.New)
+	for i, f := range t.records.fields {
 		cell := CellChange{Column: f.Header, Old: before[i].Entered(), New: after[i].Entered()}
 		if !after[i].IsBlank() && after[i].Format != before[i].Format {
 			cell.Format = after[i].Format.Pattern
 		}
-		if !before[i].Holds(after[i]) && before[i] != after[i] || cell.Format != "" {
+		differs := before[i] != after[i] && !before[i].Holds(after[i])
+		if differs || cell.Format != "" {
 			row.Cells = append(row.Cells, cell)
 		}
 	}

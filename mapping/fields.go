@@ -9,7 +9,9 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
-	"sheetsync/internal/phrase"
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
+	"sheetsync/model/value"
 	"sheetsync/sink/grid"
 )
 
@@ -25,11 +27,22 @@ type field struct {
 	hasFormulas, hasDates, hasISOText bool
 }
 
+// observe notes what one of the field's values is like.
+func (f *field) observe(cell grid.Cell) {
+	f.hasFormulas = f.hasFormulas || cell.Formula != ""
+	f.hasDates = f.hasDates || cell.Format.IsTemporal()
+	if f.identity && !f.hasISOText {
+		_, f.hasISOText = value.ParseISO(cell.Text)
+	}
+}
+
 // MissingColumn is an identifier, or a field, that names no column of the query.
 type MissingColumn struct {
 	Header string // of the field
 	Cause  error
 }
+
+func (e MissingColumn) Unwrap() error { return e.Cause }
 
 func (e MissingColumn) Error() string {
 	if e.Header == "" {
@@ -54,7 +67,7 @@ func (s Spec) resolve(columns []string) ([]field, error) {
 			fields = slices.Delete(fields, i, i+1)
 		}
 		if part.Type == Formula {
-			return nil, fmt.Errorf("the identifier %q cannot have type: formula", name)
+			return nil, problem.FormulaIdentifier(name)
 		}
 		part.identity = true
 		identity = append(identity, part)
@@ -75,7 +88,7 @@ func (s Spec) listFields(columns []string) ([]field, error) {
 	seen := map[string]bool{}
 	for i, column := range columns {
 		if seen[column] {
-			return nil, fmt.Errorf("the query gives two columns the name %q; rename one with AS", column)
+			return nil, problem.ColumnTwice(column)
 		}
 		seen[column] = true
 		if len(s.Fields) == 0 {
@@ -102,27 +115,28 @@ func findColumn(columns []string, name string) (int, error) {
 	i := slices.IndexFunc(columns, alike)
 	switch {
 	case i < 0:
-		return 0, fmt.Errorf("the query has no column %q; %s", name, phrase.Suggest(name, columns))
+		return 0, problem.NoSuchColumn(name, columns)
 	case slices.ContainsFunc(columns[i+1:], alike):
-		return 0, fmt.Errorf("%q fits more than one column of the query; match its letter case", name)
+		return 0, problem.AmbiguousColumn(name)
 	}
 	return i, nil
 }
 
 func keyHeaders(fields []field) error {
 	if len(fields) == 0 || len(fields) > grid.MaxColumns {
-		return fmt.Errorf("the query has %d columns, and a tab holds 1 to %d", len(fields), grid.MaxColumns)
+		return problem.ColumnCount(len(fields))
 	}
 	headers := map[string]string{}
 	for i, f := range fields {
-		key := grid.HeaderKey(f.Header)
+		key := layout.HeaderKey(f.Header)
 		if key == "" {
-			return fmt.Errorf("column %d of the query has no name; give it one with AS", f.source+1)
+			return problem.UnnamedColumn(f.source)
 		}
 		if other, taken := headers[key]; taken {
-			return fmt.Errorf("the headers %q and %q would be the same in a tab; rename one, with AS or in fields", other, f.Header)
+			return problem.HeadersAlike(other, f.Header)
 		}
-		headers[key], fields[i].key = f.Header, key
+		headers[key] = f.Header
+		fields[i].key = key
 	}
 	return nil
 }

@@ -14,7 +14,8 @@ func reformat(have grid.Format, want grid.Cell, pattern grid.Pattern) grid.Forma
 	if want.IsBlank() {
 		return have
 	}
-	format, isNumber := want.Format, want.Kind == grid.Number || want.Formula != ""
+	format := want.Format
+	isNumber := want.Kind == grid.Number || want.Formula != ""
 	switch {
 	case pattern.Now == "":
 	case isNumber:
@@ -22,9 +23,11 @@ func reformat(have grid.Format, want grid.Cell, pattern grid.Pattern) grid.Forma
 	case strings.Contains(pattern.Now, "@"):
 		format = grid.Format{Type: "TEXT", Pattern: pattern.Now}
 	}
-	wasOurs := have.Pattern != "" && slices.Contains(pattern.Former, have.Pattern) || have.IsStock() && slices.Contains(pattern.Former, "")
+	wasOurPattern := have.Pattern != "" && slices.Contains(pattern.Former, have.Pattern)
+	wasOurStock := have.IsStock() && slices.Contains(pattern.Former, "")
+	isOutdated := (wasOurPattern || wasOurStock) && isNumber && have.Pattern != format.Pattern
 	wouldShowAsDate := have.IsStock() && want.Kind == grid.Number && !want.Format.IsTemporal()
-	if have == (grid.Format{}) || wouldShowAsDate || wasOurs && isNumber && have.Pattern != format.Pattern {
+	if have == (grid.Format{}) || wouldShowAsDate || isOutdated {
 		return format
 	}
 	return have

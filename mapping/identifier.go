@@ -5,47 +5,57 @@ import (
 
 	"golang.org/x/text/cases"
 
-	"sheetsync/internal/phrase"
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
 	"sheetsync/sink/grid"
 )
 
 // separator joins the parts of an identifier. No warehouse key or typed cell is likely to hold it.
 const separator = "\x1f"
 
-// recordKey returns the identifier of one of the query's records, or "" if any part of it is empty.
-func (r *Records) recordKey(cells []grid.Cell) string {
-	return r.join(func(part int) string { return cells[part].String() })
+// identifier makes keys: the text by which a record of the query finds its row in the tab.
+// A key is empty if any part of the identifier is.
+type identifier struct {
+	parts      []field
+	ignoreCase bool
+	converter  converter
 }
 
-// tabKey returns the identifier of a row of the tab, whose identifier stands in the given columns.
-func (r *Records) tabKey(row grid.Row, columns []int) string {
-	return r.join(func(part int) string { return r.reading(&r.fields[part], row.At(columns[part])) })
+// ofRecord returns the key of one of the query's records.
+func (id identifier) ofRecord(cells []grid.Cell) string {
+	return id.join(func(part int) string { return cells[part].String() })
 }
 
-// reading spells a cell of the tab the way that the query spells the field's values. So a date
+// ofRow returns the key of a row of the tab, whose identifier stands in the first of the columns.
+func (id identifier) ofRow(row grid.Row, columns []int) string {
+	return id.join(func(part int) string { return id.read(&id.parts[part], row.At(columns[part])) })
+}
+
+// read spells a cell of the tab the way that the query spells the field's values. So a date
 // matches whatever became of its format, and a number matches whatever it displays.
-func (r *Records) reading(f *field, cell grid.Cell) string {
+func (id identifier) read(f *field, cell grid.Cell) string {
+	isDate := f.hasDates || f.hasISOText && cell.Format.IsTemporal()
 	switch {
-	case cell.Kind == grid.Number && (f.hasDates || f.hasISOText && cell.Format.IsTemporal()):
+	case cell.Kind == grid.Number && isDate:
 		return grid.SerialText(cell.Number)
 	case cell.Kind == grid.Number:
 		return grid.NumberText(cell.Number)
 	case cell.Kind == grid.Text && f.hasDates:
-		if t, ok := r.parseTime(grid.Trim(cell.Text)); ok {
+		if t, ok := id.converter.parseTime(layout.Trim(cell.Text)); ok {
 			return timeCell(t).String()
 		}
 	}
 	return cell.String()
 }
 
-func (r *Records) join(part func(int) string) string {
+func (id identifier) join(spell func(part int) string) string {
 	key := ""
-	for i := range r.spec.Identifier {
-		text := r.fold(part(i))
+	for part := range id.parts {
+		text := id.fold(spell(part))
 		if text == "" {
 			return ""
 		}
-		if i > 0 {
+		if part > 0 {
 			key += separator
 		}
 		key += text
@@ -53,9 +63,9 @@ func (r *Records) join(part func(int) string) string {
 	return key
 }
 
-func (r *Records) fold(text string) string {
-	text = grid.Trim(text)
-	if r.spec.IgnoreCase {
+func (id identifier) fold(text string) string {
+	text = layout.Trim(text)
+	if id.ignoreCase {
 		return cases.Fold().String(text)
 	}
 	return text
@@ -64,4 +74,5 @@ func (r *Records) fold(text string) string {
 // spell returns a key as people read it.
 func spell(key string) string { return strings.ReplaceAll(key, separator, " / ") }
 
-func quote(key string) string { return phrase.Quote(spell(key)) }
+// named returns a key as an example in a problem.
+func named(key string) problem.Example { return problem.Value(spell(key)) }

@@ -3,6 +3,7 @@ package mapping
 import (
 	"slices"
 
+	"sheetsync/mapping/layout"
 	"sheetsync/sink/grid"
 )
 
@@ -14,19 +15,22 @@ type Outline struct {
 }
 
 // TopRows is how many rows must be read to find the header.
-func (r *Records) TopRows() int { return r.spec.Start.Row + grid.HeaderRows }
+func TopRows(records *Records) int { return records.spec.Start.Row + layout.HeaderRows }
 
-// Outline says what else to read, given the top of a tab. It reports false
+// NewOutline says what else to read, given the top of a tab. It reports false
 // if the whole tab is needed, because the header is new or has changed.
-func (r *Records) Outline(top *grid.Snapshot, claim *grid.Claim) (Outline, bool) {
-	t, err := r.findHeader(top, claim)
-	if err != nil || len(t.added) > 0 || slices.Contains(t.columns, absent) ||
-		claim != nil && slices.ContainsFunc(r.fields, func(f field) bool { return !claims(claim, f) }) {
+func NewOutline(records *Records, top Tab) (Outline, bool) {
+	t, err := findHeader(records, top)
+	if err != nil || len(t.added) > 0 || slices.Contains(t.Columns, absent) {
 		return Outline{}, false
 	}
-	outline := Outline{Header: max(0, t.header)}
-	for _, i := range r.anchors(claim)[0] {
-		outline.Columns = append(outline.Columns, t.columns[i])
+	isUnclaimed := func(f field) bool { return !claims(top.Claim, f) }
+	if top.Claim != nil && slices.ContainsFunc(records.fields, isUnclaimed) {
+		return Outline{}, false
+	}
+	outline := Outline{Header: max(0, t.Header)}
+	for _, i := range (headerSearch{records.spec, records.fields, top}).anchors()[0] {
+		outline.Columns = append(outline.Columns, t.Columns[i])
 	}
 	slices.Sort(outline.Columns)
 	return outline, true
@@ -36,7 +40,7 @@ func (r *Records) Outline(top *grid.Snapshot, claim *grid.Claim) (Outline, bool)
 // It leaves room for a long footer and the two records above it.
 func (o Outline) Tail(tab *grid.Snapshot) int {
 	row := len(tab.Rows)
-	for found := 0; row > 0 && found < grid.HeaderRows; row-- {
+	for found := 0; row > 0 && found < layout.HeaderRows; row-- {
 		if !tab.Row(row - 1).At(o.Columns[0]).IsBlank() {
 			found++
 		}

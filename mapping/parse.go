@@ -18,7 +18,7 @@ var typedNumber = regexp.MustCompile(`^(-?)([$€£]?)(0|[1-9][0-9]*|[1-9][0-9]{
 var spelledDates = []string{"Jan 2 2006", "Jan 2, 2006", "January 2 2006", "January 2, 2006", "2 Jan 2006", "2 January 2006"}
 
 // parseText reads a text cell as if it had been typed, for parse_text. Other text stays as it is.
-func (r *Records) parseText(cell grid.Cell) grid.Cell {
+func (c converter) parseText(cell grid.Cell) grid.Cell {
 	text := strings.TrimSpace(cell.Text)
 	if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
 		return grid.BoolCell(strings.EqualFold(text, "true"))
@@ -26,7 +26,7 @@ func (r *Records) parseText(cell grid.Cell) grid.Cell {
 	if number, ok := parseNumber(text); ok {
 		return number
 	}
-	if t, ok := r.parseTime(text); ok {
+	if t, ok := c.parseTime(text); ok {
 		return timeCell(t)
 	}
 	return formulaOr(cell)
@@ -37,7 +37,8 @@ func parseNumber(text string) (grid.Cell, bool) {
 	if parts == nil {
 		return grid.Cell{}, false
 	}
-	sign, currency, whole, fraction, percent := parts[1], parts[2], strings.ReplaceAll(parts[3], ",", ""), parts[4], parts[5]
+	sign, currency, whole, fraction, percent := parts[1], parts[2], parts[3], parts[4], parts[5]
+	whole = strings.ReplaceAll(whole, ",", "")
 	n, err := strconv.ParseFloat(sign+whole+fraction, 64)
 	if err != nil || len(whole) > grid.Digits || currency != "" && percent != "" {
 		return grid.Cell{}, false
@@ -51,16 +52,17 @@ func parseNumber(text string) (grid.Cell, bool) {
 	case currency != "":
 		format = grid.Format{Type: "CURRENCY", Pattern: `"` + currency + `"#,##0` + decimals}
 	case percent != "":
-		n, format = n/100, grid.Format{Type: "PERCENT", Pattern: "0" + decimals + "%"}
+		n /= 100
+		format = grid.Format{Type: "PERCENT", Pattern: "0" + decimals + "%"}
 	}
 	return grid.Cell{Kind: grid.Number, Number: grid.Round(n), Format: format}, true
 }
 
 // parseTime reads an ISO or a spelled date. One with a zone moves to the spreadsheet's.
-func (r *Records) parseTime(text string) (value.Value, bool) {
+func (c converter) parseTime(text string) (value.Value, bool) {
 	if v, ok := value.ParseISO(text); ok {
 		if v.Kind == value.Instant {
-			v.Time = v.Time.In(r.zone)
+			v.Time = v.Time.In(c.zone)
 		}
 		return v, true
 	}

@@ -2,6 +2,7 @@ package sink
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"google.golang.org/api/sheets/v4"
@@ -12,13 +13,13 @@ import (
 // MaxBatchBytes is the size of request that Google advises.
 const MaxBatchBytes = 2_000_000
 
-// Fit returns how many of the plan's changes make the next batch. A batch holds whole rows, so at least one.
-func (t *Tab) Fit(plan grid.Plan, maxRows, maxBytes int) int {
+// Fit returns how many of the plan's first changes one request of maxBytes holds. That is at least one.
+func (t *Tab) Fit(plan grid.Plan, maxBytes int) int {
 	// What is not rows: the marker, the ranges to check, the metadata to prune, and the claim.
 	const envelopeBytes = 32 << 10
 	maxBytes -= envelopeBytes + requestBytes*len(t.metadata.foreign)
 	if plan.Claim != nil {
-		maxBytes -= 2 * 30_000
+		maxBytes -= 2 * mostMetadata
 	}
 	fillBytes := 0
 	for _, fill := range plan.Fills {
@@ -30,52 +31,53 @@ func (t *Tab) Fit(plan grid.Plan, maxRows, maxBytes int) int {
 		if change.Op == grid.Insert {
 			e.bytes += fillBytes
 		}
-		if i > 0 && (i >= maxRows || e.bytes > maxBytes || !plan.CanJoin(i, t.Size)) {
+		if i > 0 && e.bytes > maxBytes {
 			return i
 		}
 	}
 	return len(plan.Changes)
 }
 
-// encode returns the body of a batch's request, which asks for the given areas in reply.
-func (t *Tab) encode(batch grid.Plan, m marker, areas []grid.Area) ([]byte, error) {
+// encode returns the body of a batch's request. Its metadata goes first, and it asks for any areas in reply.
+func (t *Tab) encode(batch grid.Plan, metadata []*sheets.Request, areas []grid.Area) ([]byte, error) {
 	e := newEncoder(t)
 	for _, change := range batch.Changes {
 		e.add(change)
 	}
-	upkeep, err := t.upkeep(m, batch.Claim)
-	if err != nil {
-		return nil, err
-	}
 	shaping, size := t.shape(batch, e)
-	first := slices.Concat(t.create(batch), []*sheets.Request{t.mark(m)}, upkeep, shaping)
-	head, err := json.Marshal(&sheets.BatchUpdateSpreadsheetRequest{
-		IncludeSpreadsheetInResponse: true,
-		ResponseIncludeGridData:      true,
-		ResponseRanges:               t.ranges(areas, size),
-	})
+	before, err := marshalEach(slices.Concat(t.create(batch), metadata, shaping))
 	if err != nil {
 		return nil, err
 	}
-	body := append(make([]byte, 0, len(head)+e.bytes+requestBytes*len(first)), head[:len(head)-1]...)
-	body = append(body, `,"requests":[`...)
-	add := func(request *sheets.Request) {
-		var encoded []byte
-		if err == nil {
-			encoded, err = request.MarshalJSON()
-		}
-		body = append(append(body, encoded...), ',')
+	after, err := marshalEach(e.paintRequests(t))
+	if err != nil {
+		return nil, err
 	}
-	for _, request := range first {
-		add(request)
-	}
+	body := append(make([]byte, 0, len(before)+e.bytes), `{"requests":[`...)
+	body = append(body, before...)
 	for _, b := range e.blocks {
 		body = append(b.appendRequest(body, t.ID), ',')
 	}
-	for _, p := range e.paints {
-		add(p.request(t))
+	body = append(body, after...)
+	body[len(body)-1] = ']'
+	if areas == nil {
+		return append(body, '}'), nil
 	}
-	return append(body[:len(body)-1], "]}"...), err
+	ranges, err := json.Marshal(t.ranges(areas, size))
+	const wantReply = `,"includeSpreadsheetInResponse":true,"responseIncludeGridData":true,"responseRanges":%s}`
+	return fmt.Appendf(body, wantReply, ranges), err
+}
+
+// marshalEach returns the JSON of requests, with a comma after each.
+func marshalEach(requests []*sheets.Request) (list []byte, err error) {
+	for _, request := range requests {
+		encoded, err := request.MarshalJSON()
+		if err != nil {
+			return nil, err
+		}
+		list = append(append(list, encoded...), ',')
+	}
+	return list, nil
 }
 
 // create returns the requests that make a missing tab, with a bold header that stays in view.
@@ -95,7 +97,8 @@ func (t *Tab) create(batch grid.Plan) []*sheets.Request {
 		size.FrozenRowCount = int64(batch.Header + 1)
 	}
 	bold := &sheets.CellData{UserEnteredFormat: &sheets.CellFormat{TextFormat: &sheets.TextFormat{Bold: true}}}
-	return append(requests, t.repeat(grid.Area{Top: batch.Header, Bottom: batch.Header + 1, Right: t.Size.Columns}, "userEnteredFormat.textFormat.bold", bold))
+	header := grid.Area{Top: batch.Header, Bottom: batch.Header + 1, Right: t.Size.Columns}
+	return append(requests, t.repeat(header, "userEnteredFormat.textFormat.bold", bold))
 }
 
 // shape returns the requests that grow and shrink the grid for a batch, and the size that it ends with.
@@ -113,9 +116,9 @@ func (t *Tab) shape(batch grid.Plan, e *encoder) (requests []*sheets.Request, si
 	if batch.Starts(grid.Head) {
 		grow("ROWS", &size.Rows, batch.Header+1)
 	}
-	if t.probe > batch.Count(grid.Insert) {
-		// Insert all the plan's rows and delete them again, so that Google refuses now what it would refuse halfway.
-		all := span{size.Rows, size.Rows + t.probe}
+	if t.reserved > batch.Count(grid.Insert) {
+		// Inserting the rows and deleting them again proves that they fit.
+		all := span{size.Rows, size.Rows + t.reserved}
 		requests = append(requests, t.insertRows(all, true), t.deleteRows(all))
 	}
 	for _, rows := range e.inserts {
@@ -127,7 +130,8 @@ func (t *Tab) shape(batch grid.Plan, e *encoder) (requests []*sheets.Request, si
 		atEnd := rows.top >= size.Rows
 		requests = append(requests, t.insertRows(rows, atEnd || !underHeader))
 		if atEnd && underHeader {
-			requests = append(requests, t.repeat(grid.Area{Top: rows.top, Bottom: rows.bottom, Right: size.Columns}, "userEnteredFormat", &sheets.CellData{}))
+			inserted := grid.Area{Top: rows.top, Bottom: rows.bottom, Right: size.Columns}
+			requests = append(requests, t.repeat(inserted, "userEnteredFormat", &sheets.CellData{}))
 		}
 		size.Rows += rows.bottom - rows.top
 	}

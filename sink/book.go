@@ -18,8 +18,9 @@ import (
 const (
 	propertyFields = "properties(sheetId,title,sheetType,gridProperties(rowCount,columnCount,frozenRowCount))"
 	metadataFields = "developerMetadata(metadataId,metadataKey,metadataValue)"
-	bookFields     = "properties(title,timeZone),developerMetadata(metadataId),sheets(" + propertyFields + "," + metadataFields +
-		",basicFilter(range),protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit))"
+	lockFields     = "protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit)"
+	tabFields      = propertyFields + "," + metadataFields + "," + lockFields + ",basicFilter(range)"
+	bookFields     = "properties(title,timeZone),developerMetadata(metadataId),sheets(" + tabFields + ")"
 )
 
 // Book is a spreadsheet's properties at the moment that it was opened.
@@ -40,13 +41,13 @@ type Tab struct {
 	Size    grid.Size
 	IsGrid  bool // and not a chart or a connected sheet
 	Missing bool // its first batch will make it
+	Locks   []grid.Lock
 
 	book     *Book
 	frozen   int
 	filtered bool
-	locks    []*sheets.ProtectedRange
 	metadata metadata
-	probe    int // rows whose room the next batch must prove
+	reserved int // rows whose room the next batch must prove
 }
 
 // Open reads a spreadsheet's properties: its tabs, time zone and markers.
@@ -62,15 +63,16 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 	properties := cmp.Or(found.Properties, &sheets.SpreadsheetProperties{})
 	book := &Book{ID: id, Title: properties.Title, session: s, usedIDs: map[int64]bool{}}
 	if book.Zone, err = parseZone(properties.TimeZone); err != nil {
-		return nil, fmt.Errorf("the spreadsheet's time zone %q is not known here; choose another under File > Settings", properties.TimeZone)
+		return nil, fmt.Errorf("the spreadsheet's time zone %q is not known here; "+
+			"choose another under File > Settings", properties.TimeZone)
 	}
 	entries := found.DeveloperMetadata
 	for _, sheet := range found.Sheets {
-		tab := &Tab{book: book, filtered: sheet.BasicFilter != nil}
+		tab := &Tab{book: book, filtered: sheet.BasicFilter != nil, Locks: locksOf(sheet.ProtectedRanges)}
 		tab.update(sheet.Properties)
 		tab.metadata = parseMetadata(tab.ID, sheet.DeveloperMetadata)
-		tab.locks = slices.DeleteFunc(sheet.ProtectedRanges, func(lock *sheets.ProtectedRange) bool { return lock.WarningOnly || lock.RequestingUserCanEdit })
-		book.Tabs, entries = append(book.Tabs, tab), append(entries, sheet.DeveloperMetadata...)
+		book.Tabs = append(book.Tabs, tab)
+		entries = append(entries, sheet.DeveloperMetadata...)
 	}
 	for _, entry := range entries {
 		book.usedIDs[entry.MetadataId] = true
@@ -92,9 +94,12 @@ func parseZone(name string) (*time.Location, error) {
 
 func (t *Tab) update(properties *sheets.SheetProperties) {
 	size := cmp.Or(properties.GridProperties, &sheets.GridProperties{})
-	t.ID, t.Title, t.Missing = properties.SheetId, properties.Title, false
+	t.ID = properties.SheetId
+	t.Title = properties.Title
+	t.Missing = false
 	t.IsGrid = properties.GridProperties != nil && cmp.Or(properties.SheetType, "GRID") == "GRID"
-	t.Size, t.frozen = grid.Size{Rows: int(size.RowCount), Columns: int(size.ColumnCount)}, int(size.FrozenRowCount)
+	t.Size = grid.Size{Rows: int(size.RowCount), Columns: int(size.ColumnCount)}
+	t.frozen = int(size.FrozenRowCount)
 }
 
 // Find returns the first tab that fits, or nil.
@@ -136,6 +141,9 @@ func (b *Book) NewTab(title string, size grid.Size) *Tab {
 
 // URL is the spreadsheet's link.
 func (b *Book) URL() string { return "https://docs.google.com/spreadsheets/d/" + b.ID + "/edit" }
+
+// Zone is the spreadsheet's time zone.
+func (t *Tab) Zone() *time.Location { return t.book.Zone }
 
 // URL is the tab's link.
 func (t *Tab) URL() string {

@@ -115,7 +115,8 @@ func (w *wireCell) cell() grid.Cell {
 	default:
 		cell = grid.TextCell(v.Text)
 	}
-	cell.Formula, cell.Noted = w.Entered.Formula, w.Note != ""
+	cell.Formula = w.Entered.Formula
+	cell.Noted = w.Note != ""
 	cell.Format = grid.Format(cmp.Or(w.Format.Number, w.ShownAs.Number))
 	// An import reads what is shown, and not what was entered, so it cannot tell.
 	cell.Spilled = cell.Kind != grid.Empty && w.Entered == (wireValue{}) && w.Shown == ""

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"google.golang.org/api/drive/v3"
+	"sheetsync/sink/auth"
 
-	"sheetsync/internal/phrase"
+	"google.golang.org/api/drive/v3"
 )
 
 const spreadsheetType = "application/vnd.google-apps.spreadsheet"
@@ -36,7 +36,7 @@ func newCreations() creations { return creations{make(chan struct{}, 1), map[Fil
 // Find returns the ID of the one spreadsheet with a name, in shared drives too.
 func (s *Session) Find(ctx context.Context, file File) (id string, err error) {
 	err = s.retry(ctx, func() (err error) {
-		id, err = s.search(ctx, file, FindFiles)
+		id, err = s.search(ctx, file, auth.FindFiles)
 		return err
 	})
 	return id, err
@@ -53,29 +53,37 @@ func (s *Session) FindOrCreate(ctx context.Context, file File) (id string, err e
 	}
 	// Each attempt searches first, since a creation that failed may have applied.
 	err = s.retry(ctx, func() (err error) {
-		if id, err = s.search(ctx, file, CreateFiles); !errors.Is(err, ErrNoSpreadsheet) {
+		if id, err = s.search(ctx, file, auth.CreateFiles); !errors.Is(err, ErrNoSpreadsheet) {
 			return err
 		}
 		if made := created.made[file]; time.Since(made.at) < 10*time.Minute {
 			id = made.id
 			return nil
 		}
-		return s.drive(ctx, CreateFiles, func(ctx context.Context, files *drive.FilesService) error {
-			wanted := &drive.File{Name: file.Name, MimeType: spreadsheetType}
-			if file.Folder != "" {
-				wanted.Parents = []string{file.Folder}
-			}
-			made, err := files.Create(wanted).SupportsAllDrives(true).Fields("id").Context(ctx).Do()
-			if err == nil {
-				id, created.made[file] = made.Id, creation{made.Id, time.Now()}
-			}
-			return err
-		})
+		if id, err = s.create(ctx, file); err == nil {
+			created.made[file] = creation{id, time.Now()}
+		}
+		return err
 	})
 	return id, err
 }
 
-func (s *Session) search(ctx context.Context, file File, scope Scope) (string, error) {
+func (s *Session) create(ctx context.Context, file File) (id string, err error) {
+	wanted := &drive.File{Name: file.Name, MimeType: spreadsheetType}
+	if file.Folder != "" {
+		wanted.Parents = []string{file.Folder}
+	}
+	err = s.drive(ctx, auth.CreateFiles, func(ctx context.Context, files *drive.FilesService) error {
+		made, err := files.Create(wanted).SupportsAllDrives(true).Fields("id").Context(ctx).Do()
+		if err == nil {
+			id = made.Id
+		}
+		return err
+	})
+	return id, err
+}
+
+func (s *Session) search(ctx context.Context, file File, scope auth.Scope) (string, error) {
 	escape := strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace
 	query := fmt.Sprintf("name = '%s' and mimeType = '%s' and trashed = false", escape(file.Name), spreadsheetType)
 	if file.Folder != "" {
@@ -97,19 +105,20 @@ func (s *Session) search(ctx context.Context, file File, scope Scope) (string, e
 	case err != nil:
 		return "", err
 	case len(ids) > 1:
-		return "", fmt.Errorf("%d spreadsheets are named %q (%s); set folder, or give the link as spreadsheet", len(ids), file.Name, phrase.Names(ids))
+		return "", fmt.Errorf("%d spreadsheets are named %q (%s); set folder, or give the link as spreadsheet", len(ids), file.Name, strings.Join(ids, ", "))
 	case incomplete:
 		return "", fmt.Errorf("the search for %q did not cover every drive; give the link as spreadsheet", file.Name)
 	case len(ids) == 0:
 		return "", fmt.Errorf("%w named %q that %s can see; check the name, share it, or set create: true",
-			ErrNoSpreadsheet, file.Name, s.client.Credentials.account())
+			ErrNoSpreadsheet, file.Name, s.Account())
 	}
 	return ids[0], nil
 }
 
 // drive makes one call to Drive, whose quota is its own and too large to need pacing.
-func (s *Session) drive(ctx context.Context, scope Scope, call func(context.Context, *drive.FilesService) error) error {
-	service, err := drive.NewService(ctx, exchange{scope: scope, client: s.client}.options("https://www.googleapis.com", "/drive/v3/")...)
+func (s *Session) drive(ctx context.Context, scope auth.Scope, call func(context.Context, *drive.FilesService) error) error {
+	x := exchange{scope: scope, client: s.client}
+	service, err := drive.NewService(ctx, x.options("https://www.googleapis.com", "/drive/v3/")...)
 	if err != nil {
 		return err
 	}

@@ -63,11 +63,13 @@ func (e *encoder) add(change grid.Change) {
 	case change.Op == grid.Insert && len(e.inserts) > 0 && e.inserts[len(e.inserts)-1].bottom == change.Row:
 		e.inserts[len(e.inserts)-1].bottom++
 	case change.Op == grid.Insert:
-		e.inserts, e.bytes = append(e.inserts, span{change.Row, change.Row + 1}), e.bytes+requestBytes
+		e.inserts = append(e.inserts, span{change.Row, change.Row + 1})
+		e.bytes += requestBytes
 	case change.Op == grid.Delete && last >= 0 && e.deletes[last].top == change.Row+1:
 		e.deletes[last].top--
 	case change.Op == grid.Delete:
-		e.deletes, e.bytes = append(e.deletes, span{change.Row, change.Row + 1}), e.bytes+requestBytes
+		e.deletes = append(e.deletes, span{change.Row, change.Row + 1})
+		e.bytes += requestBytes
 	}
 	e.columns = max(e.columns, grid.Reach(change.Values), grid.Reach(change.Formats))
 	e.cells = change.New.Cells(e.cells, e.columns)
@@ -91,7 +93,9 @@ func (e *encoder) addRuns(field string, row int, columns []int, appendCell func(
 		b := e.openBlocks[shape]
 		if b == nil || b.bottom != row {
 			b = &block{blockShape: shape, span: span{row, row}}
-			e.blocks, e.openBlocks[shape], e.bytes = append(e.blocks, b), b, e.bytes+requestBytes
+			e.blocks = append(e.blocks, b)
+			e.openBlocks[shape] = b
+			e.bytes += requestBytes
 		}
 		before := len(b.rows)
 		b.rows = append(b.rows, `,{"values":[`...)
@@ -99,7 +103,9 @@ func (e *encoder) addRuns(field string, row int, columns []int, appendCell func(
 			b.rows = append(appendCell(b.rows, &e.cells[column]), ',')
 		}
 		b.rows = append(b.rows[:len(b.rows)-1], "]}"...)
-		b.bottom, e.bytes, columns = row+1, e.bytes+len(b.rows)-before, columns[shape.width:]
+		b.bottom = row + 1
+		e.bytes += len(b.rows) - before
+		columns = columns[shape.width:]
 	}
 }
 
@@ -109,7 +115,8 @@ func (e *encoder) addPaint(row, column int, format grid.Format) {
 		return
 	}
 	p := &paint{span{row, row + 1}, column, format}
-	e.paints, e.openPaints[column] = append(e.paints, p), p
+	e.paints = append(e.paints, p)
+	e.openPaints[column] = p
 	e.bytes += requestBytes + len(`\u0000`)*len(format.Pattern)
 }
 
@@ -144,18 +151,21 @@ func appendString(json []byte, s string) []byte {
 }
 
 func (b *block) appendRequest(json []byte, tab int64) []byte {
-	json = fmt.Appendf(json, `{"updateCells":{"start":{"sheetId":%d,"rowIndex":%d,"columnIndex":%d},"fields":%q,"rows":[`, tab, b.top, b.left, b.field)
+	const head = `{"updateCells":{"start":{"sheetId":%d,"rowIndex":%d,"columnIndex":%d},"fields":%q,"rows":[`
+	json = fmt.Appendf(json, head, tab, b.top, b.left, b.field)
 	return append(append(json, b.rows[1:]...), "]}}"...)
 }
 
-func (p *paint) request(t *Tab) *sheets.Request {
-	cell := &sheets.CellData{}
-	if p.format != (grid.Format{}) {
-		cell.UserEnteredFormat = cellFormat(p.format)
+func (e *encoder) paintRequests(t *Tab) []*sheets.Request {
+	requests := make([]*sheets.Request, len(e.paints))
+	for i, p := range e.paints {
+		cell := &sheets.CellData{}
+		if p.format != (grid.Format{}) {
+			number := &sheets.NumberFormat{Type: p.format.Type, Pattern: p.format.Pattern}
+			cell.UserEnteredFormat = &sheets.CellFormat{NumberFormat: number}
+		}
+		stretch := grid.Area{Top: p.top, Bottom: p.bottom, Left: p.column, Right: p.column + 1}
+		requests[i] = t.repeat(stretch, formatField, cell)
 	}
-	return t.repeat(grid.Area{Top: p.top, Bottom: p.bottom, Left: p.column, Right: p.column + 1}, formatField, cell)
-}
-
-func cellFormat(format grid.Format) *sheets.CellFormat {
-	return &sheets.CellFormat{NumberFormat: &sheets.NumberFormat{Type: format.Type, Pattern: format.Pattern}}
+	return requests
 }

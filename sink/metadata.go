@@ -21,6 +21,9 @@ const (
 	voidToken = "void"             // the token of a marker that was sent alone
 )
 
+// mostMetadata is how many characters of metadata a tab holds.
+const mostMetadata = 30_000
+
 // keptMarkers is how far back a marker still guards its id. The quota
 // cannot fit so many writes into the 180 seconds that a late copy can live.
 const keptMarkers = 256
@@ -52,7 +55,8 @@ type metadata struct {
 func parseMetadata(tab int64, entries []*sheets.DeveloperMetadata) metadata {
 	var parsed metadata
 	for _, entry := range entries {
-		m, claim := marker{id: entry.MetadataId}, storedClaim{id: entry.MetadataId}
+		m := marker{id: entry.MetadataId}
+		claim := storedClaim{id: entry.MetadataId}
 		var owner int64
 		switch entry.MetadataKey {
 		case markerKey:
@@ -116,7 +120,7 @@ func (t *Tab) mark(m marker) *sheets.Request {
 	return t.store(m.id, markerKey, fmt.Sprintf("%d %d %s", t.ID, m.number, m.token))
 }
 
-// upkeep returns the requests that store a claim, if there is one, and prune what the marker m outdates.
+// upkeep returns the requests that store a marker and any claim, and prune what they outdate.
 func (t *Tab) upkeep(m marker, claim *grid.Claim) ([]*sheets.Request, error) {
 	stale := slices.Clone(t.metadata.foreign)
 	for _, old := range t.metadata.markers {
@@ -129,7 +133,7 @@ func (t *Tab) upkeep(m marker, claim *grid.Claim) ([]*sheets.Request, error) {
 			stale = append(stale, old.id)
 		}
 	}
-	var requests []*sheets.Request
+	requests := []*sheets.Request{t.mark(m)}
 	for _, id := range stale {
 		// Without its id, the lookup would match all metadata.
 		lookup := &sheets.DeveloperMetadataLookup{MetadataId: id, ForceSendFields: []string{"MetadataId"}}
@@ -151,11 +155,12 @@ func (m *metadata) applied(latest marker) {
 }
 
 func (t *Tab) store(id int64, key, value string) *sheets.Request {
-	return &sheets.Request{CreateDeveloperMetadata: &sheets.CreateDeveloperMetadataRequest{DeveloperMetadata: &sheets.DeveloperMetadata{
+	entry := &sheets.DeveloperMetadata{
 		MetadataId:    id,
 		MetadataKey:   key,
 		MetadataValue: value,
 		Visibility:    "DOCUMENT",
 		Location:      &sheets.DeveloperMetadataLocation{SheetId: t.ID, ForceSendFields: []string{"SheetId"}},
-	}}}
+	}
+	return &sheets.Request{CreateDeveloperMetadata: &sheets.CreateDeveloperMetadataRequest{DeveloperMetadata: entry}}
 }

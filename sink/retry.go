@@ -7,8 +7,7 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-
-	"sheetsync/internal/phrase"
+	"github.com/dustin/go-humanize/english"
 )
 
 const longestWait = 64 * time.Second
@@ -39,7 +38,7 @@ func (b *Backoff) Retry(ctx context.Context, failure error) error {
 	if b.failures >= b.session.client.Attempts {
 		// Not wrapped: what has been given up on is no longer transient.
 		return fmt.Errorf("gave up after %s: %s; check the network and Google's status, or raise google.retry",
-			phrase.Count(b.failures, "attempt"), failure.Error())
+			english.Plural(b.failures, "attempt", ""), failure.Error())
 	}
 	b.session.Retries++
 	return b.Wait(ctx, "retrying: "+failure.Error())

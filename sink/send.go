@@ -10,23 +10,26 @@ import (
 	"sheetsync/sink/grid"
 )
 
+// Batch is one atomic write.
+type Batch struct {
+	Plan  grid.Plan
+	Reply []grid.Area // what to read back, as it is just after the write
+	// Ready is called when the quota allows the write, which is not sent if it fails.
+	Ready func(waited bool) error
+}
+
 // Send sends a batch once, and knows by the time it returns whether the batch applied.
 //
-// It calls ready when the quota allows the write, and sends nothing if that fails.
-// If the batch applied, the error is nil and the view shows the given areas just after,
-// or is nil if the reply was lost. Otherwise the batch never will apply, unless the
-// error says so; after a transient error it may be sent again.
-func (t *Tab) Send(ctx context.Context, batch grid.Plan, areas []grid.Area, ready func(waited bool) error) (grid.View, error) {
+// If it did, the error is nil, and the view is the reply, or nil if that was lost. Otherwise the
+// batch never will apply, unless the error says so; after a transient error it may be sent again.
+func (t *Tab) Send(ctx context.Context, batch Batch) (grid.View, error) {
 	s := t.book.session
 	turn, err := s.await(ctx, s.client.writes)
 	if err != nil {
 		return nil, err
 	}
 	m := t.nextMarker()
-	var body []byte
-	if err = ready(turn.waited); err == nil {
-		body, err = t.encode(batch, m, areas)
-	}
+	body, err := t.prepare(batch, m, turn.waited)
 	if err != nil {
 		turn.release()
 		return nil, err
@@ -34,31 +37,40 @@ func (t *Tab) Send(ctx context.Context, batch grid.Plan, areas []grid.Area, read
 
 	s.Writes++
 	var seen reply
-	err = s.try(ctx, turn, exchange{body: body, decode: seen.decode}, func(ctx context.Context, api *sheets.SpreadsheetsService) error {
-		_, err := api.BatchUpdate(t.book.ID, &sheets.BatchUpdateSpreadsheetRequest{}).
-			Fields("updatedSpreadsheet(sheets(" + propertyFields + "," + enteredFields + "))").Context(ctx).Do()
-		return err
-	})
-	switch {
-	case hasFate(err, unknown):
+	call := batchUpdate(t.book.ID, "updatedSpreadsheet(sheets("+Entered.fields()+"))")
+	switch err := s.try(ctx, turn, exchange{body: body, decode: seen.decode}, call); {
+	case hasOutcome(err, unknown):
 		return nil, t.settle(ctx, m, err)
-	case hasFate(err, invalid):
+	case hasOutcome(err, invalid):
 		return nil, t.inquire(ctx, m, err)
 	case err != nil:
 		return nil, err
 	}
 	t.applied(m)
-	sheet, ok := seen.sheet(t.ID)
-	if !ok {
+	sheet, found := seen.sheet(t.ID)
+	if !found {
 		return nil, nil
 	}
 	t.update(sheet.Properties)
 	return sheet.view(), nil
 }
 
+func (t *Tab) prepare(batch Batch, m marker, waited bool) (body []byte, err error) {
+	if err := batch.Ready(waited); err != nil {
+		return nil, err
+	}
+	metadata, err := t.upkeep(m, batch.Plan.Claim)
+	if err != nil {
+		return nil, err
+	}
+	// Even with no area to read back, the reply gives the tab's new size.
+	return t.encode(batch.Plan, metadata, append([]grid.Area{}, batch.Reply...))
+}
+
 func (t *Tab) applied(m marker) {
 	t.metadata.applied(m)
-	t.Missing, t.probe = false, 0
+	t.Missing = false
+	t.reserved = 0
 }
 
 // settle decides a write whose outcome is unknown, by sending its marker alone.
@@ -66,12 +78,12 @@ func (t *Tab) applied(m marker) {
 func (t *Tab) settle(ctx context.Context, m marker, sendErr error) error {
 	if !t.Missing {
 		void := marker{m.id, m.number, voidToken}
-		err := t.book.session.rewrite(ctx, t.book.ID, t.mark(void))
+		err := t.sendRepeatedly(ctx, grid.Plan{}, t.mark(void))
 		if err == nil {
 			t.metadata.markers = append(t.metadata.markers, void)
 			return sendErr
 		}
-		if !hasFate(err, invalid) {
+		if !hasOutcome(err, invalid) {
 			return unsettled(sendErr, err)
 		}
 	}
@@ -93,21 +105,25 @@ func (t *Tab) inquire(ctx context.Context, m marker, sendErr error) error {
 		markers = now.metadata.markers
 	}
 	i := slices.IndexFunc(markers, func(other marker) bool { return other.number >= m.number })
+	isTaken := i >= 0
+	wasUnknown := IsTransient(sendErr)
 	switch {
-	case i >= 0 && markers[i] == m:
+	case isTaken && markers[i] == m:
 		t.applied(m)
-		t.Title, t.Size, t.frozen = now.Title, now.Size, now.frozen
+		t.Title = now.Title
+		t.Size = now.Size
+		t.frozen = now.frozen
 		return nil
-	case i >= 0 && IsTransient(sendErr) && now.Sequence() >= m.number+keptMarkers:
+	case isTaken && wasUnknown && now.Sequence() >= m.number+keptMarkers:
 		return unsettled(sendErr, fmt.Errorf("other runs have written %d times since", now.Sequence()-m.number))
-	case i >= 0 && IsTransient(sendErr) && markers[i] == marker{m.id, m.number, voidToken}:
+	case isTaken && wasUnknown && markers[i] == marker{m.id, m.number, voidToken}:
 		t.metadata.markers = append(t.metadata.markers, markers[i])
 		return sendErr
-	case i >= 0:
+	case isTaken:
 		return ErrRival
 	case t.differs(later):
 		return ErrMoved
-	case IsTransient(sendErr) && !t.Missing:
+	case wasUnknown && !t.Missing:
 		return unsettled(sendErr, fmt.Errorf("marker %d was refused", m.number))
 	default:
 		return sendErr
@@ -116,33 +132,40 @@ func (t *Tab) inquire(ctx context.Context, m marker, sendErr error) error {
 
 // unsettled wraps neither error, so that nobody takes it for one after which to send again.
 func unsettled(sendErr, settleErr error) error {
-	return fmt.Errorf("a write failed (%s) and may still land, since its outcome could not be settled: %s", sendErr.Error(), settleErr.Error())
+	return fmt.Errorf("a write failed (%s) and may still land, since its outcome could not be settled: %s",
+		sendErr.Error(), settleErr.Error())
 }
 
-// Stamp writes one cell that belongs to no row, so it needs no marker. A format that the cell has stays.
+// Stamp writes a cell that belongs to no row, so it needs no marker. A format that the cell has stays.
 func (t *Tab) Stamp(ctx context.Context, at grid.Address, cell grid.Cell) error {
-	area := grid.Area{Top: at.Row, Bottom: at.Row + 1, Left: at.Column, Right: at.Column + 1}
-	requests, fields := t.create(grid.Plan{}), valueField+","+formatField
+	cells := make([]grid.Cell, at.Column+1)
+	cells[at.Column] = cell
+	column := []int{at.Column}
+	change := grid.Change{Op: grid.Update, Row: at.Row, New: grid.NewRow(cells...), Values: column, Formats: column}
 	if !t.Missing {
-		view, err := t.Look(ctx, area)
+		view, err := t.Read(ctx, Reading{Areas: []grid.Area{at.Area()}})
 		if err != nil {
 			return err
 		}
-		if view.Cells(at.Row, nil, area.Right)[at.Column].Format != (grid.Format{}) {
-			fields = valueField
+		if view.Cells(at.Row, nil, at.Column+1)[at.Column].Format != (grid.Format{}) {
+			change.Formats = nil
 		}
-		requests, _ = t.shape(grid.Plan{Header: at.Row, Changes: []grid.Change{{Op: grid.Head}}}, &encoder{columns: area.Right})
+		change.Op = grid.Head // for which the grid grows
 	}
-	err := t.book.session.rewrite(ctx, t.book.ID, append(requests, &sheets.Request{UpdateCells: &sheets.UpdateCellsRequest{
-		Start:  &sheets.GridCoordinate{SheetId: t.ID, RowIndex: int64(at.Row), ColumnIndex: int64(at.Column), ForceSendFields: []string{"SheetId"}},
-		Fields: fields,
-		Rows: []*sheets.RowData{{Values: []*sheets.CellData{{
-			UserEnteredValue:  &sheets.ExtendedValue{NumberValue: &cell.Number},
-			UserEnteredFormat: cellFormat(cell.Format),
-		}}}},
-	}})...)
-	if hasFate(err, invalid) {
-		return t.blame(ctx, err)
+	err := t.sendRepeatedly(ctx, grid.Plan{Header: at.Row, Changes: []grid.Change{change}})
+	if hasOutcome(err, invalid) {
+		return t.diagnose(ctx, err)
 	}
 	return err
+}
+
+// sendRepeatedly sends what does no harm if it applies twice.
+func (t *Tab) sendRepeatedly(ctx context.Context, plan grid.Plan, metadata ...*sheets.Request) error {
+	bare := *t
+	bare.reserved = 0
+	body, err := bare.encode(plan, metadata, nil)
+	if err != nil {
+		return err
+	}
+	return t.book.session.rewrite(ctx, t.book.ID, body)
 }

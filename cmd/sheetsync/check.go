@@ -11,7 +11,7 @@ import (
 
 	"sheetsync/internal/config"
 	"sheetsync/internal/job"
-	"sheetsync/internal/phrase"
+	"sheetsync/mapping/problem"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -91,7 +91,7 @@ func (a *app) printCheck(jobs []checkedJob, problems config.Problems, offline bo
 	}
 	switch {
 	case len(problems) > 0:
-		a.out.println(bold, phrase.Count(len(problems), "problem"))
+		a.out.println(bold, problem.Count(len(problems), "problem"))
 	case offline:
 		a.out.println(green, fmt.Sprintf("%s is in order. Warehouses, credentials and spreadsheets were not checked.", a.config))
 	default:

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/spf13/cobra"
+	"sheetsync/sink/auth"
 
-	"sheetsync/sink"
+	"github.com/spf13/cobra"
 )
 
 func (a *app) loginCommand() *cobra.Command {
@@ -24,12 +24,12 @@ func (a *app) loginCommand() *cobra.Command {
 			if client == "" {
 				return errors.New("login needs --client FILE: the JSON of an OAuth client of type Desktop app, from the Cloud console")
 			}
-			scopes := []sink.Scope{sink.WriteSheets}
+			scopes := []auth.Scope{auth.WriteSheets}
 			if drive {
-				scopes = append(scopes, sink.CreateFiles)
+				scopes = append(scopes, auth.CreateFiles)
 			}
 			if bigQuery {
-				scopes = append(scopes, sink.BigQuery)
+				scopes = append(scopes, auth.BigQuery)
 			}
 			return a.login(cmd.Context(), client, out, scopes)
 		},
@@ -41,13 +41,13 @@ func (a *app) loginCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) login(ctx context.Context, clientFile, out string, scopes []sink.Scope) error {
+func (a *app) login(ctx context.Context, clientFile, out string, scopes []auth.Scope) error {
 	client, err := os.ReadFile(clientFile)
 	if err != nil {
 		return err
 	}
 	if old, err := os.ReadFile(out); err == nil {
-		if credentials, err := sink.ParseCredentials(old); err != nil || !credentials.IsLogin() {
+		if credentials, err := auth.Parse(old); err != nil || !credentials.IsLogin() {
 			return fmt.Errorf("%s exists and is not an earlier login, so it was left as it is; name another file with --out", out)
 		}
 	}
@@ -61,7 +61,7 @@ func (a *app) login(ctx context.Context, clientFile, out string, scopes []sink.S
 
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
 	defer cancel()
-	login, err := sink.Login(ctx, client, scopes, func(address string) {
+	login, err := auth.Login(ctx, client, scopes, func(address string) {
 		a.err.println(plain, "Open this address in a browser on this machine, and sign in:\n\n  "+address+"\n")
 	})
 	if err != nil {

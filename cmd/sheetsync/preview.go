@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sheetsync/internal/job"
-	"sheetsync/internal/phrase"
+	"sheetsync/mapping/problem"
 )
 
 func (a *app) previewCommand() *cobra.Command {
@@ -75,7 +75,7 @@ func (t *terminal) printPreview(table job.PreviewTable) {
 		rows = append(rows, row)
 	}
 	t.printTable(rows, widestCell)
-	summary := phrase.Count(len(table.Rows), "row")
+	summary := problem.Count(len(table.Rows), "row")
 	if table.More {
 		summary += ", and more,"
 	}

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"sheetsync/internal/job"
-	"sheetsync/internal/phrase"
+	"sheetsync/mapping/problem"
 )
 
 // How long a run takes before its progress is worth showing, and how often a log repeats it.
@@ -113,7 +113,7 @@ func (n *narrator) show() (due []job.Progress, more bool) {
 
 func bar(p job.Progress, others int) string {
 	const width = 20
-	text := fmt.Sprintf("%s  %s read", p.Job, phrase.Count(p.Rows, "row"))
+	text := fmt.Sprintf("%s  %s read", p.Job, problem.Count(p.Rows, "row"))
 	if p.Total > 0 {
 		filled := width * min(p.Sent, p.Total) / p.Total
 		text += fmt.Sprintf("  %s%s  batch %d sent", strings.Repeat("█", filled), strings.Repeat("░", width-filled), p.Batches)

@@ -7,8 +7,8 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"sheetsync/internal/job"
-	"sheetsync/internal/phrase"
 	"sheetsync/mapping"
+	"sheetsync/mapping/problem"
 )
 
 var statusStyles = map[job.Status]style{job.OK: green, job.Partial: yellow, job.Failed: red}
@@ -37,22 +37,22 @@ func summarize(report job.Report) string {
 	var counts []string
 	for _, count := range report.Counts() {
 		if count.Rows > 0 {
-			counts = append(counts, phrase.Number(count.Rows)+" "+count.Name)
+			counts = append(counts, problem.Number(count.Rows)+" "+count.Name)
 		}
 	}
-	summary := phrase.Count(report.Rows, "row")
+	summary := problem.Count(report.Rows, "row")
 	if counts != nil {
 		summary += ": " + strings.Join(counts, ", ")
 	}
 	if report.Unmatched > 0 {
-		summary += "; " + phrase.Number(report.Unmatched) + " only in the tab"
+		summary += "; " + problem.Number(report.Unmatched) + " only in the tab"
 	}
-	costs := []string{phrase.Count(report.Reads, "read"), phrase.Count(report.Writes, "write")}
+	costs := []string{problem.Count(report.Reads, "read"), problem.Count(report.Writes, "write")}
 	if report.CellsWritten > 0 {
-		costs[1] += " of " + phrase.Count(report.CellsWritten, "cell")
+		costs[1] += " of " + problem.Count(report.CellsWritten, "cell")
 	}
 	if report.Retries > 0 {
-		costs = append(costs, phrase.Number(report.Retries)+" retried")
+		costs = append(costs, problem.Number(report.Retries)+" retried")
 	}
 	return fmt.Sprintf("%s (%s, %.1f s)", summary, strings.Join(costs, ", "), report.Seconds)
 }
@@ -66,7 +66,7 @@ func (t *terminal) printPlan(plan mapping.Description) {
 		t.println(green, "  + a new tab")
 	}
 	if len(plan.NewColumns) > 0 {
-		t.println(green, "  + new columns: "+phrase.Names(plan.NewColumns))
+		t.println(green, "  + new columns: "+problem.Names(plan.NewColumns))
 	}
 	for _, action := range []string{"update", "add", "clear", "delete"} {
 		count := 0
@@ -80,7 +80,7 @@ func (t *terminal) printPlan(plan mapping.Description) {
 			}
 		}
 		if count > rowsOfEach {
-			t.println(faint, fmt.Sprintf("    … and %s more to %s; --json has them all", phrase.Number(count-rowsOfEach), action))
+			t.println(faint, fmt.Sprintf("    … and %s more to %s; --json has them all", problem.Number(count-rowsOfEach), action))
 		}
 	}
 }

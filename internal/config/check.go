@@ -9,12 +9,11 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"sheetsync/internal/phrase"
 	"sheetsync/internal/schedule"
-	"sheetsync/mapping"
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
 	"sheetsync/model"
 	"sheetsync/model/engines"
-	"sheetsync/sink/grid"
 )
 
 // report notes err, if there is one, at the first of the keys that is set.
@@ -98,9 +97,9 @@ func (d *decoder) checkJob(job *Job) {
 	case !job.has("warehouse") && len(names) == 1:
 		job.Warehouse = names[0]
 	case !job.has("warehouse"):
-		d.refuse(at, "", "set warehouse to a name from warehouses; %s", phrase.Suggest("", names))
+		d.refuse(at, "", "set warehouse to a name from warehouses; %s", problem.Suggest("", names))
 	case job.knows("warehouse") && !known:
-		d.refuse(at, "warehouse", "there is no warehouse %q; %s", job.Warehouse, phrase.Suggest(job.Warehouse, names))
+		d.refuse(at, "warehouse", "there is no warehouse %q; %s", job.Warehouse, problem.Suggest(job.Warehouse, names))
 	}
 
 	var err error
@@ -180,20 +179,21 @@ func (d *decoder) checkSync(s *Sync) {
 	if s.has("mode") && !s.knows("mode") {
 		return
 	}
+	mode := s.Mode.Mode()
 	switch {
-	case s.Mode.HasIdentifier() && len(s.Identifier) == 0:
+	case mode.Keyed && len(s.Identifier) == 0:
 		d.refuse(at, "identifier", "mode %s needs an identifier: the column that tells one row from another", s.Mode)
-	case s.Mode == mapping.Append && s.sets("identifier"):
+	case !mode.Keyed && !mode.Updates && s.sets("identifier"):
 		d.refuse(at, "identifier", "append adds every row, whatever its identifier; to add only new ones, use mode: add")
-	case s.Mode == mapping.Overwrite && s.sets("identifier"):
+	case mode.Positional() && s.sets("identifier"):
 		d.refuse(at, "identifier", "overwrite goes by place and not by identifier; to keep rows by identifier, use mode: mirror")
-	case s.Mode.HasIdentifier() && !s.Header:
+	case mode.Keyed && !s.Header:
 		d.refuse(at, "header", "mode %s finds its columns by header; only append and overwrite can do without", s.Mode)
 	}
 	if len(slices.Compact(slices.Sorted(slices.Values(s.Identifier)))) < len(s.Identifier) {
 		d.refuse(at, "identifier", "it names a column twice")
 	}
-	if s.Missing == "clear" && s.sets("missing") && s.Mode != mapping.Update && s.Mode != mapping.Upsert {
+	if s.Missing == "clear" && s.sets("missing") && !mode.KeepsLeavers() {
 		d.refuse(at, "missing", "it goes with mode update or upsert")
 	}
 	if s.Create && s.sets("create") && !s.has("spreadsheet_name") {
@@ -201,7 +201,7 @@ func (d *decoder) checkSync(s *Sync) {
 	}
 	headers := map[string]string{}
 	for _, field := range InOrder(s.Fields) {
-		key := grid.HeaderKey(field.Name)
+		key := layout.HeaderKey(field.Name)
 		switch other, taken := headers[key]; {
 		case key == "":
 			d.refuse(&field.Place, "", "a header cannot be blank")

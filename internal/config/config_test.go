@@ -15,7 +15,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
 
-	"sheetsync/mapping"
 	"sheetsync/model/value"
 )
 
@@ -64,7 +63,7 @@ func TestTheExampleLoadsHoweverItIsSaved(t *testing.T) {
 	for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), "---\n" + strings.Replace(text, "# mode: upsert ", "mode: Upsert ", 1)} {
 		file := mustLoad(t, saved)
 		sync := file.Syncs["customers"]
-		want(t, "mode", sync.Mode, mapping.Upsert)
+		want(t, "mode", sync.Mode, "upsert")
 		want(t, "fields", fmt.Sprint(sync.Spec("").Fields), "[{Name name  } {MRR mrr $#,##0.00 } {Signed up signed_up  }]")
 		want(t, "the var's kind", sync.Model(time.Now()).Vars["since"].Kind, value.Date)
 		want(t, "the import's zone", file.Imports["targets"].Zone.String(), "Europe/Berlin")

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"sheetsync/internal/phrase"
+	"sheetsync/mapping/problem"
 )
 
 // manifest is the part of dbt's manifest.json that names relations. It is read once, and only if it is needed.
@@ -65,7 +65,7 @@ func (m *manifest) relation(name string) (string, error) {
 	}
 	switch {
 	case len(found) == 0:
-		return "", fmt.Errorf("dbt's manifest has no model %q; %s", name, phrase.Suggest(name, names))
+		return "", fmt.Errorf("dbt's manifest has no model %q; %s", name, problem.Suggest(name, names))
 	case len(found) > 1:
 		return "", fmt.Errorf("more than one package has a model %q; write it as %s.%[1]s", name, found[0].Package)
 	case found[0].Relation == "":

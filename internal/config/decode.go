@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"sheetsync/mapping/problem"
 
-	"sheetsync/internal/phrase"
+	"go.yaml.in/yaml/v3"
 )
 
 // decoder fills the types from YAML nodes. Unlike the library's own, it goes on after a
@@ -100,7 +100,7 @@ func (d *decoder) mapping(node *yaml.Node, into reflect.Value, path string) {
 		switch {
 		case path == "" && strings.HasPrefix(key, "x-"):
 		case !known:
-			d.fail(p.key, path, "unknown key %q; %s", key, phrase.Suggest(key, slices.Sorted(maps.Keys(fields))))
+			d.fail(p.key, path, "unknown key %q; %s", key, problem.Suggest(key, slices.Sorted(maps.Keys(fields))))
 		case !isNull(p.value):
 			before, value := d.unknowns, into.FieldByIndex(field.Index)
 			d.decode(p.value, value, join(path, key))
@@ -149,7 +149,7 @@ func (d *decoder) scalar(node *yaml.Node, into reflect.Value, path string) {
 	case choices:
 		into.SetString(word)
 		if !slices.Contains(target.Choices(), word) {
-			d.fail(node, path, "%q is not known; %s", text, phrase.Suggest(text, target.Choices()))
+			d.fail(node, path, "%q is not known; %s", text, problem.Suggest(text, target.Choices()))
 		}
 	case *Var:
 		*target = Var{text, node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0}

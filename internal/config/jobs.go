@@ -97,11 +97,21 @@ func (s *Sync) Model(now time.Time) model.Query {
 // Spec returns how the sync writes the named tab.
 func (s *Sync) Spec(tab string) mapping.Spec {
 	spec := mapping.Spec{
-		Name: s.Name, Tab: tab, Mode: s.Mode, Start: s.Start, NoHeader: !s.Header, MaxDelete: s.MaxDelete,
-		AsListed: s.Order == "as_listed", LastWins: s.Duplicates == "last", IgnoreCase: s.IgnoreCase, ParseText: s.ParseText,
-		ClearMissing: s.Missing == "clear" && (s.Mode == mapping.Update || s.Mode == mapping.Upsert),
+		Name:       s.Name,
+		Tab:        tab,
+		Mode:       s.Mode.Mode(),
+		Start:      s.Start,
+		NoHeader:   !s.Header,
+		AsListed:   s.Order == "as_listed",
+		LastWins:   s.Duplicates == "last",
+		IgnoreCase: s.IgnoreCase,
+		ParseText:  s.ParseText,
+		MaxDelete:  s.MaxDelete,
 	}
-	if s.Mode.HasIdentifier() {
+	if s.Missing == "clear" && spec.Mode.KeepsLeavers() {
+		spec.Mode.Clears = true
+	}
+	if spec.Mode.Keyed {
 		spec.Identifier = s.Identifier
 	}
 	for _, field := range InOrder(s.Fields) {

@@ -15,11 +15,11 @@ import (
 	"strconv"
 	"strings"
 
+	"sheetsync/mapping/problem"
+
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"sheetsync/internal/phrase"
 )
 
 // Options say how to load a file.
@@ -140,7 +140,7 @@ func (f *File) Select(patterns []string) ([]*Job, error) {
 		names, unused = append(names, job.Name), slices.DeleteFunc(unused, matches)
 	}
 	if len(unused) > 0 {
-		return nil, fmt.Errorf("%s has no enabled job %q; %s", f.Path, unused[0], phrase.Suggest(unused[0], names))
+		return nil, fmt.Errorf("%s has no enabled job %q; %s", f.Path, unused[0], problem.Suggest(unused[0], names))
 	}
 	return selected, nil
 }

@@ -11,24 +11,24 @@ import (
 
 	"sheetsync/model"
 	"sheetsync/model/engines"
-	"sheetsync/sink"
+	"sheetsync/sink/auth"
 )
 
 // Credentials reads a way of signing in to Google. A test server may do without one, and gets nil.
-func (f *File) Credentials(setting Secret) (*sink.Credentials, error) {
+func (f *File) Credentials(setting Secret) (*auth.Credentials, error) {
 	switch text := strings.TrimSpace(string(setting)); {
 	case text == "" && f.Google.Endpoint != "":
 		return nil, nil
 	case text == "":
 		return nil, errors.New("set credentials to a key file's path, to the JSON itself, or to default for workload identity")
 	case strings.EqualFold(text, "default"):
-		return sink.DefaultCredentials(), nil
+		return auth.Default(), nil
 	}
 	key, err := f.inlineOrFile(setting, "{")
 	if err != nil {
 		return nil, err
 	}
-	return sink.ParseCredentials(key)
+	return auth.Parse(key)
 }
 
 // engine returns the kind of the named warehouse, or nil if that is not known.

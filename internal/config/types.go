@@ -104,7 +104,7 @@ type Sync struct {
 	DBTModel     string            `yaml:"dbt_model" about:"A dbt model to sync whole, in place of a query."`
 	QueryTimeout Duration          `yaml:"query_timeout" about:"The longest that the query may take. Default 30m."`
 	Vars         map[string]*Var   `yaml:"vars" about:"Values for {{name}} in the query, tab and spreadsheet. --var overrides them."`
-	Mode         mapping.Mode      `yaml:"mode" about:"How rows are written. Default upsert."`
+	Mode         mapping.ModeName  `yaml:"mode" about:"How rows are written. Default upsert."`
 	Fields       map[string]*Field `yaml:"fields" about:"Header: column. Default: every column, under its own name."`
 	Start        grid.Address      `yaml:"start" about:"The header's first cell. What stands above or left of it is not content. Default A1."`
 	Header       bool              `yaml:"header" about:"False writes and looks for no header, in append and overwrite. Default true."`
@@ -174,7 +174,8 @@ func (typing) Choices() []string     { return []string{"auto", "text"} }
 func (style) Choices() []string      { return []string{"sql", "as_is"} }
 
 func (f *File) setDefaults() {
-	f.Concurrency, f.DBT.Manifest = 8, "target/manifest.json"
+	f.Concurrency = 8
+	f.DBT.Manifest = "target/manifest.json"
 	f.Google = Google{
 		PerMinute: 60, Timeout: Duration(180 * time.Second), ConnectTimeout: Duration(20 * time.Second),
 		Retry: Retry{Attempts: 8, Wait: Duration(time.Second)}, CellLimit: 20_000_000,
@@ -183,9 +184,12 @@ func (f *File) setDefaults() {
 
 func (s *Sync) setDefaults() {
 	s.Job = Job{Enabled: true, MaxDelete: mapping.DefaultLimit, Sync: s}
-	s.Mode, s.Header, s.QueryTimeout = mapping.Upsert, true, Duration(30*time.Minute)
+	s.Mode = "upsert"
+	s.Header = true
+	s.QueryTimeout = Duration(30 * time.Minute)
 }
 
 func (i *Import) setDefaults() {
-	i.Job, i.Mode = Job{Enabled: true, MaxDelete: mapping.DefaultLimit, Import: i}, model.Replace
+	i.Job = Job{Enabled: true, MaxDelete: mapping.DefaultLimit, Import: i}
+	i.Mode = model.Replace
 }

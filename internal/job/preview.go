@@ -3,10 +3,12 @@ package job
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"sheetsync/internal/config"
 	"sheetsync/mapping"
 	"sheetsync/mapping/ingest"
+	"sheetsync/mapping/problem"
 	"sheetsync/model/value"
 )
 
@@ -48,7 +50,17 @@ func (r *Runner) Preview(ctx context.Context, job *config.Job, limit int) (Previ
 	return Preview{tables, report.Problems}, nil
 }
 
-// sampler takes the first rows of a result.
+// sample takes the first rows of the sync's result, and reports whether it has more.
+// It uses the job's time zone, since the spreadsheet's is not known without Google.
+func (r *run) sample(ctx context.Context, call modelCall, limit int) (_ *mapping.Records, more bool, _ error) {
+	records := mapping.NewRecords(r.job.Sync.Spec(r.to.Tab), r.job.Zone)
+	err := r.runModel(ctx, call, sampler{records, limit})
+	if err != nil && !errors.Is(err, errEnough) {
+		return nil, false, err
+	}
+	return records, err != nil, nil
+}
+
 type sampler struct {
 	*mapping.Records
 	limit int
@@ -62,19 +74,13 @@ func (s sampler) Row(values []value.Value) error {
 	return nil
 }
 
-// sample uses the job's time zone, since the spreadsheet's is not known without Google.
-func (r *run) sample(limit int) sampler {
-	return sampler{mapping.NewRecords(r.job.Sync.Spec(r.to.Tab), r.job.Zone), limit}
-}
-
 func (r *run) previewSync(ctx context.Context, limit int) ([]PreviewTable, error) {
-	records := r.sample(limit)
-	err := r.runModel(ctx, warehouse.Query, records)
-	if err != nil && !errors.Is(err, errEnough) {
+	records, more, err := r.sample(ctx, warehouse.Query, limit)
+	if err != nil {
 		return nil, err
 	}
-	r.note(records.Faults()...)
-	table := PreviewTable{Name: r.to.Tab, Columns: records.Headers(), Rows: [][]PreviewCell{}, More: err != nil}
+	r.report.Details.Add(records.Problems()...)
+	table := PreviewTable{Name: r.to.Tab, Columns: records.Headers(), Rows: [][]PreviewCell{}, More: more}
 	for record := range records.Size().Rows {
 		var row []PreviewCell
 		for _, cell := range records.Cells(record) {
@@ -89,9 +95,9 @@ func (r *run) previewImport(ctx context.Context, limit int) (tables []PreviewTab
 	err = r.eachRoute(ctx, func(route route) error {
 		_, err := r.load(ctx, route, true, func(table *ingest.Table, existing *value.Table) error {
 			tables = append(tables, previewOf(route.table, table, limit))
-			r.note(route.label(append(table.Faults, table.Problems...))...)
+			r.addProblems(route, table.Problems)
 			if refusal := r.permit(route, table, existing); refusal != nil {
-				r.note("a run would fail: " + refusal.Error())
+				r.report.Details.Add(problem.Failure(refusal).Foreseen())
 			}
 			return errEnough
 		})
@@ -107,15 +113,16 @@ func (r *run) previewImport(ctx context.Context, limit int) (tables []PreviewTab
 func previewOf(name string, table *ingest.Table, limit int) PreviewTable {
 	preview := PreviewTable{Name: name, Rows: [][]PreviewCell{}}
 	for _, column := range table.Columns {
-		preview.Columns, preview.Types = append(preview.Columns, column.Name), append(preview.Types, column.Kind.String())
+		preview.Columns = append(preview.Columns, column.Name)
+		preview.Types = append(preview.Types, column.Kind.String())
 	}
 	for i := 0; i < table.Len() && len(preview.Rows) < 2*limit; i++ {
 		texts, bad := table.Shown(i)
-		row, shown := make([]PreviewCell, len(texts)), i < limit
+		row := make([]PreviewCell, len(texts))
 		for column, text := range texts {
-			row[column], shown = PreviewCell{text, bad[column]}, shown || bad[column]
+			row[column] = PreviewCell{text, bad[column]}
 		}
-		if shown {
+		if i < limit || slices.Contains(bad, true) {
 			preview.Rows = append(preview.Rows, row)
 		}
 	}

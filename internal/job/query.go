@@ -6,80 +6,71 @@ import (
 	"fmt"
 	"time"
 
+	"sheetsync/internal/reconcile"
 	"sheetsync/mapping"
+	"sheetsync/mapping/problem"
 	"sheetsync/model"
 	"sheetsync/model/value"
-	"sheetsync/sink/grid"
 )
 
-// narrowAfter is how many cells of a result update mode holds before it reads the tab, to learn which rows matter.
+// narrowAfter is how many cells of a result a mode that adds no rows holds
+// before it reads the tab, to learn which rows matter.
 const narrowAfter = 600_000
 
-// query runs the whole query. Nothing is written unless it ends without error.
-func (s *syncRun) query(ctx context.Context) error {
-	spec := s.sync.Spec(s.to.Tab)
-	spec.Adopt = s.options.Adopt
-	s.records = mapping.NewRecords(spec, s.book.Zone)
-	err := s.runModel(ctx, warehouse.Query, &collector{syncRun: s, ctx: ctx, room: s.book.Room(s.tab)})
-	if errors.Is(err, model.ErrQuery) {
-		return fmt.Errorf("%w; nothing was written, and sheetsync preview tries the query alone", err)
-	}
-	if err != nil {
-		return err
-	}
-	s.progress.Rows = s.records.Read()
-	s.fault(s.records.Faults()...)
-	return nil
+// consumer gives a result to records, and asks after each row whether to go on.
+type consumer struct {
+	*mapping.Records
+	afterRow func() error
 }
 
+func (c consumer) Row(values []value.Value) error {
+	c.Add(values)
+	return c.afterRow()
+}
+
+// query runs the whole query, and keeps its result from outgrowing what the tab can use.
+// Nothing is written unless it ends without error.
+func (r *run) query(ctx context.Context, target *reconcile.Target) (*mapping.Records, error) {
+	records := mapping.NewRecords(target.Spec, target.Zone())
+	room := target.Room()
+	isNarrowed := false
+	err := r.runModel(ctx, warehouse.Query, consumer{records, func() error {
+		if records.Read()%10_000 == 0 {
+			r.progress.Rows = records.Read()
+			r.advance()
+		}
+		const indexCost = 4 // of a record, in cells
+		switch size := records.Size(); {
+		case records.Mode().Adds && size.Cells() > room.Cells():
+			return problem.ResultTooBig(size, room)
+		case !records.Mode().Adds && !isNarrowed && size.Rows*(size.Columns+indexCost) > narrowAfter:
+			isNarrowed = true
+			return target.Narrow(ctx, records)
+		}
+		return nil
+	}})
+	if errors.Is(err, model.ErrQuery) {
+		return nil, fmt.Errorf("%w; nothing was written, and sheetsync preview tries the query alone", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.progress.Rows = records.Read()
+	r.report.Details.Add(records.Problems()...)
+	return records, nil
+}
+
+// modelCall is a warehouse's Query or Describe.
+type modelCall func(warehouse, context.Context, model.Query, model.Consumer) error
+
 // runModel runs or describes the sync's query, within its time limit.
-func (r *run) runModel(ctx context.Context, how func(warehouse, context.Context, model.Query, model.Consumer) error, into model.Consumer) error {
+func (r *run) runModel(ctx context.Context, call modelCall, into model.Consumer) error {
 	w, err := r.warehouse(r.job.Warehouse)
 	if err != nil {
 		return err
 	}
 	limit := time.Duration(r.job.Sync.QueryTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, limit,
-		fmt.Errorf("the query was cancelled after query_timeout (%s); make it faster, or raise the limit", limit))
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, problem.QueryTimeout(limit))
 	defer cancel()
-	return how(w, ctx, r.job.Sync.Model(r.report.Started), into)
-}
-
-// collector keeps a result from outgrowing what its tab can use.
-type collector struct {
-	*syncRun
-	ctx      context.Context
-	room     int
-	narrowed bool
-}
-
-func (c *collector) Columns(names []string) error { return c.records.Columns(names) }
-
-func (c *collector) Row(values []value.Value) error {
-	c.records.Add(values)
-	if c.records.Read()%10_000 == 0 {
-		c.progress.Rows = c.records.Read()
-		c.advance()
-	}
-	switch size := c.records.Size(); {
-	case c.sync.Mode != mapping.Update && size.Cells() > c.room:
-		return errors.New("the query's result is too big, so it was stopped and nothing was written: its first " +
-			c.book.Overflow(size, c.room) + "; filter or aggregate it, or sync fewer fields")
-	case c.sync.Mode == mapping.Update && !c.narrowed && size.Rows*(size.Columns+4) > narrowAfter:
-		c.narrowed = true
-		return c.narrow()
-	}
-	return nil
-}
-
-func (c *collector) narrow() error {
-	var tab *grid.Snapshot
-	err := c.untilStill(c.ctx, func() (err error) {
-		tab, err = c.readAll(c.ctx)
-		return err
-	}, func() error { return c.openTab(c.ctx) })
-	if err != nil {
-		return err
-	}
-	return c.records.Narrow(tab, c.claim())
+	return call(w, ctx, r.job.Sync.Model(r.report.Started), into)
 }

@@ -5,8 +5,9 @@ import (
 	"regexp"
 	"time"
 
-	"sheetsync/internal/phrase"
+	"sheetsync/internal/reconcile"
 	"sheetsync/mapping"
+	"sheetsync/mapping/problem"
 )
 
 // Status is how a run ended.
@@ -39,11 +40,29 @@ type Report struct {
 	Seconds      float64              `json:"seconds"`
 	URL          string               `json:"url"`
 	Problems     []string             `json:"problems"`
+	Details      problem.List         `json:"details"` // of each of the problems
 	Error        string               `json:"error"`
+	ErrorDetails *problem.Problem     `json:"error_details,omitempty"`
 	Plan         *mapping.Description `json:"plan,omitempty"` // of a sync's dry run
 
 	Started     time.Time `json:"-"`
 	Interrupted bool      `json:"-"` // it failed only because the program was told to stop
+}
+
+// take adds what a reconciler did.
+func (r *Report) take(result reconcile.Result) {
+	r.Rows = result.Rows
+	r.Added = result.Added
+	r.Updated = result.Updated
+	r.Unchanged = result.Unchanged
+	r.Skipped = result.Skipped
+	r.Deleted = result.Deleted
+	r.Cleared = result.Cleared
+	r.Rejected = result.Rejected
+	r.Unmatched = result.Unmatched
+	r.CellsWritten = result.CellsWritten
+	r.Plan = result.Plan
+	r.Details.Add(result.Problems...)
 }
 
 // Count is one of a report's figures.
@@ -69,7 +88,7 @@ func (r Report) Trouble() string {
 	case Failed:
 		return quotedValue.ReplaceAllString(r.Error, `$1"…"`)
 	case Partial:
-		return r.Name + ": ran to the end, but with " + phrase.Count(len(r.Problems), "problem") + " that the log names"
+		return r.Name + ": ran to the end, but with " + problem.Count(len(r.Problems), "problem") + " that the log names"
 	default:
 		return ""
 	}
@@ -81,7 +100,8 @@ func (r Report) Log(log *slog.Logger) {
 	for _, count := range r.Counts() {
 		log = log.With(count.Name, count.Rows)
 	}
-	log = log.With("unmatched", r.Unmatched, "cells_written", r.CellsWritten, "reads", r.Reads, "writes", r.Writes, "retries", r.Retries, "seconds", r.Seconds)
+	log = log.With("unmatched", r.Unmatched, "cells_written", r.CellsWritten)
+	log = log.With("reads", r.Reads, "writes", r.Writes, "retries", r.Retries, "seconds", r.Seconds)
 	if len(r.Problems) > 0 {
 		log = log.With("problems", r.Problems)
 	}

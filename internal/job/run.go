@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"sheetsync/internal/config"
+	"sheetsync/mapping/problem"
 	"sheetsync/sink"
+	"sheetsync/sink/auth"
 )
 
 // run is what a sync and an import share while they run.
@@ -19,19 +20,23 @@ type run struct {
 	job      *config.Job
 	to       config.Destination
 	session  *sink.Session
-	book     *sink.Book
 	report   Report
 	progress Progress
 }
 
 func (r *Runner) start(ctx context.Context, job *config.Job) *run {
-	now, scope := time.Now(), sink.WriteSheets
+	now := time.Now()
+	scope := auth.WriteSheets
 	if job.Import != nil {
-		scope = sink.ReadSheets
+		scope = auth.ReadSheets
 	}
 	run := &run{
-		Runner: r, job: job, to: job.Destination(now), session: r.google.Session(ctx.Done(), scope),
-		report: Report{Name: job.Name, Status: OK, Started: now, Problems: []string{}}, progress: Progress{Job: job.Name},
+		Runner:   r,
+		job:      job,
+		to:       job.Destination(now),
+		session:  r.google.Session(ctx.Done(), scope),
+		report:   Report{Name: job.Name, Started: now, Details: problem.List{}},
+		progress: Progress{Job: job.Name},
 	}
 	run.session.OnWait = func(reason string, wait time.Duration) {
 		if wait > 0 {
@@ -55,56 +60,50 @@ func (r *run) guarded(ctx context.Context) (err error) {
 	if r.job.Import != nil {
 		return r.importTabs(ctx)
 	}
-	return (&syncRun{run: r, sync: r.job.Sync}).do(ctx)
+	return r.sync(ctx)
 }
 
 // open reads the spreadsheet's properties, after finding it if it goes by name.
-func (r *run) open(ctx context.Context, create bool) (err error) {
+func (r *run) open(ctx context.Context, create bool) (book *sink.Book, err error) {
 	if r.to.ID == "" {
 		find := r.session.Find
 		if create {
 			find = r.session.FindOrCreate
 		}
 		if r.to.ID, err = find(ctx, sink.File{Name: r.to.Name, Folder: r.to.Folder}); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	book, err := r.session.Open(ctx, r.to.ID)
-	if errors.Is(err, sink.ErrSignIn) {
-		return err
+	book, err = r.session.Open(ctx, r.to.ID)
+	if errors.Is(err, auth.ErrSignIn) {
+		return nil, err
 	}
 	if err != nil {
-		return fmt.Errorf("spreadsheet %s: %w", r.to.ID, err)
+		return nil, fmt.Errorf("spreadsheet %s: %w", r.to.ID, err)
 	}
-	r.book, r.report.URL = book, cmp.Or(r.report.URL, book.URL())
-	return nil
+	r.report.URL = cmp.Or(r.report.URL, book.URL())
+	return book, nil
 }
 
 func (r *run) advance() { r.options.Progress(r.progress) }
 
-// note adds problems that leave the job ok.
-func (r *run) note(problems ...string) {
-	for _, problem := range problems {
-		if problem != "" && !slices.Contains(r.report.Problems, problem) {
-			r.report.Problems = append(r.report.Problems, problem)
-		}
-	}
-}
-
-// fault adds problems that make the job partial.
-func (r *run) fault(problems ...string) {
-	r.note(problems...)
-	if cmp.Or(problems...) != "" {
-		r.report.Status = Partial
-	}
-}
-
+// finish completes the report. Its status follows from the problems, and from the error that stopped the run.
 func (r *run) finish(err error) Report {
 	report := r.report
-	report.Reads, report.Writes, report.Retries = r.session.Reads, r.session.Writes, r.session.Retries
+	report.Reads = r.session.Reads
+	report.Writes = r.session.Writes
+	report.Retries = r.session.Retries
 	report.Seconds = float64(time.Since(report.Started).Milliseconds()) / 1000
-	if err != nil {
-		report.Status, report.Error = Failed, r.job.Name+": "+r.file.Redact(err.Error())
+	report.Problems = report.Details.Texts()
+	switch {
+	case err != nil:
+		report.Status = Failed
+		report.Error = r.job.Name + ": " + r.file.Redact(err.Error())
+		report.ErrorDetails = new(problem.Failure(err))
+	case report.Details.Has(problem.Warning):
+		report.Status = Partial
+	default:
+		report.Status = OK
 	}
 	r.progress.Done = true
 	r.advance()

@@ -1,4 +1,6 @@
 // Package job makes one run of a sync or an import, and its report.
+//
+// A Runner runs the jobs of one file, which share its quota and its warehouses. It also checks and previews them.
 package job
 
 import (
@@ -12,13 +14,13 @@ import (
 	"time"
 
 	"sheetsync/internal/config"
+	"sheetsync/internal/reconcile"
+	"sheetsync/mapping/problem"
 	"sheetsync/model"
 	"sheetsync/model/engines"
 	"sheetsync/sink"
+	"sheetsync/sink/auth"
 )
-
-// Grace is how long a write in flight, and its check, may go on after the program is told to stop.
-const Grace = 20 * time.Second
 
 // Options are what the command line adds to the file.
 type Options struct {
@@ -31,12 +33,11 @@ type Options struct {
 
 // Progress is how far a run has come.
 type Progress struct {
-	Job         string
-	Rows        int // read from the source
-	Batches     int
-	Sent, Total int    // changes to rows
-	Waiting     string // why, if it is
-	Done        bool
+	reconcile.Progress
+	Job     string
+	Rows    int    // read from the source
+	Waiting string // why, if it is
+	Done    bool
 }
 
 // warehouse is what a run needs of a model.Warehouse.
@@ -108,7 +109,7 @@ func (r *Runner) warehouse(name string) (warehouse, error) {
 	}
 	settings.Google = func() (*http.Client, error) {
 		credentials, err := r.file.Credentials(cmp.Or(declared.Credentials, r.file.Google.Credentials))
-		return r.google.SignedIn(credentials, sink.BigQuery), err
+		return r.google.SignedIn(credentials, auth.BigQuery), err
 	}
 	w, err := engines.Open(settings)
 	if err != nil {
@@ -155,8 +156,10 @@ func (r *Runner) acquire(ctx context.Context) (release func()) {
 func (r *Runner) run(ctx context.Context, job *config.Job) Report {
 	run := r.start(ctx, job)
 	err := run.guarded(ctx)
-	if ctx.Err() != nil && (errors.Is(err, context.Cause(ctx)) || errors.Is(err, sink.ErrStopped)) {
-		err, run.report.Interrupted = sink.ErrStopped, run.report.Status == OK
+	wasStopped := ctx.Err() != nil && (errors.Is(err, context.Cause(ctx)) || errors.Is(err, sink.ErrStopped))
+	if wasStopped {
+		err = sink.ErrStopped
+		run.report.Interrupted = !run.report.Details.Has(problem.Warning)
 	}
 	return run.finish(err)
 }

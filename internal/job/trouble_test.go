@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"sheetsync/internal/reconcile"
 	"sheetsync/internal/sheetsim"
 )
 
@@ -22,17 +23,17 @@ var firstChanged = rows{{"id", "v"}, {1, "new"}}
 
 func reverse(tab *sheetsim.Tab) { tab.Sort(1, 4, 0, tab.At(1, 0).Value == 1.0) }
 
-func TestAMisplacedWriteIsUndone(t *testing.T) {
+func TestAMisplacedWriteIsRepaired(t *testing.T) {
 	inBubble(t, func(t *testing.T, w *world) {
 		w.once(sheetsim.Fault{Before: w.person(reverse), Status: 503, Applied: true})
 		report := w.settle("", firstChanged...)
 		w.wantTab([]any{"id", "v", "Notes"}, []any{3, "c", "three"}, []any{2, "b", "two"}, []any{1, "new", "one"})
 		want(t, "updated", report.Updated, 1)
-		wantText(t, strings.Join(report.Problems, ""), "undone in B2")
+		wantText(t, strings.Join(report.Problems, ""), "repaired in B2")
 	})
 }
 
-func TestAMisplacedFormatIsUndone(t *testing.T) {
+func TestAMisplacedFormatIsRepaired(t *testing.T) {
 	inBubble(t, func(t *testing.T, w *world) {
 		w.edit(func(tab *sheetsim.Tab) { tab.Set(3, 1, 30) })
 		w.once(sheetsim.Fault{Before: w.person(reverse)})
@@ -149,7 +150,7 @@ func TestEveryWaitEndsWhenTheProgramStops(t *testing.T) {
 	}{
 		"for quota":             {"requests_per_minute: 1", sheetsim.Fault{}, 0},
 		"before a retry":        {"retry: {wait: 60s}", sheetsim.Fault{Status: 429}, 0},
-		"for a write in flight": {"", sheetsim.Fault{Hang: true}, Grace},
+		"for a write in flight": {"", sheetsim.Fault{Hang: true}, reconcile.Grace},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {

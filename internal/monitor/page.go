@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"sheetsync/internal/job"
-	"sheetsync/internal/phrase"
+	"sheetsync/mapping/problem"
 )
 
 //go:embed page.html
 var pageText string
 
-var page = template.Must(template.New("page").Funcs(template.FuncMap{"number": phrase.Number}).Parse(pageText))
+var page = template.Must(template.New("page").Funcs(template.FuncMap{"number": problem.Number}).Parse(pageText))
 
 type pageJob struct {
 	Job

@@ -11,6 +11,7 @@ import (
 
 	"sheetsync/internal/config"
 	"sheetsync/internal/job"
+	"sheetsync/internal/reconcile"
 )
 
 // Observer learns what a worker does.
@@ -110,7 +111,7 @@ func (w *Worker) wait() {
 	}()
 	select {
 	case <-done:
-	case <-time.After(job.Grace + time.Second):
+	case <-time.After(reconcile.Grace + time.Second):
 		w.Options.Log.Warn("gave up waiting for a run to end")
 	}
 }

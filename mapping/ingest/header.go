@@ -1,10 +1,11 @@
 package ingest
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
 )
@@ -39,12 +40,12 @@ func (l line) heads(rest []line) bool {
 func findHeader(tab *grid.Snapshot, spec Spec, existing *value.Table) (int, error) {
 	lines := topLines(tab, 0)
 	if lines == nil {
-		return 0, ErrEmpty
+		return 0, problem.TabEmpty()
 	}
 	if spec.SkipRows != nil {
 		lines = topLines(tab, *spec.SkipRows)
 		if lines == nil {
-			return 0, fmt.Errorf("skip_rows: %d leaves nothing of the tab; lower it", *spec.SkipRows)
+			return 0, problem.NothingLeft(*spec.SkipRows)
 		}
 		return lines[0].row, nil
 	}
@@ -78,10 +79,10 @@ func topLines(tab *grid.Snapshot, from int) []line {
 func knownHeader(lines []line, spec Spec, existing *value.Table) (row int, ok bool) {
 	known := map[string]bool{}
 	for _, header := range slices.Concat(spec.Identifier, spec.Exclude) {
-		known[grid.HeaderKey(header)] = true
+		known[layout.HeaderKey(header)] = true
 	}
 	for _, rule := range spec.Rules {
-		known[grid.HeaderKey(rule.Header)] = true
+		known[layout.HeaderKey(rule.Header)] = true
 	}
 	most := 0
 	for _, l := range lines {
@@ -89,7 +90,7 @@ func knownHeader(lines []line, spec Spec, existing *value.Table) (row int, ok bo
 		for _, cell := range l.cells {
 			header := displayed(cell)
 			old, _ := existing.Column(spec.Naming.Name(header))
-			if !isBlank(cell) && (old.Imported || known[grid.HeaderKey(header)]) {
+			if !isBlank(cell) && (old.Imported || known[layout.HeaderKey(header)]) {
 				count++
 			}
 		}
@@ -124,23 +125,18 @@ func guessHeader(lines []line) (int, error) {
 			return guessHeader(lines[i:])
 		case lone && (alone || next.filled > 2 || next.isAllText()),
 			next.isAllText() && (muchWider || alone && heads):
-			return 0, ambiguous(first, next)
+			return 0, problem.HeaderInDoubt(first.row, next.row)
 		}
 		break // it is data, with a cell under no header
 	}
 	switch {
 	case first.texts == 0:
-		return 0, fmt.Errorf("row %d holds no text, so it may not be a header; add a header above it, or set skip_rows: %d if it is one",
-			first.row+1, first.row)
+		return 0, problem.HeaderWithoutText(first.row)
 	case len(lines) > 2 && lines[1].row > first.row+1 && lines[1].filled == first.filled && lines[1].isAllText() &&
 		(first.filled == 1 || lines[1].heads(lines[2:])):
-		return 0, ambiguous(first, lines[1])
+		return 0, problem.HeaderInDoubt(first.row, lines[1].row)
 	}
 	return first.row, nil
-}
-
-func ambiguous(one, other line) error {
-	return fmt.Errorf("the header is ambiguous: it may be row %d or row %d; set skip_rows: %d or skip_rows: %d", one.row+1, other.row+1, one.row, other.row)
 }
 
 // displayed is a cell's text as people see it.

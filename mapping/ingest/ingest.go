@@ -1,20 +1,18 @@
 // Package ingest turns a snapshot of a tab into a table: it finds the header, names
 // the columns, and gives them types. It does no I/O.
+//
+// Read takes a Spec, and returns a Table.
 package ingest
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"sheetsync/mapping/problem"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
 )
-
-// ErrEmpty means that a tab holds nothing at all.
-var ErrEmpty = errors.New("the tab is empty, so the table was left as it is; fill the tab, or take it out of the import")
 
 // Spec says how one import reads its tabs.
 type Spec struct {
@@ -40,9 +38,8 @@ type Rule struct {
 type Table struct {
 	Columns    []value.Column
 	Identifier []int
-	Read       int      // the rows that are not blank
-	Faults     []string // what makes the job partial
-	Problems   []string
+	Read       int // the rows that are not blank
+	Problems   problem.List
 	Misfit     error // a value that its column cannot hold, so that nothing may be loaded
 
 	tab     *grid.Snapshot
@@ -97,8 +94,7 @@ func checkLoaded(tab *grid.Snapshot) error {
 		cells = tab.Rows[row].Cells(cells, 0)
 		for column, cell := range cells {
 			if cell.Text == grid.Loading && (cell.Kind == grid.Error || cell.Formula != "") {
-				return fmt.Errorf("the formula in %s still shows %s, so the table was left as it is; run again when it has its result",
-					grid.Address{Row: row, Column: column}, grid.Loading)
+				return problem.StillLoading(grid.Address{Row: row, Column: column})
 			}
 		}
 	}
@@ -111,8 +107,7 @@ func checkVanished(columns []column, spec Spec, existing *value.Table) error {
 	}
 	for _, old := range existing.Columns {
 		if old.Imported && !slices.ContainsFunc(columns, func(c column) bool { return strings.EqualFold(c.Name, old.Name) }) {
-			return fmt.Errorf("no header gives the column %q any more, so the table was left as it is; rename the header back, "+
-				"set the new header's name to %[1]q under columns, or run once with --adopt to stop filling it", old.Name)
+			return problem.HeaderVanished(old.Name)
 		}
 	}
 	return nil
@@ -122,7 +117,7 @@ func (t *Table) findIdentifier(names []string) error {
 	for _, name := range names {
 		i := slices.IndexFunc(t.columns, func(c column) bool { return c.answersTo(name) })
 		if i < 0 {
-			return fmt.Errorf("identifier: %w", noSuchHeader(name, t.columns))
+			return noSuchHeader("identifier", name, t.columns)
 		}
 		t.Identifier = append(t.Identifier, i)
 	}

@@ -3,14 +3,14 @@ package ingest
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
-	"sheetsync/internal/phrase"
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
 	"sheetsync/sink/grid"
 )
 
@@ -27,7 +27,7 @@ var plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø",
 // Name returns the name for a header, or "" if it has no letter or digit.
 func (n Naming) Name(header string) string {
 	if n.AsIs {
-		return grid.Trim(header)
+		return layout.Trim(header)
 	}
 	var name strings.Builder
 	var last rune // the letter or digit just before, or 0 after anything else
@@ -56,7 +56,7 @@ func (n Naming) Name(header string) string {
 
 // Fit returns a name with a suffix, cut so that both fit a length in bytes.
 func Fit(name, suffix string, length int) string {
-	return grid.Trim(strings.ToValidUTF8(name[:min(len(name), length-len(suffix))], "")) + suffix
+	return layout.Trim(strings.ToValidUTF8(name[:min(len(name), length-len(suffix))], "")) + suffix
 }
 
 // columns returns the tab's columns that have a header or data, named and in order.
@@ -75,7 +75,7 @@ func (s Spec) columns(tab *grid.Snapshot, header int) ([]column, error) {
 	var columns []column
 	for i, cell := range tab.Rows[header].Cells(nil, len(used))[:len(used)] {
 		if used[i] {
-			columns = append(columns, column{at: grid.Address{Row: header, Column: i}, header: grid.Trim(displayed(cell))})
+			columns = append(columns, column{at: grid.Address{Row: header, Column: i}, header: layout.Trim(displayed(cell))})
 		}
 	}
 	s.name(columns)
@@ -105,14 +105,14 @@ func (s Spec) name(columns []column) {
 }
 
 func (c column) answersTo(name string) bool {
-	return slices.ContainsFunc(c.aliases, func(alias string) bool { return grid.HeaderKey(alias) == grid.HeaderKey(name) })
+	return slices.ContainsFunc(c.aliases, func(alias string) bool { return layout.HeaderKey(alias) == layout.HeaderKey(name) })
 }
 
 func (s Spec) applyRules(columns []column) ([]column, error) {
 	var problems []error
 	require := func(key, name string) {
 		if !s.Several && !slices.ContainsFunc(columns, func(c column) bool { return c.answersTo(name) }) {
-			problems = append(problems, fmt.Errorf("%s: %w", key, noSuchHeader(name, columns)))
+			problems = append(problems, noSuchHeader(key, name, columns))
 		}
 	}
 	// A header that is excluded must be found, or renaming it would leak the column.
@@ -132,21 +132,20 @@ func (s Spec) applyRules(columns []column) ([]column, error) {
 			c.aliases, c.renamed = append(c.aliases, c.Name), rule.Name != ""
 		}
 		if other, taken := names[strings.ToLower(c.Name)]; taken {
-			problems = append(problems, fmt.Errorf("the headers in %s and %s would both be the column %q; give one another name under columns",
-				other, c.at, c.Name))
+			problems = append(problems, problem.NameTwice(other, c.at, c.Name))
 		}
 		names[strings.ToLower(c.Name)] = c.at
 	}
 	if len(columns) == 0 {
-		problems = append(problems, errors.New("exclude leaves no column to import"))
+		problems = append(problems, problem.AllExcluded())
 	}
 	return columns, errors.Join(problems...)
 }
 
-func noSuchHeader(name string, columns []column) error {
+func noSuchHeader(key, name string, columns []column) error {
 	var headers []string
 	for _, c := range columns {
 		headers = append(headers, c.aliases[0])
 	}
-	return fmt.Errorf("the tab has no header %q; %s", name, phrase.Suggest(name, headers))
+	return problem.NoSuchHeader(key, name, headers)
 }

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"sheetsync/internal/phrase"
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
 )
@@ -34,7 +35,7 @@ func (t *Table) cellsOf(row int) []grid.Cell {
 }
 
 func isBlank(cell grid.Cell) bool {
-	return cell.Kind == grid.Empty || cell.Kind == grid.Text && grid.Trim(cell.Text) == ""
+	return cell.Kind == grid.Empty || cell.Kind == grid.Text && layout.Trim(cell.Text) == ""
 }
 
 // keepLast leaves one row for each identifier.
@@ -42,28 +43,24 @@ func (t *Table) keepLast() {
 	if t.Identifier == nil {
 		return
 	}
-	var missing, repeated phrase.Sample
+	var missing, repeated problem.Sample
 	places, kept := make(map[string]int, len(t.rows)), t.rows[:0]
 	for _, row := range t.rows {
 		key := t.key(row)
 		place, seen := places[key]
 		switch {
 		case key == "":
-			missing.Add("%d", row+1)
+			missing.Add(problem.RowNumber(row))
 		case seen:
-			repeated.Add("%d", kept[place]+1)
+			repeated.Add(problem.RowNumber(kept[place]))
 			kept[place] = row
 		default:
 			places[key], kept = len(kept), append(kept, row)
 		}
 	}
 	t.rows = kept
-	if missing.Count > 0 {
-		t.Problems = append(t.Problems, fmt.Sprintf("rows without an identifier were skipped: %s", missing))
-	}
-	if repeated.Count > 0 {
-		t.Problems = append(t.Problems, fmt.Sprintf("rows whose identifier comes again further down were skipped: %s", repeated))
-	}
+	t.Problems.AddFor(missing, problem.RowsWithoutIdentifier)
+	t.Problems.AddFor(repeated, problem.RowsRepeated)
 }
 
 func (t *Table) key(row int) string {
@@ -82,27 +79,25 @@ func (t *Table) key(row int) string {
 }
 
 func (t *Table) checkCells(mayRetype bool) {
-	var errorCells, misfits phrase.Sample
+	var errorCells, misfits problem.Sample
 	var first column
 	for _, row := range t.rows {
 		for i, cell := range t.cellsOf(row) {
 			at := grid.Address{Row: row, Column: t.columns[i].at.Column}
 			if cell.Kind == grid.Error {
-				errorCells.Add("%s (%s)", at, cell.Text)
+				errorCells.Add(problem.Cell(at).Because(cell.Text))
 			}
 			if _, fits := t.convert(i, cell); !fits {
 				if misfits.Count == 0 {
 					first = t.columns[i]
 				}
 				if first.at == t.columns[i].at {
-					misfits.Add("%s", at)
+					misfits.Add(problem.Cell(at))
 				}
 			}
 		}
 	}
-	if errorCells.Count > 0 {
-		t.Faults = append(t.Faults, fmt.Sprintf("cells that show an error are loaded as NULL: %s", errorCells))
-	}
+	t.Problems.AddFor(errorCells, problem.ErrorCells)
 	if misfits.Count == 0 {
 		return
 	}
@@ -113,6 +108,5 @@ func (t *Table) checkCells(mayRetype bool) {
 	if !mayRetype {
 		fix = fmt.Sprintf("exclude: [%q]", first.aliases[0])
 	}
-	t.Misfit = fmt.Errorf("the column %q is of type %s, which does not fit %s, so the table was left as it is; correct the sheet, or add to the import: %s",
-		first.Name, first.Kind, misfits, fix)
+	t.Misfit = problem.Misfit(first.Name, first.Kind, misfits, fix)
 }

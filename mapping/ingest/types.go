@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"sheetsync/mapping/layout"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
 )
@@ -108,15 +109,15 @@ func (t *Table) convert(column int, cell grid.Cell) (value.Value, bool) {
 		return value.OfText(cell.String()), true
 	case value.Text:
 		if slices.Contains(t.Identifier, column) {
-			return value.OfText(grid.Trim(displayed(cell))), true
+			return value.OfText(layout.Trim(displayed(cell))), true
 		}
 		return value.OfText(displayed(cell)), true
 	case value.Bool:
-		text := strings.ToLower(grid.Trim(cell.String()))
+		text := strings.ToLower(layout.Trim(cell.String()))
 		isTrue := text == "true" || c.forced && (text == "1" || text == "yes")
 		return value.OfBool(isTrue), isTrue || text == "false" || c.forced && (text == "0" || text == "no")
 	case value.Integer, value.Decimal:
-		digits, fits := grid.Trim(cell.Text), own == value.Decimal || c.forced && cell.Kind == grid.Number
+		digits, fits := layout.Trim(cell.Text), own == value.Decimal || c.forced && cell.Kind == grid.Number
 		if fits {
 			digits = grid.NumberText(cell.Number)
 		} else if cell.Kind == grid.Text {
@@ -132,7 +133,7 @@ func (t *Table) convertTime(c *column, cell grid.Cell, own value.Kind) (value.Va
 	v, fits := value.OfTime(own, grid.WallClock(cell.Number)), own >= value.Date
 	switch {
 	case cell.Kind == grid.Text:
-		v, fits = value.ParseISO(grid.Trim(cell.Text))
+		v, fits = value.ParseISO(layout.Trim(cell.Text))
 		if v.Kind == value.Instant {
 			v.Time = v.Time.In(t.zone)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -36,6 +37,9 @@ func (a *Address) UnmarshalText(text []byte) error {
 
 func (a Address) String() string { return ColumnName(a.Column) + strconv.Itoa(a.Row+1) }
 
+// Area returns the area of this one cell.
+func (a Address) Area() Area { return Area{a.Row, a.Row + 1, a.Column, a.Column + 1} }
+
 // ColumnName returns a column's letters.
 func ColumnName(column int) string {
 	name := string(rune('A' + column%26))
@@ -51,11 +55,48 @@ type Size struct{ Rows, Columns int }
 // Cells is what the grid costs of the spreadsheet's limit.
 func (s Size) Cells() int { return s.Rows * s.Columns }
 
+// Room is what a spreadsheet's limit on cells leaves for one tab.
+type Room struct {
+	Limit int
+	Taken int // by the other tabs
+}
+
+// Cells is the most that the tab may have.
+func (r Room) Cells() int { return r.Limit - r.Taken }
+
 // Area is a rectangle of cells. Bottom and Right lie just outside it, or are End.
 type Area struct{ Top, Bottom, Left, Right int }
 
 // WholeRows returns the area of the rows from top up to bottom.
 func WholeRows(top, bottom int) Area { return Area{top, bottom, 0, End} }
+
+// WholeColumn returns the area of one column.
+func WholeColumn(column int) Area { return Area{0, End, column, column + 1} }
+
+// String spells a in A1 form: B2, B2:C9, 5:5 or C:C.
+func (a Area) String() string {
+	first := Address{a.Top, a.Left}
+	switch {
+	case a == first.Area():
+		return first.String()
+	case a.Right == End:
+		return fmt.Sprintf("%d:%d", a.Top+1, a.Bottom)
+	case a.Bottom == End && a.Top == 0:
+		return ColumnName(a.Left) + ":" + ColumnName(a.Right-1)
+	case a.Bottom == End:
+		return first.String() + ":" + ColumnName(a.Right-1)
+	default:
+		return first.String() + ":" + Address{a.Bottom - 1, a.Right - 1}.String()
+	}
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (a Area) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
+
+// Union returns the smallest area that covers both.
+func (a Area) Union(b Area) Area {
+	return Area{min(a.Top, b.Top), max(a.Bottom, b.Bottom), min(a.Left, b.Left), max(a.Right, b.Right)}
+}
 
 // Contains reports whether the cell at lies in a.
 func (a Area) Contains(at Address) bool {
@@ -65,4 +106,24 @@ func (a Area) Contains(at Address) bool {
 // Within returns how much of a lies in a grid of the given size.
 func (a Area) Within(size Size) Size {
 	return Size{max(0, min(a.Bottom, size.Rows)-a.Top), max(0, min(a.Right, size.Columns)-a.Left)}
+}
+
+// Lock is a protected range that the account may not edit.
+type Lock struct {
+	Area   Area
+	Except []Area
+}
+
+// Covers reports whether l protects a cell.
+func (l Lock) Covers(at Address) bool {
+	return l.Area.Contains(at) && !slices.ContainsFunc(l.Except, func(a Area) bool { return a.Contains(at) })
+}
+
+// Span lists the numbers from first up to end.
+func Span(first, end int) []int {
+	numbers := make([]int, max(0, end-first))
+	for i := range numbers {
+		numbers[i] = first + i
+	}
+	return numbers
 }

@@ -1,8 +1,11 @@
-// Package grid holds tab data: cells, addresses, snapshots, and plans that change them.
-// Rows and columns count from 0.
+// Package grid holds tab data, and decides nothing.
+//
+// A Cell stands at an Address, and a Row packs cells. A Snapshot is a whole tab at one moment, and
+// a View is what one read saw of it. A Plan lists the Changes to a tab. Rows and columns count from 0.
 package grid
 
 import (
+	"hash/maphash"
 	"math"
 	"strconv"
 )
@@ -171,3 +174,20 @@ func Round(n float64) float64 {
 
 // NumberText spells n in plain digits, at the precision that Sheets keeps.
 func NumberText(n float64) string { return strconv.FormatFloat(Round(n), 'f', -1, 64) }
+
+var seed = maphash.MakeSeed()
+
+// Mix folds c into a hash of the cells before it. Cells that resemble each other fold alike.
+func (c Cell) Mix(hash uint64) uint64 {
+	var own uint64
+	switch {
+	case c.Formula != "":
+		own = 1
+	case c.Spilled || c.Kind == Empty:
+	case c.Kind == Text || c.Kind == Error:
+		own = maphash.String(seed, c.Text)
+	default:
+		own = math.Float64bits(Round(c.Number)) + uint64(c.Kind)
+	}
+	return maphash.Comparable(seed, [2]uint64{hash, own})
+}

@@ -53,8 +53,8 @@ func Drag(formula string, rows int) string {
 	})
 }
 
-// afterInsert returns formula as Sheets rewrites it when count rows are inserted at a row.
-func afterInsert(formula string, at, count int) string {
+// AfterInsert returns formula as Sheets rewrites it when count rows are inserted at a row.
+func AfterInsert(formula string, at, count int) string {
 	return moveRows(formula, func(ref rowReference) int {
 		if ref.foreign || ref.row < at {
 			return ref.row

@@ -1,7 +1,5 @@
 package grid
 
-import "slices"
-
 // Op is what a change does to its row.
 type Op uint8
 
@@ -81,57 +79,11 @@ func (p Plan) Count(op Op) int {
 	return count
 }
 
+// Rows returns the rows from the first change to the last. The plan must have one.
+func (p Plan) Rows() Area {
+	first, last := p.Changes[0].Row, p.Changes[len(p.Changes)-1].Row
+	return WholeRows(min(first, last), max(first, last)+1)
+}
+
 // Starts reports whether the first change has the given op.
 func (p Plan) Starts(op Op) bool { return len(p.Changes) > 0 && p.Changes[0].Op == op }
-
-// CanJoin reports whether the change at i may share a batch with those before it. New headers
-// and deletes go in batches of their own, and a batch spans no more rows than one read can check.
-func (p Plan) CanJoin(i int, size Size) bool {
-	first, next := p.Changes[0], p.Changes[i]
-	switch {
-	case first.Op == Head || (first.Op == Delete) != (next.Op == Delete):
-		return false
-	case next.Op == Delete:
-		return (first.Row-next.Row)*size.Columns < PageCells
-	case next.Op == Insert:
-		return true
-	default:
-		return (next.Row-first.Row)*(p.Keys[len(p.Keys)-1]+1-p.Keys[0]) < PageCells
-	}
-}
-
-// Cut returns the first n changes as a batch, and the rest. The claim never goes with
-// new headers, which may yet turn out to be misplaced, but with the batch after them.
-func (p Plan) Cut(n int) (batch, rest Plan) {
-	batch, rest = p, p
-	batch.Changes, rest.Changes = p.Changes[:n], p.Changes[n:]
-	if p.Starts(Head) {
-		batch.Claim = nil
-	} else {
-		rest.Claim = nil
-	}
-	if inserts := batch.Count(Insert); inserts > 0 && len(p.Fills) > 0 {
-		batch.Changes, rest.Fills = slices.Clone(batch.Changes), slices.Clone(p.Fills)
-		fillDown(batch.Changes[n-inserts:], rest.Fills)
-	}
-	return batch, rest
-}
-
-// fillDown gives the inserts their formulas, and leaves each fill as Sheets will have
-// rewritten it. That depends on the rows inserted so far, so it is done batch by batch.
-func fillDown(inserts []Change, fills []Fill) {
-	values := slices.Clone(inserts[0].Values)
-	for i, fill := range fills {
-		fills[i].Formula = afterInsert(fill.Formula, inserts[0].Row, len(inserts))
-		values = append(values, fill.From.Column)
-	}
-	slices.Sort(values)
-	var cells []Cell
-	for i, insert := range inserts {
-		cells = insert.New.Cells(cells, values[len(values)-1]+1)
-		for _, fill := range fills {
-			cells[fill.From.Column].Formula = Drag(fill.Formula, insert.Row-fill.From.Row)
-		}
-		inserts[i].New, inserts[i].Values = NewRow(cells...), values
-	}
-}

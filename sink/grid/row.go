@@ -69,20 +69,24 @@ func (r Row) Width() int {
 }
 
 func appendCell(packed []byte, c *Cell) []byte {
-	at, tag := len(packed), byte(c.Kind)
+	at := len(packed)
+	tag := byte(c.Kind)
 	packed = append(packed, 0)
 	if c.Kind == Number || c.Kind == Bool {
 		packed = binary.LittleEndian.AppendUint64(packed, math.Float64bits(c.Number))
 	}
 	if c.Text != "" {
-		tag, packed = tag|tagText, appendString(packed, c.Text)
+		tag |= tagText
+		packed = appendString(packed, c.Text)
 	}
 	if c.Formula != "" {
-		tag, packed = tag|tagFormula, appendString(packed, c.Formula)
+		tag |= tagFormula
+		packed = appendString(packed, c.Formula)
 	}
 	if c.Format != (Format{}) {
 		stock := slices.Index(stockFormats, c.Format)
-		tag, packed = tag|tagFormat, append(packed, byte(stock+1))
+		tag |= tagFormat
+		packed = append(packed, byte(stock+1))
 		if stock < 0 {
 			packed = appendString(appendString(packed, c.Format.Type), c.Format.Pattern)
 		}
@@ -109,7 +113,9 @@ func (u *unpacker) cell(c *Cell) bool {
 		return false
 	}
 	tag := u.take(1)[0]
-	c.Kind, c.Spilled, c.Noted = Kind(tag&tagKind), tag&tagSpilled != 0, tag&tagNoted != 0
+	c.Kind = Kind(tag & tagKind)
+	c.Spilled = tag&tagSpilled != 0
+	c.Noted = tag&tagNoted != 0
 	if c.Kind == Number || c.Kind == Bool {
 		c.Number = math.Float64frombits(binary.LittleEndian.Uint64([]byte(u.take(8))))
 	}

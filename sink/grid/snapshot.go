@@ -65,7 +65,8 @@ func (s *Snapshot) Revert(batch Plan) {
 
 func (s *Snapshot) replay(changes []Change) {
 	for len(changes) > 0 {
-		first, same := changes[0], 1
+		first := changes[0]
+		same := 1
 		for same < len(changes) && changes[same].Op == first.Op {
 			same++
 		}
@@ -92,7 +93,8 @@ func (s *Snapshot) insert(changes []Change) {
 	s.Rows = s.Rows[:first]
 	for _, change := range changes {
 		gap := change.Row - len(s.Rows)
-		s.Rows, below = append(append(s.Rows, below[:gap]...), change.New), below[gap:]
+		s.Rows = append(append(s.Rows, below[:gap]...), change.New)
+		below = below[gap:]
 	}
 	s.Rows = append(s.Rows, below...)
 	s.Size.Rows += len(changes)
@@ -104,7 +106,8 @@ func (s *Snapshot) delete(changes []Change) {
 	next := changes[len(changes)-1].Row
 	kept := s.Rows[:next]
 	for _, change := range slices.Backward(changes) {
-		kept, next = append(kept, s.Rows[next:change.Row]...), change.Row+1
+		kept = append(kept, s.Rows[next:change.Row]...)
+		next = change.Row + 1
 	}
 	s.Rows = append(kept, s.Rows[next:]...)
 	s.Size.Rows -= len(changes)

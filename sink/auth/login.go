@@ -1,4 +1,4 @@
-package sink
+package auth
 
 import (
 	"context"
@@ -20,7 +20,8 @@ import (
 func Login(ctx context.Context, clientFile []byte, scopes []Scope, visit func(address string)) ([]byte, error) {
 	config, err := google.ConfigFromJSON(clientFile)
 	if err != nil {
-		return nil, errors.New("this is not an OAuth client's file; in the Cloud console, create a client of type Desktop app and download its JSON")
+		return nil, errors.New("this is not an OAuth client's file; " +
+			"in the Cloud console, create a client of type Desktop app and download its JSON")
 	}
 	for _, scope := range scopes {
 		config.Scopes = append(config.Scopes, string(scope))
@@ -31,7 +32,8 @@ func Login(ctx context.Context, clientFile []byte, scopes []Scope, visit func(ad
 	}
 	config.RedirectURL = "http://" + listener.Addr().String()
 
-	state, verifier := rand.Text(), oauth2.GenerateVerifier()
+	state := rand.Text()
+	verifier := oauth2.GenerateVerifier()
 	answers := make(chan url.Values, 1)
 	server := &http.Server{Handler: redirectHandler(state, answers), ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = server.Serve(listener) }() // it ends by Close
@@ -52,7 +54,8 @@ func Login(ctx context.Context, clientFile []byte, scopes []Scope, visit func(ad
 		return nil, fmt.Errorf("the sign-in could not be completed: %w", err)
 	}
 	if token.RefreshToken == "" {
-		return nil, errors.New("no refresh token came back; remove the app's access in your Google account, and run login again")
+		return nil, errors.New("no refresh token came back; " +
+			"remove the app's access in your Google account, and run login again")
 	}
 	return json.MarshalIndent(map[string]string{
 		"type":          string(google.AuthorizedUser),
@@ -79,6 +82,3 @@ func redirectHandler(state string, answers chan<- url.Values) http.HandlerFunc {
 		}
 	}
 }
-
-// IsLogin reports whether c came from Login.
-func (c *Credentials) IsLogin() bool { return c.kind == google.AuthorizedUser }

@@ -9,7 +9,8 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"sheetsync/internal/phrase"
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
 )
@@ -17,22 +18,28 @@ import (
 // maxText is the most that a cell holds, in UTF-16 units.
 const maxText = 50_000
 
+// converter turns a warehouse's values into cells.
+type converter struct {
+	zone       *time.Location // the spreadsheet's
+	parsesText bool
+}
+
 // cell returns the cell for one value of a field, or the reason why no cell can hold it.
-func (r *Records) cell(f *field, v value.Value) (grid.Cell, error) {
+func (c converter) cell(f *field, v value.Value) (grid.Cell, error) {
 	if v.Kind == value.Null || v.Kind == value.Text && v.Text == "" {
 		return grid.Cell{}, nil
 	}
 	if v.Kind == value.Instant {
-		v.Time = v.Time.In(r.zone)
+		v.Time = v.Time.In(c.zone)
 	}
 	cell, err := naturalCell(v)
 	switch {
 	case err != nil:
 		return cell, err
 	case f.Type != "":
-		return r.convert(f.Type, v, cell)
-	case r.spec.ParseText && !f.identity && v.Kind == value.Text:
-		return r.parseText(cell), nil
+		return c.convert(f.Type, v, cell)
+	case c.parsesText && !f.identity && v.Kind == value.Text:
+		return c.parseText(cell), nil
 	}
 	return cell, nil
 }
@@ -59,7 +66,7 @@ func textCell(text string) (grid.Cell, error) {
 	text = strings.ToValidUTF8(text, "\ufffd")
 	if len(text) > maxText {
 		if units := len(utf16.Encode([]rune(text))); units > maxText {
-			return grid.Cell{}, fmt.Errorf("has %s, and a cell holds %s", phrase.Count(units, "character"), phrase.Number(maxText))
+			return grid.Cell{}, fmt.Errorf("has %s, and a cell holds %s", problem.Count(units, "character"), problem.Number(maxText))
 		}
 	}
 	return grid.TextCell(text), nil
@@ -95,8 +102,8 @@ func timeCell(v value.Value) grid.Cell {
 }
 
 // convert gives a value the type that its field asks for.
-func (r *Records) convert(to Type, v value.Value, natural grid.Cell) (grid.Cell, error) {
-	text := grid.Trim(v.String())
+func (c converter) convert(to Type, v value.Value, natural grid.Cell) (grid.Cell, error) {
+	text := layout.Trim(v.String())
 	switch to {
 	case Text:
 		return textCell(v.String())
@@ -110,16 +117,16 @@ func (r *Records) convert(to Type, v value.Value, natural grid.Cell) (grid.Cell,
 			return grid.NumberCell(grid.Round(n)), nil
 		}
 	case Boolean:
-		if b, ok := booleans[strings.ToLower(grid.Trim(natural.String()))]; ok {
+		if b, ok := booleans[strings.ToLower(layout.Trim(natural.String()))]; ok {
 			return grid.BoolCell(b), nil
 		}
 	case Date, DateTime:
-		if t, ok := r.parseTime(text); ok && t.Kind != value.Time {
+		if t, ok := c.parseTime(text); ok && t.Kind != value.Time {
 			t.Kind = map[Type]value.Kind{Date: value.Date, DateTime: value.DateTime}[to]
 			return timeCell(t), nil
 		}
 	}
-	return grid.Cell{}, fmt.Errorf("has %s, which is not a %s", phrase.Quote(text), to)
+	return grid.Cell{}, fmt.Errorf("has %s, which is not a %s", problem.Quote(text), to)
 }
 
 var booleans = map[string]bool{

@@ -1,0 +1,112 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"sheetsync/internal/config"
+	"sheetsync/mapping/ingest"
+	"sheetsync/mapping/problem"
+	"sheetsync/model"
+	"sheetsync/sink"
+)
+
+// route takes one tab to one table.
+type route struct {
+	tab      *sink.Tab
+	table    string
+	optional bool // nobody named the tab, so it may be empty
+	several  bool // the import has other tabs
+}
+
+// eachRoute uses each of an import's tabs on its own, so one that fails does not hold up the others.
+func (r *run) eachRoute(ctx context.Context, use func(route) error) error {
+	book, err := r.open(ctx, false)
+	if err != nil {
+		return err
+	}
+	routes, err := r.namedRoutes(book)
+	if err != nil {
+		return err
+	}
+	if routes == nil {
+		routes = r.everyRoute(book)
+	}
+	if err := r.nameTables(routes); err != nil {
+		return err
+	}
+	if len(routes) == 1 {
+		r.report.URL = routes[0].tab.URL()
+	}
+	var failures []error
+	for _, route := range routes {
+		route.several = len(routes) > 1
+		switch err := use(route); {
+		case errors.Is(err, problem.TabEmpty()) && route.optional:
+			r.report.Details.Add(problem.TabSkipped(route.tab.Title, "empty"))
+		case err != nil:
+			failures = append(failures, fmt.Errorf("tab %q into table %s: %w", route.tab.Title, route.table, err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (r *run) namedRoutes(book *sink.Book) (routes []route, err error) {
+	add := func(tab *sink.Tab, title, table string) {
+		switch {
+		case tab == nil:
+			err = errors.Join(err, problem.NoTabToLoad(title, book.Titles()))
+		case !tab.IsGrid:
+			err = errors.Join(err, problem.NoCellsToLoad(title))
+		}
+		routes = append(routes, route{tab: tab, table: table})
+	}
+	switch table := r.job.Import.Table; {
+	case r.to.Tab != "":
+		add(book.ByTitle(r.to.Tab), r.to.Tab, table)
+	case r.to.GID != nil && table != "":
+		add(book.ByID(*r.to.GID), fmt.Sprintf("gid=%d", *r.to.GID), table)
+	}
+	for _, target := range config.InOrder(r.job.Import.Tabs) {
+		add(book.ByTitle(target.Name), target.Name, target.Table)
+	}
+	return routes, err
+}
+
+func (r *run) everyRoute(book *sink.Book) (routes []route) {
+	table := r.job.Import.Table
+	for _, tab := range book.Tabs {
+		if tab.IsGrid {
+			routes = append(routes, route{tab: tab, table: table, optional: table == ""})
+		} else {
+			r.report.Details.Add(problem.TabSkipped(tab.Title, "a chart or a connected sheet"))
+		}
+	}
+	return routes
+}
+
+// nameTables names a table after its tab where the file does not, and keeps two tabs from replacing each other.
+func (r *run) nameTables(routes []route) error {
+	job := r.job.Import
+	naming := job.Spec().Naming
+	naming.AsIs = false
+	sources := map[string]string{}
+	for i := range routes {
+		route := &routes[i]
+		if route.table == "" {
+			name := cmp.Or(naming.Name(route.tab.Title), fmt.Sprintf("tab_%d", route.tab.ID))
+			route.table = ingest.Fit(name, "", r.longestName())
+		}
+		mayShare := !route.optional && job.Mode != model.Replace && job.Table == ""
+		if other, taken := sources[strings.ToLower(route.table)]; taken && !mayShare {
+			return problem.TabsShareTable(other, route.tab.Title, route.table)
+		}
+		sources[strings.ToLower(route.table)] = route.tab.Title
+	}
+	return nil
+}
+
+func (r *run) longestName() int { return r.file.Warehouses[r.job.Warehouse].Engine.LongestName }

@@ -1,0 +1,100 @@
+package reconcile
+
+import (
+	"context"
+	"slices"
+
+	"sheetsync/sink"
+	"sheetsync/sink/grid"
+)
+
+// check compares part of the live tab with a snapshot, to learn whether anything has moved.
+type check struct {
+	area    grid.Area
+	rows    []int // the rows that count; nil for all of the area
+	columns []int // likewise
+	strict  bool  // the results of formulas count
+}
+
+// checks are read together, in one request.
+type checks []check
+
+func rowCheck(row int) check { return check{area: grid.WholeRows(row, row+1)} }
+
+// columnCheck checks some columns, given in ascending order, from row top up to bottom.
+func columnCheck(columns []int, top, bottom int) check {
+	return check{area: grid.Area{Top: top, Bottom: bottom, Left: columns[0], Right: grid.Reach(columns)}, columns: columns}
+}
+
+// areas returns what must be read.
+func (all checks) areas() []grid.Area {
+	areas := make([]grid.Area, len(all))
+	for i, check := range all {
+		areas[i] = check.area
+	}
+	return areas
+}
+
+// fit reports whether one request can read the checks in a grid of the given size.
+func (all checks) fit(size grid.Size) bool {
+	cells := 0
+	for _, check := range all {
+		cells += check.area.Within(size).Cells()
+	}
+	return cells <= 2*pageCells
+}
+
+// verify fails with sink.ErrMoved unless the live tab passes the checks.
+func (all checks) verify(ctx context.Context, tab *sink.Tab, detail sink.Detail, want *grid.Snapshot) error {
+	view, err := tab.Read(ctx, sink.Reading{Detail: detail, Areas: all.areas()})
+	if err == nil && !all.pass(want, view) {
+		return sink.ErrMoved
+	}
+	return err
+}
+
+// pass reports whether the view shows what the snapshot has.
+func (all checks) pass(want *grid.Snapshot, view grid.View) bool {
+	return !slices.ContainsFunc(all, func(c check) bool { return !c.pass(want, view) })
+}
+
+func (c check) pass(want *grid.Snapshot, view grid.View) bool {
+	width := 0
+	if c.area.Right != grid.End {
+		width = c.area.Right
+	}
+	var wanted, seen []grid.Cell
+	for _, row := range c.rowsIn(want, view) {
+		seen = view.Cells(row, seen, width)
+		wanted = want.Row(row).Cells(wanted, len(seen))
+		seen = append(seen, make([]grid.Cell, len(wanted)-len(seen))...)
+		columns := c.columns
+		if columns == nil {
+			columns = grid.Span(c.area.Left, min(c.area.Right, len(wanted)))
+		}
+		if slices.ContainsFunc(columns, func(column int) bool { return !c.same(wanted[column], seen[column]) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// rowsIn returns the rows that count, as far down as either side has content.
+func (c check) rowsIn(want *grid.Snapshot, view grid.View) []int {
+	if c.rows != nil {
+		return c.rows
+	}
+	bottom := len(want.Rows)
+	for _, block := range view {
+		bottom = max(bottom, block.Top+len(block.Rows))
+	}
+	return grid.Span(c.area.Top, min(c.area.Bottom, bottom))
+}
+
+func (c check) same(want, seen grid.Cell) bool {
+	if c.strict {
+		return want.SameValue(seen)
+	}
+	hasNewNote := seen.Noted && !want.Noted
+	return want.Resembles(seen) && !hasNewNote
+}

@@ -1,0 +1,182 @@
+// Package reconcile brings one tab in step with a sync's records. It knows no YAML and no SQL.
+//
+// A Reconciler works in rounds: it reads its Target, repairs what an earlier round wrote in the wrong
+// place, diffs, and has a sender write and check the plan. Any surprise starts another round with the
+// same records, so that one loop is retry, verification and repair. It ends with a Result.
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/problem"
+	"sheetsync/sink"
+	"sheetsync/sink/grid"
+)
+
+// Grace is how long a write in flight, its check and its repair may go on after the program is told to stop.
+const Grace = 20 * time.Second
+
+// Options say how to reconcile.
+type Options struct {
+	DryRun    bool
+	BatchRows int            // the most rows in one write; 0 for as many as fit
+	Stamp     *Stamp         // a cell that the plan must keep clear of
+	Progress  func(Progress) // called after each batch
+}
+
+// Progress is how far the writing has come.
+type Progress struct {
+	Batches     int
+	Sent, Total int // changes to rows
+}
+
+// Result is what a Reconciler did, also if it failed.
+type Result struct {
+	Counts
+	Problems problem.List
+	Plan     *mapping.Description // of a dry run
+}
+
+// Reconciler brings one tab in step, once.
+type Reconciler struct {
+	records *mapping.Records
+	target  *Target
+	options Options
+
+	size      batchSize
+	unchecked []*uncheckedWrite // the latest last
+	tally     tally
+	progress  Progress
+	result    Result
+}
+
+// New returns a reconciler for a target that is open.
+func New(records *mapping.Records, target *Target, options Options) *Reconciler {
+	return &Reconciler{records: records, target: target, options: options, size: newBatchSize(options.BatchRows)}
+}
+
+// Run reads, diffs and writes until the tab is in step.
+func (r *Reconciler) Run(ctx context.Context) (Result, error) {
+	err := r.converge(ctx)
+	for _, write := range r.unchecked {
+		r.result.Problems.Add(write.problems()...)
+	}
+	r.result.Counts = r.tally.counts(r.records)
+	return r.result, err
+}
+
+func (r *Reconciler) converge(ctx context.Context) error {
+	grace, cancel := outlast(ctx)
+	defer cancel()
+	// A repair is urgent: it outlives the order to stop, for a while.
+	current := func() context.Context {
+		if len(r.unchecked) > 0 {
+			return grace
+		}
+		return ctx
+	}
+	rounds := newRounds(r.target.Session)
+	for {
+		s, err := r.readAndRepair(current(), grace)
+		if err == nil {
+			err = r.diffAndWrite(ctx, grace, s)
+		}
+		if !errors.Is(err, sink.ErrMoved) {
+			return err
+		}
+		rounds.count(err, r.tally.left)
+		if err := rounds.pause(current(), err, len(r.unchecked) > 0); err != nil {
+			return err
+		}
+		if err := r.reopen(current()); err != nil {
+			return err
+		}
+	}
+}
+
+// outlast returns a context that ends some Grace after ctx does.
+func outlast(ctx context.Context) (context.Context, context.CancelFunc) {
+	grace, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(Grace, func() { cancel(sink.ErrStopped) }) })
+	return grace, func() {
+		stop()
+		cancel(nil)
+	}
+}
+
+func (r *Reconciler) reopen(ctx context.Context) error {
+	earlier := r.target.tab
+	if err := r.target.Open(ctx); err != nil {
+		return err
+	}
+	if now := r.target.tab; now == nil || now.ID != earlier.ID {
+		r.unchecked = nil // they went with their tab
+	}
+	return nil
+}
+
+// readAndRepair returns a sender for the tab, once that holds no misplaced write.
+func (r *Reconciler) readAndRepair(ctx, grace context.Context) (*sender, error) {
+	r.target.planTab(r.records)
+	read := r.target.readEnough
+	if len(r.unchecked) > 0 {
+		read = r.target.readAll
+	}
+	content, err := read(ctx, r.records)
+	if err != nil {
+		return nil, err
+	}
+	s := newSender(r.target, content, &r.size)
+	return s, r.repair(ctx, grace, s)
+}
+
+func (r *Reconciler) diffAndWrite(ctx, grace context.Context, s *sender) error {
+	diff, err := mapping.Compare(r.records, r.target.holding(s.content), r.tally.isAdded)
+	if err != nil {
+		return err
+	}
+	if err := diff.Guard(r.target.bounds(r.options.Stamp)); err != nil {
+		return err
+	}
+	r.result.Problems.Add(diff.Problems...)
+	r.tally.plan(diff, r.records.Size().Rows)
+	if r.options.DryRun {
+		r.result.Plan = new(diff.Describe())
+		r.result.Plan.NewTab = r.target.tab.Missing
+		r.tally.count(diff.Plan)
+		return nil
+	}
+
+	r.target.tab.Reserve(diff.Size())
+	r.progress.Total = r.progress.Sent + len(diff.Plan.Changes)
+	err = r.send(ctx, grace, s, diff.Plan, diff.Place, func(batch grid.Plan) {
+		r.tally.count(batch)
+		r.progress.Sent += len(batch.Changes)
+	})
+	// No check can tell two rows with one identifier apart, or sees a row go that no batch came near.
+	mayHaveSwapped := diff.Doubled && diff.Plan.Count(grid.Update) > 0
+	if err == nil && (mayHaveSwapped || s.lostRows) {
+		return sink.ErrMoved
+	}
+	return err
+}
+
+// send sends a plan, and keeps what a repair will need if a batch fails its check.
+func (r *Reconciler) send(
+	ctx, grace context.Context, s *sender, plan grid.Plan, place mapping.Place, applied func(grid.Plan),
+) error {
+	failed, err := s.send(ctx, grace, plan, func(batch grid.Plan) {
+		applied(batch)
+		r.tally.countCells(batch)
+		r.progress.Batches++
+		r.options.Progress(r.progress)
+	})
+	if failed != nil {
+		write := &uncheckedWrite{before: s.content, place: place, batch: *failed, sequence: s.tab.Sequence()}
+		r.unchecked = append(r.unchecked, write)
+	}
+	return err
+}

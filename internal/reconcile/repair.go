@@ -1,0 +1,81 @@
+package reconcile
+
+import (
+	"context"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/problem"
+	"sheetsync/mapping/repair"
+	"sheetsync/sink/grid"
+)
+
+// mostUnchecked bounds repairing a repair: on a tab that moves under every write, each one does new harm.
+const mostUnchecked = 3
+
+// uncheckedWrite is a batch that applied and failed its check. It is kept until its repair has applied.
+type uncheckedWrite struct {
+	before   *grid.Snapshot
+	place    mapping.Place
+	batch    grid.Plan
+	sequence int // of its marker
+
+	isExamined bool
+	unsent     problem.List // what its last repair would have put right
+}
+
+// problems says what a person must know, if the run ends with this write unrepaired.
+func (w *uncheckedWrite) problems() problem.List {
+	switch {
+	case len(w.batch.Changes) == 0:
+		return nil
+	case w.isExamined:
+		return w.unsent
+	default:
+		return problem.List{problem.WriteUnchecked(w.batch.Rows())}
+	}
+}
+
+// forget drops the inserts that a batch of the repair has taken out.
+// The same rows may come to stand there again, as a rival's.
+func (w *uncheckedWrite) forget(repairBatch grid.Plan) {
+	if repairBatch.Starts(grid.Delete) {
+		w.batch.Changes = w.batch.Changes[:len(w.batch.Changes)-len(repairBatch.Changes)]
+	}
+}
+
+// repair takes back the unchecked writes, the latest first, since that one may be the repair of the one before.
+func (r *Reconciler) repair(ctx, grace context.Context, s *sender) error {
+	for len(r.unchecked) > 0 {
+		last := len(r.unchecked) - 1
+		if err := r.repairOne(ctx, grace, s, r.unchecked[last]); err != nil {
+			return err
+		}
+		r.unchecked = r.unchecked[:last]
+	}
+	return nil
+}
+
+func (r *Reconciler) repairOne(ctx, grace context.Context, s *sender, write *uncheckedWrite) error {
+	planned := repair.Plan(repair.Write{
+		Before: write.before,
+		Table:  mapping.NewSurvey(r.records, write.before, write.place),
+		Batch:  write.batch,
+		Now:    s.content,
+		Rival:  s.tab.WrittenSince(write.sequence),
+	})
+	r.result.Problems.Add(planned.Doubts...)
+	write.isExamined = true
+	write.unsent = planned.IfUnsent()
+	if planned.Plan.IsEmpty() {
+		r.result.Problems.Add(planned.Mends...)
+		return nil
+	}
+	if len(r.unchecked) >= mostUnchecked {
+		return problem.KeepsChanging()
+	}
+	return r.send(ctx, grace, s, planned.Plan, planned.Place, func(batch grid.Plan) {
+		r.result.Problems.Add(planned.Mends...)
+		r.tally.takeBack(batch)
+		write.forget(batch)
+	})
+}

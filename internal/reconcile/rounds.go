@@ -1,0 +1,81 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"sheetsync/mapping/problem"
+	"sheetsync/sink"
+)
+
+// How many rounds in a row may end without progress.
+const (
+	mostMoves      = 10
+	mostRivals     = 60 // a rival is at least getting somewhere
+	promptRounds   = 2  // that start without a wait
+	roundsToRepair = 4  // that a repair gets on top of mostMoves
+)
+
+// rounds decides whether to start another round after a change to the tab, and when.
+type rounds struct {
+	session       *sink.Session
+	waits         *sink.Backoff
+	least         int // the least work that has been left so far
+	moves, rivals int
+}
+
+func newRounds(session *sink.Session) *rounds {
+	return &rounds{session: session, waits: session.Backoff(), least: math.MaxInt}
+}
+
+// count takes a round that was cut short with some work left.
+// Progress is less work left than ever before, so it cannot go on for ever.
+func (r *rounds) count(cause error, left int) {
+	if left < r.least {
+		*r = *newRounds(r.session)
+		r.least = left
+	}
+	if errors.Is(cause, sink.ErrRival) {
+		r.rivals++
+	} else {
+		r.moves++
+	}
+}
+
+// pause waits for the next round, or fails if there is to be none. A repair does not wait.
+func (r *rounds) pause(ctx context.Context, cause error, mustRepair bool) error {
+	mayHurry := r.moves <= mostMoves+roundsToRepair && r.rivals <= promptRounds
+	switch {
+	case mustRepair && mayHurry:
+		return nil
+	case r.moves > mostMoves:
+		return problem.KeepsChanging()
+	case r.rivals > mostRivals:
+		return problem.Crowded()
+	case r.moves+r.rivals <= promptRounds:
+		return nil
+	default:
+		return r.waits.Wait(ctx, "waiting, because "+cause.Error())
+	}
+}
+
+// UntilStill repeats a step, and reopen before it, for as long as a change to the tab cuts it short.
+func UntilStill(
+	ctx context.Context, session *sink.Session, step func() error, reopen func(context.Context) error,
+) error {
+	rounds := newRounds(session)
+	for {
+		err := step()
+		if !errors.Is(err, sink.ErrMoved) {
+			return err
+		}
+		rounds.count(err, 0)
+		if err := rounds.pause(ctx, err, false); err != nil {
+			return err
+		}
+		if err := reopen(ctx); err != nil {
+			return err
+		}
+	}
+}

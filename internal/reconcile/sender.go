@@ -1,0 +1,124 @@
+package reconcile
+
+import (
+	"context"
+
+	"sheetsync/sink"
+	"sheetsync/sink/grid"
+)
+
+// sender writes plans to one tab in batches, and checks the positions around each.
+// Each reply carries the check after its own batch, and the check before the next.
+type sender struct {
+	session *sink.Session
+	tab     *sink.Tab
+	content *grid.Snapshot // the tab, as the batches that passed their check have left it
+	size    *batchSize
+
+	verified bool // the last request has shown the tab as the next batch needs it
+	lostRows bool // people have deleted rows that no batch came near
+}
+
+func newSender(target *Target, read Content, size *batchSize) *sender {
+	return &sender{session: target.Session, tab: target.tab, content: read.Snapshot, size: size, verified: read.isWhole}
+}
+
+// send sends a plan, and calls applied for each batch that has. No new batch goes out once ctx
+// has ended, but one in flight and its check have until grace does. If a batch applied and
+// cannot be shown to have gone where it was meant to, that batch is returned with the error.
+func (s *sender) send(ctx, grace context.Context, plan grid.Plan, applied func(grid.Plan)) (*grid.Plan, error) {
+	waits := s.session.Backoff()
+	batch, rest := s.cut(plan)
+	for !plan.IsEmpty() {
+		next, afterNext := s.size.cut(s.tab, rest)
+		after, ahead := checksAfter(batch), checksAhead(next)
+		view, err := s.write(ctx, grace, batch, after, ahead)
+		if sink.IsTransient(err) {
+			s.verified = false
+			s.size.shrink() // Google also answers 503 to a request that is too much for it
+			if err := waits.Retry(ctx, err); err != nil {
+				return nil, err
+			}
+			batch, rest = s.cut(plan)
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		applied(batch)
+		if err := s.confirm(grace, batch, after, view); err != nil {
+			return s.suspect(batch), err
+		}
+		s.verified = view != nil && ahead != nil
+		if s.verified && !ahead.pass(s.content, view) {
+			return nil, sink.ErrMoved
+		}
+		waits = s.session.Backoff()
+		s.size.grow()
+		plan, batch, rest = rest, next, afterNext
+	}
+	return nil, nil
+}
+
+// cut sends no rows with the making of a tab, which no marker can guard.
+func (s *sender) cut(plan grid.Plan) (batch, rest grid.Plan) {
+	if s.tab.Missing && !plan.Starts(grid.Head) {
+		return cutAt(plan, 0)
+	}
+	return s.size.cut(s.tab, plan)
+}
+
+// checksAhead returns the checks before a batch that the reply to the one before can make.
+// What is typed in a deleted row cannot be brought back, so a delete is checked last thing.
+func checksAhead(next grid.Plan) checks {
+	if next.IsEmpty() || next.Starts(grid.Delete) {
+		return nil
+	}
+	return checksBefore(next)
+}
+
+func (s *sender) write(ctx, grace context.Context, batch grid.Plan, after, ahead checks) (grid.View, error) {
+	reply := ahead.areas()
+	if after.fit(s.content.Size) {
+		reply = append(after.areas(), reply...)
+	}
+	return s.tab.Send(grace, sink.Batch{Plan: batch, Reply: reply, Ready: func(waited bool) error {
+		switch {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case s.tab.Missing, s.verified && !waited:
+			return nil
+		default:
+			return checksBefore(batch).verify(ctx, s.tab, sink.Entered, s.content)
+		}
+	}})
+}
+
+// confirm makes sure that a batch which has applied went where it was meant to. Only then does content keep it.
+func (s *sender) confirm(ctx context.Context, batch grid.Plan, after checks, reply grid.View) (err error) {
+	s.content.Apply(batch)
+	switch {
+	case !after.fit(s.content.Size):
+		err = sink.ErrMoved // too much for one request, so the next round's read is the check
+	case reply == nil:
+		err = after.verify(ctx, s.tab, sink.Entered, s.content)
+	case !after.pass(s.content, reply):
+		err = sink.ErrMoved
+	}
+	if err != nil {
+		s.content.Revert(batch)
+		return err
+	}
+	s.lostRows = s.lostRows || s.tab.Size.Rows < s.content.Size.Rows
+	s.content.Size = s.tab.Size
+	return nil
+}
+
+// suspect returns a batch that failed its check, unless it can have done no harm.
+func (s *sender) suspect(batch grid.Plan) *grid.Plan {
+	hadNothingToHit := batch.Starts(grid.Head) && s.content.Width() == 0
+	if len(batch.Changes) == 0 || hadNothingToHit {
+		return nil
+	}
+	return &batch
+}

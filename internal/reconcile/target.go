@@ -1,0 +1,124 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/problem"
+	"sheetsync/sink"
+	"sheetsync/sink/grid"
+)
+
+// Target is the tab that a sync writes. It is found anew each time that the spreadsheet is opened.
+type Target struct {
+	Session  *sink.Session
+	OpenBook func(context.Context) (*sink.Book, error)
+	Spec     mapping.Spec
+	GID      *int64 // in place of the spec's name for the tab
+
+	book *sink.Book
+	tab  *sink.Tab // nil while it is missing and its size is not known
+}
+
+// Open reads the spreadsheet's properties, and finds the tab if it is there.
+func (t *Target) Open(ctx context.Context) error {
+	book, err := t.OpenBook(ctx)
+	if err != nil {
+		return err
+	}
+	t.book = book
+	t.tab = t.find()
+	switch {
+	case t.tab == nil && t.GID != nil:
+		return problem.NoSuchGID(*t.GID)
+	case t.tab == nil && !t.Spec.Mode.Adds:
+		return problem.NoTabToUpdate(t.Spec.Tab, book.Titles())
+	case t.tab != nil && !t.tab.IsGrid:
+		return problem.NoCellsToWrite(t.tab.Title)
+	}
+	return nil
+}
+
+// find follows a tab that the sync has claimed, whatever it is called now.
+func (t *Target) find() *sink.Tab {
+	if t.GID != nil {
+		return t.book.ByID(*t.GID)
+	}
+	isClaimed := func(tab *sink.Tab) bool {
+		claim := tab.Claim(t.Spec.Name)
+		return claim != nil && sink.SameTitle(claim.Tab, t.Spec.Tab)
+	}
+	named := t.book.ByTitle(t.Spec.Tab)
+	if named != nil && isClaimed(named) {
+		return named
+	}
+	return cmp.Or(t.book.Find(isClaimed), named)
+}
+
+// Tab returns the tab, or nil if there is none to write yet.
+func (t *Target) Tab() *sink.Tab {
+	if t.tab == nil || t.tab.Missing || !t.tab.IsGrid {
+		return nil
+	}
+	return t.tab
+}
+
+// Zone is the spreadsheet's time zone.
+func (t *Target) Zone() *time.Location { return t.book.Zone }
+
+// Room is what the other tabs leave for this one.
+func (t *Target) Room() grid.Room { return t.book.Room(t.tab) }
+
+// planTab gives a missing tab its size: one row more than the header, since
+// a tab cannot have only frozen rows, and new rows take that row's plain style.
+func (t *Target) planTab(records *mapping.Records) {
+	if t.tab == nil {
+		start := t.Spec.Start
+		t.tab = t.book.NewTab(t.Spec.Tab, grid.Size{Rows: start.Row + 2, Columns: start.Column + records.Size().Columns})
+	}
+}
+
+// holding returns the tab as mapping sees it, given its content.
+func (t *Target) holding(content *grid.Snapshot) mapping.Tab {
+	return mapping.Tab{Snapshot: content, Claim: t.tab.Claim(t.Spec.Name)}
+}
+
+func (t *Target) bounds(stamp *Stamp) mapping.Bounds {
+	bounds := mapping.Bounds{Locks: t.tab.Locks, Account: t.Session.Account(), Room: t.Room(), IsNew: t.tab.Missing}
+	if stamp != nil && t.stampTab(*stamp) == t.tab {
+		bounds.Stamp = &stamp.At
+	}
+	return bounds
+}
+
+// untilStill repeats a step, for as long as a change to the tab cuts it short.
+func (t *Target) untilStill(ctx context.Context, step func() error) error {
+	return UntilStill(ctx, t.Session, step, t.Open)
+}
+
+// CheckHeader fails if the top of the tab shows that a run would.
+func (t *Target) CheckHeader(ctx context.Context, records *mapping.Records) error {
+	return t.untilStill(ctx, func() error {
+		if t.Tab() == nil {
+			return nil
+		}
+		top, err := t.readTop(ctx, records)
+		if err != nil {
+			return err
+		}
+		return mapping.CheckHeader(records, t.holding(top))
+	})
+}
+
+// Narrow reads the tab, and drops the records that match none of its rows.
+func (t *Target) Narrow(ctx context.Context, records *mapping.Records) error {
+	return t.untilStill(ctx, func() error {
+		content, err := t.readAll(ctx, records)
+		if err != nil {
+			return err
+		}
+		return records.Narrow(t.holding(content.Snapshot))
+	})
+}

@@ -1,0 +1,122 @@
+// Package problem words everything that a run has to say about a tab, a result or a table.
+//
+// A Problem is data: a code, a severity, the cells that it concerns, and its text with and without
+// users' values. Each code has one function here, so other packages say what they found and never
+// how to put it. A Sample gathers the Examples for one, and a List is what a run has found so far.
+package problem
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"sheetsync/sink/grid"
+)
+
+// Code names a kind of problem. Scripts rely on it, so it never changes.
+type Code string
+
+// Severity is what a problem means for its run.
+type Severity string
+
+// The severities.
+const (
+	Info    Severity = "info"    // the run is ok all the same
+	Warning Severity = "warning" // the run ends, and is partial
+	Error   Severity = "error"   // the run stops, and has failed
+)
+
+// Problem is one thing that a person should know. One of severity Error is returned as an error.
+type Problem struct {
+	Code     Code        `json:"code"`
+	Severity Severity    `json:"severity"`
+	Cells    []grid.Area `json:"cells"`
+	Text     string      `json:"-"`
+	Summary  string      `json:"-"` // the text without users' values
+}
+
+func (p Problem) Error() string { return p.Text }
+
+// Failure is the problem of a run that an error has stopped. That may be no Problem, but Google's or a driver's.
+func Failure(err error) Problem {
+	if problem, ok := errors.AsType[Problem](err); ok {
+		return problem
+	}
+	return word("failed", Error, "%v", err)
+}
+
+// Is reports whether target is a problem of the same kind.
+func (p Problem) Is(target error) bool {
+	other, ok := target.(Problem)
+	return ok && other.Code == p.Code
+}
+
+// word makes a problem. Its cells are those of the addresses, areas and samples among args.
+func word(code Code, severity Severity, format string, args ...any) Problem {
+	problem := Problem{Code: code, Severity: severity, Cells: []grid.Area{}, Text: fmt.Sprintf(format, args...)}
+	public := slices.Clone(args)
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case grid.Address:
+			problem.Cells = append(problem.Cells, arg.Area())
+		case grid.Area:
+			problem.Cells = append(problem.Cells, arg)
+		case Sample:
+			problem.Cells = append(problem.Cells, arg.cells...)
+			public[i] = arg.withoutValues()
+		}
+	}
+	problem.Summary = fmt.Sprintf(format, public...)
+	return problem
+}
+
+// at adds cells that the text does not spell out.
+func (p Problem) at(cells ...grid.Area) Problem {
+	p.Cells = append(p.Cells, cells...)
+	return p
+}
+
+func (p Problem) after(prefix string) Problem {
+	p.Text = prefix + p.Text
+	p.Summary = prefix + p.Summary
+	return p
+}
+
+// InTab says which of an import's tabs a problem is in.
+func (p Problem) InTab(title string) Problem { return p.after(fmt.Sprintf("tab %q: ", title)) }
+
+// Foreseen is a problem that would stop a run, as a preview shows it.
+func (p Problem) Foreseen() Problem { return p.after("a run would fail: ") }
+
+// List is the problems of one run, in the order that they came up.
+type List []Problem
+
+// Add adds the problems that the list does not have yet.
+func (l *List) Add(problems ...Problem) {
+	for _, problem := range problems {
+		if !slices.ContainsFunc(*l, func(known Problem) bool { return known.Text == problem.Text }) {
+			*l = append(*l, problem)
+		}
+	}
+}
+
+// AddFor adds the problem that a sample shows, unless the sample is empty.
+func (l *List) AddFor(sample Sample, problem func(Sample) Problem) {
+	if sample.Count > 0 {
+		l.Add(problem(sample))
+	}
+}
+
+// Has reports whether any problem has the given severity.
+func (l List) Has(severity Severity) bool {
+	return slices.ContainsFunc(l, func(p Problem) bool { return p.Severity == severity })
+}
+
+// Texts returns each problem's text.
+func (l List) Texts() []string {
+	texts := make([]string, len(l))
+	for i, problem := range l {
+		texts[i] = problem.Text
+	}
+	return texts
+}

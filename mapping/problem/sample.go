@@ -1,0 +1,132 @@
+package problem
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"sheetsync/sink/grid"
+)
+
+// So that a million faults make a short message, and a report of bounded size.
+const (
+	mostExamples = 20
+	mostCells    = 10_000 // past which the last area grows to cover the rest
+)
+
+// Example is one instance of a problem: a place, a value, or both.
+type Example struct {
+	cells  grid.Area // zero if it is not in the tab
+	place  string
+	remark string // which may hold users' values
+}
+
+// Cell is an example at an address.
+func Cell(at grid.Address) Example { return Cells(at.Area()) }
+
+// Cells is an example that is a range.
+func Cells(area grid.Area) Example { return Example{cells: area, place: area.String()} }
+
+// Row is an example that is a whole row.
+func Row(row int) Example {
+	return Example{cells: grid.WholeRows(row, row+1), place: fmt.Sprint("row ", row+1)}
+}
+
+// RowNumber is a Row in a list that holds nothing else.
+func RowNumber(row int) Example {
+	return Example{cells: grid.WholeRows(row, row+1), place: fmt.Sprint(row + 1)}
+}
+
+// ResultRow is the nth row of a query's result.
+func ResultRow(n int) Example { return Example{place: fmt.Sprint("row ", n)} }
+
+// Value is an example that is one of users' values, such as an identifier.
+func Value(text string) Example { return Example{remark: Quote(text)} }
+
+// In says where in the tab a value stands.
+func (e Example) In(cells grid.Area) Example {
+	e.cells = cells
+	return e
+}
+
+// Because adds a reason.
+func (e Example) Because(reason string) Example {
+	e.remark += " (" + reason + ")"
+	return e
+}
+
+// Holding adds what a row holds.
+func (e Example) Holding(row grid.Row) Example {
+	var values []string
+	for _, cell := range row.Cells(nil, 0) {
+		if !cell.IsBlank() {
+			values = append(values, cell.Entered())
+		}
+	}
+	return e.Because(Names(values))
+}
+
+// Was adds what a cell held, or the several things that it may have.
+func (e Example) Was(olds ...grid.Cell) Example {
+	var values []string
+	for _, old := range olds {
+		if !slices.Contains(values, old.Entered()) {
+			values = append(values, old.Entered())
+		}
+	}
+	switch len(values) {
+	case 0:
+		return e.Because("its old value is not known")
+	case 1:
+		return e.Because("was " + Names(values))
+	default:
+		return e.Because("was one of " + Names(values))
+	}
+}
+
+// Sample counts examples, and keeps the words of the first few and the cells of all.
+type Sample struct {
+	Count int
+	first []Example
+	cells []grid.Area
+}
+
+// Add counts one example.
+func (s *Sample) Add(example Example) {
+	s.Count++
+	if s.Count <= mostExamples {
+		s.first = append(s.first, example)
+	}
+	switch {
+	case example.cells == grid.Area{}:
+	case len(s.cells) < mostCells:
+		s.cells = append(s.cells, example.cells)
+	default:
+		s.cells[mostCells-1] = s.cells[mostCells-1].Union(example.cells)
+	}
+}
+
+func (s Sample) String() string {
+	return s.list(func(e Example) string { return e.place + e.remark })
+}
+
+func (s Sample) withoutValues() string {
+	if slices.ContainsFunc(s.first, func(e Example) bool { return e.place == "" }) {
+		return Count(s.Count, "value") + " that the log names"
+	}
+	return s.list(func(e Example) string { return e.place })
+}
+
+func (s Sample) list(spell func(Example) string) string {
+	texts := make([]string, len(s.first))
+	for i, example := range s.first {
+		texts[i] = spell(example)
+	}
+	list := strings.Join(texts, ", ")
+	if more := s.Count - len(s.first); more > 0 {
+		list += " and " + humanize.Comma(int64(more)) + " more"
+	}
+	return list
+}

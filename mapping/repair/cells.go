@@ -1,0 +1,187 @@
+package repair
+
+import (
+	"slices"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/problem"
+	"sheetsync/sink/grid"
+)
+
+// holes are the addresses that we may have overwritten.
+type holes map[grid.Address]bool
+
+// findHoles returns the addresses that still hold what the updates sent there, and whether all do.
+func (r *repairer) findHoles(updates []grid.Change) (found holes, all bool) {
+	found = holes{}
+	all = true
+	now := reader{Snapshot: r.Now}
+	var sent []grid.Cell
+	for _, update := range updates {
+		columns := slices.Concat(update.Values, update.Formats)
+		sent = update.New.Cells(sent, slices.Max(columns)+1)
+		for _, column := range columns {
+			at := address(update.Row, column)
+			stands := now.at(at).Format.Pattern == sent[column].Format.Pattern
+			if slices.Contains(update.Values, column) {
+				stands = now.at(at).Holds(sent[column])
+			}
+			if stands {
+				found[at] = true
+			}
+			all = all && stands
+		}
+	}
+	return found, all
+}
+
+// allLanded reports whether every update is on the row that it was meant for. Each of those cells
+// differed before, so each was hit by one of our writes, and no write is left over to do harm.
+func (r *repairer) allLanded(updates []grid.Change, allStand bool) bool {
+	// That argument fails if someone else wrote too, or if a line is known only by what we wrote in it.
+	isKnownByOurWrite := r.Batch.Starts(grid.Head) || allStand && !r.Batch.Identified
+	if len(updates) == 0 || r.Rival || isKnownByOurWrite {
+		return false
+	}
+	intended := r.Before.Clone()
+	intended.Apply(grid.Plan{Changes: updates})
+	a := align(r.Table, intended, r.Now, nil)
+	for _, update := range updates {
+		for _, column := range slices.Concat(update.Values, update.Formats) {
+			at := address(a.rows.to[update.Row], a.columns.to[column])
+			if at.Row == absent || at.Column == absent {
+				return false
+			}
+			want, have := a.before.at(address(update.Row, column)), a.now.at(at)
+			lacksFormat := slices.Contains(update.Formats, column) && want.Format.Pattern != have.Format.Pattern
+			if lacksFormat || !want.Resembles(have) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// fillHoles gives each hole what stood there before.
+func (r *repairer) fillHoles(updates []grid.Change, allStand bool) {
+	var mended, emptied problem.Sample
+	for _, update := range updates {
+		change := r.fillRow(update, allStand)
+		if change.Values != nil || change.Formats != nil {
+			r.changes = append(r.changes, change)
+		}
+		for _, column := range change.Values {
+			at := address(change.Row, column)
+			mended.Add(problem.Cell(at))
+			if r.isFresh(at) {
+				emptied.Add(problem.Cell(at))
+			}
+		}
+	}
+	r.mends.AddFor(mended, problem.CellsRepaired)
+	r.mends.AddFor(emptied, problem.BlankHit)
+}
+
+// fillRow returns the change that fills the holes of one update.
+func (r *repairer) fillRow(update grid.Change, allStand bool) grid.Change {
+	change := grid.Change{Op: grid.Update, Row: update.Row, Record: grid.NoRecord, Old: r.now.Row(update.Row)}
+	cells := change.Old.Cells(nil, len(r.columns.from))
+	for column := range cells {
+		old, restore := r.restoration(address(update.Row, column), update, allStand)
+		if !restore {
+			continue
+		}
+		cell := &cells[column]
+		if slices.Contains(update.Formats, column) && cell.Format != old.Format {
+			cell.Format = old.Format
+			change.Formats = append(change.Formats, column)
+		}
+		if slices.Contains(update.Values, column) && !cell.Holds(old) {
+			old.Format = cell.Format
+			old.Noted = cell.Noted
+			*cell = old
+			change.Values = append(change.Values, column)
+		}
+	}
+	change.New = grid.NewRow(cells...)
+	return change
+}
+
+// restoration returns what to put back at an address that an update wrote, if anything should be.
+func (r *repairer) restoration(at grid.Address, update grid.Change, allStand bool) (_ grid.Cell, restore bool) {
+	if !r.holes[at] || r.landedAsMeant(at, update) {
+		return grid.Cell{}, false
+	}
+	olds, isSure := r.overwritten(at, update)
+	// An old value that is unsure, that a rival may have outdated, or that has no record to go by, is best not written.
+	isMoot := !isSure || r.Rival || r.Table.Mode.Positional()
+	if isMoot && r.nextDiffHeals(at) {
+		return grid.Cell{}, false
+	}
+	wroteValue := slices.Contains(update.Values, at.Column)
+	if !isSure {
+		if allStand && wroteValue {
+			r.doubt(at, olds...)
+		}
+		return grid.Cell{}, false
+	}
+	if olds[0].Formula != "" && wroteValue {
+		r.doubt(at, olds[0]) // the move may have changed what it refers to
+	}
+	return reentered(olds[0], at.Row-r.rows.from[at.Row]), true
+}
+
+// landedAsMeant reports whether a hole is the very cell that the update was for.
+func (r *repairer) landedAsMeant(at grid.Address, update grid.Change) bool {
+	if update.Op == grid.Head {
+		// What stands under a new header is a person's, unless a rival has been filling the column.
+		_, isSure := r.earlier(at)
+		return isSure && r.Rival && r.isMeant(at)
+	}
+	return r.rows.from[at.Row] == at.Row && r.columns.from[at.Column] == at.Column
+}
+
+// overwritten returns what a hole may have held, and whether that is sure.
+func (r *repairer) overwritten(at grid.Address, update grid.Change) (olds []grid.Cell, isSure bool) {
+	olds, isSure = r.earlier(at)
+	if update.Op == grid.Head && r.Now.Size.Columns < r.Before.Size.Columns {
+		olds, isSure = []grid.Cell{{}}, true // with columns deleted, it landed further right of everything
+	}
+	// Beside a rival, a line that matches nothing may be a record that the rival has since added again.
+	mayBeRivals := r.Rival && r.isFresh(at)
+	return olds, isSure && !mayBeRivals
+}
+
+// reentered returns the cell to write so as to bring back an old one, some rows further down.
+func reentered(old grid.Cell, rows int) grid.Cell {
+	switch {
+	case old.Formula != "":
+		return grid.Cell{Formula: grid.Drag(old.Formula, rows), Format: old.Format}
+	case old.Spilled:
+		return grid.Cell{Format: old.Format}
+	case old.Kind == grid.Error:
+		old.Kind = grid.Text
+	}
+	old.Noted = false
+	return old
+}
+
+// nextDiffHeals reports whether the next diff will put a cell right, whatever it holds.
+func (r *repairer) nextDiffHeals(at grid.Address) bool {
+	table := r.Table
+	field := slices.Index(table.Columns, r.columns.from[at.Column])
+	isInSyncedColumn := field >= 0 && at.Row > r.header && !r.Batch.Starts(grid.Head)
+	if !isInSyncedColumn || !table.Mode.Updates {
+		return false
+	}
+	isSynced := func(was int) bool { return table.Standing(was) >= mapping.Synced }
+	if was := r.rows.from[at.Row]; was >= 0 {
+		return field >= table.Parts && isSynced(was)
+	}
+	if table.Mode.Positional() {
+		return !slices.ContainsFunc(r.rows.candidates[at.Row], func(was int) bool { return was >= table.End })
+	}
+	identifier := r.place().Columns[:table.Parts]
+	isHit := slices.ContainsFunc(identifier, func(column int) bool { return r.holes[address(at.Row, column)] })
+	return !isHit && table.Decides(table.Key(r.now.Row(at.Row), identifier))
+}

@@ -1,0 +1,97 @@
+package repair
+
+import (
+	"slices"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/problem"
+	"sheetsync/sink/grid"
+)
+
+// missingRow is a row that the tab has lost, and where it belongs now.
+type missingRow struct{ was, place int }
+
+// repairDeletes inserts every missing row that was not meant to go.
+func (r *repairer) repairDeletes() {
+	r.alignment = align(r.Table, r.Before, r.Now, nil)
+	survivors := r.countSurvivors()
+	var putBack problem.Sample
+	for i, missing := range r.missingRows() {
+		row := missing.place + i
+		r.changes = append(r.changes, r.reinsert(missing.was, row))
+		putBack.Add(problem.Row(row).Holding(r.Before.Row(missing.was)))
+	}
+	r.mends.AddFor(putBack, problem.RowsPutBack)
+	if survivors > putBack.Count && r.Batch.Identified {
+		r.mends.Add(problem.DeleteAstray(r.Batch.Rows()))
+	}
+	if r.Rival {
+		r.auditNotes()
+	}
+}
+
+// countSurvivors counts the rows that the batch was to delete, and that are still there.
+func (r *repairer) countSurvivors() (survivors int) {
+	for _, change := range r.Batch.Changes {
+		if change.Row >= len(r.rows.to) || r.rows.to[change.Row] == absent {
+			continue
+		}
+		survivors++
+		if wasOurInsert := change.Record != grid.NoRecord; wasOurInsert {
+			r.doubts.Add(problem.Misplaced(r.rows.to[change.Row]))
+		}
+	}
+	return survivors
+}
+
+// missingRows returns the rows to put back, from the top down.
+func (r *repairer) missingRows() (missing []missingRow) {
+	isMeant := map[int]bool{}
+	for _, change := range r.Batch.Changes {
+		isMeant[change.Row] = true
+	}
+	for _, was := range r.lost(&r.rows, &r.columns) {
+		if !isMeant[was] && r.Table.Standing(was) != mapping.Dispensable {
+			missing = append(missing, missingRow{was, r.placeFor(was)})
+		}
+	}
+	slices.SortStableFunc(missing, func(a, b missingRow) int { return a.place - b.place })
+	return missing
+}
+
+// placeFor returns where a lost row belongs: under the row that was above it or,
+// for a title or the header, over the one below.
+func (r *repairer) placeFor(was int) int {
+	for above := was - 1; above >= max(0, r.Table.Header); above-- {
+		if r.rows.to[above] != absent {
+			return r.rows.to[above] + 1
+		}
+	}
+	for _, below := range r.rows.to[was:] {
+		if below != absent {
+			return below
+		}
+	}
+	return len(r.Now.Rows)
+}
+
+func (r *repairer) reinsert(was, row int) grid.Change {
+	change := grid.Change{Op: grid.Insert, Row: row, Record: grid.NoRecord}
+	cells := make([]grid.Cell, len(r.columns.from))
+	for column, from := range r.columns.from {
+		if from < 0 {
+			continue
+		}
+		old := r.before.at(address(was, from))
+		cells[column] = reentered(old, row-was)
+		if !cells[column].IsBlank() {
+			change.Values = append(change.Values, column)
+		}
+		if old.Formula != "" || old.Noted {
+			r.doubt(address(row, column), old)
+		}
+	}
+	change.Formats = change.Values
+	change.New = grid.NewRow(cells...)
+	return change
+}

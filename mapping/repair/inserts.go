@@ -1,0 +1,111 @@
+package repair
+
+import (
+	"slices"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/problem"
+	"sheetsync/sink/grid"
+)
+
+// insertsStand reports whether every inserted row is still where and as it was written.
+func (r *repairer) insertsStand(inserts []grid.Change) bool {
+	// A new row can inherit a checkbox.
+	stands := func(want, have grid.Cell) bool { return want.Resembles(have) || want.IsBlank() && have.IsUnticked() }
+	for _, insert := range inserts {
+		now := r.Now.Row(insert.Row)
+		width := max(now.Width(), insert.New.Width())
+		if !slices.EqualFunc(insert.New.Cells(nil, width)[:width], now.Cells(nil, width)[:width], stands) {
+			return false
+		}
+	}
+	return true
+}
+
+// takeOutIfMisplaced deletes inserted rows that do not stand right, so that the next diff inserts them again.
+func (r *repairer) takeOutIfMisplaced(inserts []grid.Change) {
+	first := inserts[0]
+	werePutBack := first.Record == grid.NoRecord // by a repair, and so not meant for the table's end
+	if !r.columnsMoved() && (werePutBack || r.endsTable(first.Row)) {
+		return
+	}
+	for _, insert := range slices.Backward(inserts) {
+		change := grid.Change{Op: grid.Delete, Row: insert.Row, Record: insert.Record, Old: r.Now.Row(insert.Row)}
+		r.changes = append(r.changes, change)
+	}
+	r.mends.Add(problem.RowsTakenOut(first.Row, len(inserts)))
+}
+
+// endsTable reports whether rows inserted at a row stand under the last record, with the right formulas.
+func (r *repairer) endsTable(row int) bool {
+	above := row - 1
+	isUnderSurroundings := above > r.header && !r.isRecord(above) && r.rows.was(above) != above
+	if above < r.header || isUnderSurroundings {
+		return false
+	}
+	hasShifted := func(row int) bool { return r.rows.was(row) >= 0 && r.rows.was(row) != row }
+	if len(r.Batch.Fills) > 0 && slices.ContainsFunc(grid.Span(0, row), hasShifted) {
+		return false // their formulas name rows by the old numbers
+	}
+	below := r.rows.was(row)
+	isAboveRecords := below > r.Table.Header && below < r.Table.End
+	return !isAboveRecords || r.Table.Mode.Positional()
+}
+
+// isRecord reports whether a row of the tab now is a record.
+func (r *repairer) isRecord(row int) bool {
+	if was := r.rows.was(row); was >= 0 {
+		return r.Table.Standing(was) >= mapping.Kept
+	}
+	columns := r.place().Columns
+	if r.Table.Mode.Keyed {
+		return r.Table.Key(r.now.Row(row), columns) != ""
+	}
+	return slices.ContainsFunc(columns, func(column int) bool { return !r.now.at(address(row, column)).IsBlank() })
+}
+
+// traceInserts finds inserted rows that have moved since. Under moved columns or outside the table, they are debris.
+func (r *repairer) traceInserts(inserts []grid.Change) {
+	var sent, now []int // the written columns that the tab still has, and where
+	for _, column := range inserts[0].Values {
+		if r.columns.to[column] != absent {
+			sent = append(sent, column)
+			now = append(now, r.columns.to[column])
+		}
+	}
+	freshRows := map[uint64]int{}
+	for row, cells := range r.now.Rows {
+		if r.rows.from[row] == fresh {
+			freshRows[hashOf(cells, now)] = row
+		}
+	}
+	columnsMoved := r.columnsMoved()
+	total := r.totalRow()
+	for _, insert := range inserts {
+		row, found := freshRows[hashOf(insert.New, sent)]
+		isRecord := insert.Record != grid.NoRecord && insert.New.Width() > 0
+		isOutside := found && isRecord && (row < r.header || row > total)
+		// A rival may have mended the synced cells of debris, and left the rest.
+		mayBeDebris := columnsMoved && (!found || r.Rival)
+		if isOutside || mayBeDebris {
+			r.doubts.Add(problem.AddedAs(insert.Row, insert.New))
+		}
+	}
+}
+
+func hashOf(row grid.Row, columns []int) (hash uint64) {
+	for _, column := range columns {
+		hash = row.At(column).Mix(hash)
+	}
+	return hash
+}
+
+// totalRow returns where the total under the table stands now, or grid.End.
+func (r *repairer) totalRow() int {
+	for was := r.Table.End; was < len(r.Before.Rows); was++ {
+		if r.rows.to[was] != absent && r.Table.Standing(was) == mapping.Total {
+			return r.rows.to[was]
+		}
+	}
+	return grid.End
+}

@@ -1,0 +1,132 @@
+// Package repair plans how to take back a write that landed in the wrong place. It does no I/O.
+//
+// Say that a run reads the tab on the left, and sends "new" to B2, for record 1. Someone sorts first:
+//
+//	   before         now            repaired
+//	   A   B          A   B          A   B
+//	1  id  v          id  v          id  v
+//	2  1   a          2   new        2   b
+//	3  2   b          1   a          1   a
+//
+// B2 still holds what we sent, so it is a hole: a cell that is no evidence of what its row is. Lining
+// up the rest of the two tabs shows that row 2 was row 3, so the hole gets "b" back. The next diff
+// then finds record 1 in row 3, and writes it there.
+//
+// A repair goes by address and not by value, since a write can hit a header, an identifier or a note.
+// It guesses nothing: what is not certain is a doubt, which it names for a person to check.
+//
+// Plan takes a Write and returns a Repair. A line, in this package, is a row or a column.
+package repair
+
+import (
+	"sheetsync/mapping"
+	"sheetsync/mapping/problem"
+	"sheetsync/sink/grid"
+)
+
+// Write is a batch that applied, and whose check then failed: someone
+// moved rows or columns, either before the write or after it.
+type Write struct {
+	Before *grid.Snapshot // the tab as our earlier batches left it
+	Table  mapping.Survey // of Before
+	Batch  grid.Plan
+	Now    *grid.Snapshot
+	Rival  bool // another batch has applied since, and may have mended or moved things
+}
+
+// Repair is the plan that takes back what a batch wrote in the wrong places.
+type Repair struct {
+	Plan   grid.Plan
+	Place  mapping.Place // of the table now
+	Mends  problem.List  // what the plan puts right
+	Doubts problem.List  // what it cannot, for a person to check
+}
+
+// repairer makes one Repair.
+type repairer struct {
+	Write
+	*alignment
+	changes []grid.Change
+	mends   problem.List
+	doubts  problem.Sample
+	doubted map[grid.Address]bool
+}
+
+// Plan works out what a write damaged.
+func Plan(write Write) Repair {
+	r := repairer{Write: write, doubted: map[grid.Address]bool{}}
+	if write.Batch.Starts(grid.Delete) {
+		r.repairDeletes()
+	} else {
+		r.repairWrites()
+	}
+	repair := Repair{Place: r.place(), Mends: r.mends}
+	// These rows may have no identifier, so all of their cells tell them apart.
+	repair.Plan = grid.Plan{Changes: r.changes, Header: r.header, Keys: grid.Span(0, len(r.columns.from))}
+	repair.Doubts.AddFor(r.doubts, problem.RepairInDoubt)
+	return repair
+}
+
+// IfUnsent says what a person must do if the repair cannot be sent.
+func (r Repair) IfUnsent() (problems problem.List) {
+	var left problem.Sample
+	for _, change := range r.Plan.Changes {
+		switch change.Op {
+		case grid.Insert:
+			left.Add(problem.DeletedRow(change.Row, change.New))
+		case grid.Delete:
+			left.Add(problem.Misplaced(change.Row))
+		default:
+			for _, column := range change.Values {
+				left.Add(problem.Cell(address(change.Row, column)).Was(change.New.At(column)))
+			}
+		}
+	}
+	problems.AddFor(left, problem.RepairNotSent)
+	return problems
+}
+
+// repairWrites takes back a batch of updates and inserts.
+func (r *repairer) repairWrites() {
+	split := len(r.Batch.Changes) - r.Batch.Count(grid.Insert)
+	updates, inserts := r.Batch.Changes[:split], r.Batch.Changes[split:]
+
+	// New rows that stand where they were written are left out of the lining up.
+	rest := r.Now.Clone()
+	insertsStand := r.insertsStand(inserts)
+	if insertsStand {
+		rest.Revert(grid.Plan{Changes: inserts})
+	}
+	holes, updatesStand := r.findHoles(updates)
+	allStand := updatesStand && insertsStand
+	if !allStand && !r.Rival {
+		holes = nil // the tab moved after the write, so the addresses mean nothing
+	}
+	if r.allLanded(updates, allStand) {
+		updates, holes = nil, nil
+	}
+
+	r.alignment = align(r.Table, r.Before, rest, holes)
+	r.fillHoles(updates, allStand)
+	rest.Apply(grid.Plan{Changes: r.changes})
+	switch {
+	case len(inserts) == 0:
+	case insertsStand:
+		r.takeOutIfMisplaced(inserts)
+	default:
+		r.traceInserts(inserts)
+	}
+	if len(updates) > 0 {
+		r.audit(updates, rest, !allStand || r.Rival)
+	}
+}
+
+// doubt names a cell for a person to check, with what may have stood there.
+func (r *repairer) doubt(at grid.Address, olds ...grid.Cell) {
+	if !r.doubted[at] {
+		r.doubted[at] = true
+		r.doubts.Add(problem.Cell(at).Was(olds...))
+	}
+}
+
+func address(row, column int) grid.Address { return grid.Address{Row: row, Column: column} }
