@@ -1,4 +1,4 @@
-# deploy/mkimage makes the same image without Docker. A test keeps the two in step.
+# make image makes the same image without Docker. A test keeps the two in step.
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./

@@ -1,5 +1,6 @@
 GOLANGCI_LINT := v2.15.0
 LINTER        := bin/golangci-lint-$(GOLANGCI_LINT)
+PLATFORM      := integration/platform
 VERSION       ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 BUILD         := go build -trimpath -tags minicore_disabled -ldflags '-s -w -X main.version=$(VERSION)'
 
@@ -16,11 +17,12 @@ demo: build
 # Uncached, since Go cannot see that the integration tests depend on the binary which they build.
 test: servers
 	go test -count 1 ./...
+	go -C $(PLATFORM) test -count 1 ./...
 
 lint: $(LINTER)
-	go vet -tags trino,bench ./...
-	$(LINTER) run --timeout 20m
-	go mod tidy -diff
+	for module in . $(PLATFORM); do \
+		(cd $$module && go vet -tags trino,bench ./... && '$(abspath $(LINTER))' run --timeout 20m && go mod tidy -diff) || exit; \
+	done
 
 soak:
 	go test ./internal/job -run 'TestSimulation$$' -count 1 -timeout 1h -v -seeds 10000
@@ -38,7 +40,7 @@ bench: servers
 
 image:
 	GOOS=linux $(BUILD) -o bin/linux/sheetsync ./cmd/sheetsync
-	go run ./deploy/mkimage -binary bin/linux/sheetsync -o bin/sheetsync-image.tar
+	go -C $(PLATFORM) run ./mkimage -binary '$(abspath bin/linux/sheetsync)' -o '$(abspath bin/sheetsync-image.tar)'
 
 servers:
 	@integration/install-servers

@@ -18,13 +18,14 @@ import (
 	"google.golang.org/api/option"
 	"google.golang.org/api/sheets/v4"
 
+	"sheetsync/integration/stage"
 	"sheetsync/internal/sheetsim"
 )
 
 // latency is added to each call.
 const latency = 150 * time.Millisecond
 
-// The baseline runs in a process of its own, as sheetsync does: this test binary, started with a variable set.
+// The baseline runs in a process of its own, as sheetsync does: this test stage.Binary, started with a variable set.
 func init() {
 	if os.Getenv("BASELINE") != "" {
 		if err := clearAndRewrite(context.Background()); err != nil {
@@ -62,7 +63,9 @@ func clearAndRewrite(ctx context.Context) error {
 	if err := result.Err(); err != nil {
 		return err
 	}
-	client := &http.Client{Transport: &oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: "baseline"})}}
+	client := &http.Client{
+		Transport: &oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: "baseline"})},
+	}
 	service, err := sheets.NewService(ctx, option.WithHTTPClient(client), option.WithEndpoint(os.Getenv("SHEETS")+"/"))
 	if err != nil {
 		return err
@@ -77,23 +80,24 @@ func clearAndRewrite(ctx context.Context) error {
 	return err
 }
 
-func benchStage(b *testing.B) *stage {
-	s := newStage(b, postgres.Database(b))
-	s.injectFaults(func(call sheetsim.Call) sheetsim.Fault {
+func benchStage(b *testing.B) *stage.Stage {
+	s := stage.New(b, stage.Postgres.Database(b))
+	s.InjectFaults(func(call sheetsim.Call) sheetsim.Fault {
 		if call.Token {
 			return sheetsim.Fault{}
 		}
 		return sheetsim.Fault{Delay: latency}
 	})
-	fmt.Printf("\n%-34s %6s %6s %11s %8s %8s %8s %9s\n", "", "reads", "writes", "cells", "MB sent", "MB read", "seconds", "peak MiB")
+	fmt.Printf("\n%-34s %6s %6s %11s %8s %8s %8s %9s\n", "", "reads", "writes", "cells", "MB sent", "MB read",
+		"seconds", "peak MiB")
 	return s
 }
 
 var peakLine = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
 // measure runs a process, and prints what it cost. The peak is watched in /proc, since rusage would count the parent's.
-func (s *stage) measure(name string, status int, start func() *process) *process {
-	s.sheets.TakeUsage()
+func measure(s *stage.Stage, name string, status int, start func() *stage.Process) *stage.Process {
+	s.Sheets.TakeUsage()
 	began, p, peak := time.Now(), start(), make(chan int)
 	go func() {
 		for most := 0; ; time.Sleep(5 * time.Millisecond) {
@@ -106,68 +110,80 @@ func (s *stage) measure(name string, status int, start func() *process) *process
 			most, _ = strconv.Atoi(string(found[1]))
 		}
 	}()
-	p.wantExit(status)
-	seconds, used := time.Since(began).Seconds(), s.sheets.TakeUsage()
-	fmt.Printf("%-34s %6d %6d %11d %8.1f %8.1f %8.1f %9d\n", name, used.Reads, used.Writes, used.Cells, float64(used.BytesIn)/1e6, float64(used.BytesOut)/1e6, seconds, <-peak/1024)
+	p.WantExit(status)
+	seconds, used := time.Since(began).Seconds(), s.Sheets.TakeUsage()
+	fmt.Printf("%-34s %6d %6d %11d %8.1f %8.1f %8.1f %9d\n", name, used.Reads, used.Writes, used.Cells,
+		float64(used.BytesIn)/1e6, float64(used.BytesOut)/1e6, seconds, <-peak/1024)
 	return p
 }
 
-func (s *stage) run(args ...string) func() *process {
-	return func() *process { return s.start(append([]string{"--now"}, args...)...) }
+func run(s *stage.Stage, args ...string) func() *stage.Process {
+	return func() *stage.Process { return s.Start(append([]string{"--now"}, args...)...) }
 }
 
 func BenchmarkSync(b *testing.B) {
 	for _, count := range []int{5000, 50_000, 500_000, 1_000_000} {
 		b.Run(strconv.Itoa(count), func(b *testing.B) {
 			s := benchStage(b)
-			s.db.Run("create table customers as " + sampleQuery(count))
-			s.configure("syncs: {out: {query: select * from customers order by id}}\nimports: {back: {spreadsheet: book, tab: Data}}")
-			s.measure("backfill", 0, s.run("out"))
-			s.measure("nothing changed", 0, s.run("out"))
-			s.db.Run("update customers set seats = seats + 1 where id % 100 = 0")
-			s.measure("one cell in 1% of rows", 0, s.run("out"))
-			s.db.Run("update customers set seats = seats + 1")
-			s.measure("one cell in every row", 0, s.run("out"))
-			s.measure("import into PostgreSQL", 0, s.run("back"))
-			s.configure(`syncs: {add: {mode: add, query: "select * from json_populate_record(null::customers, '{\"id\": 0}')"}}`)
-			s.measure("add one row", 0, s.run())
+			s.DB.Run("create table customers as " + stage.SampleQuery(count))
+			s.Configure(
+				"syncs: {out: {query: select * from customers order by id}}\nimports: {back: {spreadsheet: book, " +
+					"tab: Data}}",
+			)
+			measure(s, "backfill", 0, run(s, "out"))
+			measure(s, "nothing changed", 0, run(s, "out"))
+			s.DB.Run("update customers set seats = seats + 1 where id % 100 = 0")
+			measure(s, "one cell in 1% of rows", 0, run(s, "out"))
+			s.DB.Run("update customers set seats = seats + 1")
+			measure(s, "one cell in every row", 0, run(s, "out"))
+			measure(s, "import into PostgreSQL", 0, run(s, "back"))
+			s.Configure(
+				`syncs: {add: {mode: add, query: "select * from json_populate_record(null::customers, '{\"id\": ` +
+					`0}')"}}`,
+			)
+			measure(s, "add one row", 0, run(s))
 
-			s.book(func(book *sheetsim.Book) { book.Tabs = nil })
-			s.sheets.Edit("baseline", func(book *sheetsim.Book) { book.AddTab("Data").Rows = count })
-			s.program, _ = os.Executable()
-			s.env = append(s.env, "BASELINE=1")
-			s.measure("baseline: clear and rewrite", 0, s.run())
+			s.Book(func(book *sheetsim.Book) { book.Tabs = nil })
+			s.Sheets.Edit("baseline", func(book *sheetsim.Book) { book.AddTab("Data").Rows = count })
+			s.Program, _ = os.Executable()
+			s.Env = append(s.Env, "BASELINE=1")
+			measure(s, "baseline: clear and rewrite", 0, run(s))
 		})
 	}
 }
 
 func BenchmarkManySyncs(b *testing.B) {
 	s := benchStage(b)
-	s.db.Run("create table customers as " + sampleQuery(1000))
+	s.DB.Run("create table customers as " + stage.SampleQuery(1000))
 	jobs := "syncs:\n"
 	for i := range 100 {
 		jobs += fmt.Sprintf("  s%d: {table: customers, spreadsheet: book%[1]d}\n", i)
-		s.sheets.Edit(fmt.Sprint("book", i), func(*sheetsim.Book) {})
+		s.Sheets.Edit(fmt.Sprint("book", i), func(*sheetsim.Book) {})
 	}
-	s.configure(jobs)
-	s.measure("100 syncs of 1,000 rows: backfill", 0, s.run())
-	s.measure("nothing changed", 0, s.run())
+	s.Configure(jobs)
+	measure(s, "100 syncs of 1,000 rows: backfill", 0, run(s))
+	measure(s, "nothing changed", 0, run(s))
 }
 
 func BenchmarkHugeResults(b *testing.B) {
 	s := benchStage(b)
 	// In the select list, generate_series streams instead of filling a temporary file first.
 	stream := func(count int) string {
-		return regexp.MustCompile(`generate_series\(.*\)`).ReplaceAllString(sampleQuery(count), "(select $0 as n)")
+		return regexp.MustCompile(`generate_series\(.*\)`).
+			ReplaceAllString(stage.SampleQuery(count), "(select $0 as n)")
 	}
-	s.write("huge.sql", stream(100_000_000))
-	s.write("large.sql", stream(5_000_000))
-	s.write("small.sql", stream(1000))
-	s.configure("syncs: {huge: {query_file: huge.sql}, small: {query_file: small.sql}, large: {query_file: large.sql, mode: update}}")
-	s.program = "/bin/sh"
-	refusal := s.measure("100 million rows under 1 GiB", 1, func() *process { return s.start("-c", "ulimit -d 1048576 && exec "+binary+" --now huge") })
-	s.program = binary
-	s.now(0, "small")
-	s.measure("5 million rows update 1,000", 0, s.run("large"))
-	fmt.Print(refusal.stdout.String())
+	s.Write("huge.sql", stream(100_000_000))
+	s.Write("large.sql", stream(5_000_000))
+	s.Write("small.sql", stream(1000))
+	s.Configure(
+		"syncs: {huge: {query_file: huge.sql}, small: {query_file: small.sql}, large: {query_file: large.sql, mode: " +
+			"update}}",
+	)
+	s.Program = "/bin/sh"
+	refusal := measure(s, "100 million rows under 1 GiB", 1,
+		func() *stage.Process { return s.Start("-c", "ulimit -d 1048576 && exec "+stage.Binary+" --now huge") })
+	s.Program = stage.Binary
+	s.Now(0, "small")
+	measure(s, "5 million rows update 1,000", 0, run(s, "large"))
+	fmt.Print(refusal.Out.String())
 }

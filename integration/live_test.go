@@ -20,6 +20,7 @@ import (
 	"google.golang.org/api/option"
 	"google.golang.org/api/sheets/v4"
 
+	"sheetsync/integration/stage"
 	"sheetsync/integration/testdb"
 	"sheetsync/internal/config"
 )
@@ -81,12 +82,18 @@ func (s *scratch) cell(address string) *sheets.CellData {
 
 func (s *scratch) write(row int64, fields string, cell *sheets.CellData) *sheets.Request {
 	return &sheets.Request{UpdateCells: &sheets.UpdateCellsRequest{
-		Start: &sheets.GridCoordinate{SheetId: s.id, RowIndex: row}, Fields: fields, Rows: []*sheets.RowData{{Values: []*sheets.CellData{cell}}},
+		Start: &sheets.GridCoordinate{
+			SheetId:  s.id,
+			RowIndex: row,
+		},
+		Fields: fields,
+		Rows:   []*sheets.RowData{{Values: []*sheets.CellData{cell}}},
 	}}
 }
 
 func (s *scratch) text(row int64, text string) *sheets.Request {
-	return s.write(row, "userEnteredValue", &sheets.CellData{UserEnteredValue: &sheets.ExtendedValue{StringValue: &text}})
+	return s.write(row, "userEnteredValue",
+		&sheets.CellData{UserEnteredValue: &sheets.ExtendedValue{StringValue: &text}})
 }
 
 func (s *scratch) percent(row int64) *sheets.Request {
@@ -95,14 +102,26 @@ func (s *scratch) percent(row int64) *sheets.Request {
 }
 
 func (s *scratch) marker(token string) *sheets.Request {
-	return &sheets.Request{CreateDeveloperMetadata: &sheets.CreateDeveloperMetadataRequest{DeveloperMetadata: &sheets.DeveloperMetadata{
-		MetadataId: s.id, MetadataKey: "check", MetadataValue: token, Visibility: "DOCUMENT", Location: &sheets.DeveloperMetadataLocation{SheetId: s.id},
-	}}}
+	return &sheets.Request{
+		CreateDeveloperMetadata: &sheets.CreateDeveloperMetadataRequest{DeveloperMetadata: &sheets.DeveloperMetadata{
+			MetadataId:    s.id,
+			MetadataKey:   "check",
+			MetadataValue: token,
+			Visibility:    "DOCUMENT",
+			Location:      &sheets.DeveloperMetadataLocation{SheetId: s.id},
+		}},
+	}
 }
 
 func (s *scratch) insert(row int64, inherit bool) *sheets.Request {
 	return &sheets.Request{InsertDimension: &sheets.InsertDimensionRequest{
-		Range: &sheets.DimensionRange{SheetId: s.id, Dimension: "ROWS", StartIndex: row, EndIndex: row + 1}, InheritFromBefore: inherit,
+		Range: &sheets.DimensionRange{
+			SheetId:    s.id,
+			Dimension:  "ROWS",
+			StartIndex: row,
+			EndIndex:   row + 1,
+		},
+		InheritFromBefore: inherit,
 	}}
 }
 
@@ -116,7 +135,8 @@ func isBadRequest(err error) bool {
 }
 
 func hasFormat(cell *sheets.CellData) bool {
-	return cell.UserEnteredFormat != nil && cell.UserEnteredFormat.NumberFormat != nil && cell.UserEnteredFormat.NumberFormat.Pattern == "0%"
+	return cell.UserEnteredFormat != nil && cell.UserEnteredFormat.NumberFormat != nil &&
+		cell.UserEnteredFormat.NumberFormat.Pattern == "0%"
 }
 
 // assumptions are what the write protocol rests on.
@@ -124,19 +144,21 @@ var assumptions = map[string]func(*testing.T, *scratch){
 	"a used marker id aborts the whole batch": func(t *testing.T, s *scratch) {
 		s.must(s.marker("first"))
 		s.refused(s.text(0, "late"), s.marker("second"))
-		want(t, "the cell", s.cell("A1").FormattedValue, "")
+		stage.Want(t, "the cell", s.cell("A1").FormattedValue, "")
 	},
 	"of racing batches, one applies": func(t *testing.T, s *scratch) {
 		var racers sync.WaitGroup
 		errs := make([]error, 6)
 		for i := range errs {
-			racers.Go(func() { _, errs[i] = s.send(s.marker(fmt.Sprint(i)), s.insert(1, true), s.text(1, fmt.Sprint(i))) })
+			racers.Go(
+				func() { _, errs[i] = s.send(s.marker(fmt.Sprint(i)), s.insert(1, true), s.text(1, fmt.Sprint(i))) })
 		}
 		racers.Wait()
 		tab, winner := s.read(s.title, "A2"), fmt.Sprint(slices.Index(errs, nil))
-		want(t, "rows", tab.Properties.GridProperties.RowCount, 6)
-		want(t, "markers", len(tab.DeveloperMetadata), 1)
-		want(t, "the winner's token and cell", tab.DeveloperMetadata[0].MetadataValue+s.cell("A2").FormattedValue, winner+winner)
+		stage.Want(t, "rows", tab.Properties.GridProperties.RowCount, 6)
+		stage.Want(t, "markers", len(tab.DeveloperMetadata), 1)
+		stage.Want(t, "the winner's token and cell", tab.DeveloperMetadata[0].MetadataValue+s.cell("A2").FormattedValue,
+			winner+winner)
 	},
 	"a pruned marker's id is free again": func(_ *testing.T, s *scratch) {
 		prune := &sheets.Request{DeleteDeveloperMetadata: &sheets.DeleteDeveloperMetadataRequest{
@@ -147,13 +169,18 @@ var assumptions = map[string]func(*testing.T, *scratch){
 		s.must(s.marker("second"))
 	},
 	"a used title is refused in any letter case": func(_ *testing.T, s *scratch) {
-		s.refused(&sheets.Request{AddSheet: &sheets.AddSheetRequest{Properties: &sheets.SheetProperties{Title: strings.ToLower(s.title)}}})
+		s.refused(
+			&sheets.Request{
+				AddSheet: &sheets.AddSheetRequest{Properties: &sheets.SheetProperties{Title: strings.ToLower(s.title)}},
+			},
+		)
 	},
 	"an inserted row pushes down what stood there, and takes one neighbour's format": func(t *testing.T, s *scratch) {
 		s.must(s.percent(0), s.text(1, "typed"))
 		s.must(s.insert(1, false), s.insert(1, true))
-		want(t, "formats from above and below", [2]bool{hasFormat(s.cell("A2")), hasFormat(s.cell("A3"))}, [2]bool{true, false})
-		want(t, "what was typed", s.cell("A4").FormattedValue, "typed")
+		stage.Want(t, "formats from above and below", [2]bool{hasFormat(s.cell("A2")), hasFormat(s.cell("A3"))},
+			[2]bool{true, false})
+		stage.Want(t, "what was typed", s.cell("A4").FormattedValue, "typed")
 		s.refused(s.insert(7, false))
 		s.must(s.insert(7, true))
 	},
@@ -161,7 +188,7 @@ var assumptions = map[string]func(*testing.T, *scratch){
 		s.must(s.percent(0), s.text(0, "x"))
 		s.must(s.write(0, "userEnteredValue", &sheets.CellData{}))
 		cell := s.cell("A1")
-		want(t, "format and no value", hasFormat(cell) && cell.EffectiveValue == nil, true)
+		stage.Want(t, "format and no value", hasFormat(cell) && cell.EffectiveValue == nil, true)
 	},
 	"text comes back as it was sent": func(t *testing.T, s *scratch) {
 		for _, text := range []string{"'quoted", "=1+1", "007", "TRUE", " a\r\nb "} {
@@ -174,39 +201,56 @@ var assumptions = map[string]func(*testing.T, *scratch){
 	"a write past the grid is refused, and a read is clipped": func(t *testing.T, s *scratch) {
 		s.refused(s.text(5, "x"))
 		s.must(s.text(4, "x"))
-		want(t, "the first row read", s.read(s.title, "A5:C9").Data[0].StartRow, 4)
+		stage.Want(t, "the first row read", s.read(s.title, "A5:C9").Data[0].StartRow, 4)
 	},
 	"the reply shows the cells after the write": func(t *testing.T, s *scratch) {
 		reply, err := s.api.BatchUpdate(s.book, &sheets.BatchUpdateSpreadsheetRequest{
-			Requests: []*sheets.Request{s.text(2, "new")}, IncludeSpreadsheetInResponse: true, ResponseRanges: []string{"'" + s.title + "'!A3:A"},
+			Requests: []*sheets.Request{
+				s.text(2, "new"),
+			},
+			IncludeSpreadsheetInResponse: true,
+			ResponseRanges:               []string{"'" + s.title + "'!A3:A"},
 		}).Fields("updatedSpreadsheet(sheets(data(startRow,rowData(values(effectiveValue)))))").Do()
 		if err != nil {
 			t.Fatal(err)
 		}
 		data := reply.UpdatedSpreadsheet.Sheets[0].Data[0]
-		want(t, "row and value", fmt.Sprint(data.StartRow, *data.RowData[0].Values[0].EffectiveValue.StringValue), "2new")
+		stage.Want(t, "row and value", fmt.Sprint(data.StartRow, *data.RowData[0].Values[0].EffectiveValue.StringValue),
+			"2new")
 	},
 	"a duplicated tab shares no metadata id with its source": func(t *testing.T, s *scratch) {
-		s.must(s.marker("original"), &sheets.Request{DuplicateSheet: &sheets.DuplicateSheetRequest{SourceSheetId: s.id, NewSheetName: s.title + " copy"}})
+		s.must(
+			s.marker("original"),
+			&sheets.Request{
+				DuplicateSheet: &sheets.DuplicateSheetRequest{SourceSheetId: s.id, NewSheetName: s.title + " copy"},
+			},
+		)
 		duplicate := s.read(s.title+" copy", "A1")
 		s.deleteLater(duplicate.Properties.SheetId)
 		t.Logf("the duplicate has %d pieces of metadata", len(duplicate.DeveloperMetadata))
-		want(t, "a shared id", slices.ContainsFunc(duplicate.DeveloperMetadata, func(m *sheets.DeveloperMetadata) bool { return m.MetadataId == s.id }), false)
+		stage.Want(
+			t,
+			"a shared id",
+			slices.ContainsFunc(duplicate.DeveloperMetadata,
+				func(m *sheets.DeveloperMetadata) bool { return m.MetadataId == s.id }),
+			false,
+		)
 	},
 }
 
 // TestLive checks sheetsim or, given -credentials and -spreadsheet, Google itself.
 func TestLive(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, testdb.SQLite(t))
-	endpoint, pause := s.url, time.Duration(0)
+	s := stage.New(t, testdb.SQLite(t))
+	endpoint, pause := s.URL, time.Duration(0)
 	if *liveCredentials != "" {
 		endpoint, pause = "https://sheets.googleapis.com", 1100*time.Millisecond
-		s.write("key.json", string(read(t, *liveCredentials)))
-		s.env = append(os.Environ(), s.env...) // for a proxy, or private certificates
+		s.Write("key.json", string(stage.ReadFile(t, *liveCredentials)))
+		s.Env = append(os.Environ(), s.Env...) // for a proxy, or private certificates
 	}
 	link, err := config.ParseLink(*liveSpreadsheet)
-	key, keyErr := google.JWTConfigFromJSON(read(t, filepath.Join(s.dir, "key.json")), sheets.SpreadsheetsScope)
+	key, keyErr := google.JWTConfigFromJSON(stage.ReadFile(t, filepath.Join(s.Dir, "key.json")),
+		sheets.SpreadsheetsScope)
 	if err = errors.Join(err, keyErr); err != nil {
 		t.Fatal(err)
 	}
@@ -221,23 +265,35 @@ func TestLive(t *testing.T) {
 	for name, check := range assumptions {
 		t.Run(name, func(t *testing.T) {
 			tab := newScratch(t)
-			properties := &sheets.SheetProperties{Title: tab.title, GridProperties: &sheets.GridProperties{RowCount: 5, ColumnCount: 3}}
-			tab.id = tab.must(&sheets.Request{AddSheet: &sheets.AddSheetRequest{Properties: properties}}).Replies[0].AddSheet.Properties.SheetId
+			properties := &sheets.SheetProperties{
+				Title:          tab.title,
+				GridProperties: &sheets.GridProperties{RowCount: 5, ColumnCount: 3},
+			}
+			reply := tab.must(&sheets.Request{AddSheet: &sheets.AddSheetRequest{Properties: properties}})
+			tab.id = reply.Replies[0].AddSheet.Properties.SheetId
 			tab.deleteLater(tab.id)
 			check(t, tab)
 		})
 	}
 
 	tab := newScratch(t)
-	s.write("config.yaml", fmt.Sprintf("google: {credentials: key.json, endpoint: %q}\nwarehouses: {main: %q}\n"+
-		"syncs: {live: {table: t, spreadsheet: %s, tab: %s, identifier: id, mode: mirror, batch_rows: 2}}", endpoint, s.db.URL, link.ID, tab.title))
-	s.db.Run("create table t (id, day date, note); insert into t values (1, '2025-03-04', '''a'), (2, null, '=b'), (3, '2025-03-05', 0.1)")
-	want(t, "rows added", s.now(0).Added, 3)
+	s.Write("config.yaml", fmt.Sprintf("google: {credentials: key.json, endpoint: %q}\nwarehouses: {main: %q}\n"+
+		"syncs: {live: {table: t, spreadsheet: %s, tab: %s, identifier: id, mode: mirror, "+
+		"batch_rows: 2}}", endpoint, s.DB.URL, link.ID, tab.title))
+	s.DB.Run(
+		"create table t (id, day date, note); insert into t values (1, '2025-03-04', '''a'), (2, null, '=b'), (3, " +
+			"'2025-03-05', 0.1)",
+	)
+	stage.Want(t, "rows added", s.Now(0).Added, 3)
 	tab.deleteLater(tab.read(tab.title, "A1").Properties.SheetId)
-	want(t, "writes of a second run", s.now(0).Writes, 0)
-	s.db.Run("delete from t where id = 1; update t set day = '2025-12-31' where id = 2; insert into t values (4, null, null)")
-	report := s.now(0)
-	want(t, "added, updated, deleted and problems", [4]int{report.Added, report.Updated, report.Deleted, len(report.Problems)}, [4]int{1, 1, 1, 0})
-	want(t, "the date", tab.cell("B2").FormattedValue, "2025-12-31")
-	want(t, "writes of a last run", s.now(0).Writes, 0)
+	stage.Want(t, "writes of a second run", s.Now(0).Writes, 0)
+	s.DB.Run(
+		"delete from t where id = 1; update t set day = '2025-12-31' where id = 2; insert into t values (4, " +
+			"null, null)",
+	)
+	report := s.Now(0)
+	stage.Want(t, "added, updated, deleted and problems",
+		[4]int{report.Added, report.Updated, report.Deleted, len(report.Problems)}, [4]int{1, 1, 1, 0})
+	stage.Want(t, "the date", tab.cell("B2").FormattedValue, "2025-12-31")
+	stage.Want(t, "writes of a last run", s.Now(0).Writes, 0)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"sheetsync/integration/stage"
 	"sheetsync/internal/sheetsim"
 )
 
@@ -20,30 +21,35 @@ import (
 //	show TITLE                 print a tab in that form
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	stageOf := func(ts *testscript.TestScript) *stage { return ts.Value("stage").(*stage) }
+	stageOf := func(ts *testscript.TestScript) *stage.Stage { return ts.Value("stage").(*stage.Stage) }
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
-			s := newStage(t, postgres.Database(t))
+			s := stage.New(t, stage.Postgres.Database(t))
 			env.Values["stage"] = s
-			env.Vars = append(append(env.Vars, s.env...), "GOOGLE_CREDENTIALS="+filepath.Join(s.dir, "key.json"))
+			env.Vars = append(append(env.Vars, s.Env...), "GOOGLE_CREDENTIALS="+filepath.Join(s.Dir, "key.json"))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"sheetsync": func(ts *testscript.TestScript, _ bool, args []string) {
-				if got := fmt.Sprint(ts.Exec(binary, args[1:]...)); strings.Replace(got, "<nil>", "exit status 0", 1) != "exit status "+args[0] {
+				if got := fmt.Sprint(ts.Exec(stage.Binary, args[1:]...)); strings.Replace(
+					got,
+					"<nil>",
+					"exit status 0",
+					1,
+				) != "exit status "+args[0] {
 					ts.Fatalf("got %s, want exit status %s", got, args[0])
 				}
 			},
 			"sql": func(ts *testscript.TestScript, _ bool, args []string) {
-				_, err := stageOf(ts).db.Exec(ts.ReadFile(args[0]))
+				_, err := stageOf(ts).DB.Exec(ts.ReadFile(args[0]))
 				ts.Check(err)
 			},
 			"tab": func(ts *testscript.TestScript, _ bool, args []string) {
-				stageOf(ts).addTab(args[0], parseTab(ts.ReadFile(args[1]))...)
+				stageOf(ts).AddTab(args[0], parseTab(ts.ReadFile(args[1]))...)
 			},
 			"show": func(ts *testscript.TestScript, _ bool, args []string) {
-				stageOf(ts).book(func(book *sheetsim.Book) {
+				stageOf(ts).Book(func(book *sheetsim.Book) {
 					tab := book.Tab(args[0])
 					for row, values := range tab.Values() {
 						shown := make([]string, len(values))

@@ -66,7 +66,8 @@ func textCell(text string) (grid.Cell, error) {
 	text = strings.ToValidUTF8(text, "\ufffd")
 	if len(text) > maxText {
 		if units := len(utf16.Encode([]rune(text))); units > maxText {
-			return grid.Cell{}, fmt.Errorf("has %s, and a cell holds %s", problem.Count(units, "character"), problem.Number(maxText))
+			return grid.Cell{}, fmt.Errorf("has %s, and a cell holds %s", problem.Count(units, "character"),
+				problem.Number(maxText))
 		}
 	}
 	return grid.TextCell(text), nil

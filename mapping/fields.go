@@ -24,13 +24,14 @@ type field struct {
 	identity bool   // it is part of the identifier
 
 	// What its values turned out to include.
-	hasFormulas, hasDates, hasISOText bool
+	hasFormulas, hasDates, hasISOText, hasUnits bool
 }
 
 // observe notes what one of the field's values is like.
 func (f *field) observe(cell grid.Cell) {
 	f.hasFormulas = f.hasFormulas || cell.Formula != ""
 	f.hasDates = f.hasDates || cell.Format.IsTemporal()
+	f.hasUnits = f.hasUnits || cell.Format != grid.Format{} && !cell.Format.IsTemporal()
 	if f.identity && !f.hasISOText {
 		_, f.hasISOText = value.ParseISO(cell.Text)
 	}

@@ -2,33 +2,77 @@ package mapping
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
 	"sheetsync/sink/grid"
 )
 
-// reformat returns the number format that a cell should have once it holds want.
-// A format that people set stays.
-func reformat(have grid.Format, want grid.Cell, pattern grid.Pattern) grid.Format {
+// formatter decides the number formats of one field's cells.
+type formatter struct {
+	pattern  grid.Pattern
+	hasUnits bool // some of the field's values are money or percentages
+}
+
+// own returns the format that a value has by itself, or by its field.
+func (f formatter) own(want grid.Cell) grid.Format {
+	switch {
+	case f.pattern.Now == "":
+	case isNumeric(want):
+		return grid.Format{Type: cmp.Or(want.Format.Type, "NUMBER"), Pattern: f.pattern.Now}
+	case strings.Contains(f.pattern.Now, "@"):
+		return grid.Format{Type: "TEXT", Pattern: f.pattern.Now}
+	}
+	return want.Format
+}
+
+// forOld returns the format that a cell should have once it holds want. A format that people set stays.
+func (f formatter) forOld(have grid.Format, want grid.Cell) grid.Format {
 	if want.IsBlank() {
 		return have
 	}
-	format := want.Format
-	isNumber := want.Kind == grid.Number || want.Formula != ""
-	switch {
-	case pattern.Now == "":
-	case isNumber:
-		format = grid.Format{Type: cmp.Or(format.Type, "NUMBER"), Pattern: pattern.Now}
-	case strings.Contains(pattern.Now, "@"):
-		format = grid.Format{Type: "TEXT", Pattern: pattern.Now}
-	}
-	wasOurPattern := have.Pattern != "" && slices.Contains(pattern.Former, have.Pattern)
-	wasOurStock := have.IsStock() && slices.Contains(pattern.Former, "")
-	isOutdated := (wasOurPattern || wasOurStock) && isNumber && have.Pattern != format.Pattern
-	wouldShowAsDate := have.IsStock() && want.Kind == grid.Number && !want.Format.IsTemporal()
-	if have == (grid.Format{}) || wouldShowAsDate || isOutdated {
-		return format
+	own := f.own(want)
+	wasOurPattern := have.Pattern != "" && slices.Contains(f.pattern.Former, have.Pattern)
+	wasOurStock := have.IsStock() && slices.Contains(f.pattern.Former, "")
+	isOutdated := (wasOurPattern || wasOurStock) && isNumeric(want) && have.Pattern != own.Pattern
+	cameWithAValue := have.IsStock() || f.hasUnits && parsedPattern.MatchString(have.Pattern)
+	if have == (grid.Format{}) || isOutdated || cameWithAValue && f.misleads(have, want) {
+		return own
 	}
 	return have
 }
+
+// forNew returns the format for a new row's cell, given the one that the column's records share.
+func (f formatter) forNew(shared grid.Format, want grid.Cell) grid.Format {
+	hidesTime := shared.IsStock() && want.Format.IsStock() && shared != want.Format
+	if hidesTime || f.misleads(shared, want) {
+		return f.own(want)
+	}
+	return f.forOld(shared, want)
+}
+
+// misleads reports whether a format would show a number as another kind of thing than it is.
+func (f formatter) misleads(format grid.Format, want grid.Cell) bool {
+	switch {
+	case want.Kind != grid.Number, f.pattern.Now != "" && format.Pattern == f.pattern.Now:
+		return false
+	case want.Format.IsTemporal():
+		return !format.IsTemporal()
+	default:
+		return format.IsStock() || f.hasUnits && unitOf(format) != unitOf(want.Format)
+	}
+}
+
+func isNumeric(cell grid.Cell) bool { return cell.Kind == grid.Number || cell.Formula != "" }
+
+// unitOf returns the sign of money or of a percentage that a format shows, or "".
+func unitOf(format grid.Format) string {
+	// In [$€-407], the first $ is no dollar.
+	return unitSign.FindString(strings.Replace(format.Pattern, "[$", "[", 1))
+}
+
+var (
+	unitSign      = regexp.MustCompile(`[\p{Sc}%]`)
+	parsedPattern = regexp.MustCompile(`^("\p{Sc}"#,##0(\.00)?|0(\.00)?%)$`) // as parseNumber makes them
+)

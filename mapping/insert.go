@@ -12,14 +12,9 @@ func (p *planner) insert() {
 	if len(p.inserts) == 0 {
 		return
 	}
-	// A new row takes its formats from the record above it or, under the header, from the row below.
-	neighbour := p.end - 1
-	if neighbour == p.Header {
-		neighbour = p.end
-	}
-	inherited := p.synced(p.tab.Row(neighbour))
+	shared := p.sharedFormats()
 	values := slices.Sorted(slices.Values(p.Columns))
-	formats := p.columnsToFormat(inherited)
+	formats := p.columnsToFormat(shared)
 
 	p.diff.Plan.Changes = slices.Grow(p.diff.Plan.Changes, len(p.inserts)+len(p.deletes))
 	cells := make([]grid.Cell, p.width())
@@ -30,7 +25,7 @@ func (p *planner) insert() {
 			if column := p.Columns[i]; want.IsBlank() && n > 0 {
 				cells[column] = grid.Cell{Format: cells[column].Format}
 			} else {
-				want.Format = reformat(inherited[i].Format, want, p.patterns[i])
+				want.Format = p.formatters[i].forNew(shared[i], want)
 				cells[column] = want
 			}
 		}
@@ -41,19 +36,50 @@ func (p *planner) insert() {
 	p.diff.Problems.AddFor(p.shortTotals(), problem.TotalShort)
 }
 
-// columnsToFormat returns the columns in which some new cell needs another format than it inherits.
-// There every new cell gets its format set, since a later batch inherits from an earlier one.
-func (p *planner) columnsToFormat(inherited []grid.Cell) []int {
+// neighbour is the row whose formats Sheets gives new rows: the record above or, under the header, the row below.
+func (p *planner) neighbour() int {
+	if p.end-1 == p.Header {
+		return p.end
+	}
+	return p.end - 1
+}
+
+// sharedFormats returns, for each field, the format that most numbers among the last records have.
+// Without any number, it is the neighbour's.
+func (p *planner) sharedFormats() []grid.Format {
+	const sampled = 20
+	shared := make([]grid.Format, len(p.Columns))
+	for i, column := range p.Columns {
+		shared[i] = p.tab.Row(p.neighbour()).At(column).Format
+		counts := map[grid.Format]int{}
+		most := 0
+		for row := max(p.Header+1, p.end-sampled); row < p.end; row++ {
+			cell := p.tab.Row(row).At(column)
+			if !isNumeric(cell) {
+				continue
+			}
+			if counts[cell.Format]++; counts[cell.Format] >= most {
+				shared[i], most = cell.Format, counts[cell.Format]
+			}
+		}
+	}
+	return shared
+}
+
+// columnsToFormat returns the columns in which any new cell has a format, or would inherit one.
+// There every new cell gets its format set: by the time that it lands, it may have another neighbour.
+func (p *planner) columnsToFormat(shared []grid.Format) []int {
 	needed := make([]bool, len(p.Columns))
 	for _, record := range p.inserts {
 		p.want = p.records.rows[record].Cells(p.want, len(p.Columns))
 		for i, want := range p.want {
-			needed[i] = needed[i] || reformat(inherited[i].Format, want, p.patterns[i]) != inherited[i].Format
+			needed[i] = needed[i] || p.formatters[i].forNew(shared[i], want) != grid.Format{}
 		}
 	}
+	inherited := p.synced(p.tab.Row(p.neighbour()))
 	var columns []int
 	for _, i := range p.byColumn {
-		if needed[i] {
+		if needed[i] || inherited[i].Format != (grid.Format{}) {
 			columns = append(columns, p.Columns[i])
 		}
 	}
@@ -82,11 +108,10 @@ func (p *planner) findFills() {
 
 // shortTotals finds the footer's ranges that end at the last record: Sheets does not stretch them.
 func (p *planner) shortTotals() (short problem.Sample) {
-	moved := len(p.inserts) - len(p.deletes)
 	for row := p.end; row < len(p.tab.Rows); row++ {
 		for column, cell := range p.tab.Row(row).Cells(p.have, 0) {
 			if end, ok := grid.RangeEnd(cell.Formula); ok && end > p.Header && end < p.end {
-				short.Add(problem.Cell(grid.Address{Row: row + moved, Column: column}))
+				short.Add(problem.Cell(grid.Address{Row: row, Column: column}))
 			}
 		}
 	}

@@ -15,7 +15,14 @@ import (
 var typedNumber = regexp.MustCompile(`^(-?)([$€£]?)(0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(\.[0-9]+)?(%?)$`)
 
 // Only forms that mean the same in every country.
-var spelledDates = []string{"Jan 2 2006", "Jan 2, 2006", "January 2 2006", "January 2, 2006", "2 Jan 2006", "2 January 2006"}
+var spelledDates = []string{
+	"Jan 2 2006",
+	"Jan 2, 2006",
+	"January 2 2006",
+	"January 2, 2006",
+	"2 Jan 2006",
+	"2 January 2006",
+}
 
 // parseText reads a text cell as if it had been typed, for parse_text. Other text stays as it is.
 func (c converter) parseText(cell grid.Cell) grid.Cell {

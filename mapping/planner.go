@@ -10,9 +10,9 @@ import (
 // planner turns what a comparison finds, row by row, into a plan.
 type planner struct {
 	*table
-	diff     *Diff
-	patterns []grid.Pattern // of each field
-	byColumn []int          // the fields from left to right
+	diff       *Diff
+	formatters []formatter // of each field
+	byColumn   []int       // the fields from left to right
 
 	inserts []int         // records
 	deletes []grid.Change // down the tab
@@ -31,7 +31,7 @@ func newPlanner(t *table, old *grid.Claim) *planner {
 		p.diff.Plan.Claim = claim
 	}
 	for _, f := range t.records.fields {
-		p.patterns = append(p.patterns, claim.Formats[digest(f)])
+		p.formatters = append(p.formatters, formatter{claim.Formats[digest(f)], f.hasUnits})
 	}
 	return p
 }
@@ -72,7 +72,8 @@ func (p *planner) match(row, record int) {
 func (p *planner) leave(row int) {
 	switch {
 	case p.mayDelete(row):
-		p.deletes = append(p.deletes, grid.Change{Op: grid.Delete, Row: row, Record: grid.NoRecord, Old: p.tab.Row(row)})
+		p.deletes = append(p.deletes,
+			grid.Change{Op: grid.Delete, Row: row, Record: grid.NoRecord, Old: p.tab.Row(row)})
 	case !p.records.spec.Mode.Clears || p.isTotal(row):
 		return
 	default:
@@ -113,7 +114,7 @@ func (p *planner) rewrite(row int, record grid.Row) (_ grid.Change, differs bool
 			cell = want
 			cell.Noted = have.Noted
 		}
-		cell.Format = reformat(have.Format, want, p.patterns[i])
+		cell.Format = p.formatters[i].forOld(have.Format, want)
 		if cell.Format != have.Format {
 			change.Formats = append(change.Formats, column)
 		}

@@ -31,7 +31,9 @@ var VarPattern = regexp.MustCompile(`\{\{\s*([A-Za-z_]\w*)\s*\}\}`)
 func Tokens(comments string, quotes ...string) *regexp.Regexp {
 	const wordOrSign = `[\pL\w][\pL\w$]*|\s+|.`
 	return regexp.MustCompile(
-		`(?s)^(?:(` + comments + `)|(` + strings.Join(quotes, "|") + `)|` + VarPattern.String() + `|` + wordOrSign + `)`)
+		`(?s)^(?:(` + comments + `)|(` + strings.Join(quotes,
+			"|") + `)|` + VarPattern.String() + `|` + wordOrSign + `)`,
+	)
 }
 
 // token is a comment, quoted text, a var, a word or a sign.

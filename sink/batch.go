@@ -146,7 +146,9 @@ func (t *Tab) shape(batch grid.Plan, e *encoder) (requests []*sheets.Request, si
 }
 
 func (t *Tab) insertRows(rows span, inherit bool) *sheets.Request {
-	return &sheets.Request{InsertDimension: &sheets.InsertDimensionRequest{Range: t.rowRange(rows), InheritFromBefore: inherit}}
+	return &sheets.Request{
+		InsertDimension: &sheets.InsertDimensionRequest{Range: t.rowRange(rows), InheritFromBefore: inherit},
+	}
 }
 
 func (t *Tab) deleteRows(rows span) *sheets.Request {

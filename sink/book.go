@@ -136,7 +136,14 @@ func (b *Book) Titles() []string {
 
 // NewTab returns a tab that does not exist yet.
 func (b *Book) NewTab(title string, size grid.Size) *Tab {
-	return &Tab{ID: 1 + rand.Int64N(math.MaxInt32), Title: strings.TrimSpace(title), Size: size, IsGrid: true, Missing: true, book: b}
+	return &Tab{
+		ID:      1 + rand.Int64N(math.MaxInt32),
+		Title:   strings.TrimSpace(title),
+		Size:    size,
+		IsGrid:  true,
+		Missing: true,
+		book:    b,
+	}
 }
 
 // URL is the spreadsheet's link.

@@ -46,7 +46,12 @@ func NewClient(options Options) *Client {
 			ForceAttemptHTTP2:   true,
 		}
 	}
-	return &Client{Options: options, reads: newPacer(options.PerMinute), writes: newPacer(options.PerMinute), created: newCreations()}
+	return &Client{
+		Options: options,
+		reads:   newPacer(options.PerMinute),
+		writes:  newPacer(options.PerMinute),
+		created: newCreations(),
+	}
 }
 
 // ShareQuota makes c count its requests together with those of an earlier client, if their limits agree.
@@ -80,7 +85,13 @@ type Session struct {
 // Session starts a run. Once stop is closed, nothing waits any more,
 // but a request whose own context is still alive is made once.
 func (c *Client) Session(stop <-chan struct{}, scope auth.Scope) *Session {
-	return &Session{client: c, scope: scope, stop: stop, refreshed: map[*pacer]bool{}, OnWait: func(string, time.Duration) {}}
+	return &Session{
+		client:    c,
+		scope:     scope,
+		stop:      stop,
+		refreshed: map[*pacer]bool{},
+		OnWait:    func(string, time.Duration) {},
+	}
 }
 
 // Account names whom a spreadsheet must be shared with.

@@ -105,7 +105,8 @@ func (s *Session) search(ctx context.Context, file File, scope auth.Scope) (stri
 	case err != nil:
 		return "", err
 	case len(ids) > 1:
-		return "", fmt.Errorf("%d spreadsheets are named %q (%s); set folder, or give the link as spreadsheet", len(ids), file.Name, strings.Join(ids, ", "))
+		return "", fmt.Errorf("%d spreadsheets are named %q (%s); set folder, or give the link as spreadsheet",
+			len(ids), file.Name, strings.Join(ids, ", "))
 	case incomplete:
 		return "", fmt.Errorf("the search for %q did not cover every drive; give the link as spreadsheet", file.Name)
 	case len(ids) == 0:
@@ -116,7 +117,9 @@ func (s *Session) search(ctx context.Context, file File, scope auth.Scope) (stri
 }
 
 // drive makes one call to Drive, whose quota is its own and too large to need pacing.
-func (s *Session) drive(ctx context.Context, scope auth.Scope, call func(context.Context, *drive.FilesService) error) error {
+func (s *Session) drive(
+	ctx context.Context, scope auth.Scope, call func(context.Context, *drive.FilesService) error,
+) error {
 	x := exchange{scope: scope, client: s.client}
 	service, err := drive.NewService(ctx, x.options("https://www.googleapis.com", "/drive/v3/")...)
 	if err != nil {

@@ -90,7 +90,8 @@ func (t *Tab) Sequence() int { return t.metadata.sequence() }
 
 // WrittenSince reports whether a batch has changed the tab after the one with that number.
 func (t *Tab) WrittenSince(sequence int) bool {
-	return slices.ContainsFunc(t.metadata.markers, func(m marker) bool { return m.number > sequence && m.token != voidToken })
+	return slices.ContainsFunc(t.metadata.markers,
+		func(m marker) bool { return m.number > sequence && m.token != voidToken })
 }
 
 // Claim returns what the named sync remembers in this tab, or nil.

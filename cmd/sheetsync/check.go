@@ -93,8 +93,10 @@ func (a *app) printCheck(jobs []checkedJob, problems config.Problems, offline bo
 	case len(problems) > 0:
 		a.out.println(bold, problem.Count(len(problems), "problem"))
 	case offline:
-		a.out.println(green, fmt.Sprintf("%s is in order. Warehouses, credentials and spreadsheets were not checked.", a.config))
+		a.out.println(green,
+			fmt.Sprintf("%s is in order. Warehouses, credentials and spreadsheets were not checked.", a.config))
 	default:
-		a.out.println(green, fmt.Sprintf("%s is in order, and so are its warehouses, queries and spreadsheets.", a.config))
+		a.out.println(green,
+			fmt.Sprintf("%s is in order, and so are its warehouses, queries and spreadsheets.", a.config))
 	}
 }

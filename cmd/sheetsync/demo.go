@@ -67,7 +67,8 @@ func (a *app) runDemo(ctx context.Context) error {
 	if err := os.WriteFile(path, demoConfig, 0o600); err != nil {
 		return err
 	}
-	if d.file, err = config.Load(path, config.Options{Env: func(name string) (string, bool) { return env[name], true }}); err != nil {
+	if d.file, err = config.Load(path,
+		config.Options{Env: func(name string) (string, bool) { return env[name], true }}); err != nil {
 		return err
 	}
 	log, _ := a.narrate()
@@ -77,7 +78,8 @@ func (a *app) runDemo(ctx context.Context) error {
 }
 
 func (d *demo) tour(ctx context.Context) error {
-	d.out.println(faint, "A SQLite warehouse and a local stand-in for Google Sheets. Each table below is read back from them.")
+	d.out.println(faint,
+		"A SQLite warehouse and a local stand-in for Google Sheets. Each table below is read back from them.")
 	sync, notes := &d.file.Syncs["customers"].Job, &d.file.Imports["notes"].Job
 
 	d.say("1. The first sync makes the tab.")
@@ -169,7 +171,8 @@ func (d *demo) mark(texts []string) []styled {
 }
 
 func (d *demo) printNotes(ctx context.Context) error {
-	const query = "select id, company, notes from customers join customer_notes using (id) where notes is not null order by id"
+	const query = "select id, company, notes from customers join customer_notes using (id) where notes is not null " +
+		"order by id"
 	result, err := d.warehouse.QueryContext(ctx, query)
 	if err != nil {
 		return err

@@ -42,7 +42,8 @@ func (a *app) writeStarter() error {
 		return err
 	}
 	_, err = file.Write(starter)
-	if err = errors.Join(err, file.Close(), os.WriteFile(filepath.Join(dir, schemaFile), append(schema, '\n'), 0o644)); err != nil {
+	if err = errors.Join(err, file.Close(),
+		os.WriteFile(filepath.Join(dir, schemaFile), append(schema, '\n'), 0o644)); err != nil {
 		return err
 	}
 	a.out.println(plain, fmt.Sprintf(`Wrote %s, and %s for your editor. Next:

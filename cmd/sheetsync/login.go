@@ -22,7 +22,10 @@ func (a *app) loginCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if client == "" {
-				return errors.New("login needs --client FILE: the JSON of an OAuth client of type Desktop app, from the Cloud console")
+				return errors.New(
+					"login needs --client FILE: the JSON of an OAuth client of type Desktop app, " +
+						"from the Cloud console",
+				)
 			}
 			scopes := []auth.Scope{auth.WriteSheets}
 			if drive {
@@ -48,7 +51,8 @@ func (a *app) login(ctx context.Context, clientFile, out string, scopes []auth.S
 	}
 	if old, err := os.ReadFile(out); err == nil {
 		if credentials, err := auth.Parse(old); err != nil || !credentials.IsLogin() {
-			return fmt.Errorf("%s exists and is not an earlier login, so it was left as it is; name another file with --out", out)
+			return fmt.Errorf(
+				"%s exists and is not an earlier login, so it was left as it is; name another file with --out", out)
 		}
 	}
 	// Made now, so that a folder which cannot be written fails before anyone signs in. Only its owner can read it.
@@ -74,6 +78,7 @@ func (a *app) login(ctx context.Context, clientFile, out string, scopes []auth.S
 	if err != nil {
 		return failure{err}
 	}
-	a.out.println(plain, fmt.Sprintf("Saved the login in %s. Keep it secret, and set google.credentials to its path.", out))
+	a.out.println(plain,
+		fmt.Sprintf("Saved the login in %s. Keep it secret, and set google.credentials to its path.", out))
 	return nil
 }

@@ -43,7 +43,8 @@ func execute(ctx context.Context, args []string) int {
 	root := a.rootCommand()
 	// With --now, every name is a job's, even one that is also a command's.
 	if !slices.Contains(args, "--now") {
-		root.AddCommand(a.checkCommand(), a.previewCommand(), a.initCommand(), a.schemaCommand(), a.loginCommand(), a.demoCommand())
+		root.AddCommand(a.checkCommand(), a.previewCommand(), a.initCommand(), a.schemaCommand(), a.loginCommand(),
+			a.demoCommand())
 	}
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
@@ -76,8 +77,12 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: "Keep Google Sheets in step with a data warehouse.\n\n" +
 			"Without a command, sheetsync is a worker that runs the file's jobs on their schedules.\n" +
 			"With --now, it runs them once and exits. Names, or globs, select jobs.",
-		Example: "  sheetsync demo\n  sheetsync init && sheetsync check\n  sheetsync --now --dry-run customers\n  sheetsync --listen :8080",
-		Version: buildVersion(), Args: cobra.ArbitraryArgs, SilenceErrors: true, SilenceUsage: true,
+		Example: "  sheetsync demo\n  sheetsync init && sheetsync check\n" +
+			"  sheetsync --now --dry-run customers\n  sheetsync --listen :8080",
+		Version:           buildVersion(),
+		Args:              cobra.ArbitraryArgs,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 		RunE: func(cmd *cobra.Command, names []string) error {
 			switch {
@@ -96,7 +101,8 @@ func (a *app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	shared, own := root.PersistentFlags(), root.Flags()
-	shared.StringVar(&a.config, "config", cmp.Or(os.Getenv("SHEETSYNC_CONFIG"), "config.yaml"), "the YAML `FILE`; also SHEETSYNC_CONFIG")
+	shared.StringVar(&a.config, "config", cmp.Or(os.Getenv("SHEETSYNC_CONFIG"), "config.yaml"),
+		"the YAML `FILE`; also SHEETSYNC_CONFIG")
 	shared.BoolVar(&a.json, "json", false, "print results as JSON")
 	shared.StringArrayVar(&a.vars, "var", nil, "set a declared var, as `NAME=VALUE`")
 	own.BoolVar(&a.now, "now", false, "run the jobs once, and exit")

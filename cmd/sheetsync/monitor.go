@@ -16,7 +16,11 @@ import (
 // watch starts the monitor, with its pages if --listen asks for them.
 func (a *app) watch(ctx context.Context, log *slog.Logger) (_ observer, stop func(), _ error) {
 	watcher := monitor.New(log)
-	server := &http.Server{Handler: watcher.Handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	server := &http.Server{
+		Handler:           watcher.Handler(),
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+	}
 	if a.listen != "" {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", a.listen)
 		if err != nil {
@@ -55,7 +59,8 @@ func probe(ctx context.Context, address string) error {
 	if err != nil {
 		return fmt.Errorf("--probe: %w", err)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)+"/healthz", nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet,
+		"http://"+net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)+"/healthz", nil)
 	if err != nil {
 		return err
 	}

@@ -103,7 +103,8 @@ func (n *narrator) show() (due []job.Progress, more bool) {
 			due, run.logged = append(due, run.Progress), time.Now()
 		case n.err.isTerminal && i == 0 && time.Since(run.started) >= barAfter:
 			width, _, _ := term.GetSize(int(os.Stderr.Fd())) // 0 if it is not known
-			fmt.Fprint(n.err, "\r\x1b[K"+runewidth.Truncate(oneLine(bar(run.Progress, len(n.runs)-1)), max(width, 60)-1, "…"))
+			fmt.Fprint(n.err,
+				"\r\x1b[K"+runewidth.Truncate(oneLine(bar(run.Progress, len(n.runs)-1)), max(width, 60)-1, "…"))
 			n.drawn = true
 		}
 	}
@@ -116,7 +117,8 @@ func bar(p job.Progress, others int) string {
 	text := fmt.Sprintf("%s  %s read", p.Job, problem.Count(p.Rows, "row"))
 	if p.Total > 0 {
 		filled := width * min(p.Sent, p.Total) / p.Total
-		text += fmt.Sprintf("  %s%s  batch %d sent", strings.Repeat("█", filled), strings.Repeat("░", width-filled), p.Batches)
+		text += fmt.Sprintf("  %s%s  batch %d sent", strings.Repeat("█", filled), strings.Repeat("░", width-filled),
+			p.Batches)
 	}
 	if p.Waiting != "" {
 		text += "  " + p.Waiting

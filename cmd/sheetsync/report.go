@@ -18,7 +18,8 @@ func (t *terminal) printReport(report job.Report, dryRun bool) {
 	if dryRun && report.Status != job.Failed {
 		summary = "dry run, nothing written; " + summary
 	}
-	t.printLine(styled{bold, report.Name}, styled{plain, "  "}, styled{statusStyles[report.Status], string(report.Status)}, styled{plain, "  " + summary})
+	t.printLine(styled{bold, report.Name}, styled{plain, "  "},
+		styled{statusStyles[report.Status], string(report.Status)}, styled{plain, "  " + summary})
 	if report.Plan != nil {
 		t.printPlan(*report.Plan)
 	}
@@ -57,7 +58,12 @@ func summarize(report job.Report) string {
 	return fmt.Sprintf("%s (%s, %.1f s)", summary, strings.Join(costs, ", "), report.Seconds)
 }
 
-var actionSigns = map[string]styled{"add": {green, "+"}, "update": {yellow, "~"}, "clear": {red, "~"}, "delete": {red, "-"}}
+var actionSigns = map[string]styled{
+	"add":    {green, "+"},
+	"update": {yellow, "~"},
+	"clear":  {red, "~"},
+	"delete": {red, "-"},
+}
 
 // printPlan shows the first rows of each kind, so that a thousand updates cannot hide one delete.
 func (t *terminal) printPlan(plan mapping.Description) {
@@ -80,7 +86,8 @@ func (t *terminal) printPlan(plan mapping.Description) {
 			}
 		}
 		if count > rowsOfEach {
-			t.println(faint, fmt.Sprintf("    … and %s more to %s; --json has them all", problem.Number(count-rowsOfEach), action))
+			t.println(faint,
+				fmt.Sprintf("    … and %s more to %s; --json has them all", problem.Number(count-rowsOfEach), action))
 		}
 	}
 }

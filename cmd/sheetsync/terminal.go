@@ -102,7 +102,8 @@ func (t *terminal) printTable(rows [][]styled, widest int) {
 	for _, row := range rows {
 		var parts []styled
 		for i, cell := range row {
-			parts = append(parts, cell, styled{plain, strings.Repeat(" ", widths[i]-runewidth.StringWidth(cell.text)+2)})
+			parts = append(parts, cell,
+				styled{plain, strings.Repeat(" ", widths[i]-runewidth.StringWidth(cell.text)+2)})
 		}
 		t.printLine(parts...)
 	}

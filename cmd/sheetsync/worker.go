@@ -29,7 +29,9 @@ func (a *app) runWorker(ctx context.Context, names []string) error {
 		file, jobs, err := a.load(names, false)
 		jobs = slices.DeleteFunc(jobs, func(j *config.Job) bool { return j.Cron == nil || !j.Enabled })
 		if err == nil && len(jobs) == 0 {
-			err = fmt.Errorf("%s: no selected job is enabled and has a schedule; give one a schedule, or run once with --now", a.config)
+			err = fmt.Errorf(
+				"%s: no selected job is enabled and has a schedule; give one a schedule, or run once with --now",
+				a.config)
 		}
 		return file, jobs, err
 	}

@@ -17,7 +17,11 @@ var configure sync.Once
 func Check(t *testing.T, cases int, property func(*rapid.T)) {
 	t.Helper()
 	configure.Do(func() {
-		defaults := map[string]string{"rapid.seed": "1", "rapid.checks": strconv.Itoa(cases), "rapid.nofailfile": "true"}
+		defaults := map[string]string{
+			"rapid.seed":       "1",
+			"rapid.checks":     strconv.Itoa(cases),
+			"rapid.nofailfile": "true",
+		}
 		flag.Visit(func(given *flag.Flag) { delete(defaults, given.Name) })
 		for name, value := range defaults {
 			if err := flag.Set(name, value); err != nil {

@@ -20,7 +20,8 @@ func main() {
 	sim.PerMinute = *quota
 	sim.Edit("scratch", func(book *sheetsim.Book) { book.AddTab("Sheet1") })
 	address := fmt.Sprintf("127.0.0.1:%d", *port)
-	fmt.Printf("google:\n  endpoint: http://%s\n  credentials: '%s'\n# spreadsheet: scratch\n", address, sheetsim.Login("http://"+address))
+	fmt.Printf("google:\n  endpoint: http://%s\n  credentials: '%s'\n# spreadsheet: scratch\n", address,
+		sheetsim.Login("http://"+address))
 	server := &http.Server{Addr: address, Handler: sim, ReadHeaderTimeout: time.Minute}
 	log.Fatal(server.ListenAndServe())
 }

@@ -59,7 +59,8 @@ func Postgres() (*Server, error) {
 	if err := os.WriteFile(passwordFile, []byte(Password), 0o644); err != nil {
 		return nil, err
 	}
-	return s, s.create("initdb", "-D", data, "-U", "tester", "-A", "md5", "--pwfile", passwordFile, "-E", "UTF8", "--locale=C", "--no-sync")
+	return s, s.create("initdb", "-D", data, "-U", "tester", "-A", "md5", "--pwfile", passwordFile, "-E", "UTF8",
+		"--locale=C", "--no-sync")
 }
 
 // MariaDB starts a MariaDB server.
@@ -70,10 +71,19 @@ func MariaDB() (*Server, error) {
 	}
 	data, script := "--datadir="+filepath.Join(s.dir, "data"), filepath.Join(s.dir, "users.sql")
 	s.command = []string{
-		"mariadbd", "--no-defaults", data, "--bind-address=127.0.0.1", "--port=" + strconv.Itoa(s.Port), "--socket=" + filepath.Join(s.dir, "socket"),
-		"--skip-name-resolve", "--init-file=" + script, "--innodb-flush-log-at-trx-commit=0", "--default-time-zone=+09:00",
+		"mariadbd",
+		"--no-defaults",
+		data,
+		"--bind-address=127.0.0.1",
+		"--port=" + strconv.Itoa(s.Port),
+		"--socket=" + filepath.Join(s.dir, "socket"),
+		"--skip-name-resolve",
+		"--init-file=" + script,
+		"--innodb-flush-log-at-trx-commit=0",
+		"--default-time-zone=+09:00",
 	}
-	if err := os.WriteFile(script, []byte("grant all on *.* to tester@'127.0.0.1' identified by '"+Password+"';\n"), 0o644); err != nil {
+	if err := os.WriteFile(script, []byte("grant all on *.* to tester@'127.0.0.1' identified by '"+Password+"';\n"),
+		0o644); err != nil {
 		return nil, err
 	}
 	return s, s.create("mariadb-install-db", "--no-defaults", data, "--skip-test-db", "--skip-name-resolve")
@@ -110,7 +120,14 @@ func FreePort() (int, error) {
 
 func (s *Server) program(args []string) *exec.Cmd {
 	path := args[0]
-	for _, dir := range []string{"/usr/lib/postgresql/*/bin", "/usr/sbin", "/usr/libexec", "/opt/homebrew/opt/postgresql*/bin", "/usr/local/opt/postgresql*/bin"} {
+	dirs := []string{
+		"/usr/lib/postgresql/*/bin",
+		"/usr/sbin",
+		"/usr/libexec",
+		"/opt/homebrew/opt/postgresql*/bin",
+		"/usr/local/opt/postgresql*/bin",
+	}
+	for _, dir := range dirs {
 		if found, _ := filepath.Glob(filepath.Join(dir, args[0])); found != nil {
 			path = found[len(found)-1]
 		}

@@ -6,9 +6,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
+	"sheetsync/internal/dbt"
 	"sheetsync/internal/schedule"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
@@ -40,7 +42,7 @@ func (d *decoder) check() {
 	if len(f.Jobs()) == 0 && len(d.problems) == 0 {
 		d.refuse(&f.Place, "syncs", "the file has no syncs and no imports")
 	}
-	manifest := &manifest{path: f.resolve(f.DBT.Manifest)}
+	manifest := sync.OnceValues(f.readManifest) // only if a job needs it
 	for _, job := range f.Jobs() {
 		if job.Sync != nil {
 			job.Sync.override(d.options.Vars)
@@ -56,10 +58,12 @@ func (d *decoder) check() {
 	for _, job := range f.Jobs() {
 		job.Broken = slices.ContainsFunc(d.problems, func(p Problem) bool {
 			own, isOwn := strings.CutPrefix(p.Key+".", job.path+".")
-			return isOwn && own != "schedule." && own != "timezone." || strings.HasPrefix(p.Key+".", "warehouses."+job.Warehouse+".")
+			isOfTiming := own == "schedule." || own == "timezone."
+			return isOwn && !isOfTiming || strings.HasPrefix(p.Key+".", "warehouses."+job.Warehouse+".")
 		})
 	}
-	f.Google.broken = slices.ContainsFunc(d.problems, func(p Problem) bool { return strings.HasPrefix(p.Key+".", "google.") })
+	f.Google.broken = slices.ContainsFunc(d.problems,
+		func(p Problem) bool { return strings.HasPrefix(p.Key+".", "google.") })
 	f.collectSecrets()
 }
 
@@ -106,7 +110,8 @@ func (d *decoder) checkJob(job *Job) {
 	if job.Zone, err = time.LoadLocation(job.Timezone); err != nil {
 		job.Zone = time.UTC
 		if job.knows("timezone") {
-			d.refuse(at, "timezone", "%q is not a time zone; write one such as Europe/Berlin or America/New_York", job.Timezone)
+			d.refuse(at, "timezone", "%q is not a time zone; write one such as Europe/Berlin or America/New_York",
+				job.Timezone)
 		}
 	}
 	if job.knows("schedule") && job.Schedule != "" {
@@ -122,7 +127,13 @@ func (d *decoder) checkJob(job *Job) {
 }
 
 func (d *decoder) checkDestination(job *Job) {
-	for key, text := range map[string]string{"spreadsheet": job.Spreadsheet, "spreadsheet_name": job.SpreadsheetName, "folder": job.Folder, "tab": job.Tab} {
+	names := map[string]string{
+		"spreadsheet":      job.Spreadsheet,
+		"spreadsheet_name": job.SpreadsheetName,
+		"folder":           job.Folder,
+		"tab":              job.Tab,
+	}
+	for key, text := range names {
 		if !job.knows(key) {
 			continue
 		}
@@ -149,7 +160,7 @@ func (d *decoder) checkOneOf(at *Place, keys []string) {
 	}
 }
 
-func (d *decoder) checkQuery(s *Sync, manifest *manifest) {
+func (d *decoder) checkQuery(s *Sync, readManifest func() (*dbt.Manifest, error)) {
 	d.checkOneOf(&s.Place, QueryKeys)
 	switch {
 	case s.knows("query_file"):
@@ -160,12 +171,12 @@ func (d *decoder) checkQuery(s *Sync, manifest *manifest) {
 		}
 		s.Query = string(text)
 	case s.knows("dbt_model"):
-		if err := manifest.load(); err != nil {
+		manifest, err := readManifest()
+		if err != nil {
 			d.postpone(s.Problem(err, "dbt_model"))
 			return
 		}
-		var err error
-		s.Table, err = manifest.relation(s.DBTModel)
+		s.Table, err = manifest.Relation(s.DBTModel)
 		d.report(&s.Place, err, "dbt_model")
 		return
 	case !s.knows("query") && !s.knows("table"):
@@ -184,9 +195,11 @@ func (d *decoder) checkSync(s *Sync) {
 	case mode.Keyed && len(s.Identifier) == 0:
 		d.refuse(at, "identifier", "mode %s needs an identifier: the column that tells one row from another", s.Mode)
 	case !mode.Keyed && !mode.Updates && s.sets("identifier"):
-		d.refuse(at, "identifier", "append adds every row, whatever its identifier; to add only new ones, use mode: add")
+		d.refuse(at, "identifier",
+			"append adds every row, whatever its identifier; to add only new ones, use mode: add")
 	case mode.Positional() && s.sets("identifier"):
-		d.refuse(at, "identifier", "overwrite goes by place and not by identifier; to keep rows by identifier, use mode: mirror")
+		d.refuse(at, "identifier",
+			"overwrite goes by place and not by identifier; to keep rows by identifier, use mode: mirror")
 	case mode.Keyed && !s.Header:
 		d.refuse(at, "header", "mode %s finds its columns by header; only append and overwrite can do without", s.Mode)
 	}

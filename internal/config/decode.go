@@ -48,10 +48,7 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
 	case kind == reflect.Map:
 		d.entries(node, into, path)
 	case kind == reflect.Slice:
-		items := []*yaml.Node{node}
-		if node.Kind == yaml.SequenceNode {
-			items = node.Content
-		}
+		items := itemsOf(node)
 		into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 		for i, item := range items {
 			d.decode(item, into.Index(i), path)
@@ -104,7 +101,8 @@ func (d *decoder) mapping(node *yaml.Node, into reflect.Value, path string) {
 		case !isNull(p.value):
 			before, value := d.unknowns, into.FieldByIndex(field.Index)
 			d.decode(p.value, value, join(path, key))
-			if least, err := strconv.ParseInt(field.Tag.Get("least"), 10, 64); err == nil && d.unknowns == before && reflect.Indirect(value).Int() < least {
+			if least, err := strconv.ParseInt(field.Tag.Get("least"), 10, 64); err == nil && d.unknowns == before &&
+				reflect.Indirect(value).Int() < least {
 				d.fail(p.value, join(path, key), "it must be at least %d", least)
 			}
 			place.keys[key] = keyPlace{p.key.Line, p.inherited, d.unknowns > before}
@@ -188,7 +186,14 @@ func (d *decoder) expand(node *yaml.Node, path string) (string, bool) {
 			return text
 		}
 		d.unknowns++
-		d.postpone(Problem{d.file.Path, node.Line, path, fmt.Sprintf("the variable %s is not set; set it, or write ${%[1]s:-fallback}", parts[1])})
+		d.postpone(
+			Problem{
+				d.file.Path,
+				node.Line,
+				path,
+				fmt.Sprintf("the variable %s is not set; set it, or write ${%[1]s:-fallback}", parts[1]),
+			},
+		)
 		return use
 	}), d.unknowns == before
 }

@@ -32,7 +32,8 @@ func (s *Sync) override(vars map[string]string) {
 func CheckVars(vars map[string]string, jobs []*Job) error {
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		if !slices.ContainsFunc(jobs, func(job *Job) bool { return job.Sync != nil && job.Sync.Vars[name] != nil }) {
-			return fmt.Errorf("--var %s: no selected job declares it; add it to the job's vars, or check its spelling", name)
+			return fmt.Errorf("--var %s: no selected job declares it; add it to the job's vars, or check its spelling",
+				name)
 		}
 	}
 	return nil
@@ -115,7 +116,15 @@ func (s *Sync) Spec(tab string) mapping.Spec {
 		spec.Identifier = s.Identifier
 	}
 	for _, field := range InOrder(s.Fields) {
-		spec.Fields = append(spec.Fields, mapping.Field{Header: field.Name, From: cmp.Or(field.From, field.Name), Format: field.Format, Type: field.Type})
+		spec.Fields = append(
+			spec.Fields,
+			mapping.Field{
+				Header: field.Name,
+				From:   cmp.Or(field.From, field.Name),
+				Format: field.Format,
+				Type:   field.Type,
+			},
+		)
 	}
 	return spec
 }
@@ -123,8 +132,15 @@ func (s *Sync) Spec(tab string) mapping.Spec {
 // Spec returns how the import reads its tabs.
 func (i *Import) Spec() ingest.Spec {
 	spec := ingest.Spec{
-		SkipRows: i.SkipRows, Exclude: i.Exclude, Identifier: i.Identifier, AllText: i.Types == "text",
-		Naming: ingest.Naming{AsIs: i.Naming.Style == "as_is", SplitNumbers: i.Naming.SplitNumbers, LeadingNumbers: i.Naming.LeadingNumbers},
+		SkipRows:   i.SkipRows,
+		Exclude:    i.Exclude,
+		Identifier: i.Identifier,
+		AllText:    i.Types == "text",
+		Naming: ingest.Naming{
+			AsIs:           i.Naming.Style == "as_is",
+			SplitNumbers:   i.Naming.SplitNumbers,
+			LeadingNumbers: i.Naming.LeadingNumbers,
+		},
 	}
 	for _, column := range InOrder(i.Columns) {
 		spec.Rules = append(spec.Rules, ingest.Rule{Header: column.Name, Name: column.Rename, Type: column.Type})

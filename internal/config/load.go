@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sheetsync/internal/dbt"
 	"sheetsync/mapping/problem"
 
 	"go.yaml.in/yaml/v3"
@@ -78,7 +79,8 @@ func parse(name string, text []byte) (*yaml.Node, error) {
 	err := documents.Decode(&first)
 	if pasted := pastedSpace.FindIndex(text); pasted != nil {
 		line := 1 + bytes.Count(text[:pasted[0]], []byte("\n"))
-		const cause = "this line has a no-break space, as pasted text often does, and YAML does not take that for a space; type a plain one"
+		const cause = "this line has a no-break space, as pasted text often does, " +
+			"and YAML does not take that for a space; type a plain one"
 		return nil, Problems{{File: name, Line: line, Text: cause}}
 	}
 	if errors.Is(err, io.EOF) {
@@ -90,13 +92,16 @@ func parse(name string, text []byte) (*yaml.Node, error) {
 		}
 	}
 	if err == nil {
-		return nil, Problems{{File: name, Line: second.Line, Text: "a second YAML document starts here; take the --- out"}}
+		return nil, Problems{
+			{File: name, Line: second.Line, Text: "a second YAML document starts here; take the --- out"},
+		}
 	}
 	problem := Problem{File: name, Text: err.Error()}
 	if parts := yamlError.FindStringSubmatch(err.Error()); parts != nil {
 		problem.Line, _ = strconv.Atoi(parts[1]) // 0 if it names none
 		problem.Text = "this is not valid YAML (" + parts[2] + "); " +
-			"save it as UTF-8, indent with plain spaces and no tabs, leave out ``` fences, and quote values that hold : # { * or @"
+			"save it as UTF-8, indent with plain spaces and no tabs, leave out ``` fences, " +
+			"and quote values that hold : # { * or @"
 	}
 	return nil, Problems{problem}
 }
@@ -150,10 +155,24 @@ func (f *File) Unready(job *Job) error {
 	needed := func(p Problem) bool {
 		own, isOwn := strings.CutPrefix(p.Key, job.path+".")
 		return isOwn && (job.Import != nil || !slices.Contains(spreadsheetKeys, own)) ||
-			job.Import != nil && strings.HasPrefix(p.Key, "google.") || strings.HasPrefix(p.Key, "warehouses."+job.Warehouse+".")
+			job.Import != nil &&
+				strings.HasPrefix(p.Key, "google.") || strings.HasPrefix(p.Key, "warehouses."+job.Warehouse+".")
 	}
-	if problems := slices.DeleteFunc(slices.Clone(f.deferred), func(p Problem) bool { return !needed(p) }); len(problems) > 0 {
+	if problems := slices.DeleteFunc(slices.Clone(f.deferred), func(p Problem) bool { return !needed(p) }); len(
+		problems,
+	) > 0 {
 		return problems.Sorted()
 	}
 	return nil
+}
+
+func (f *File) readManifest() (manifest *dbt.Manifest, err error) {
+	text, err := readText(f.resolve(f.DBT.Manifest))
+	if err == nil {
+		manifest, err = dbt.ParseManifest(text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read dbt's manifest (%w); run dbt compile, or set dbt.manifest", err)
+	}
+	return manifest, nil
 }

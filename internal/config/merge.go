@@ -51,19 +51,26 @@ func (d *decoder) merge(node *yaml.Node, path string, visited map[*yaml.Node]boo
 			pairs = append(pairs, pair{key: key, value: value})
 			continue
 		}
-		sources := []*yaml.Node{value}
-		if value.Kind == yaml.SequenceNode {
-			sources = value.Content
+		var merged []pair
+		for _, source := range itemsOf(value) {
+			merged = append(merged, d.merge(resolve(source), path, visited)...)
 		}
-		for _, source := range sources {
-			for _, merged := range d.merge(resolve(source), path, visited) {
-				if _, overridden := taken[merged.key.Value]; !overridden {
-					pairs, taken[merged.key.Value] = append(pairs, merged), merged.key.Line
-				}
+		for _, p := range merged {
+			if _, overridden := taken[p.key.Value]; !overridden {
+				pairs = append(pairs, p)
+				taken[p.key.Value] = p.key.Line
 			}
 		}
 	}
 	return pairs
+}
+
+// itemsOf returns the items of a list. Any other node stands for a list of one.
+func itemsOf(node *yaml.Node) []*yaml.Node {
+	if node.Kind == yaml.SequenceNode {
+		return node.Content
+	}
+	return []*yaml.Node{node}
 }
 
 // Of each of these groups a job has one key, so setting any overrides them all.
@@ -74,21 +81,28 @@ var (
 
 // withDefaults puts the defaults that a job does not override before its own keys. Vars add up.
 func (d *decoder) withDefaults(own []pair, target any) []pair {
+	_, isSync := target.(*Sync)
+	_, isImport := target.(*Import)
 	var inherited []pair
 	for _, p := range d.defaults {
 		key := p.key.Value
-		rivals := []string{key}
-		for _, group := range [][]string{QueryKeys, spreadsheetKeys} {
-			if slices.Contains(group, key) {
-				rivals = group
-			}
-		}
-		_, isSync := target.(*Sync)
-		_, isImport := target.(*Import)
-		applies := isSync && target != &d.file.Defaults || isImport && slices.Contains([]string{"warehouse", "schedule", "timezone"}, key)
-		if applies && (key == "vars" || !slices.ContainsFunc(own, func(o pair) bool { return slices.Contains(rivals, o.key.Value) })) {
+		applies := isSync && target != &d.file.Defaults || isImport && slices.Contains(importDefaults, key)
+		if applies && (key == "vars" || !overrides(own, key)) {
 			inherited = append(inherited, pair{p.key, p.value, true})
 		}
 	}
 	return append(inherited, own...)
+}
+
+var importDefaults = []string{"warehouse", "schedule", "timezone"}
+
+// overrides reports whether a job sets a key, or another of its group.
+func overrides(own []pair, key string) bool {
+	keys := []string{key}
+	for _, group := range [][]string{QueryKeys, spreadsheetKeys} {
+		if slices.Contains(group, key) {
+			keys = group
+		}
+	}
+	return slices.ContainsFunc(own, func(p pair) bool { return slices.Contains(keys, p.key.Value) })
 }

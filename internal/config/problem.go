@@ -40,7 +40,8 @@ func (problems Problems) Error() string {
 
 // Sorted puts problems in the order of their lines, and drops those that an anchor or a default repeats.
 func (problems Problems) Sorted() Problems {
-	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Or(a.Line-b.Line, strings.Compare(a.Text, b.Text)) })
+	slices.SortStableFunc(problems,
+		func(a, b Problem) int { return cmp.Or(a.Line-b.Line, strings.Compare(a.Text, b.Text)) })
 	return slices.CompactFunc(problems, func(a, b Problem) bool { return a.Line == b.Line && a.Text == b.Text })
 }
 

@@ -97,7 +97,8 @@ func ParseLink(text string) (Link, error) {
 	case id == nil:
 		return Link{}, fmt.Errorf("%q is neither a link nor an ID; copy the link from the browser's address bar", text)
 	case id[1] == "e":
-		return Link{}, errors.New("this is the link of a published copy; open the spreadsheet itself, and copy the link from the address bar")
+		return Link{}, errors.New(
+			"this is the link of a published copy; open the spreadsheet itself, and copy the link from the address bar")
 	}
 	link := Link{ID: id[1]}
 	if tab := gid.FindStringSubmatch(text); tab != nil {

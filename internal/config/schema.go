@@ -1,22 +1,42 @@
 package config
 
 import (
+	"cmp"
+	_ "embed"
 	"encoding"
 	"encoding/json"
 	"reflect"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/invopop/jsonschema"
 )
+
+//go:embed about.yaml
+var aboutText []byte
+
+// descriptions are by the name of a type, and then by key.
+type descriptions map[string]map[string]string
 
 // Schema returns the file's JSON Schema, made from the types that Load fills.
 func Schema() ([]byte, error) {
 	reflector := &jsonschema.Reflector{
-		FieldNameTag: "yaml", RequiredFromJSONSchemaTags: true, DoNotReference: true, Anonymous: true, Mapper: scalarSchema,
+		FieldNameTag:               "yaml",
+		RequiredFromJSONSchemaTags: true,
+		DoNotReference:             true,
+		Anonymous:                  true,
+		Mapper:                     scalarSchema,
 	}
 	schema := reflector.Reflect(&File{})
-	annotate(schema, reflect.TypeFor[File]())
+	var about descriptions
+	if err := yaml.Unmarshal(aboutText, &about); err != nil {
+		return nil, err
+	}
+	about.annotate(schema, reflect.TypeFor[File]())
 	schema.Title = "sheetsync"
-	schema.PatternProperties = map[string]*jsonschema.Schema{"^x-": {Description: "Ignored, so that it can hold anchors."}}
+	schema.PatternProperties = map[string]*jsonschema.Schema{
+		"^x-": {Description: "Ignored, so that it can hold anchors."},
+	}
 	return json.MarshalIndent(schema, "", "  ")
 }
 
@@ -56,18 +76,18 @@ func scalarSchema(t reflect.Type) *jsonschema.Schema {
 }
 
 // annotate adds each key's description, and the short form of the mappings that have one.
-func annotate(schema *jsonschema.Schema, t reflect.Type) {
+func (about descriptions) annotate(schema *jsonschema.Schema, t reflect.Type) {
 	switch {
 	case t.Kind() == reflect.Pointer:
-		annotate(schema, t.Elem())
+		about.annotate(schema, t.Elem())
 	case t.Kind() == reflect.Map:
-		annotate(schema.AdditionalProperties, t.Elem())
+		about.annotate(schema.AdditionalProperties, t.Elem())
 	case schema.Properties != nil:
 		fields, short := fieldsOf(t)
 		for key, field := range fields {
 			property := schema.Properties.Value(key)
-			annotate(property, field.Type)
-			property.Description = field.Tag.Get("about")
+			about.annotate(property, field.Type)
+			property.Description = cmp.Or(about[t.Name()][key], about["Job"][key])
 		}
 		if short != "" {
 			long := *schema

@@ -20,7 +20,8 @@ func (f *File) Credentials(setting Secret) (*auth.Credentials, error) {
 	case text == "" && f.Google.Endpoint != "":
 		return nil, nil
 	case text == "":
-		return nil, errors.New("set credentials to a key file's path, to the JSON itself, or to default for workload identity")
+		return nil, errors.New(
+			"set credentials to a key file's path, to the JSON itself, or to default for workload identity")
 	case strings.EqualFold(text, "default"):
 		return auth.Default(), nil
 	}
@@ -46,7 +47,12 @@ func (f *File) HasGoogle() bool {
 
 // Settings returns how to reach a warehouse, all but the Google client that BigQuery needs.
 func (f *File) Settings(w *Warehouse) (model.Settings, error) {
-	settings := model.Settings{URL: string(w.URL), Password: string(w.Password), Passphrase: string(w.Passphrase), Dir: f.Dir()}
+	settings := model.Settings{
+		URL:        string(w.URL),
+		Password:   string(w.Password),
+		Passphrase: string(w.Passphrase),
+		Dir:        f.Dir(),
+	}
 	if w.PrivateKey == "" {
 		return settings, nil
 	}
@@ -93,7 +99,8 @@ func (f *File) collectSecrets() {
 	for _, secret := range secrets {
 		// Hiding a shorter one would garble every message, and show where its letters are.
 		if text := string(secret); len(text) >= 4 {
-			f.secrets = append(f.secrets, text, url.QueryEscape(text), strings.TrimPrefix(url.UserPassword("", text).String(), ":"))
+			f.secrets = append(f.secrets, text, url.QueryEscape(text),
+				strings.TrimPrefix(url.UserPassword("", text).String(), ":"))
 		}
 	}
 	slices.SortFunc(f.secrets, func(a, b string) int { return len(b) - len(a) })

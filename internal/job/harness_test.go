@@ -102,7 +102,8 @@ func newWorld(t *testing.T, tab ...[]any) *world {
 func (w *world) runner(syncs map[string]string) (*Runner, []*config.Job) {
 	w.t.Helper()
 	const server = "http://127.0.0.1"
-	text := fmt.Sprintf("google: {endpoint: %q, credentials: '%s', %s}\nwarehouses: {main: 'sqlite:none'}\n", server, sheetsim.Login(server), w.google) +
+	text := fmt.Sprintf("google: {endpoint: %q, credentials: '%s', %s}\nwarehouses: {main: 'sqlite:none'}\n", server,
+		sheetsim.Login(server), w.google) +
 		"defaults: {spreadsheet: book, tab: Data, identifier: id}\nsyncs:\n"
 	for name, keys := range syncs {
 		text += fmt.Sprintf("  %s: {table: %[1]s, %s}\n", name, keys)
@@ -170,7 +171,8 @@ func (w *world) refuse(keys string, result rows, phrases ...string) {
 	w.sheets.TakeUsage()
 	report := w.sync(keys, result...)
 	if report.Status != Failed || w.sheets.TakeUsage().Cells > 0 {
-		w.t.Errorf("the run is %s and wrote %d cells; want a failure that writes none", report.Status, report.CellsWritten)
+		w.t.Errorf("the run is %s and wrote %d cells; want a failure that writes none", report.Status,
+			report.CellsWritten)
 	}
 	wantText(w.t, report.Error, phrases...)
 }

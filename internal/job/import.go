@@ -36,7 +36,9 @@ func (r *run) importTabs(ctx context.Context) error {
 }
 
 // load reads a tab, and loads it if approve lets it.
-func (r *run) load(ctx context.Context, route route, dryRun bool, approve func(*ingest.Table, *value.Table) error) (model.Loaded, error) {
+func (r *run) load(
+	ctx context.Context, route route, dryRun bool, approve func(*ingest.Table, *value.Table) error,
+) (model.Loaded, error) {
 	w, err := r.warehouse(r.job.Warehouse)
 	if err != nil {
 		return model.Loaded{}, err
@@ -57,8 +59,13 @@ func (r *run) load(ctx context.Context, route route, dryRun bool, approve func(*
 			return model.Load{}, err
 		}
 		return model.Load{
-			Mode: r.job.Import.Mode, Columns: table.Columns, Identifier: table.Identifier, Rows: table.Len(), Row: table.Row,
-			CreateClause: r.job.Import.CreateClause, Adopt: r.options.Adopt,
+			Mode:         r.job.Import.Mode,
+			Columns:      table.Columns,
+			Identifier:   table.Identifier,
+			Rows:         table.Len(),
+			Row:          table.Row,
+			CreateClause: r.job.Import.CreateClause,
+			Adopt:        r.options.Adopt,
 		}, approve(table, existing)
 	})
 }

@@ -14,8 +14,12 @@ import (
 // TestAfterASyncTheTabIsRight draws tables of any values, tabs in any column order, and modes.
 func TestAfterASyncTheTabIsRight(t *testing.T) {
 	anyValue := rapid.OneOf(
-		rapid.Just[any](""), rapid.Bool().AsAny(), rapid.String().AsAny(), rapid.SampledFrom([]any{"007", "'a", " ", "TRUE"}),
-		rapid.Map(rapid.IntRange(-1e12, 1e12), func(n int) any { return float64(n) / 100 }))
+		rapid.Just[any](""),
+		rapid.Bool().AsAny(),
+		rapid.String().AsAny(),
+		rapid.SampledFrom([]any{"007", "'a", " ", "TRUE"}),
+		rapid.Map(rapid.IntRange(-1e12, 1e12), func(n int) any { return float64(n) / 100 }),
+	)
 	ids := rapid.SliceOfDistinct(rapid.Float64Range(0, 12), func(f float64) int { return int(f) })
 	seeded.Check(t, 300, func(r *rapid.T) {
 		mode := rapid.SampledFrom([]string{"update", "upsert", "add", "mirror"}).Draw(r, "mode")
@@ -29,7 +33,8 @@ func TestAfterASyncTheTabIsRight(t *testing.T) {
 			result = append(result, known[int(id)])
 		}
 
-		before := slices.Concat(slices.Repeat(rows{{"", "Title"}}, rapid.IntRange(0, 2).Draw(r, "titles")), rows{place("ID", "A", "b ", "Notes")})
+		before := slices.Concat(slices.Repeat(rows{{"", "Title"}}, rapid.IntRange(0, 2).Draw(r, "titles")),
+			rows{place("ID", "A", "b ", "Notes")})
 		after := slices.Clone(before)
 		for _, drawn := range ids.Draw(r, "tab") {
 			id, note := int(drawn), rapid.SampledFrom([]any{"", "note"}).Draw(r, "note")
@@ -56,8 +61,11 @@ func TestAfterASyncTheTabIsRight(t *testing.T) {
 		first, second := w.sync(keys, result...), w.sync(keys, result...)
 		var got string
 		w.edit(func(tab *sheetsim.Tab) { got = fmt.Sprintf("%#v", tab.Values()) })
-		if expected := fmt.Sprintf("%#v", new(sheetsim.Book).AddTab("", after...).Values()); got != expected || first.Status != OK || second.Writes > 0 {
-			r.Fatalf("the run is %s %s, a second makes %d writes, and the tab is\n%s, want\n%s", first.Status, first.Error, second.Writes, got, expected)
+		if expected := fmt.Sprintf("%#v",
+			new(sheetsim.Book).AddTab("", after...).Values()); got != expected || first.Status != OK ||
+			second.Writes > 0 {
+			r.Fatalf("the run is %s %s, a second makes %d writes, and the tab is\n%s, want\n%s", first.Status,
+				first.Error, second.Writes, got, expected)
 		}
 	})
 }

@@ -88,7 +88,8 @@ func (r Report) Trouble() string {
 	case Failed:
 		return quotedValue.ReplaceAllString(r.Error, `$1"…"`)
 	case Partial:
-		return r.Name + ": ran to the end, but with " + problem.Count(len(r.Problems), "problem") + " that the log names"
+		return r.Name + ": ran to the end, but with " + problem.Count(len(r.Problems),
+			"problem") + " that the log names"
 	default:
 		return ""
 	}

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"sheetsync/internal/sheetsim"
+	"sheetsync/mapping/problem"
+	"sheetsync/sink/grid"
 )
 
 var (
@@ -42,7 +44,8 @@ func TestSimulation(t *testing.T) {
 		}
 		if faults != nil {
 			failures++
-			t.Errorf("%s, %s: %s\nreplay: go test ./internal/job -run TestSimulation -seed %d", s.plot.name, s.mode, faults[0], seed)
+			t.Errorf("%s, %s: %s\nreplay: go test ./internal/job -run TestSimulation -seed %d", s.plot.name, s.mode,
+				faults[0], seed)
 		}
 	}
 	for _, outcome := range sortedKeys(outcomes) {
@@ -83,6 +86,7 @@ type simulation struct {
 	keys     string
 	failRate float64
 
+	trail   trail
 	cues    []cue
 	calls   int
 	writes  int
@@ -98,14 +102,25 @@ type cue struct {
 
 func newSimulation(t *testing.T, seed uint64) *simulation {
 	random := rand.New(rand.NewPCG(seed, 0))
-	s := &simulation{world: newWorld(t), random: random, plot: pick(random, plots...), failRate: pick(random, 0, 0.1, 0.3)}
+	s := &simulation{
+		world:    newWorld(t),
+		random:   random,
+		plot:     pick(random, plots...),
+		failRate: pick(random, 0, 0.1, 0.3),
+	}
 	modes := []string{"upsert", "upsert", "update", "add", "mirror", "mirror", "overwrite", "append"}
 	if s.plot.split {
 		modes = modes[:3]
 	}
 	s.oracle = newOracle(random, pick(random, modes...), s.plot.edits == 0)
-	s.hard, s.google = s.plot.isHard(), "retry: {attempts: 40}"
-	s.keys = fmt.Sprintf("mode: %s, max_delete: 100%%, batch_rows: %d, order: as_listed", s.mode, pick(random, 1, 2, 3, 5, 100))
+	s.hard = s.plot.isHard()
+	s.google = "retry: {attempts: 40}"
+	s.trail = trail{map[int32][]grid.Address{}}
+	s.keys = fmt.Sprintf("mode: %s, max_delete: 100%%, batch_rows: %d, order: as_listed", s.mode,
+		pick(random, 1, 2, 3, 5, 20, 100))
+	if s.mode != "append" && s.mode != "overwrite" {
+		s.keys += ", identifier: [" + strings.Join(s.identifier, ", ") + "]"
+	}
 	if s.clears {
 		s.keys += ", missing: clear"
 	}
@@ -113,15 +128,13 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	for i := range s.plot.edits {
 		next := cue{n: 1 + random.IntN(3), atWrite: random.IntN(5) > 0, after: random.IntN(3) == 0}
 		if i > 0 && random.IntN(2) == 0 {
-			next.n = s.cues[0].n + random.IntN(2) // around the same write, or during its undo
+			next.n = s.cues[0].n + random.IntN(2) // around the same write, or during its repair
 		}
 		s.cues = append(s.cues, next)
 	}
-	s.tell("%s; %s; %.0f%% of calls fail\nquery %v", s.plot.name, s.keys, s.failRate*100, s.result("id", "a", "b", "c"))
+	s.tell("%s; %s; %.0f%% of calls fail\nquery %v", s.plot.name, s.keys, s.failRate*100, s.result(synced...))
 	return s
 }
-
-func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
 func (s *simulation) tell(format string, args ...any) {
 	if *oneSeed == 0 {
@@ -130,20 +143,12 @@ func (s *simulation) tell(format string, args ...any) {
 	line := fmt.Sprintf(format, args...)
 	s.edit(func(tab *sheetsim.Tab) {
 		if tab != nil {
-			for _, row := range tab.Values() {
-				line += "\n    " + joined(row)
+			for _, row := range look(tab).rows {
+				line += "\n    " + strings.Join(row, "|")
 			}
 		}
 	})
 	s.story = append(s.story, line)
-}
-
-func joined(row []any) string {
-	texts := make([]string, len(row))
-	for i, cell := range row {
-		texts[i] = fmt.Sprint(cell)
-	}
-	return strings.Join(texts, "|")
 }
 
 // play runs the plot, and returns what is wrong with its result.
@@ -154,55 +159,103 @@ func (s *simulation) play() []string {
 	}
 	reports := s.runWorkers(false)
 	time.Sleep(time.Hour) // for any late copy to land
-	s.tell("reports %+v", reports)
-
-	if slices.ContainsFunc(reports, func(r Report) bool { return r.Status != OK }) {
-		s.outcome = "reported"
-		if !s.plot.isHard() && (s.plot.edits == 0 || !s.messy) {
-			return []string{fmt.Sprintf("the run should have been ok: %+v", reports)}
-		}
-		return s.judgeReport(reports)
+	for _, report := range reports {
+		s.tell("the run is %s: %q %s", report.Status, report.Problems, report.Error)
 	}
-	s.outcome = "right"
-	faults := s.judgeCounts(reports, s.plot)
+	ended := func(status Status) bool {
+		return slices.ContainsFunc(reports, func(r Report) bool { return r.Status == status })
+	}
+	mayReport := s.plot.isHard() || s.plot.edits > 0 && s.messy
+	switch {
+	case (ended(Failed) || ended(Partial)) && !mayReport:
+		return []string{fmt.Sprintf("the run should have been ok: %q %s", reports[0].Problems, reports[0].Error)}
+	case ended(Failed):
+		s.outcome = "stopped"
+		return s.judgeStop(reports)
+	case ended(Partial):
+		s.outcome = "reported"
+	default:
+		s.outcome = "right"
+	}
 	if s.mode == "append" {
 		s.appends = len(reports)
-	} else if s.edited {
-		// An edit after the last check is the next run's to deal with, but it must have cost nobody anything.
-		if s.mode != "overwrite" {
-			faults = append(faults, s.judge(reports)...)
-		}
-		s.cues, s.failRate = nil, 0
-		reports = append(reports, s.runWorkers(false)...)
 	}
-	return append(faults, s.judge(reports)...)
+	faults := s.judgeCounts(reports)
+	// An edit after the last check is the next run's to deal with, but it must have cost nobody anything.
+	if s.mode != "overwrite" || !s.edited {
+		faults = append(faults, s.judge(reports)...)
+	}
+	if s.mode == "append" || !s.edited {
+		return faults
+	}
+	s.cues, s.failRate = nil, 0
+	s.edit(s.trail.note)
+	next := s.runWorkers(false)
+	if next[0].Status == Failed {
+		return append(faults, s.judgeStop(append(reports, next...))...)
+	}
+	return append(faults, s.judge(append(reports, next...))...)
 }
 
+// fields lists a sync's columns, of which c has a format.
+func (s *simulation) fields(columns []string) string {
+	listed := strings.Join(slices.Concat(s.identifier, columns), ": , ") + ": "
+	return ", fields: {" + strings.Replace(listed, "c: ", "c: {format: '0.00'}", 1) + "}"
+}
+
+// judge lets a wrong cell pass only if a problem names that cell.
 func (s *simulation) judge(reports []Report) (faults []string) {
-	s.edit(func(tab *sheetsim.Tab) { faults = s.compare(tab.Values()) })
-	// No client can know of a row that was typed between its last look and a write that hit it.
-	said := fmt.Sprint(reports)
-	mentioned := strings.Contains(said, "just inserted") || strings.Contains(said, "new or blank row")
-	if s.plot.isHard() && mentioned && faults != nil && !slices.ContainsFunc(faults, func(fault string) bool { return !strings.Contains(fault, "typed") }) {
-		s.outcome = "a known limit, mentioned"
-		return nil
-	}
+	s.edit(func(tab *sheetsim.Tab) {
+		v := verdict{problemsOf(reports), tab, s.trail}
+		for _, flaw := range s.flaws(look(tab)) {
+			if !v.excuses(flaw) {
+				faults = append(faults, flaw.text)
+			} else if s.outcome == "right" {
+				s.outcome = "a known limit, mentioned"
+			}
+		}
+	})
 	return faults
 }
 
-// judgeReport expects the problems to name each value of people's that the tab has lost.
-func (s *simulation) judgeReport(reports []Report) (faults []string) {
-	said := ""
+func problemsOf(reports []Report) (problems problem.List) {
 	for _, report := range reports {
-		said += strings.Join(report.Problems, " ") + report.Error
+		problems.Add(report.Details...)
 	}
-	if !strings.Contains(said, "please check") && !strings.Contains(said, "please put right") && !strings.Contains(said, "nothing was written") {
-		return []string{fmt.Sprintf("a run was not ok, and none names what to check: %+v", reports)}
+	return problems
+}
+
+// judgeCounts compares the reports' counts, summed, with the work that there was to do.
+func (s *simulation) judgeCounts(reports []Report) []string {
+	isCountable := !s.reshaped && !s.plot.kill && !s.plot.split && !s.hard && s.outcome == "right"
+	if !isCountable || s.mode == "overwrite" && s.edited {
+		return nil
 	}
+	var got [4]int
+	for _, r := range reports {
+		got = [4]int{got[0] + r.Added, got[1] + r.Updated, got[2] + r.Deleted, got[3] + r.Cleared}
+		if sum := r.Added + r.Updated + r.Unchanged + r.Skipped; sum != len(s.query) || r.Rows != sum {
+			return []string{fmt.Sprintf("the counts do not add up: %+v", r.Counts())}
+		}
+	}
+	if want := s.work(len(reports)); got != want {
+		return []string{fmt.Sprintf("added, updated, deleted and cleared are %v, want %v", got, want)}
+	}
+	return nil
+}
+
+// judgeStop expects a run that failed to give a known cause, and to quote each value of people's that the tab has lost.
+func (s *simulation) judgeStop(reports []Report) (faults []string) {
+	for _, report := range reports {
+		if report.Status == Failed && report.ErrorDetails.Code == "failed" {
+			faults = append(faults, "a run failed for no known cause: "+report.Error)
+		}
+	}
+	said := strings.Join(problemsOf(reports).Texts(), " ")
 	s.edit(func(tab *sheetsim.Tab) {
-		for _, lost := range s.lostValues(tab.Values()) {
-			if !strings.Contains(said, lost) && !strings.Contains(said, " more") {
-				faults = append(faults, fmt.Sprintf("%s is lost, and no report names it", lost))
+		for _, lost := range s.lostValues(look(tab)) {
+			if !strings.Contains(said, lost) {
+				faults = append(faults, lost+" is lost, and no problem quotes it")
 			}
 		}
 	})
@@ -213,17 +266,23 @@ func (s *simulation) runWorkers(doomed bool) []Report {
 	reports := make([]Report, s.plot.workers)
 	var running sync.WaitGroup
 	for i := range reports {
-		name, columns := "main", []string{"id", "a", "b", "c"}
+		name, columns := "main", synced
 		if s.plot.split {
-			name, columns = fmt.Sprint("part", i), [][]string{{"id", "a", "c"}, {"id", "b"}}[i]
+			name, columns = fmt.Sprint("part", i), [][]string{{"a", "c"}, {"b", "d"}}[i]
 		}
 		ctx, kill := context.WithCancel(s.t.Context())
-		line := &line{simulation: s, name: fmt.Sprint("worker ", i), random: rand.New(rand.NewPCG(s.random.Uint64(), 0)), kill: kill}
+		line := &line{
+			simulation: s,
+			name:       fmt.Sprint("worker ", i),
+			random:     rand.New(rand.NewPCG(s.random.Uint64(), 0)),
+			kill:       kill,
+		}
 		if doomed {
 			line.lifetime = 2 + s.random.IntN(8)
 		}
-		s.results[name], s.options.Transport = s.result(columns...), line
-		runner, jobs := s.runner(map[string]string{name: s.keys})
+		s.results[name] = s.result(columns...)
+		s.options.Transport = line
+		runner, jobs := s.runner(map[string]string{name: s.keys + s.fields(columns)})
 		running.Go(func() {
 			defer kill()
 			time.Sleep(line.delay())
@@ -268,10 +327,22 @@ func (l *line) befall(call sheetsim.Call) sheetsim.Fault {
 		l.kill()
 		return sheetsim.Fault{Drop: true, Late: pick(l.random, 1, 5*l.delay(), 20*l.delay())}
 	case l.random.Float64() < l.failRate:
-		fault = pick(l.random,
-			sheetsim.Fault{Status: 429}, sheetsim.Fault{Status: 409}, sheetsim.Fault{Status: 500}, sheetsim.Fault{Status: 502, HTML: true},
-			sheetsim.Fault{Status: 503, Applied: true}, sheetsim.Fault{Status: 503, Late: late},
-			sheetsim.Fault{Drop: true}, sheetsim.Fault{Drop: true, Applied: true}, sheetsim.Fault{Hang: true, Late: late})
+		fault = pick(
+			l.random,
+			sheetsim.Fault{
+				Status: 429,
+			},
+			sheetsim.Fault{Status: 409},
+			sheetsim.Fault{Status: 500},
+			sheetsim.Fault{Status: 502, HTML: true},
+			sheetsim.Fault{Status: 503, Applied: true},
+			sheetsim.Fault{Status: 503, Late: late},
+			sheetsim.Fault{
+				Drop: true,
+			},
+			sheetsim.Fault{Drop: true, Applied: true},
+			sheetsim.Fault{Hang: true, Late: late},
+		)
 		if call.Token {
 			return sheetsim.Fault{Status: 502, HTML: true}
 		}
@@ -286,23 +357,36 @@ func (l *line) befall(call sheetsim.Call) sheetsim.Fault {
 		l.writes++
 	}
 	label := fmt.Sprintf("%s: write=%t changes=%t, fault %v", l.name, call.Write, call.Changes(), fault)
-	isCue := func(c cue, calls, writes int) bool {
-		return c.atWrite && call.Changes() && c.n == writes || !c.atWrite && c.n+2 == calls
-	}
-	act := func(after bool, calls, writes int) func() {
-		return func() {
-			if after && call.Write {
-				l.tell("%s", label)
-			}
-			for _, c := range l.cues {
-				if c.after == after && isCue(c, calls, writes) {
-					var did string
-					l.book(func(book *sheetsim.Book) { did = l.act(book) })
-					l.tell("a person %s", did)
-				}
-			}
+	var due []cue
+	for _, c := range l.cues {
+		if c.atWrite && call.Changes() && c.n == l.writes || !c.atWrite && c.n+2 == l.calls {
+			due = append(due, c)
 		}
 	}
-	fault.Before, fault.After = act(false, l.calls, l.writes), act(true, l.calls, l.writes)
+	fault.Before = func() { l.actOn(due, false) }
+	fault.After = func() {
+		if call.Write {
+			l.tell("%s", label)
+		}
+		l.actOn(due, true)
+	}
 	return fault
+}
+
+// actOn has people make the edits that are due before a call, or after it.
+func (s *simulation) actOn(due []cue, after bool) {
+	if s.edited && s.plot.workers > 1 {
+		s.edit(s.trail.note) // a rival may be about to move rows
+	}
+	for _, c := range due {
+		if c.after != after {
+			continue
+		}
+		if s.edited {
+			s.edit(s.trail.note)
+		}
+		var did string
+		s.book(func(book *sheetsim.Book) { did = s.act(book) })
+		s.tell("a person %s", did)
+	}
 }

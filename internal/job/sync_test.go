@@ -29,7 +29,8 @@ func TestSyncs(t *testing.T) {
 			after: rows{{"id", "apple", "école", "Zone"}, {3, 4, 2, 1}},
 		},
 		"as listed, at a start, beside other content": {
-			keys: "order: as_listed, start: B3, fields: {Z: z, A: a}", query: rows{{"id", "a", "z", "secret"}, {1, 2, 3, 4}},
+			keys:   "order: as_listed, start: B3, fields: {Z: z, A: a}",
+			query:  rows{{"id", "a", "z", "secret"}, {1, 2, 3, 4}},
 			before: rows{{"Report", "id"}, {}, {"aside"}},
 			after:  rows{{"Report", "id"}, {}, {"aside", "id", "Z", "A"}, {"", 1, 3, 2}},
 		},
@@ -46,12 +47,20 @@ func TestSyncs(t *testing.T) {
 			before: rows{{"id", "v"}, {2, "old"}}, after: rows{{"id", "v", "w"}, {2, "old"}, {1, "new", 1}},
 		},
 		"null clears, and zero and false are values": {
-			query:  rows{{"id", "a", "b", "c"}, {0, nil, 0, false}},
-			before: rows{{"id", "a", "b", "c"}, {0, "x", "", ""}}, after: rows{{"id", "a", "b", "c"}, {0, "", 0, false}},
+			query: rows{{"id", "a", "b", "c"}, {0, nil, 0, false}},
+			before: rows{
+				{"id", "a", "b", "c"},
+				{0, "x", "", ""},
+			},
+			after: rows{{"id", "a", "b", "c"}, {0, "", 0, false}},
 		},
 		"headers are found whatever their case, spacing and Unicode form": {
-			query:  rows{{"id", "Café size"}, {1, 2}},
-			before: rows{{"CAFE\u0301\n\u00a0SIZE ", "Notes", "Ｉd"}, {1, "keep", 1}}, after: rows{{"CAFE\u0301\n\u00a0SIZE ", "Notes", "Ｉd"}, {2, "keep", 1}},
+			query: rows{{"id", "Café size"}, {1, 2}},
+			before: rows{
+				{"CAFE\u0301\n\u00a0SIZE ", "Notes", "Ｉd"},
+				{1, "keep", 1},
+			},
+			after: rows{{"CAFE\u0301\n\u00a0SIZE ", "Notes", "Ｉd"}, {2, "keep", 1}},
 		},
 		"a title that is the identifier's header is a title": {
 			query:  rows{{"id", "v"}, {1, "b"}},
@@ -71,42 +80,110 @@ func TestSyncs(t *testing.T) {
 			before: rows{{"id", "v"}, {"ann@acme.com"}}, after: rows{{"id", "v"}, {"ann@acme.com", 1}},
 		},
 		"a date matches its cell, formatted or not, and its ISO text": {
-			keys: "identifier: [day, shop]", query: rows{{"day", "shop", "v"}, {date("2025-03-04"), 1, "a"}, {date("2025-03-04"), 2, "b"}},
-			before: rows{{"day", "shop", "v"}, {45720, 1}, {"2025-03-04", "2"}}, after: rows{{"day", "shop", "v"}, {45720, 1, "a"}, {"2025-03-04", "2", "b"}},
+			keys:  "identifier: [day, shop]",
+			query: rows{{"day", "shop", "v"}, {date("2025-03-04"), 1, "a"}, {date("2025-03-04"), 2, "b"}},
+			before: rows{
+				{"day", "shop", "v"},
+				{45720, 1},
+				{"2025-03-04", "2"},
+			},
+			after: rows{{"day", "shop", "v"}, {45720, 1, "a"}, {"2025-03-04", "2", "b"}},
 		},
 		"ISO text matches a date cell": {
 			query:  rows{{"id", "v"}, {"2025-03-04", "a"}},
 			before: rows{{"id", "v"}, {formatted(45720, "DATE", "d/m")}}, after: rows{{"id", "v"}, {45720, "a"}},
 		},
 		"an identifier twice in the tab": {
-			query:  rows{{"id", "v"}, {"k", "new"}},
-			before: rows{{"id", "v"}, {"k", 1}, {"k", 2}}, after: rows{{"id", "v"}, {"k", "new"}, {"k", "new"}}, says: `"k"`,
+			query: rows{{"id", "v"}, {"k", "new"}},
+			before: rows{
+				{"id", "v"},
+				{"k", 1},
+				{"k", 2},
+			},
+			after: rows{{"id", "v"}, {"k", "new"}, {"k", "new"}},
+			says:  `"k"`,
 		},
 		"duplicates: last": {
 			keys: "duplicates: last", query: rows{{"id", "v"}, {1, "a"}, {2, "b"}, {1, "c"}},
 			after: rows{{"id", "v"}, {1, "c"}, {2, "b"}},
 		},
 		"a formula in a synced cell is put right, even if its result is": {
-			query:  rows{{"id", "v"}, {1, 2}, {2, "=1+1"}},
-			before: rows{{"id", "v"}, {1, formula("=1+1", 2)}, {2, formula("=1+1", 2)}}, after: rows{{"id", "v"}, {1, 2}, {2, "=1+1"}},
+			query: rows{{"id", "v"}, {1, 2}, {2, "=1+1"}},
+			before: rows{
+				{"id", "v"},
+				{1, formula("=1+1", 2)},
+				{2, formula("=1+1", 2)},
+			},
+			after: rows{{"id", "v"}, {1, 2}, {2, "=1+1"}},
 		},
 		"new rows go under the last record, above gaps, boxes and totals": {
-			query:  rows{{"id", "v"}, {3, 30}},
-			before: rows{{"id", "v", "Done"}, {1, 10}, {}, {2, 20}, {"", "", false}, {"Total", formula("=SUM(B2:B4)", 30)}},
-			after:  rows{{"id", "v", "Done"}, {1, 10}, {}, {2, 20}, {3, 30}, {"", "", false}, {"Total", "=SUM(B2:B4)"}}, says: "B7 stops short",
+			query: rows{{"id", "v"}, {3, 30}},
+			before: rows{
+				{"id", "v", "Done"},
+				{1, 10},
+				{},
+				{2, 20},
+				{"", "", false},
+				{"Total", formula("=SUM(B2:B4)", 30)},
+			},
+			after: rows{
+				{"id", "v", "Done"},
+				{1, 10},
+				{},
+				{2, 20},
+				{3, 30},
+				{"", "", false},
+				{"Total", "=SUM(B2:B4)"},
+			},
+			says: "B7 stops short",
 		},
 		"a formula that is filled down goes on, and an array formula is left to spill": {
-			query: rows{{"id"}, {3}, {4}}, keys: "batch_rows: 1",
-			before: rows{{"id", "Share", "All"}, {1, formula("=A2/A$4", 1), formula("=ARRAYFORMULA(A2:A)", 1)}, {2, formula("=A3/A$4", 1), sheetsim.Cell{Value: 2, Spilled: true}}},
-			after:  rows{{"id", "Share", "All"}, {1, "=A2/A$4", "=ARRAYFORMULA(A2:A)"}, {2, "=A3/A$4", 2}, {3, "=A4/A$5"}, {4, "=A5/A$6"}},
+			query: rows{{"id"}, {3}, {4}},
+			keys:  "batch_rows: 1",
+			before: rows{
+				{"id", "Share", "All"},
+				{1, formula("=A2/A$4", 1), formula("=ARRAYFORMULA(A2:A)", 1)},
+				{2, formula("=A3/A$4", 1), sheetsim.Cell{Value: 2, Spilled: true}},
+			},
+			after: rows{
+				{"id", "Share", "All"},
+				{1, "=A2/A$4", "=ARRAYFORMULA(A2:A)"},
+				{2, "=A3/A$4", 2},
+				{3, "=A4/A$5"},
+				{4, "=A5/A$6"},
+			},
 		},
 		"mirror deletes, but not what people typed": {
-			keys: "mode: mirror, max_delete: 100%", query: rows{{"id", "v"}, {1, "a"}},
+			keys:  "mode: mirror, max_delete: 100%",
+			query: rows{{"id", "v"}, {1, "a"}},
 			before: rows{
-				{"id", "v", "Notes"}, {1, "a"}, {2, "b", "keep"}, {3, "c", false}, {4, "d", formula("=B5", "d")}, {5, "e", true},
-				{6, sheetsim.Cell{Value: "f", Note: "ask"}}, {7, "g", sheetsim.Cell{Value: 1, Spilled: true}}, {"", "loose"}, {"Total", formula("=COUNTA(B2:B8)", 7)},
+				{
+					"id",
+					"v",
+					"Notes",
+				},
+				{1, "a"},
+				{2, "b", "keep"},
+				{3, "c", false},
+				{4, "d", formula("=B5", "d")},
+				{5, "e", true},
+				{
+					6,
+					sheetsim.Cell{Value: "f", Note: "ask"},
+				},
+				{7, "g", sheetsim.Cell{Value: 1, Spilled: true}},
+				{"", "loose"},
+				{"Total", formula("=COUNTA(B2:B8)", 7)},
 			},
-			after: rows{{"id", "v", "Notes"}, {1, "a"}, {2, "", "keep"}, {5, "", true}, {6}, {"", "loose"}, {"Total", "=COUNTA(B2:B8)"}},
+			after: rows{
+				{"id", "v", "Notes"},
+				{1, "a"},
+				{2, "", "keep"},
+				{5, "", true},
+				{6},
+				{"", "loose"},
+				{"Total", "=COUNTA(B2:B8)"},
+			},
 		},
 		"missing: clear": {
 			keys: "missing: clear", query: rows{{"id", "v"}, {1, "a"}},
@@ -126,14 +203,21 @@ func TestSyncs(t *testing.T) {
 			after: rows{{}, {"", 1}},
 		},
 		"types": {
-			keys:  "order: as_listed, fields: {t: {type: text}, n: {type: number}, d: {type: date}, b: {type: boolean}, f: {type: formula}}",
+			keys: "order: as_listed, fields: {t: {type: text}, n: {type: number}, d: {type: date}, b: {type: " +
+				"boolean}, f: {type: formula}}",
 			query: rows{{"id", "t", "n", "d", "b", "f"}, {1, 7, " 007", "2025-03-04T10:00:00", 1, "=A2"}},
 			after: rows{{"id", "t", "n", "d", "b", "f"}, {1, "7", 7, 45720, true, "=A2"}},
 		},
 		"parse_text": {
-			keys:  "parse_text: true, order: as_listed",
-			query: rows{{"id", "a", "b", "c", "d", "e", "f", "g", "h"}, {"12%", "=1+2", "1,200", "$100.15", "12%", "true", "Mar 1 2016", "007", "1/2"}},
-			after: rows{{"id", "a", "b", "c", "d", "e", "f", "g", "h"}, {"12%", "=1+2", 1200, 100.15, 0.12, true, 42430, "007", "1/2"}},
+			keys: "parse_text: true, order: as_listed",
+			query: rows{
+				{"id", "a", "b", "c", "d", "e", "f", "g", "h"},
+				{"12%", "=1+2", "1,200", "$100.15", "12%", "true", "Mar 1 2016", "007", "1/2"},
+			},
+			after: rows{
+				{"id", "a", "b", "c", "d", "e", "f", "g", "h"},
+				{"12%", "=1+2", 1200, 100.15, 0.12, true, 42430, "007", "1/2"},
+			},
 		},
 	}
 	for name, c := range cases {
@@ -156,16 +240,28 @@ func TestRefusals(t *testing.T) {
 		before rows
 		says   string
 	}{
-		"somebody else's tab":      {"", rows{{"Budget"}, {100}}, `none of its top 50 rows holds the header "id"`},
-		"a synced header twice":    {"", rows{{"id", "v", "V "}}, "in B1 and C1"},
-		"update on a missing tab":  {"mode: update", nil, "makes none"},
-		"too many deletes":         {"mode: mirror", rows{{"id", "v"}, {1}, {2}, {3}}, "2 of 3 rows"},
-		"too many clears":          {"missing: clear, max_delete: 0", rows{{"id", "v"}, {1}, {2, "b"}}, "max_delete (0)"},
-		"too few rows":             {"mode: overwrite", rows{{"id", "v"}, {1}, {2}, {3}}, "2 of 3 rows"},
-		"overwrite beside notes":   {"mode: overwrite", rows{{"id", "v"}, {1, "a", "note"}}, "use mode: mirror"},
-		"overwrite over a total":   {"mode: overwrite, max_delete: 9", rows{{"id", "v"}, {1}, {"Total", formula("=SUM(B2:B2)", 0)}, {2}}, "row 3 sums up"},
-		"a stamp in the rows":      {"stamp: D5", rows{{"id", "v"}}, "D5 lies in the table's rows"},
-		"a field without a column": {"fields: {V: w}", nil, `field "V": the query has no column "w"; did you mean "v"?`},
+		"somebody else's tab":     {"", rows{{"Budget"}, {100}}, `none of its top 50 rows holds the header "id"`},
+		"a synced header twice":   {"", rows{{"id", "v", "V "}}, "in B1 and C1"},
+		"update on a missing tab": {"mode: update", nil, "makes none"},
+		"too many deletes":        {"mode: mirror", rows{{"id", "v"}, {1}, {2}, {3}}, "2 of 3 rows"},
+		"too many clears": {
+			"missing: clear, max_delete: 0",
+			rows{{"id", "v"}, {1}, {2, "b"}},
+			"max_delete (0)",
+		},
+		"too few rows":           {"mode: overwrite", rows{{"id", "v"}, {1}, {2}, {3}}, "2 of 3 rows"},
+		"overwrite beside notes": {"mode: overwrite", rows{{"id", "v"}, {1, "a", "note"}}, "use mode: mirror"},
+		"overwrite over a total": {
+			"mode: overwrite, max_delete: 9",
+			rows{{"id", "v"}, {1}, {"Total", formula("=SUM(B2:B2)", 0)}, {2}},
+			"row 3 sums up",
+		},
+		"a stamp in the rows": {"stamp: D5", rows{{"id", "v"}}, "D5 lies in the table's rows"},
+		"a field without a column": {
+			"fields: {V: w}",
+			nil,
+			`field "V": the query has no column "w"; did you mean "v"?`,
+		},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) { newWorld(t, c.before...).refuse(c.keys, result, c.says) })
@@ -176,8 +272,10 @@ func TestBadRowsAreNamedAndTheRestLand(t *testing.T) {
 	w := newWorld(t, []any{"id", "v"}, []any{"long", "kept"})
 	report := w.sync("mode: mirror", []any{"id", "v"}, []any{" ", "a"}, []any{"long", strings.Repeat("🙂", 25_001)},
 		[]any{"fits", strings.Repeat("é", 50_000)}, []any{"twice", 1}, []any{"twice", 2})
-	want(t, "report", fmt.Sprint(report.Status, report.Rows, report.Rejected, report.Added, report.Skipped), "partial5 2 2 1")
-	wantText(t, strings.Join(report.Problems, "\n"), "row 1 (its identifier is empty)", `"long" ("v" has 50,002 characters`, `"twice"`)
+	want(t, "report", fmt.Sprint(report.Status, report.Rows, report.Rejected, report.Added, report.Skipped),
+		"partial5 2 2 1")
+	wantText(t, strings.Join(report.Problems, "\n"), "row 1 (its identifier is empty)",
+		`"long" ("v" has 50,002 characters`, `"twice"`)
 	w.wantTab([]any{"id", "v"}, []any{"long", "kept"}, []any{"fits", strings.Repeat("é", 50_000)}, []any{"twice", 2})
 }
 
@@ -200,9 +298,15 @@ func TestANewTabIsMadeToSizeWithAPlainBody(t *testing.T) {
 
 func TestFormats(t *testing.T) {
 	for _, filtered := range []bool{false, true} {
-		w := newWorld(t, []any{"id", "day", "sum"}, []any{1, formatted(1, "DATE", "d mmm"), formatted(1, "NUMBER", "0.0")}, []any{2})
+		w := newWorld(t, []any{"id", "day", "sum"},
+			[]any{1, formatted(1, "DATE", "d mmm"), formatted(1, "NUMBER", "0.0")}, []any{2})
 		w.edit(func(tab *sheetsim.Tab) { tab.Filtered = filtered })
-		result := rows{{"id", "day", "sum"}, {1, date("2025-03-04"), 5}, {2, date("2025-03-05"), 6}, {3, date("2025-03-06"), 7}}
+		result := rows{
+			{"id", "day", "sum"},
+			{1, date("2025-03-04"), 5},
+			{2, date("2025-03-05"), 6},
+			{3, date("2025-03-06"), 7},
+		}
 		shown := func() (texts string) {
 			for row := 1; row <= 3; row++ {
 				texts += w.cell(row, 1).Shown() + " " + w.cell(row, 2).Shown() + "; "
@@ -246,7 +350,11 @@ func TestStoredMetadata(t *testing.T) {
 	w.edit(func(tab *sheetsim.Tab) {
 		tab.ID, tab.Title = 7, "Moved"
 		tab.Metadata = []sheetsim.Metadata{
-			{ID: 1, Key: "sheetsync.claim", Value: `{"tab_id":7,"sync":"main","tab":"Data","headers":["TJRIXg","pWFFJw"]}`},
+			{
+				ID:    1,
+				Key:   "sheetsync.claim",
+				Value: `{"tab_id":7,"sync":"main","tab":"Data","headers":["TJRIXg","pWFFJw"]}`,
+			},
 			{ID: 2, Key: "sheetsync.marker", Value: "7 300 ABC"},
 			{ID: 3, Key: "sheetsync.marker", Value: "7 45 ABC"},
 			{ID: 4, Key: "sheetsync.marker", Value: "8 999 ABC"},
@@ -276,7 +384,8 @@ func TestDryRunShowsThePlanAndWritesNothing(t *testing.T) {
 	report := w.sync("mode: mirror", []any{"id", "v", "w"}, []any{1, "z", nil}, []any{3, "c", 4})
 	want(t, "writes", w.sheets.TakeUsage().Writes, 0)
 	want(t, "counts", [3]int{report.Added, report.Updated, report.Deleted}, [3]int{1, 1, 1})
-	want(t, "plan", fmt.Sprint(*report.Plan), "{false [w] [{update 2 1 [{v a z }]} {add 4 3 [{id  3 } {v  c } {w  4 }]} {delete 3 2 [{id 2  } {v b  }]}]}")
+	want(t, "plan", fmt.Sprint(*report.Plan),
+		"{false [w] [{update 2 1 [{v a z }]} {add 4 3 [{id  3 } {v  c } {w  4 }]} {delete 3 2 [{id 2  } {v b  }]}]}")
 }
 
 func TestStamp(t *testing.T) {
@@ -285,7 +394,8 @@ func TestStamp(t *testing.T) {
 	w.settle("stamp: A1, start: A3, tab: Second", []any{"id"}, []any{1})
 	w.book(func(book *sheetsim.Book) {
 		for _, cell := range []sheetsim.Cell{book.Tab("Summary").At(0, 1), book.Tab("Second").At(0, 0)} {
-			if stamp, ok := value.ParseISO(cell.Shown()); !ok || stamp.Kind != value.DateTime || stamp.Time.Year() < 2025 {
+			if stamp, ok := value.ParseISO(cell.Shown()); !ok || stamp.Kind != value.DateTime ||
+				stamp.Time.Year() < 2025 {
 				t.Errorf("the stamp shows %q", cell.Shown())
 			}
 		}

@@ -15,7 +15,8 @@ import (
 // inBubble runs a test on virtual time, with a tab of three records of which the query changes the first.
 func inBubble(t *testing.T, test func(*testing.T, *world)) {
 	synctest.Test(t, func(t *testing.T) {
-		test(t, newWorld(t, []any{"id", "v", "Notes"}, []any{1, "a", "one"}, []any{2, "b", "two"}, []any{3, "c", "three"}))
+		test(t,
+			newWorld(t, []any{"id", "v", "Notes"}, []any{1, "a", "one"}, []any{2, "b", "two"}, []any{3, "c", "three"}))
 	})
 }
 
@@ -64,7 +65,12 @@ func TestAWriteThatHitsAFormulaIsReported(t *testing.T) {
 
 func TestTwoMovesAroundOneWriteAreReported(t *testing.T) {
 	inBubble(t, func(t *testing.T, w *world) {
-		w.once(sheetsim.Fault{Before: w.person(reverse), After: w.person(func(tab *sheetsim.Tab) { tab.InsertRows(1, 1) })})
+		w.once(
+			sheetsim.Fault{
+				Before: w.person(reverse),
+				After:  w.person(func(tab *sheetsim.Tab) { tab.InsertRows(1, 1) }),
+			},
+		)
 		report := w.sync("", firstChanged...)
 		want(t, "status", report.Status, Partial)
 		wantText(t, strings.Join(report.Problems, ""), `B3 (was "c")`)
@@ -119,7 +125,11 @@ func TestWhatCannotSucceedStops(t *testing.T) {
 		"a permanent 401":  {failWrites(sheetsim.Fault{Status: 401}), "does not accept the credentials", 2},
 		"endless 429s":     {failWrites(sheetsim.Fault{Status: 429}), "gave up after 8 attempts", 8},
 		"writes that hang": {failWrites(sheetsim.Fault{Hang: true}), "may still land", 9},
-		"a dead proxy":     {func(*world, sheetsim.Call) sheetsim.Fault { return sheetsim.Fault{Status: 502, HTML: true} }, "gave up after 8 attempts", 0},
+		"a dead proxy": {
+			func(*world, sheetsim.Call) sheetsim.Fault { return sheetsim.Fault{Status: 502, HTML: true} },
+			"gave up after 8 attempts",
+			0,
+		},
 		"a restless tab": {func(w *world, call sheetsim.Call) sheetsim.Fault {
 			return sheetsim.Fault{Before: w.person(func(tab *sheetsim.Tab) {
 				if call.Changes() {
@@ -160,7 +170,8 @@ func TestEveryWaitEndsWhenTheProgramStops(t *testing.T) {
 				ctx, stop := context.WithTimeout(t.Context(), time.Second)
 				defer stop()
 				report := w.syncUntil(ctx, "", firstChanged...)
-				want(t, "status and seconds", fmt.Sprint(report.Status, report.Seconds), fmt.Sprint(Failed, (time.Second+c.most).Seconds()))
+				want(t, "status and seconds", fmt.Sprint(report.Status, report.Seconds),
+					fmt.Sprint(Failed, (time.Second+c.most).Seconds()))
 			})
 		})
 	}

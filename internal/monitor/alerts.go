@@ -85,13 +85,15 @@ var inert = strings.NewReplacer("<", "‹", ">", "›")
 
 func send(ctx context.Context, news alert) error {
 	const longest = 3000 // Google Chat refuses long messages
-	body, err := json.Marshal(map[string]string{"text": inert.Replace(strings.ToValidUTF8(news.text[:min(len(news.text), longest)], ""))})
+	body, err := json.Marshal(
+		map[string]string{"text": inert.Replace(strings.ToValidUTF8(news.text[:min(len(news.text), longest)], ""))})
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	_, err = backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, postJSON(ctx, news.webhook, body) }, backoff.WithMaxTries(3))
+	_, err = backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, postJSON(ctx, news.webhook, body) },
+		backoff.WithMaxTries(3))
 	if errors.As(err, new(*url.Error)) {
 		return errors.New("the webhook cannot be reached") // the cause would repeat its address, which is a secret
 	}

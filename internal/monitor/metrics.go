@@ -17,7 +17,8 @@ type metrics struct {
 
 func newMetrics() *metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	factory := promauto.With(registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return factory.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, append([]string{"job"}, labels...))
@@ -30,10 +31,13 @@ func newMetrics() *metrics {
 		requests: counter("sheetsync_requests_total", "Requests to the Sheets API.", "kind"),
 		retries:  counter("sheetsync_retries_total", "Requests that were made again after a failure."),
 		duration: factory.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "sheetsync_run_duration_seconds", Help: "How long runs took.", Buckets: prometheus.ExponentialBuckets(0.25, 3, 10),
+			Name:    "sheetsync_run_duration_seconds",
+			Help:    "How long runs took.",
+			Buckets: prometheus.ExponentialBuckets(0.25, 3, 10),
 		}, []string{"job"}),
 		lastSuccess: factory.NewGaugeVec(prometheus.GaugeOpts{
-			Name: "sheetsync_last_success_timestamp_seconds", Help: "When the last good run ended, or 0 if none has since the start.",
+			Name: "sheetsync_last_success_timestamp_seconds",
+			Help: "When the last good run ended, or 0 if none has since the start.",
 		}, []string{"job"}),
 	}
 }

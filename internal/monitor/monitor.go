@@ -65,7 +65,13 @@ func (m *Monitor) ReloadFailed(err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.reloadError = err.Error()
-	m.alerts.post(alert{webhook: m.webhook, failing: true, text: "sheetsync: the file was not reloaded, and the old schedule goes on:\n" + m.reloadError})
+	m.alerts.post(
+		alert{
+			webhook: m.webhook,
+			failing: true,
+			text:    "sheetsync: the file was not reloaded, and the old schedule goes on:\n" + m.reloadError,
+		},
+	)
 }
 
 // Finished takes the report of a run.
@@ -76,7 +82,12 @@ func (m *Monitor) Finished(report job.Report) {
 	runs := slices.Insert(slices.Clone(m.runs[report.Name]), 0, report)
 	m.runs[report.Name] = runs[:min(len(runs), keptRuns)]
 
-	news := alert{webhook: m.webhook, job: report.Name, failing: report.Status != job.OK, text: fmt.Sprintf("sheetsync: %s has recovered", report.Name)}
+	news := alert{
+		webhook: m.webhook,
+		job:     report.Name,
+		failing: report.Status != job.OK,
+		text:    fmt.Sprintf("sheetsync: %s has recovered", report.Name),
+	}
 	if news.failing {
 		news.text = fmt.Sprintf("sheetsync: %s is failing (%s)\n%s", report.Name, report.Status, report.Trouble())
 	}

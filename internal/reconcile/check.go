@@ -23,7 +23,10 @@ func rowCheck(row int) check { return check{area: grid.WholeRows(row, row+1)} }
 
 // columnCheck checks some columns, given in ascending order, from row top up to bottom.
 func columnCheck(columns []int, top, bottom int) check {
-	return check{area: grid.Area{Top: top, Bottom: bottom, Left: columns[0], Right: grid.Reach(columns)}, columns: columns}
+	return check{
+		area:    grid.Area{Top: top, Bottom: bottom, Left: columns[0], Right: grid.Reach(columns)},
+		columns: columns,
+	}
 }
 
 // areas returns what must be read.

@@ -170,6 +170,7 @@ func (r *Reconciler) send(
 ) error {
 	failed, err := s.send(ctx, grace, plan, func(batch grid.Plan) {
 		applied(batch)
+		r.result.Problems.Shift(batch.Shift())
 		r.tally.countCells(batch)
 		r.progress.Batches++
 		r.options.Progress(r.progress)

@@ -63,18 +63,19 @@ func (r *Reconciler) repairOne(ctx, grace context.Context, s *sender, write *unc
 		Now:    s.content,
 		Rival:  s.tab.WrittenSince(write.sequence),
 	})
-	r.result.Problems.Add(planned.Doubts...)
+	found := planned.Doubts
+	defer func() { r.result.Problems.Add(found...) }() // once the repair no longer moves their rows
 	write.isExamined = true
 	write.unsent = planned.IfUnsent()
 	if planned.Plan.IsEmpty() {
-		r.result.Problems.Add(planned.Mends...)
+		found.Add(planned.Mends...)
 		return nil
 	}
 	if len(r.unchecked) >= mostUnchecked {
 		return problem.KeepsChanging()
 	}
 	return r.send(ctx, grace, s, planned.Plan, planned.Place, func(batch grid.Plan) {
-		r.result.Problems.Add(planned.Mends...)
+		found.Add(planned.Mends...)
 		r.tally.takeBack(batch)
 		write.forget(batch)
 	})

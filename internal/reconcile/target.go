@@ -76,7 +76,8 @@ func (t *Target) Room() grid.Room { return t.book.Room(t.tab) }
 func (t *Target) planTab(records *mapping.Records) {
 	if t.tab == nil {
 		start := t.Spec.Start
-		t.tab = t.book.NewTab(t.Spec.Tab, grid.Size{Rows: start.Row + 2, Columns: start.Column + records.Size().Columns})
+		t.tab = t.book.NewTab(t.Spec.Tab,
+			grid.Size{Rows: start.Row + 2, Columns: start.Column + records.Size().Columns})
 	}
 }
 

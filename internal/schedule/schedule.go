@@ -23,7 +23,8 @@ func Parse(text string, zone *time.Location) (cron.Schedule, error) {
 	}
 	parsed, err := cron.ParseStandard(text)
 	if err != nil {
-		return nil, fmt.Errorf(`%q is not a schedule (%w); write five fields, as in "*/15 * * * *", or @daily, or @every 30m`, text, err)
+		return nil, fmt.Errorf(
+			`%q is not a schedule (%w); write five fields, as in "*/15 * * * *", or @daily, or @every 30m`, text, err)
 	}
 	if spec, ok := parsed.(*cron.SpecSchedule); ok {
 		const everyHour = 1<<24 - 1

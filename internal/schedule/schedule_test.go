@@ -33,7 +33,8 @@ func TestDaysWhenClocksChange(t *testing.T) {
 
 func TestSchedulesThatCannotWork(t *testing.T) {
 	for text, says := range map[string]string{
-		"0 0 30 2 *": "never fires", ", * * * *": "never fires", "@every 0s": "a second or more", "@every -5m": "a second or more",
+		"0 0 30 2 *": "never fires", ", * * * *": "never fires",
+		"@every 0s": "a second or more", "@every -5m": "a second or more",
 		"TZ=UTC": "timezone key", "* * * * * *": "five fields", "daily": "five fields",
 	} {
 		if _, err := Parse(text, time.UTC); err == nil || !strings.Contains(err.Error(), says) {

@@ -38,9 +38,15 @@ func (b *Book) locate(a1 string) (*Tab, area, error) {
 	}
 	top, bottom := number(ends[2], 1), number(ends[5], max(tab.Rows, number(ends[2], 1)))
 	left, right := columnNumber(ends[1], 1), columnNumber(ends[4], max(tab.Columns, columnNumber(ends[1], 1)))
-	a := area{min(top, bottom) - 1, min(max(top, bottom), tab.Rows), min(left, right) - 1, min(max(left, right), tab.Columns)}
+	a := area{
+		min(top, bottom) - 1,
+		min(max(top, bottom), tab.Rows),
+		min(left, right) - 1,
+		min(max(left, right), tab.Columns),
+	}
 	if a.top < 0 || a.top >= tab.Rows || a.left >= tab.Columns {
-		return nil, area{}, invalid("Range (%s) exceeds grid limits. Max rows: %d, max columns: %d", a1, tab.Rows, tab.Columns)
+		return nil, area{}, invalid("Range (%s) exceeds grid limits. Max rows: %d, max columns: %d", a1, tab.Rows,
+			tab.Columns)
 	}
 	return tab, a, nil
 }

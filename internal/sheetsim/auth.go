@@ -44,12 +44,15 @@ var accountKey = sync.OnceValue(func() *rsa.PrivateKey {
 // ServiceAccount returns a key file that signs in to the server at base.
 func ServiceAccount(base string) string {
 	key := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(accountKey())})
-	return fmt.Sprintf(`{"type":"service_account","client_email":%q,"private_key":%q,"token_uri":"%s/token"}`, Account, key, base)
+	return fmt.Sprintf(`{"type":"service_account","client_email":%q,"private_key":%q,"token_uri":"%s/token"}`, Account,
+		key, base)
 }
 
 // Login returns a person's saved login for the server at base.
 func Login(base string) string {
-	return fmt.Sprintf(`{"type":"authorized_user","client_id":"sim","client_secret":"sim","refresh_token":%q,"token_uri":"%s/token"}`, refreshToken, base)
+	return fmt.Sprintf(
+		`{"type":"authorized_user","client_id":"sim","client_secret":"sim","refresh_token":%q,"token_uri":"%s/token"}`,
+		refreshToken, base)
 }
 
 // ExpireTokens ends the access tokens issued so far.
@@ -117,9 +120,15 @@ func (s *Server) authorize(authorization string) (string, error) {
 	if scopes, good := s.tokens[token]; good {
 		return scopes, nil
 	}
-	return "", &apiError{http.StatusUnauthorized, "UNAUTHENTICATED", "Request had invalid authentication credentials.", ""}
+	return "", &apiError{
+		http.StatusUnauthorized,
+		"UNAUTHENTICATED",
+		"Request had invalid authentication credentials.",
+		"",
+	}
 }
 
 func (c call) hasScope(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(strings.Fields(c.scopes), scopePrefix+name) })
+	return slices.ContainsFunc(names,
+		func(name string) bool { return slices.Contains(strings.Fields(c.scopes), scopePrefix+name) })
 }

@@ -48,7 +48,8 @@ func (s *Server) batchUpdate(book *Book, c call) (object, error) {
 	}
 	answer := fields.prune(object{"spreadsheetId": book.ID, "replies": replies})
 	if body.WithSpreadsheet && fields.has("updatedSpreadsheet") {
-		if answer["updatedSpreadsheet"], err = b.render(fields.at("updatedSpreadsheet"), body.Ranges, body.WithData); err != nil {
+		if answer["updatedSpreadsheet"], err = b.render(fields.at("updatedSpreadsheet"), body.Ranges,
+			body.WithData); err != nil {
 			return nil, err
 		}
 	}
@@ -66,21 +67,25 @@ func (b *batch) apply(r request) (object, error) {
 		}
 		return object{"addSheet": object{"properties": b.properties(tab)}}, nil
 	case r.DuplicateSheet != nil:
-		return nil, b.with(r.DuplicateSheet.Source, func(t *Tab) error { return b.checkTitle(b.Duplicate(t, r.DuplicateSheet.Title)) })
+		return nil, b.with(r.DuplicateSheet.Source,
+			func(t *Tab) error { return b.checkTitle(b.Duplicate(t, r.DuplicateSheet.Title)) })
 	case r.DeleteSheet != nil:
 		return nil, b.with(r.DeleteSheet.ID, b.deleteTab)
 	case r.UpdateSheetProperties != nil:
 		return nil, b.updateTab(r.UpdateSheetProperties.Properties, r.UpdateSheetProperties.Fields)
 	case r.InsertDimension != nil:
-		return nil, b.with(r.InsertDimension.Range.ID, func(t *Tab) error { return t.insert(r.InsertDimension.Range, r.InsertDimension.Inherit) })
+		return nil, b.with(r.InsertDimension.Range.ID,
+			func(t *Tab) error { return t.insert(r.InsertDimension.Range, r.InsertDimension.Inherit) })
 	case r.DeleteDimension != nil:
 		return nil, b.with(r.DeleteDimension.Range.ID, func(t *Tab) error { return t.delete(r.DeleteDimension.Range) })
 	case r.AppendDimension != nil:
-		return nil, b.with(r.AppendDimension.ID, func(t *Tab) error { return t.append(r.AppendDimension.Dimension, r.AppendDimension.Length) })
+		return nil, b.with(r.AppendDimension.ID,
+			func(t *Tab) error { return t.append(r.AppendDimension.Dimension, r.AppendDimension.Length) })
 	case r.UpdateCells != nil:
 		return nil, b.with(r.UpdateCells.Start.ID, func(t *Tab) error { return b.updateCells(t, r.UpdateCells) })
 	case r.RepeatCell != nil:
-		return nil, b.with(r.RepeatCell.Range.ID, func(t *Tab) error { return t.repeat(r.RepeatCell.Range, r.RepeatCell.Cell, r.RepeatCell.Fields) })
+		return nil, b.with(r.RepeatCell.Range.ID,
+			func(t *Tab) error { return t.repeat(r.RepeatCell.Range, r.RepeatCell.Cell, r.RepeatCell.Fields) })
 	case r.CreateMetadata != nil:
 		return nil, b.createMetadata(r.CreateMetadata.Metadata)
 	case r.DeleteMetadata != nil:
@@ -113,7 +118,9 @@ func (b *batch) checkLimits() error {
 		case !t.Chart && t.Frozen >= t.Rows:
 			return invalid("Sorry, it is not possible to delete all non-frozen rows.")
 		case cells > b.cellLimit:
-			return invalid("This action would increase the number of cells in the workbook above the limit of %d cells.", b.cellLimit)
+			return invalid(
+				"This action would increase the number of cells in the workbook above the limit of %d cells.",
+				b.cellLimit)
 		}
 	}
 	return nil
@@ -128,8 +135,13 @@ func (b *batch) addTab(p tabProperties) (*Tab, error) {
 		return nil, invalid("Sheet with id %d already exists.", id)
 	}
 	tab := &Tab{
-		ID: id, Title: cmp.Or(p.Title, "Sheet"+strconv.Itoa(len(b.Tabs)+1)), Hidden: p.Hidden,
-		Rows: cmp.Or(p.Grid.Rows, 1000), Columns: cmp.Or(p.Grid.Columns, 26), Frozen: p.Grid.Frozen, FrozenColumns: p.Grid.FrozenColumns,
+		ID:            id,
+		Title:         cmp.Or(p.Title, "Sheet"+strconv.Itoa(len(b.Tabs)+1)),
+		Hidden:        p.Hidden,
+		Rows:          cmp.Or(p.Grid.Rows, 1000),
+		Columns:       cmp.Or(p.Grid.Columns, 26),
+		Frozen:        p.Grid.Frozen,
+		FrozenColumns: p.Grid.FrozenColumns,
 	}
 	b.Tabs = append(b.Tabs, tab)
 	if p.Index != nil {
@@ -196,7 +208,8 @@ func (b *batch) createMetadata(m metadataData) error {
 	if b.find(func(t *Tab) bool {
 		return slices.ContainsFunc(t.Metadata, func(old Metadata) bool { return old.ID == m.ID })
 	}) != nil {
-		return invalid("Cannot add developer metadata with ID [%d] because developer metadata with that ID already exists.", m.ID)
+		return invalid(
+			"Cannot add developer metadata with ID [%d] because developer metadata with that ID already exists.", m.ID)
 	}
 	return b.with(*m.Location.ID, func(t *Tab) error {
 		t.Metadata = append(t.Metadata, Metadata{cmp.Or(m.ID, newID()), m.Key, m.Value})
@@ -205,7 +218,8 @@ func (b *batch) createMetadata(m metadataData) error {
 			size += utf8.RuneCountInString(stored.Key + stored.Value)
 		}
 		if size > mostMetadataText {
-			return invalid("Adding the requested developer metadata would exceed the allowed storage limit for this sheet.")
+			return invalid(
+				"Adding the requested developer metadata would exceed the allowed storage limit for this sheet.")
 		}
 		return nil
 	})
@@ -243,7 +257,10 @@ func (s *Server) create(c call) (object, error) {
 	}
 	book := s.book("made" + strconv.Itoa(newID()))
 	b := &batch{Book: *book}
-	b.Title, b.Locale, b.Zone = body.Properties.Title, cmp.Or(body.Properties.Locale, b.Locale), cmp.Or(body.Properties.Zone, b.Zone)
+	b.Title, b.Locale, b.Zone = body.Properties.Title, cmp.Or(body.Properties.Locale, b.Locale), cmp.Or(
+		body.Properties.Zone,
+		b.Zone,
+	)
 	for _, sheet := range body.Sheets {
 		if _, err := b.addTab(sheet.Properties); err != nil {
 			return nil, err

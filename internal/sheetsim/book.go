@@ -49,7 +49,8 @@ type Cell struct {
 	Format  *Format
 	Note    string
 	Bold    bool
-	Spilled bool // the value is an array formula's
+	Spilled bool  // the value is an array formula's
+	Tag     int32 // for a test to know the cell again; it moves with the cell, and no write changes it
 }
 
 // ErrorValue is the result of a formula that has failed, such as #N/A or Loading....
@@ -113,7 +114,9 @@ func newID() int { return 1 + rand.IntN(1<<31-1) }
 
 func (t *Tab) clone() *Tab {
 	clone := *t
-	clone.cells, clone.Metadata, clone.Protected = slices.Clone(t.cells), slices.Clone(t.Metadata), slices.Clone(t.Protected)
+	clone.cells, clone.Metadata, clone.Protected = slices.Clone(t.cells), slices.Clone(
+		t.Metadata,
+	), slices.Clone(t.Protected)
 	return &clone
 }
 
@@ -133,6 +136,7 @@ func (t *Tab) Set(row, column int, values ...any) {
 		if !isCell {
 			whole = Cell{Value: values[i], Format: cell.Format, Note: cell.Note, Bold: cell.Bold}
 		}
+		whole.Tag = cmp.Or(whole.Tag, cell.Tag)
 		switch v := whole.Value.(type) {
 		case int:
 			whole.Value = float64(v)

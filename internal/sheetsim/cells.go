@@ -8,11 +8,16 @@ import (
 
 const longestText = 50_000
 
-var errProtected = invalid("You are trying to edit a protected cell or object. Please contact the spreadsheet owner to remove protection if you need to edit.")
+var errProtected = invalid(
+	"You are trying to edit a protected cell or object. Please contact the spreadsheet owner to remove protection " +
+		"if you need to edit.",
+)
 
 func (t *Tab) checkUnprotected(a area) error {
 	if slices.ContainsFunc(t.Protected, func(p Protection) bool {
-		return !p.WarningOnly && a.top < cmp.Or(p.Bottom, t.Rows) && a.bottom > p.Top && a.left < cmp.Or(p.Right, t.Columns) && a.right > p.Left
+		return !p.WarningOnly && a.top < cmp.Or(p.Bottom, t.Rows) && a.bottom > p.Top &&
+			a.left < cmp.Or(p.Right, t.Columns) &&
+			a.right > p.Left
 	}) {
 		return errProtected
 	}
@@ -70,7 +75,9 @@ func (t *Tab) delete(r dimensionRange) error {
 	count := min(cmp.Or(r.End, *extent), *extent) - r.Start
 	switch {
 	case r.Start < 0 || count <= 0:
-		return invalid("Cannot delete a row or column that doesn't exist. Tried to delete index %d but there are only %d.", r.Start, *extent)
+		return invalid(
+			"Cannot delete a row or column that doesn't exist. Tried to delete index %d but there are only %d.",
+			r.Start, *extent)
 	case count == *extent:
 		return invalid("You can't delete all the rows or columns on the sheet.")
 	case r.Dimension == "COLUMNS":
@@ -100,7 +107,11 @@ func parseCellMask(text string) (cellMask, error) {
 	if err != nil || len(fields) == 0 {
 		return cellMask{}, cmp.Or(err, invalid("At least one field must be listed in 'fields'."))
 	}
-	return cellMask{fields.has("userEnteredValue"), fields.has("userEnteredFormat", "numberFormat"), fields.has("userEnteredFormat", "textFormat")}, nil
+	return cellMask{
+		fields.has("userEnteredValue"),
+		fields.has("userEnteredFormat", "numberFormat"),
+		fields.has("userEnteredFormat", "textFormat"),
+	}, nil
 }
 
 func (m cellMask) write(cell *Cell, data *cellData) error {
@@ -119,7 +130,10 @@ func (m cellMask) write(cell *Cell, data *cellData) error {
 	}
 	if format := data.Format.Number; m.number {
 		cell.Format = format
-		if format != nil && !slices.Contains([]string{"TEXT", "NUMBER", "PERCENT", "CURRENCY", "DATE", "TIME", "DATE_TIME", "SCIENTIFIC"}, format.Type) {
+		if format != nil &&
+			!slices.Contains(
+				[]string{"TEXT", "NUMBER", "PERCENT", "CURRENCY", "DATE", "TIME", "DATE_TIME", "SCIENTIFIC"},
+				format.Type) {
 			return invalid("NumberFormat needs a valid type.")
 		}
 	}
@@ -137,11 +151,13 @@ func (b *batch) updateCells(t *Tab, r *updateCells) error {
 		case row < 0 || row >= t.Rows:
 			return invalid("GridCoordinate.rowIndex[%d] is after last row in grid[%d]", row, t.Rows-1)
 		case r.Start.Column < 0 || right > t.Columns:
-			return invalid("Attempting to write column: %d, beyond the last requested column of: %d", right-1, t.Columns-1)
+			return invalid("Attempting to write column: %d, beyond the last requested column of: %d", right-1,
+				t.Columns-1)
 		default:
 			err = t.checkUnprotected(area{row, row + 1, r.Start.Column, right})
 		}
-		t.edit(row, r.Start.Column, len(values), func(i int, cell *Cell) { err = cmp.Or(err, fields.write(cell, &values[i])) })
+		t.edit(row, r.Start.Column, len(values),
+			func(i int, cell *Cell) { err = cmp.Or(err, fields.write(cell, &values[i])) })
 		if fields.value {
 			b.written += len(values)
 		}

@@ -34,7 +34,9 @@ var timeLayouts = strings.NewReplacer(
 
 func showTime(serial float64, pattern string) string {
 	const secondsPerDay, unixEpoch = 86400, 25569
-	return time.UnixMilli(int64(math.Round((serial - unixEpoch) * secondsPerDay * 1000))).UTC().Format(timeLayouts.Replace(pattern))
+	return time.UnixMilli(int64(math.Round((serial - unixEpoch) * secondsPerDay * 1000))).
+		UTC().
+		Format(timeLayouts.Replace(pattern))
 }
 
 var numberPattern = regexp.MustCompile(`^([^#0]*)([#0,]*)(?:\.([#0]+))?(.*)$`)

@@ -14,7 +14,10 @@ const spreadsheetType = "application/vnd.google-apps.spreadsheet"
 // SharedDrive starts the ID of every folder that lies in a shared drive.
 const SharedDrive = "shared-"
 
-var driveQuery = regexp.MustCompile(`^name = '((?:\\.|[^'\\])*)' and mimeType = '` + spreadsheetType + `' and trashed = false(?: and '([\w-]+)' in parents)?$`)
+var driveQuery = regexp.MustCompile(
+	`^name = '((?:\\.|[^'\\])*)' and mimeType = '` + spreadsheetType + `' and trashed = false(?: ` +
+		`and '([\w-]+)' in parents)?$`,
+)
 
 func (s *Server) drive(c call) (object, error) {
 	switch {
@@ -38,7 +41,8 @@ func (s *Server) listFiles(c call) (object, error) {
 	files := []object{}
 	for _, id := range slices.Sorted(maps.Keys(s.books)) {
 		book := s.books[id]
-		if book.Title == name && book.Access != Unshared && (folder == "" || folder == book.Folder) && (allDrives || !strings.HasPrefix(book.Folder, SharedDrive)) {
+		if book.Title == name && book.Access != Unshared && (folder == "" || folder == book.Folder) &&
+			(allDrives || !strings.HasPrefix(book.Folder, SharedDrive)) {
 			files = append(files, object{"id": id})
 		}
 	}
@@ -61,7 +65,12 @@ func (s *Server) createFile(c call) (object, error) {
 	}
 	folder := strings.Join(file.Parents, "")
 	if s.NoStorage && !strings.HasPrefix(folder, SharedDrive) {
-		return nil, &apiError{http.StatusForbidden, "PERMISSION_DENIED", "The user's Drive storage quota has been exceeded.", "storageQuotaExceeded"}
+		return nil, &apiError{
+			http.StatusForbidden,
+			"PERMISSION_DENIED",
+			"The user's Drive storage quota has been exceeded.",
+			"storageQuotaExceeded",
+		}
 	}
 	book := s.book("made" + strconv.Itoa(newID()))
 	book.Title, book.Folder = file.Name, folder

@@ -16,7 +16,12 @@ func (e *apiError) Error() string { return e.message }
 
 var (
 	errNotFound = &apiError{http.StatusNotFound, "NOT_FOUND", "Requested entity was not found.", ""}
-	errScope    = &apiError{http.StatusForbidden, "PERMISSION_DENIED", "Request had insufficient authentication scopes.", "ACCESS_TOKEN_SCOPE_INSUFFICIENT"}
+	errScope    = &apiError{
+		http.StatusForbidden,
+		"PERMISSION_DENIED",
+		"Request had insufficient authentication scopes.",
+		"ACCESS_TOKEN_SCOPE_INSUFFICIENT",
+	}
 )
 
 func invalid(format string, args ...any) error {

@@ -49,7 +49,14 @@ func (s *Server) Faulty(inject func(Call) Fault) http.Handler {
 		if err != nil {
 			return
 		}
-		fault := inject(Call{Write: strings.HasSuffix(r.URL.Path, ":batchUpdate"), Token: r.URL.Path == "/token", Query: r.URL.RawQuery, Body: body})
+		fault := inject(
+			Call{
+				Write: strings.HasSuffix(r.URL.Path, ":batchUpdate"),
+				Token: r.URL.Path == "/token",
+				Query: r.URL.RawQuery,
+				Body:  body,
+			},
+		)
 		// What has reached the server applies whether or not its caller is still there.
 		detached := r.Clone(context.WithoutCancel(r.Context()))
 		detached.Body = io.NopCloser(bytes.NewReader(body))

@@ -49,10 +49,21 @@ func (b *Book) render(fields mask, ranges []string, withData bool) (object, erro
 }
 
 func (b *Book) properties(t *Tab) object {
-	properties := object{"sheetId": t.ID, "title": t.Title, "index": slices.Index(b.Tabs, t), "hidden": t.Hidden, "sheetType": "OBJECT"}
+	properties := object{
+		"sheetId":   t.ID,
+		"title":     t.Title,
+		"index":     slices.Index(b.Tabs, t),
+		"hidden":    t.Hidden,
+		"sheetType": "OBJECT",
+	}
 	if !t.Chart {
 		properties["sheetType"] = "GRID"
-		properties["gridProperties"] = object{"rowCount": t.Rows, "columnCount": t.Columns, "frozenRowCount": t.Frozen, "frozenColumnCount": t.FrozenColumns}
+		properties["gridProperties"] = object{
+			"rowCount":          t.Rows,
+			"columnCount":       t.Columns,
+			"frozenRowCount":    t.Frozen,
+			"frozenColumnCount": t.FrozenColumns,
+		}
 	}
 	return properties
 }
@@ -65,9 +76,16 @@ func (b *Book) renderTab(t *Tab, withMetadata bool) object {
 		}
 	}
 	for _, p := range t.Protected {
-		protected = append(protected, object{"warningOnly": p.WarningOnly, "requestingUserCanEdit": p.WarningOnly, "range": object{
-			"sheetId": t.ID, "startRowIndex": p.Top, "endRowIndex": p.Bottom, "startColumnIndex": p.Left, "endColumnIndex": p.Right,
-		}})
+		protected = append(
+			protected,
+			object{"warningOnly": p.WarningOnly, "requestingUserCanEdit": p.WarningOnly, "range": object{
+				"sheetId":          t.ID,
+				"startRowIndex":    p.Top,
+				"endRowIndex":      p.Bottom,
+				"startColumnIndex": p.Left,
+				"endColumnIndex":   p.Right,
+			}},
+		)
 	}
 	rendered := object{"properties": b.properties(t), "developerMetadata": metadata, "protectedRanges": protected}
 	if t.Filtered {
@@ -83,7 +101,8 @@ func (t *Tab) renderData(areas []area, fields mask) []object {
 	}
 	for _, name := range []string{"userEnteredFormat", "effectiveFormat"} {
 		if fields.has(name) {
-			w.formats = append(w.formats, formatField{name, fields.has(name, "numberFormat"), fields.has(name, "textFormat")})
+			w.formats = append(w.formats,
+				formatField{name, fields.has(name, "numberFormat"), fields.has(name, "textFormat")})
 		}
 	}
 	var data []object
@@ -185,7 +204,12 @@ func appendValue(out []byte, value any) []byte {
 	case string:
 		out = quote(append(out, `{"stringValue":`...), v)
 	case ErrorValue:
-		types := map[ErrorValue]string{"#N/A": "N_A", "#DIV/0!": "DIVIDE_BY_ZERO", "#REF!": "REF", "Loading...": "LOADING"}
+		types := map[ErrorValue]string{
+			"#N/A":       "N_A",
+			"#DIV/0!":    "DIVIDE_BY_ZERO",
+			"#REF!":      "REF",
+			"Loading...": "LOADING",
+		}
 		out = append(quote(append(out, `{"errorValue":{"type":`...), cmp.Or(types[v], "ERROR")), '}')
 	}
 	return append(out, '}')

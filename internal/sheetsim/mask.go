@@ -9,12 +9,16 @@ import (
 type mask map[string]mask
 
 const (
-	cellFields = "userEnteredValue(numberValue,stringValue,boolValue,formulaValue),effectiveValue,formattedValue,note," +
+	cellFields = "userEnteredValue(numberValue,stringValue,boolValue,formulaValue),effectiveValue," +
+		"formattedValue,note," +
 		"userEnteredFormat(numberFormat,textFormat.bold),effectiveFormat(numberFormat,textFormat.bold)"
-	tabFields  = "sheetId,title,index,sheetType,hidden,gridProperties(rowCount,columnCount,frozenRowCount,frozenColumnCount)"
-	bookFields = "spreadsheetId,properties(title,locale,timeZone),developerMetadata.metadataId,sheets(properties(" + tabFields + ")," +
+	tabFields = "sheetId,title,index,sheetType,hidden,gridProperties(rowCount,columnCount,frozenRowCount," +
+		"frozenColumnCount)"
+	bookFields = "spreadsheetId,properties(title,locale,timeZone),developerMetadata.metadataId," +
+		"sheets(properties(" + tabFields + ")," +
 		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range," +
-		"protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit),data(startRow,startColumn,rowData.values(" + cellFields + ")))"
+		"protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit),data(startRow,startColumn," +
+		"rowData.values(" + cellFields + ")))"
 )
 
 var (
@@ -38,7 +42,8 @@ func parseMask(text string) mask {
 			open = open[:max(1, len(open)-1)]
 		default:
 			last = open[len(open)-1]
-			for _, name := range strings.FieldsFunc(token, func(r rune) bool { return r == '.' || r == '/' || r == ' ' }) {
+			isSeparator := func(r rune) bool { return strings.ContainsRune("./ ", r) }
+			for _, name := range strings.FieldsFunc(token, isSeparator) {
 				if last[name] == nil {
 					last[name] = mask{}
 				}

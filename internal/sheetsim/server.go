@@ -97,10 +97,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // the caller has gone before it finished asking
 	}
-	status, answer := s.answer(call{method: r.Method, path: r.URL.EscapedPath(), query: r.URL.Query(), body: body}, r.Header.Get("Authorization"))
+	status, answer := s.answer(call{method: r.Method, path: r.URL.EscapedPath(), query: r.URL.Query(), body: body},
+		r.Header.Get("Authorization"))
 	w.Header().Set("Content-Type", "application/json; charset=UTF-8")
 	var out io.Writer = w
-	if len(answer) > 4096 && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") && strings.Contains(r.UserAgent(), "gzip") {
+	if len(answer) > 4096 && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") &&
+		strings.Contains(r.UserAgent(), "gzip") {
 		w.Header().Set("Content-Encoding", "gzip")
 		compressed, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // the level is valid
 		defer compressed.Close()
@@ -158,7 +160,12 @@ func (s *Server) route(c call, authorization string) (_ object, err error) {
 	case book.Access == Unshared || book.Access == Viewer && c.method != http.MethodGet:
 		return nil, &apiError{http.StatusForbidden, "PERMISSION_DENIED", "The caller does not have permission", ""}
 	case book.Excel:
-		return nil, &apiError{http.StatusBadRequest, "FAILED_PRECONDITION", "This operation is not supported for this document", ""}
+		return nil, &apiError{
+			http.StatusBadRequest,
+			"FAILED_PRECONDITION",
+			"This operation is not supported for this document",
+			"",
+		}
 	case verb == "" && c.method == http.MethodGet:
 		return get(book, c)
 	case verb == ":batchUpdate" && c.method == http.MethodPost:
@@ -188,8 +195,13 @@ func (s *Server) admit(c call) error {
 		return errScope
 	case s.PerMinute > 0 && *used > s.PerMinute:
 		s.usage.Throttled++
-		return &apiError{http.StatusTooManyRequests, "RESOURCE_EXHAUSTED",
-			fmt.Sprintf("Quota exceeded for quota metric '%s requests' and limit '%[1]s requests per minute per user'", metric), "RATE_LIMIT_EXCEEDED"}
+		return &apiError{
+			http.StatusTooManyRequests,
+			"RESOURCE_EXHAUSTED",
+			fmt.Sprintf("Quota exceeded for quota metric '%s requests' and limit '%[1]s requests per minute per user'",
+				metric),
+			"RATE_LIMIT_EXCEEDED",
+		}
 	case len(c.body) > mostBytes:
 		return invalid("Request payload size exceeds the limit: %d bytes.", mostBytes)
 	}

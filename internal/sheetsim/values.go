@@ -125,5 +125,11 @@ func (s *Server) putValues(book *Book, a1 string, c call) (object, error) {
 		}
 	}
 	s.usage.Cells += cells
-	return object{"spreadsheetId": book.ID, "updatedRange": tab.spell(a), "updatedRows": rows, "updatedColumns": len(columns), "updatedCells": cells}, nil
+	return object{
+		"spreadsheetId":  book.ID,
+		"updatedRange":   tab.spell(a),
+		"updatedRows":    rows,
+		"updatedColumns": len(columns),
+		"updatedCells":   cells,
+	}, nil
 }

@@ -72,7 +72,8 @@ func (w *Worker) start(ctx context.Context, file *config.File, jobs []*config.Jo
 	scheduler, entries := cron.New(), map[string]cron.EntryID{}
 	for _, j := range jobs {
 		entries[j.Name] = scheduler.Schedule(j.Cron, cron.FuncJob(func() { w.run(ctx, runner, j) }))
-		w.Options.Log.Info("scheduled", "job", j.Name, "schedule", j.Schedule, "next", j.Cron.Next(time.Now()).In(j.Zone).Format(time.RFC3339))
+		w.Options.Log.Info("scheduled", "job", j.Name, "schedule", j.Schedule, "next",
+			j.Cron.Next(time.Now()).In(j.Zone).Format(time.RFC3339))
 	}
 	w.Observer.Scheduled(file, jobs, func(name string) time.Time { return scheduler.Entry(entries[name]).Next })
 	scheduler.Start()

@@ -38,8 +38,14 @@ func (r *recorder) Finished(report job.Report) {
 
 func loader(t *testing.T, server, warehouse, keys string) func() (*config.File, []*config.Job, error) {
 	path := filepath.Join(t.TempDir(), "config.yaml")
-	text := fmt.Sprintf("google: {endpoint: %q, credentials: '%s', requests_per_minute: 100000}\nwarehouses: {main: %q}\n"+
-		"syncs: {s: {spreadsheet: book, identifier: id, %s}}", server, sheetsim.Login(server), warehouse, keys)
+	text := fmt.Sprintf(
+		"google: {endpoint: %q, credentials: '%s', requests_per_minute: 100000}\nwarehouses: {main: %q}\n"+
+			"syncs: {s: {spreadsheet: book, identifier: id, %s}}",
+		server,
+		sheetsim.Login(server),
+		warehouse,
+		keys,
+	)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +68,8 @@ func newSheets() *sheetsim.Server {
 func TestRunsOfOneJobNeverOverlapEvenAcrossReloads(t *testing.T) {
 	db := testdb.SQLite(t)
 	synctest.Test(t, func(t *testing.T) {
-		slow := newSheets().Faulty(func(sheetsim.Call) sheetsim.Fault { return sheetsim.Fault{Delay: 50 * time.Second} })
+		delay := sheetsim.Fault{Delay: 50 * time.Second}
+		slow := newSheets().Faulty(func(sheetsim.Call) sheetsim.Fault { return delay })
 		log, seen, reload := slog.New(slog.DiscardHandler), &recorder{}, make(chan os.Signal)
 		w := &Worker{
 			Load:    loader(t, "http://127.0.0.1", db.URL, "query: select 1 as id, schedule: '* * * * *'"),
@@ -87,7 +94,8 @@ func TestRunsOfOneJobNeverOverlapEvenAcrossReloads(t *testing.T) {
 		for i, report := range reports[1:] {
 			last := reports[i]
 			if report.Status != job.OK || report.Started.Sub(last.Started).Seconds() < last.Seconds {
-				t.Errorf("a run that is %s began at %s, and the one before at %s for %.0f s", report.Status, report.Started, last.Started, last.Seconds)
+				t.Errorf("a run that is %s began at %s, and the one before at %s for %.0f s", report.Status,
+					report.Started, last.Started, last.Seconds)
 			}
 		}
 	})
@@ -132,14 +140,16 @@ func TestAThousandRunsLeakNothing(t *testing.T) {
 		runtime.GC()
 		runtime.GC() // which empties the pools
 		runtime.ReadMemStats(&memory)
-		if _, err := fmt.Sscan(db.Dump("select count(*) from pg_stat_activity where application_name = 'sheetsync'"), &f.connections); err != nil {
+		if _, err := fmt.Sscan(db.Dump("select count(*) from pg_stat_activity where application_name = 'sheetsync'"),
+			&f.connections); err != nil {
 			t.Fatal(err)
 		}
 		return footprint{runtime.NumGoroutine(), f.connections, int(memory.HeapAlloc >> 10)}
 	}
 	warm, end := after(50), after(1000)
 	// The pacer holds a small timer for each request of the last minute.
-	if end.goroutines > warm.goroutines+4 || end.connections > 2 || end.kilobytes > warm.kilobytes+1500 || sheets.TakeUsage().Writes < 700 {
+	if end.goroutines > warm.goroutines+4 || end.connections > 2 || end.kilobytes > warm.kilobytes+1500 ||
+		sheets.TakeUsage().Writes < 700 {
 		t.Errorf("after 50 runs: %+v; after 1,000 more: %+v", warm, end)
 	}
 	t.Logf("after 50 runs: %+v; after 1,000 more: %+v", warm, end)

@@ -95,7 +95,8 @@ func knownHeader(lines []line, spec Spec, existing *value.Table) (row int, ok bo
 			}
 		}
 		// A lone word may be a title that repeats a header.
-		if count > most && (l.filled > 1 || !slices.ContainsFunc(lines, func(other line) bool { return other.filled > 2 })) {
+		if count > most &&
+			(l.filled > 1 || !slices.ContainsFunc(lines, func(other line) bool { return other.filled > 2 })) {
 			row, most = l.row, count
 		}
 	}
@@ -129,6 +130,12 @@ func guessHeader(lines []line) (int, error) {
 		}
 		break // it is data, with a cell under no header
 	}
+	return confirmHeader(lines)
+}
+
+// confirmHeader takes the first line, unless it or the next looks too much like the other kind.
+func confirmHeader(lines []line) (int, error) {
+	first := lines[0]
 	switch {
 	case first.texts == 0:
 		return 0, problem.HeaderWithoutText(first.row)

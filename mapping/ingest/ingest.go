@@ -106,7 +106,8 @@ func checkVanished(columns []column, spec Spec, existing *value.Table) error {
 		return nil
 	}
 	for _, old := range existing.Columns {
-		if old.Imported && !slices.ContainsFunc(columns, func(c column) bool { return strings.EqualFold(c.Name, old.Name) }) {
+		if old.Imported &&
+			!slices.ContainsFunc(columns, func(c column) bool { return strings.EqualFold(c.Name, old.Name) }) {
 			return problem.HeaderVanished(old.Name)
 		}
 	}

@@ -74,17 +74,21 @@ func TestTabsAsPeopleKeepThem(t *testing.T) {
 		{"A|Done/x|FALSE/|FALSE/|FALSE", Spec{}, "a:text done:boolean [x false]"},
 		{"A|B|C/x|y|z|stray", Spec{}, "a:text b:text c:text column_d:text [x y z stray]"},
 		{"Stats|#|stats/1|2|3", Spec{}, "stats_a1:number column_b:number stats_c1:number [1 2 3]"},
-		{"Stats||stats/1|2|3", Spec{Naming: Naming{AsIs: true}}, "Stats_A1:number column_B:number stats_C1:number [1 2 3]"},
-		{"A|B/x|1/y|2", Spec{AllText: true, Rules: []Rule{{Header: "b", Name: "n", Type: "integer"}}}, "a:text n:integer [x 1] [y 2]"},
+		{"Stats||stats/1|2|3", Spec{Naming: Naming{AsIs: true}}, "Stats_A1:number column_B:number stats_C1:number " +
+			"[1 2 3]"},
+		{"A|B/x|1/y|2", Spec{AllText: true, Rules: []Rule{{Header: "b", Name: "n", Type: "integer"}}},
+			"a:text n:integer [x 1] [y 2]"},
 		{"Name/x/y", Spec{}, "name:text [x] [y]"},
-		{"Q1||Q2/Plan|Actual|Plan|Actual/1|2|3|4", Spec{}, "the header is ambiguous: it may be row 1 or row 2; set skip_rows: 0 or skip_rows: 1"},
+		{"Q1||Q2/Plan|Actual|Plan|Actual/1|2|3|4", Spec{}, "the header is ambiguous: it may be row 1 or row 2; " +
+			"set skip_rows: 0 or skip_rows: 1"},
 		{"Owner|Finance//A|B/x|1", Spec{}, "the header is ambiguous: it may be row 1 or row 3"},
 		{"Title//Name/x", Spec{}, "the header is ambiguous"},
 		{"1|2/3|4", Spec{}, "row 1 holds no text"},
 		{"A|B/x|1", Spec{Exclude: []string{"Salary"}}, `exclude: the tab has no header "Salary"`},
 		{" /", Spec{}, "the tab is empty"},
 	} {
-		if got := spell(tabOf(c.tab), c.spec, nil); got != c.want && (strings.Contains(c.want, "]") || !strings.HasPrefix(got, c.want)) {
+		if got := spell(tabOf(c.tab), c.spec, nil); got != c.want &&
+			(strings.Contains(c.want, "]") || !strings.HasPrefix(got, c.want)) {
 			t.Errorf("%s\ngives %s\nwant  %s", c.tab, got, c.want)
 		}
 	}
@@ -100,12 +104,16 @@ func TestNames(t *testing.T) {
 		"signedUp\nGröße":    {"signed_up_grosse", "signed_up_grosse"},
 		"Новый データ हिंदी":    {"новый_データ_हिंदी", "новый_データ_हिंदी"},
 	} {
-		if got := [2]string{Naming{}.Name(header), Naming{SplitNumbers: true, LeadingNumbers: true}.Name(header)}; got != want {
+		if got := [2]string{
+			Naming{}.Name(header),
+			Naming{SplitNumbers: true, LeadingNumbers: true}.Name(header),
+		}; got != want {
 			t.Errorf("%q gives %q, want %q", header, got, want)
 		}
 	}
 	long := strings.Repeat("я", 40)
-	if got, want := spell(tabOf(long+"a|"+long+"b"), Spec{}, nil), long[:60]+"_a1:text "+long[:60]+"_b1:text"; got != want {
+	if got, want := spell(tabOf(long+"a|"+long+"b"), Spec{},
+		nil), long[:60]+"_a1:text "+long[:60]+"_b1:text"; got != want {
 		t.Errorf("long names are %s, want %s", got, want)
 	}
 }
@@ -114,7 +122,11 @@ func TestTypes(t *testing.T) {
 	shown := func(number float64, kind, text string) grid.Cell {
 		return grid.Cell{Kind: grid.Number, Number: number, Text: text, Format: grid.Format{Type: kind}}
 	}
-	money, day, moment := shown(7.1249, "CURRENCY", "$7.12"), shown(45720, "DATE", "04.03.25"), shown(45720.75, "DATE", "04.03.25")
+	money, day, moment := shown(7.1249, "CURRENCY", "$7.12"), shown(
+		45720,
+		"DATE",
+		"04.03.25",
+	), shown(45720.75, "DATE", "04.03.25")
 	for _, c := range []struct {
 		cells    []grid.Cell
 		existing value.Kind

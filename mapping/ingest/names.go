@@ -22,7 +22,8 @@ type Naming struct {
 }
 
 // The Latin letters that no Unicode form takes apart.
-var plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ð", "d", "þ", "th", "ı", "i")
+var plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ð", "d", "þ",
+	"th", "ı", "i")
 
 // Name returns the name for a header, or "" if it has no letter or digit.
 func (n Naming) Name(header string) string {
@@ -45,13 +46,19 @@ func (n Naming) Name(header string) string {
 			if unicode.IsDigit(r) && !n.LeadingNumbers {
 				name.WriteByte('_')
 			}
-		case last == 0 || unicode.IsLower(last) && unicode.IsUpper(r) || n.SplitNumbers && unicode.IsDigit(last) != unicode.IsDigit(r):
+		case n.startsWord(last, r):
 			name.WriteByte('_')
 		}
 		name.WriteRune(unicode.ToLower(r))
 		last = r
 	}
 	return plainLetters.Replace(norm.NFC.String(name.String()))
+}
+
+func (n Naming) startsWord(last, next rune) bool {
+	isHump := unicode.IsLower(last) && unicode.IsUpper(next)
+	meetsDigit := unicode.IsDigit(last) != unicode.IsDigit(next)
+	return last == 0 || isHump || n.SplitNumbers && meetsDigit
 }
 
 // Fit returns a name with a suffix, cut so that both fit a length in bytes.
@@ -75,7 +82,8 @@ func (s Spec) columns(tab *grid.Snapshot, header int) ([]column, error) {
 	var columns []column
 	for i, cell := range tab.Rows[header].Cells(nil, len(used))[:len(used)] {
 		if used[i] {
-			columns = append(columns, column{at: grid.Address{Row: header, Column: i}, header: layout.Trim(displayed(cell))})
+			columns = append(columns,
+				column{at: grid.Address{Row: header, Column: i}, header: layout.Trim(displayed(cell))})
 		}
 	}
 	s.name(columns)
@@ -91,7 +99,8 @@ func (s Spec) name(columns []column) {
 	}
 	uses := map[string]int{}
 	for i, c := range columns {
-		columns[i].Name = Fit(cmp.Or(s.Naming.Name(c.header), "column"+spell(grid.ColumnName(c.at.Column))), "", s.LongestName)
+		columns[i].Name = Fit(cmp.Or(s.Naming.Name(c.header), "column"+spell(grid.ColumnName(c.at.Column))), "",
+			s.LongestName)
 		uses[strings.ToLower(columns[i].Name)]++
 	}
 	for i := range columns {
@@ -105,7 +114,8 @@ func (s Spec) name(columns []column) {
 }
 
 func (c column) answersTo(name string) bool {
-	return slices.ContainsFunc(c.aliases, func(alias string) bool { return layout.HeaderKey(alias) == layout.HeaderKey(name) })
+	return slices.ContainsFunc(c.aliases,
+		func(alias string) bool { return layout.HeaderKey(alias) == layout.HeaderKey(name) })
 }
 
 func (s Spec) applyRules(columns []column) ([]column, error) {
@@ -128,7 +138,8 @@ func (s Spec) applyRules(columns []column) ([]column, error) {
 		c := &columns[i]
 		if at := slices.IndexFunc(s.Rules, func(rule Rule) bool { return c.answersTo(rule.Header) }); at >= 0 {
 			rule := s.Rules[at]
-			c.Name, c.Kind, c.forced = Fit(cmp.Or(rule.Name, c.Name), "", s.LongestName), kinds[rule.Type], rule.Type != ""
+			c.Name, c.Kind, c.forced = Fit(cmp.Or(rule.Name, c.Name), "",
+				s.LongestName), kinds[rule.Type], rule.Type != ""
 			c.aliases, c.renamed = append(c.aliases, c.Name), rule.Name != ""
 		}
 		if other, taken := names[strings.ToLower(c.Name)]; taken {

@@ -18,7 +18,8 @@ func (t *Table) findRows(header int) {
 		if slices.ContainsFunc(cells, func(c grid.Cell) bool { return !isBlank(c) }) {
 			t.rows = append(t.rows, row)
 		}
-		if slices.ContainsFunc(cells, func(c grid.Cell) bool { return !c.IsUnticked() && !isBlank(c) }) || !slices.ContainsFunc(cells, isBlank) {
+		if slices.ContainsFunc(cells, func(c grid.Cell) bool { return !c.IsUnticked() && !isBlank(c) }) ||
+			!slices.ContainsFunc(cells, isBlank) {
 			end = len(t.rows)
 		}
 	}

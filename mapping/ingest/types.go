@@ -113,20 +113,30 @@ func (t *Table) convert(column int, cell grid.Cell) (value.Value, bool) {
 		}
 		return value.OfText(displayed(cell)), true
 	case value.Bool:
-		text := strings.ToLower(layout.Trim(cell.String()))
-		isTrue := text == "true" || c.forced && (text == "1" || text == "yes")
-		return value.OfBool(isTrue), isTrue || text == "false" || c.forced && (text == "0" || text == "no")
+		return c.convertBool(cell)
 	case value.Integer, value.Decimal:
 		digits, fits := layout.Trim(cell.Text), own == value.Decimal || c.forced && cell.Kind == grid.Number
 		if fits {
 			digits = grid.NumberText(cell.Number)
 		} else if cell.Kind == grid.Text {
-			fits = plainNumber.MatchString(digits) && len(digits) <= grid.Digits || c.forced && anyNumber.MatchString(digits)
+			fits = plainNumber.MatchString(digits) && len(digits) <= grid.Digits ||
+				c.forced && anyNumber.MatchString(digits)
 		}
-		return value.Value{Kind: c.Kind, Text: digits}, fits && (c.Kind == value.Decimal || !strings.Contains(digits, ".") && len(digits) < 20)
+		return value.Value{
+				Kind: c.Kind,
+				Text: digits,
+			}, fits &&
+				(c.Kind == value.Decimal || !strings.Contains(digits, ".") && len(digits) < 20)
 	default:
 		return t.convertTime(c, cell, own)
 	}
+}
+
+func (c *column) convertBool(cell grid.Cell) (value.Value, bool) {
+	text := strings.ToLower(layout.Trim(cell.String()))
+	isTrue := text == "true" || c.forced && (text == "1" || text == "yes")
+	isFalse := text == "false" || c.forced && (text == "0" || text == "no")
+	return value.OfBool(isTrue), isTrue || isFalse
 }
 
 func (t *Table) convertTime(c *column, cell grid.Cell, own value.Kind) (value.Value, bool) {

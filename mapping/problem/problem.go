@@ -33,6 +33,9 @@ type Problem struct {
 	Cells    []grid.Area `json:"cells"`
 	Text     string      `json:"-"`
 	Summary  string      `json:"-"` // the text without users' values
+
+	format string
+	args   []any
 }
 
 func (p Problem) Error() string { return p.Text }
@@ -53,7 +56,8 @@ func (p Problem) Is(target error) bool {
 
 // word makes a problem. Its cells are those of the addresses, areas and samples among args.
 func word(code Code, severity Severity, format string, args ...any) Problem {
-	problem := Problem{Code: code, Severity: severity, Cells: []grid.Area{}, Text: fmt.Sprintf(format, args...)}
+	problem := Problem{Code: code, Severity: severity, Cells: []grid.Area{}, format: format, args: args}
+	problem.Text = fmt.Sprintf(format, args...)
 	public := slices.Clone(args)
 	for i, arg := range args {
 		switch arg := arg.(type) {
@@ -104,6 +108,23 @@ func (l *List) Add(problems ...Problem) {
 func (l *List) AddFor(sample Sample, problem func(Sample) Problem) {
 	if sample.Count > 0 {
 		l.Add(problem(sample))
+	}
+}
+
+// Shift keeps the problems' addresses true as rows are inserted and deleted.
+func (l List) Shift(shift func(row int) int) {
+	for i, problem := range l {
+		args := slices.Clone(problem.args)
+		hasCells := false
+		for i, arg := range args {
+			if sample, ok := arg.(Sample); ok {
+				args[i] = sample.shifted(shift)
+				hasCells = true
+			}
+		}
+		if hasCells {
+			l[i] = word(problem.Code, problem.Severity, problem.format, args...)
+		}
 	}
 }
 

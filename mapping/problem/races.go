@@ -24,7 +24,7 @@ func BlankHit(cells Sample) Problem {
 func RowsTakenOut(first, count int) Problem {
 	return word("rows_taken_out", Info,
 		"someone moved rows or columns during a write, which was repaired by taking out %s at row %d",
-		Count(count, "new row"), first+1).at(grid.WholeRows(first, first+count))
+		Count(count, "new row"), first+1)
 }
 
 // RowsPutBack names the rows that were inserted again after a misplaced delete.
@@ -67,24 +67,23 @@ func KeepsChanging() Problem {
 
 // Crowded is a tab that other runs never leave alone.
 func Crowded() Problem {
-	return word("crowded", Error, "gave up, because other runs never stop writing to the tab; space out their schedules")
+	return word("crowded", Error,
+		"gave up, because other runs never stop writing to the tab; space out their schedules")
 }
 
 // AddedAs is a new row that cannot be found where it should stand.
 func AddedAs(row int, content grid.Row) Example {
-	example := Row(row).Holding(content)
-	example.place = "the row that was added as " + example.place
-	return example
+	return elsewhere(fmt.Sprint("the row that was added as row ", row+1)).Holding(content)
 }
 
 // FormerRow is a row that the tab had, and has no more.
 func FormerRow(row int, content grid.Row) Example {
-	return Example{cells: grid.WholeRows(row, row+1), place: fmt.Sprint("what was row ", row+1)}.Holding(content)
+	return elsewhere(fmt.Sprint("what was row ", row+1)).Holding(content)
 }
 
-// DeletedRow is a row that should be put back at the given place.
-func DeletedRow(row int, content grid.Row) Example {
-	return Example{cells: grid.WholeRows(row, row+1), place: "a deleted row"}.Holding(content)
+// DeletedRow is a row that should be put back.
+func DeletedRow(content grid.Row) Example {
+	return elsewhere("a deleted row").Holding(content)
 }
 
 // Misplaced is a new row that still stands where it should not.
@@ -92,3 +91,6 @@ func Misplaced(row int) Example { return Row(row).Because("added in the wrong pl
 
 // Orphan is a row without an identifier, which a write may have taken.
 func Orphan(row int) Example { return Row(row).Because("it may have lost its identifier") }
+
+// Unrecognised is a row that matches none that the tab had.
+func Unrecognised(row int) Example { return Row(row).Because("it is new, or was changed") }

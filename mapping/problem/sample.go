@@ -1,8 +1,8 @@
 package problem
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -18,29 +18,33 @@ const (
 
 // Example is one instance of a problem: a place, a value, or both.
 type Example struct {
-	cells  grid.Area // zero if it is not in the tab
-	place  string
-	remark string // which may hold users' values
+	cells  grid.Area              // zero if it is not in the tab
+	place  func(grid.Area) string // spells the cells; nil for a mere value
+	remark string                 // which may hold users' values
 }
 
 // Cell is an example at an address.
 func Cell(at grid.Address) Example { return Cells(at.Area()) }
 
 // Cells is an example that is a range.
-func Cells(area grid.Area) Example { return Example{cells: area, place: area.String()} }
+func Cells(area grid.Area) Example { return Example{cells: area, place: grid.Area.String} }
 
 // Row is an example that is a whole row.
-func Row(row int) Example {
-	return Example{cells: grid.WholeRows(row, row+1), place: fmt.Sprint("row ", row+1)}
-}
+func Row(row int) Example { return labelledRow("row ", row) }
 
 // RowNumber is a Row in a list that holds nothing else.
-func RowNumber(row int) Example {
-	return Example{cells: grid.WholeRows(row, row+1), place: fmt.Sprint(row + 1)}
+func RowNumber(row int) Example { return labelledRow("", row) }
+
+func labelledRow(label string, row int) Example {
+	spell := func(rows grid.Area) string { return label + strconv.Itoa(rows.Top+1) }
+	return Example{cells: grid.WholeRows(row, row+1), place: spell}
 }
 
+// elsewhere is an example whose place is not in the tab, or no longer.
+func elsewhere(place string) Example { return Example{place: func(grid.Area) string { return place }} }
+
 // ResultRow is the nth row of a query's result.
-func ResultRow(n int) Example { return Example{place: fmt.Sprint("row ", n)} }
+func ResultRow(n int) Example { return elsewhere("row " + strconv.Itoa(n)) }
 
 // Value is an example that is one of users' values, such as an identifier.
 func Value(text string) Example { return Example{remark: Quote(text)} }
@@ -86,6 +90,13 @@ func (e Example) Was(olds ...grid.Cell) Example {
 	}
 }
 
+func (e Example) where() string {
+	if e.place == nil {
+		return ""
+	}
+	return e.place(e.cells)
+}
+
 // Sample counts examples, and keeps the words of the first few and the cells of all.
 type Sample struct {
 	Count int
@@ -108,15 +119,27 @@ func (s *Sample) Add(example Example) {
 	}
 }
 
+func (s Sample) shifted(shift func(row int) int) Sample {
+	s.first = slices.Clone(s.first)
+	for i, example := range s.first {
+		s.first[i].cells = example.cells.Shifted(shift)
+	}
+	s.cells = slices.Clone(s.cells)
+	for i, cells := range s.cells {
+		s.cells[i] = cells.Shifted(shift)
+	}
+	return s
+}
+
 func (s Sample) String() string {
-	return s.list(func(e Example) string { return e.place + e.remark })
+	return s.list(func(e Example) string { return e.where() + e.remark })
 }
 
 func (s Sample) withoutValues() string {
-	if slices.ContainsFunc(s.first, func(e Example) bool { return e.place == "" }) {
+	if slices.ContainsFunc(s.first, func(e Example) bool { return e.place == nil }) {
 		return Count(s.Count, "value") + " that the log names"
 	}
-	return s.list(func(e Example) string { return e.place })
+	return s.list(Example.where)
 }
 
 func (s Sample) list(spell func(Example) string) string {

@@ -130,7 +130,9 @@ func (a *alignment) matchHoled(own, across *axis) {
 			continue
 		}
 		first := a.printBefore(own, across, candidates[0])
-		isUnfit := func(was int) bool { return demand[was] > len(candidates) || a.printBefore(own, across, was) != first }
+		isUnfit := func(was int) bool {
+			return demand[was] > len(candidates) || a.printBefore(own, across, was) != first
+		}
 		own.from[line] = unsure
 		if free := slices.IndexFunc(candidates, own.isFree); free >= 0 && !slices.ContainsFunc(candidates, isUnfit) {
 			own.match(line, candidates[free])

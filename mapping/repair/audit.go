@@ -29,7 +29,8 @@ func (r *repairer) audit(updates []grid.Change, repaired *grid.Snapshot, wary bo
 			}
 		}
 	}
-	if wary {
+	// A write that only empties cells leaves no trace, but rows do not vanish from a tab that has lost none.
+	if wary || r.rowsGained() >= 0 {
 		r.auditRows(columnsMoved)
 	}
 	if r.Rival && columnsMoved {
@@ -96,10 +97,16 @@ func (r *repairer) isMeant(at grid.Address) bool {
 	column := r.columns.from[at.Column]
 	if r.Batch.Starts(grid.Head) {
 		isNewColumn := column == fresh || slices.Contains(r.Batch.Changes[0].Values, column)
-		return at.Row == r.header && isNewColumn
+		isOverContent := !r.Rival && r.hasContentUnder(at)
+		return at.Row == r.header && isNewColumn && !isOverContent
 	}
 	update, found := r.updateOf(r.rows.from[at.Row])
 	return found && slices.Contains(update.Values, column)
+}
+
+func (r *repairer) hasContentUnder(at grid.Address) bool {
+	under := r.now.Rows[min(at.Row+1, len(r.now.Rows)):]
+	return slices.ContainsFunc(under, func(row grid.Row) bool { return !row.At(at.Column).IsBlank() })
 }
 
 // updateOf returns the batch's update of an earlier row.
@@ -119,6 +126,20 @@ func (r *repairer) auditRows(columnsMoved bool) {
 		isExplained := !columnsMoved && (wasRewritten || r.Table.Decides(r.Table.Key(row, r.Table.Columns)))
 		if !isExplained && r.Table.Standing(was) != mapping.Dispensable {
 			r.doubts.Add(problem.FormerRow(was, row))
+			r.doubtFreshRows()
+		}
+	}
+}
+
+// doubtFreshRows names the rows that match nothing, any of which may be a row that cannot be found.
+func (r *repairer) doubtFreshRows() {
+	if r.hasDoubtedFreshRows {
+		return
+	}
+	r.hasDoubtedFreshRows = true
+	for row, cells := range r.now.Rows {
+		if r.rows.from[row] < 0 && cells.Width() > 0 {
+			r.doubts.Add(problem.Unrecognised(row))
 		}
 	}
 }

@@ -116,7 +116,10 @@ func (r *repairer) restoration(at grid.Address, update grid.Change, allStand boo
 	// An old value that is unsure, that a rival may have outdated, or that has no record to go by, is best not written.
 	isMoot := !isSure || r.Rival || r.Table.Mode.Positional()
 	if isMoot && r.nextDiffHeals(at) {
-		return grid.Cell{}, false
+		// No diff replaces a format, though, that was meant for another column.
+		cell := r.now.at(at)
+		cell.Format = append(olds, grid.Cell{})[0].Format
+		return cell, r.columns.from[at.Column] != at.Column
 	}
 	wroteValue := slices.Contains(update.Values, at.Column)
 	if !isSure {

@@ -14,31 +14,32 @@ type missingRow struct{ was, place int }
 // repairDeletes inserts every missing row that was not meant to go.
 func (r *repairer) repairDeletes() {
 	r.alignment = align(r.Table, r.Before, r.Now, nil)
-	survivors := r.countSurvivors()
-	var putBack problem.Sample
-	for i, missing := range r.missingRows() {
-		row := missing.place + i
-		r.changes = append(r.changes, r.reinsert(missing.was, row))
-		putBack.Add(problem.Row(row).Holding(r.Before.Row(missing.was)))
+	if r.Rival {
+		r.auditNotes()
 	}
+	var putBack problem.Sample
+	for i, lost := range r.missingRows() {
+		row := lost.place + i
+		r.changes = append(r.changes, r.reinsert(lost.was, row))
+		putBack.Add(problem.Row(row).Holding(r.Before.Row(lost.was)))
+	}
+	survivors := r.countSurvivors()
 	r.mends.AddFor(putBack, problem.RowsPutBack)
 	if survivors > putBack.Count && r.Batch.Identified {
 		r.mends.Add(problem.DeleteAstray(r.Batch.Rows()))
-	}
-	if r.Rival {
-		r.auditNotes()
 	}
 }
 
 // countSurvivors counts the rows that the batch was to delete, and that are still there.
 func (r *repairer) countSurvivors() (survivors int) {
+	shift := grid.Plan{Changes: r.changes}.Shift()
 	for _, change := range r.Batch.Changes {
 		if change.Row >= len(r.rows.to) || r.rows.to[change.Row] == absent {
 			continue
 		}
 		survivors++
 		if wasOurInsert := change.Record != grid.NoRecord; wasOurInsert {
-			r.doubts.Add(problem.Misplaced(r.rows.to[change.Row]))
+			r.doubts.Add(problem.Misplaced(shift(r.rows.to[change.Row])))
 		}
 	}
 	return survivors

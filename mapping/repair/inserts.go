@@ -27,6 +27,7 @@ func (r *repairer) takeOutIfMisplaced(inserts []grid.Change) {
 	first := inserts[0]
 	werePutBack := first.Record == grid.NoRecord // by a repair, and so not meant for the table's end
 	if !r.columnsMoved() && (werePutBack || r.endsTable(first.Row)) {
+		r.kept.Changes = inserts
 		return
 	}
 	for _, insert := range slices.Backward(inserts) {
@@ -87,8 +88,12 @@ func (r *repairer) traceInserts(inserts []grid.Change) {
 		isOutside := found && isRecord && (row < r.header || row > total)
 		// A rival may have mended the synced cells of debris, and left the rest.
 		mayBeDebris := columnsMoved && (!found || r.Rival)
-		if isOutside || mayBeDebris {
+		switch {
+		case isOutside:
+			r.doubts.Add(problem.Misplaced(row))
+		case mayBeDebris:
 			r.doubts.Add(problem.AddedAs(insert.Row, insert.New))
+			r.doubtFreshRows()
 		}
 	}
 }

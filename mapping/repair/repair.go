@@ -35,6 +35,7 @@ type Write struct {
 }
 
 // Repair is the plan that takes back what a batch wrote in the wrong places.
+// Its problems name cells by where they stand once it has applied.
 type Repair struct {
 	Plan   grid.Plan
 	Place  mapping.Place // of the table now
@@ -47,9 +48,12 @@ type repairer struct {
 	Write
 	*alignment
 	changes []grid.Change
+	kept    grid.Plan // the inserts that stand right, and were left out of the lining up
 	mends   problem.List
 	doubts  problem.Sample
 	doubted map[grid.Address]bool
+
+	hasDoubtedFreshRows bool
 }
 
 // Plan works out what a write damaged.
@@ -64,6 +68,8 @@ func Plan(write Write) Repair {
 	// These rows may have no identifier, so all of their cells tell them apart.
 	repair.Plan = grid.Plan{Changes: r.changes, Header: r.header, Keys: grid.Span(0, len(r.columns.from))}
 	repair.Doubts.AddFor(r.doubts, problem.RepairInDoubt)
+	repair.Mends.Shift(r.kept.Shift())
+	repair.Doubts.Shift(r.kept.Shift())
 	return repair
 }
 
@@ -73,7 +79,7 @@ func (r Repair) IfUnsent() (problems problem.List) {
 	for _, change := range r.Plan.Changes {
 		switch change.Op {
 		case grid.Insert:
-			left.Add(problem.DeletedRow(change.Row, change.New))
+			left.Add(problem.DeletedRow(change.New))
 		case grid.Delete:
 			left.Add(problem.Misplaced(change.Row))
 		default:

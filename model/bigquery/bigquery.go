@@ -44,8 +44,10 @@ func open(u *url.URL, settings model.Settings) (model.Source, error) {
 	options := u.Query()
 	s := &source{project: u.Host, dataset: strings.Trim(u.Path, "/"), location: options.Get("location")}
 	var err error
-	s.bytesBilled, err = strconv.ParseInt(cmp.Or(options.Get("max_bytes_billed"), strconv.Itoa(defaultBytesBilled)), 10, 64)
-	endpoint := strings.TrimSuffix(cmp.Or(options.Get("endpoint"), "https://bigquery.googleapis.com"), "/") + "/bigquery/v2/"
+	s.bytesBilled, err = strconv.ParseInt(cmp.Or(options.Get("max_bytes_billed"), strconv.Itoa(defaultBytesBilled)), 10,
+		64)
+	endpoint := strings.TrimSuffix(cmp.Or(options.Get("endpoint"), "https://bigquery.googleapis.com"),
+		"/") + "/bigquery/v2/"
 	for _, known := range []string{"location", "max_bytes_billed", "endpoint"} {
 		options.Del(known)
 	}
@@ -57,7 +59,8 @@ func open(u *url.URL, settings model.Settings) (model.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	service, err := bigquery.NewService(context.Background(), option.WithHTTPClient(client), option.WithEndpoint(endpoint))
+	service, err := bigquery.NewService(context.Background(), option.WithHTTPClient(client),
+		option.WithEndpoint(endpoint))
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +109,9 @@ func (s *source) fetch(ctx context.Context, job, location string, into model.Con
 }
 
 // submit starts a job, and returns where it runs.
-func (s *source) submit(ctx context.Context, job *bigquery.JobReference, st model.Statement) (location string, err error) {
+func (s *source) submit(
+	ctx context.Context, job *bigquery.JobReference, st model.Statement,
+) (location string, err error) {
 	query := &bigquery.JobConfigurationQuery{Query: st.SQL, UseLegacySql: new(false), MaximumBytesBilled: s.bytesBilled}
 	if s.dataset != "" {
 		query.DefaultDataset = &bigquery.DatasetReference{ProjectId: s.project, DatasetId: s.dataset}
@@ -118,7 +123,8 @@ func (s *source) submit(ctx context.Context, job *bigquery.JobReference, st mode
 			ParameterValue: &bigquery.QueryParameterValue{Value: arg.String(), ForceSendFields: []string{"Value"}},
 		})
 	}
-	insert := s.jobs.Insert(s.project, &bigquery.Job{JobReference: job, Configuration: &bigquery.JobConfiguration{Query: query}})
+	insert := s.jobs.Insert(s.project,
+		&bigquery.Job{JobReference: job, Configuration: &bigquery.JobConfiguration{Query: query}})
 	started, err := persist(ctx, insert.Context(ctx).Do)
 	if answer, ok := errors.AsType[*googleapi.Error](err); ok && answer.Code == http.StatusConflict {
 		return s.location, nil // an earlier attempt got through
@@ -163,7 +169,8 @@ type apiError struct{ answer *googleapi.Error }
 func (e apiError) Unwrap() error { return e.answer }
 
 func (e apiError) Error() string {
-	text := fmt.Sprintf("BigQuery answered %d: %s", e.answer.Code, cmp.Or(e.answer.Message, http.StatusText(e.answer.Code)))
+	text := fmt.Sprintf("BigQuery answered %d: %s", e.answer.Code,
+		cmp.Or(e.answer.Message, http.StatusText(e.answer.Code)))
 	if strings.Contains(e.answer.Body, "bytesBilledLimitExceeded") {
 		text += " Read less, or raise max_bytes_billed in the warehouse's URL."
 	}

@@ -47,7 +47,10 @@ func (d discovery) check(s schema, v any, path string) error {
 	if s.Ref != "" {
 		s = d.Schemas[s.Ref]
 	}
-	kind := map[string]string{"object": "map[string]interface {}", "array": "[]interface {}", "string": "string", "boolean": "bool", "integer": "float64"}[s.Type]
+	kind := map[string]string{
+		"object": "map[string]interface {}", "array": "[]interface {}",
+		"string": "string", "boolean": "bool", "integer": "float64",
+	}[s.Type]
 	if s.Type != "any" && kind != fmt.Sprintf("%T", v) {
 		return fmt.Errorf("%s is a %T, and the document says %q", path, v, s.Type)
 	}
@@ -99,43 +102,56 @@ func newBigQueryServer(t *testing.T) *bigQueryServer {
 		t.Fatal("cannot read the discovery document: ", err)
 	}
 	s, mux := &bigQueryServer{jobs: map[string]*bigQueryJob{}}, http.NewServeMux()
-	for name, answer := range map[string]func(*http.Request, []byte) (int, any){"insert": s.insert, "getQueryResults": s.results, "cancel": s.cancel} {
+	answers := map[string]func(*http.Request, []byte) (int, any){
+		"insert": s.insert, "getQueryResults": s.results, "cancel": s.cancel,
+	}
+	for name, answer := range answers {
 		m := document.Resources.Jobs.Methods[name]
 		path := strings.NewReplacer("{queriesId}", "{job}", "{jobsId}", "{job}").Replace(m.FlatPath)
-		mux.HandleFunc(m.HTTPMethod+" /bigquery/v2/"+path, func(w http.ResponseWriter, r *http.Request) {
-			for parameter := range r.URL.Query() {
-				if m.Parameters[parameter] == nil && document.Parameters[parameter] == nil {
-					t.Errorf("%s has no parameter %s", name, parameter)
-				}
-			}
-			conforms := func(s schema, body []byte) {
-				var v any
-				if json.Unmarshal(body, &v) == nil && s.Ref != "" {
-					if err := document.check(s, v, s.Ref); err != nil {
-						t.Error(err)
-					}
-				}
-			}
-			var body json.RawMessage
-			_ = json.NewDecoder(r.Body).Decode(&body)
-			conforms(m.Request, body)
-			s.mu.Lock()
-			status, result := answer(r, body)
-			s.mu.Unlock()
-			if status != http.StatusOK {
-				result = object{"error": object{"code": status, "message": result, "errors": []object{{"reason": result}}}}
-			}
-			body, _ = json.Marshal(result)
-			if status == http.StatusOK {
-				conforms(m.Response, body)
-			}
-			w.WriteHeader(status)
-			_, _ = w.Write(body)
-		})
+		mux.HandleFunc(m.HTTPMethod+" /bigquery/v2/"+path, s.handler(t, document, m, answer))
 	}
 	s.Server = httptest.NewServer(mux)
 	t.Cleanup(s.Close)
 	return s
+}
+
+// conforms checks a body against its schema.
+func (d discovery) conforms(t *testing.T, s schema, body []byte) {
+	var v any
+	if json.Unmarshal(body, &v) == nil && s.Ref != "" {
+		if err := d.check(s, v, s.Ref); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func (s *bigQueryServer) handler(
+	t *testing.T, document discovery, m method, answer func(*http.Request, []byte) (int, any),
+) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		for parameter := range r.URL.Query() {
+			if m.Parameters[parameter] == nil && document.Parameters[parameter] == nil {
+				t.Errorf("%s has no parameter %s", m.FlatPath, parameter)
+			}
+		}
+		var body json.RawMessage
+		_ = json.NewDecoder(r.Body).Decode(&body)
+		document.conforms(t, m.Request, body)
+		s.mu.Lock()
+		status, result := answer(r, body)
+		s.mu.Unlock()
+		if status != http.StatusOK {
+			result = object{
+				"error": object{"code": status, "message": result, "errors": []object{{"reason": result}}},
+			}
+		}
+		body, _ = json.Marshal(result)
+		if status == http.StatusOK {
+			document.conforms(t, m.Response, body)
+		}
+		w.WriteHeader(status)
+		_, _ = w.Write(body)
+	}
 }
 
 func (s *bigQueryServer) insert(_ *http.Request, body []byte) (int, any) {
@@ -201,19 +217,25 @@ func (s *bigQueryServer) results(r *http.Request, _ []byte) (int, any) {
 		}
 		return http.StatusOK, result
 	case job.Query == "select ?, ?, ?":
-		typed := slices.Equal([]string{p[1].ParameterType.Type, p[2].ParameterType.Type, p[2].ParameterValue.Value}, []string{"INT64", "DATE", "2025-03-04"})
-		return http.StatusOK, page([]any{text, number, text}, []any{p[0].ParameterValue.Value, p[1].ParameterValue.Value, map[bool]string{true: "yes"}[typed]})
+		typed := slices.Equal([]string{p[1].ParameterType.Type, p[2].ParameterType.Type, p[2].ParameterValue.Value},
+			[]string{"INT64", "DATE", "2025-03-04"})
+		return http.StatusOK, page([]any{text, number, text},
+			[]any{p[0].ParameterValue.Value, p[1].ParameterValue.Value, map[bool]string{true: "yes"}[typed]})
 	}
 	var field, v any
 	parts := json.NewDecoder(strings.NewReader(strings.TrimPrefix(job.Query, "select ")))
-	if parts.Decode(&field) != nil || parts.Decode(&v) != nil || r.URL.Query().Get("formatOptions.useInt64Timestamp") != "true" {
+	if parts.Decode(&field) != nil || parts.Decode(&v) != nil ||
+		r.URL.Query().Get("formatOptions.useInt64Timestamp") != "true" {
 		return http.StatusBadRequest, "invalidQuery"
 	}
 	return http.StatusOK, page([]any{field}, []any{v})
 }
 
 func (s *bigQueryServer) settings(options string) model.Settings {
-	return model.Settings{URL: "bigquery://project/dataset?endpoint=" + s.URL + options, Google: func() (*http.Client, error) { return s.Client(), nil }}
+	return model.Settings{
+		URL:    "bigquery://project/dataset?endpoint=" + s.URL + options,
+		Google: func() (*http.Client, error) { return s.Client(), nil },
+	}
 }
 
 func TestBigQueryOnLoopback(t *testing.T) {
@@ -225,24 +247,32 @@ func TestBigQueryOnLoopback(t *testing.T) {
 			return *state == want
 		}
 	}
-	const record = `{"type":"RECORD","fields":[{"name":"z","type":"NUMERIC"},{"name":"a","type":"DATE","mode":"REPEATED"},{"name":"j","type":"JSON"}]}`
+	const record = `{"type":"RECORD","fields":[{"name":"z","type":"NUMERIC"},{"name":"a","type":"DATE",` +
+		`"mode":"REPEATED"},{"name":"j","type":"JSON"}]}`
 	contract.Subject{
 		Settings: server.settings(""),
 		Values: map[string]string{
-			`select {"type":"STRING"} null`:                                                           "null",
-			`select {"type":"STRING"} "007"`:                                                          "text 007",
-			`select {"type":"INTEGER"} "900000000000000001"`:                                          "number 900000000000000001",
-			`select {"type":"NUMERIC"} "812.4"`:                                                       "number 812.4",
-			`select {"type":"FLOAT"} "1.0E-5"`:                                                        "number 0.00001",
-			`select {"type":"FLOAT"} "NaN"`:                                                           "number NaN",
-			`select {"type":"BOOLEAN"} "false"`:                                                       "boolean false",
-			`select {"type":"BYTES"} "yv4="`:                                                          "text cafe",
-			`select {"type":"DATE"} "2025-03-03"`:                                                     "date 2025-03-03",
-			`select {"type":"TIME"} "18:30:00.500000"`:                                                "time 18:30:00.5",
-			`select {"type":"DATETIME"} "2025-03-03T18:00:00"`:                                        "datetime 2025-03-03T18:00:00",
-			`select {"type":"TIMESTAMP"} "1741024800000001"`:                                          "instant 2025-03-03T18:00:00.000001",
-			`select {"type":"STRING","mode":"REPEATED"} [{"v":"<a>"},{"v":null}]`:                     `text ["<a>",null]`,
-			`select ` + record + ` {"f":[{"v":"1.5"},{"v":[{"v":"2025-03-03"}]},{"v":"{\"k\": 1}"}]}`: `text {"z":1.5,"a":["2025-03-03"],"j":{"k":1}}`,
+			`select {"type":"STRING"} null`:  "null",
+			`select {"type":"STRING"} "007"`: "text 007",
+			`select {"type":"INTEGER"} ` +
+				`"900000000000000001"`: "number 900000000000000001",
+			`select {"type":"NUMERIC"} "812.4"`: "number 812.4",
+			`select {"type":"FLOAT"} "1.0E-5"`:  "number 0.00001",
+			`select {"type":"FLOAT"} "NaN"`:     "number NaN",
+			`select {"type":"BOOLEAN"} "false"`: "boolean false",
+			`select {"type":"BYTES"} "yv4="`:    "text cafe",
+			`select {"type":"DATE"} ` +
+				`"2025-03-03"`: "date 2025-03-03",
+			`select {"type":"TIME"} ` +
+				`"18:30:00.500000"`: "time 18:30:00.5",
+			`select {"type":"DATETIME"} ` +
+				`"2025-03-03T18:00:00"`: "datetime 2025-03-03T18:00:00",
+			`select {"type":"TIMESTAMP"} ` +
+				`"1741024800000001"`: "instant 2025-03-03T18:00:00.000001",
+			`select {"type":"STRING","mode":"REPEATED"} [{"v":"<a>"},` +
+				`{"v":null}]`: `text ["<a>",null]`,
+			`select ` + record + ` {"f":[{"v":"1.5"},{"v":[{"v":"2025-03-03"}]},` +
+				`{"v":"{\"k\": 1}"}]}`: `text {"z":1.5,"a":["2025-03-03"],"j":{"k":1}}`,
 		},
 		Echo: "select {{text}}, {{n}}, {{day}}", Many: "select many", Midway: "select midway", Slow: "select slow",
 		Running: flag(&server.slow, true),
@@ -250,7 +280,8 @@ func TestBigQueryOnLoopback(t *testing.T) {
 		Intact:  flag(&server.bad, false),
 	}.Run(t)
 
-	err := contract.Open(t, server.settings("&max_bytes_billed=1")).Query(t.Context(), model.Query{SQL: "select many"}, &contract.Result{})
+	err := contract.Open(t, server.settings("&max_bytes_billed=1")).
+		Query(t.Context(), model.Query{SQL: "select many"}, &contract.Result{})
 	if err == nil || !strings.Contains(err.Error(), "raise max_bytes_billed") {
 		t.Errorf("over the cap: %v", err)
 	}

@@ -82,10 +82,12 @@ func appendNested(text []byte, field *bigquery.TableFieldSchema, raw any) []byte
 	case nil:
 		return decode.AppendJSON(text, value.Value{})
 	case []any:
-		return decode.AppendList(text, len(v), nil, func(text []byte, i int) []byte { return appendNested(text, field, inner(v[i])) })
+		return decode.AppendList(text, len(v), nil,
+			func(text []byte, i int) []byte { return appendNested(text, field, inner(v[i])) })
 	case map[string]any:
 		cells, _ := v["f"].([]any)
-		return decode.AppendList(text, min(len(cells), len(field.Fields)), func(i int) string { return field.Fields[i].Name },
+		return decode.AppendList(text, min(len(cells), len(field.Fields)),
+			func(i int) string { return field.Fields[i].Name },
 			func(text []byte, i int) []byte { return appendNested(text, field.Fields[i], inner(cells[i])) })
 	}
 	if field.Type == "JSON" {

@@ -14,8 +14,10 @@ func TestCompile(t *testing.T) {
 		engine   string
 		sql, out string // or the start of the error
 	}{
-		{"postgres", "select {{v}}::int, {{ v }}, '{{1,2}}', '{{other}}' ;", "select $1::int, $2, '{{1,2}}', '{{other}}'"},
-		{"postgres", "/* {{v}}; */ select $a$ ; $$ $a$, E'\\';', a$b$ -- {{v}}", "/* {{v}}; */ select $a$ ; $$ $a$, E'\\';', a$b$ -- {{v}}"},
+		{"postgres", "select {{v}}::int, {{ v }}, '{{1,2}}', '{{other}}' ;", "select $1::int, $2, '{{1,2}}', " +
+			"'{{other}}'"},
+		{"postgres", "/* {{v}}; */ select $a$ ; $$ $a$, E'\\';', a$b$ -- {{v}}", "/* {{v}}; */ select $a$ ; $$ $a$, " +
+			"E'\\';', a$b$ -- {{v}}"},
 		{"postgres", `select '\', {{v}}`, `select '\', $1`},
 		{"mysql", "SELECT `a;`, '\\'', {{v}} # ;x", "SELECT `a;`, '\\'', ? # ;x"},
 		{"bigquery", `(select """ " ; """, {{v}})`, `(select """ " ; """, ?)`},

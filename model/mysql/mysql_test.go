@@ -11,10 +11,13 @@ import (
 func TestMySQL(t *testing.T) {
 	db := testdb.Start(t, testdb.MariaDB).Database(t)
 	db.Run(`set sql_mode = '', time_zone = '+09:00';
-		create table t (yes tinyint(1), stars tinyint(1), tiny tinyint, big bigint unsigned, never date, never_at datetime, at timestamp(3) null,
-			wall datetime(6), price decimal(9,2), ratio float, bits bit(8), raw varbinary(4), year year, size enum('s'), span time, clock time);
-		insert into t values (1, 5, 1, 18446744073709551615, '0000-00-00', '0000-00-00 00:00:00', '2025-03-03 21:00:00.250',
-			'2025-03-03 21:00:00', 812.40, 0.1, b'101', x'cafe', 2025, 's', '100:00:00', '18:30:00');
+		create table t (yes tinyint(1), stars tinyint(1), tiny tinyint, big bigint unsigned,
+			never date, never_at datetime, at timestamp(3) null,
+			wall datetime(6), price decimal(9,2), ratio float, bits bit(8),
+			raw varbinary(4), year year, size enum('s'), span time, clock time);
+		insert into t values (1, 5, 1, 18446744073709551615, '0000-00-00', '0000-00-00 00:00:00',
+			'2025-03-03 21:00:00.250', '2025-03-03 21:00:00', 812.40, 0.1, b'101', x'cafe',
+			2025, 's', '100:00:00', '18:30:00');
 		create function wipe() returns int begin delete from t; return 1; end`)
 	contract.Subject{
 		Settings: model.Settings{URL: db.URL},

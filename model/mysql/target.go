@@ -79,5 +79,6 @@ func (target) Retype(ctx context.Context, s *sqldb.Session, column, to string) e
 }
 
 func (target) Update(table, stage, match string, columns []string) string {
-	return fmt.Sprintf("update %s as t join %s as s on %s set %s", table, stage, match, sqldb.Assignments("t.", columns))
+	return fmt.Sprintf("update %s as t join %s as s on %s set %s", table, stage, match,
+		sqldb.Assignments("t.", columns))
 }

@@ -57,9 +57,15 @@ func postgresSubject(db testdb.Database, scheme string) contract.Subject {
 		Midway: "select 1 / (5000 - n) from generate_series(1, 6000) n",
 		Slow:   "select pg_sleep(600)",
 		Running: func() bool {
-			return db.Dump("select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'") != "0"
+			return db.Dump(
+				"select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'",
+			) != "0"
 		},
-		Writes: []string{"select wipe()", "with gone as (delete from t returning 1) select * from gone", "select 1 into u"},
+		Writes: []string{
+			"select wipe()",
+			"with gone as (delete from t returning 1) select * from gone",
+			"select 1 into u",
+		},
 		Intact: func() bool { return db.Dump("select count(*) from t") == "1" },
 	}
 }
@@ -84,7 +90,10 @@ func TestRedshiftOnPostgres(t *testing.T) {
 
 func TestTablesAreQuotedAndFolded(t *testing.T) {
 	db := server.Database(t)
-	db.Run(`create schema "My Schema"; create table "My Schema"."user" as select 'mine' as who; create table "user" as select 'plain' as who`)
+	db.Run(
+		`create schema "My Schema"; create table "My Schema"."user" as select 'mine' as who; ` +
+			`create table "user" as select 'plain' as who`,
+	)
 	w := contract.Open(t, model.Settings{URL: db.URL})
 	for table, want := range map[string]string{"USER": "plain", `"My Schema".user`: "mine", "My Schema.User": "mine"} {
 		if got := contract.Query(t, w, model.Query{Table: table}).Rows[0][0].Text; got != want {
@@ -98,7 +107,8 @@ func TestPasswordApartFromTheURL(t *testing.T) {
 	const password = "p@ss/w#rd?%zz '"
 	db.Run("create role awkward login password 'p@ss/w#rd?%zz '''")
 	address := strings.Replace(db.URL, "tester:"+testdb.Password, "awkward", 1)
-	if got := contract.Query(t, contract.Open(t, model.Settings{URL: address, Password: password}), model.Query{SQL: "select current_user"}).Rows[0][0].Text; got != "awkward" {
+	w := contract.Open(t, model.Settings{URL: address, Password: password})
+	if got := contract.Query(t, w, model.Query{SQL: "select current_user"}).Rows[0][0].Text; got != "awkward" {
 		t.Errorf("connected as %q", got)
 	}
 }

@@ -59,7 +59,8 @@ func (target) Comment(ctx context.Context, s *sqldb.Session, comment string) err
 }
 
 func (target) Retype(ctx context.Context, s *sqldb.Session, column, to string) error {
-	return s.Run(ctx, fmt.Sprintf("alter table %s alter %[2]s type %[3]s using %[2]s::text::%[3]s", s.Table, column, to))
+	return s.Run(ctx,
+		fmt.Sprintf("alter table %s alter %[2]s type %[3]s using %[2]s::text::%[3]s", s.Table, column, to))
 }
 
 func (target) Stage(stage, columns, table string) string {

@@ -63,7 +63,8 @@ func newSnowflakeServer(t *testing.T) *snowflakeServer {
 		s.running.Store(false)
 		return nil, ""
 	}))
-	mux.Handle("POST /", reply(func(*http.Request) (object, string) { return nil, "" })) // telemetry, and closing the session
+	mux.Handle("POST /",
+		reply(func(*http.Request) (object, string) { return nil, "" })) // telemetry, and closing the session
 	mux.HandleFunc("GET /chunk/good", func(w http.ResponseWriter, _ *http.Request) {
 		for n := 2; n < 5000; n++ {
 			fmt.Fprintf(w, `["%d"],`, n)
@@ -84,7 +85,8 @@ func (s *snowflakeServer) login(r *http.Request) (object, string) {
 	var request struct {
 		Data struct{ Password, Token string }
 	}
-	if json.NewDecoder(r.Body).Decode(&request) != nil || request.Data.Password != testdb.Password && !s.isSigned(request.Data.Token) {
+	if json.NewDecoder(r.Body).Decode(&request) != nil ||
+		request.Data.Password != testdb.Password && !s.isSigned(request.Data.Token) {
 		return nil, "Incorrect username or password was specified."
 	}
 	return object{"token": "session", "masterToken": "master", "sessionId": 1}, ""
@@ -110,7 +112,13 @@ func (s *snowflakeServer) query(r *http.Request) (object, string) {
 		for _, name := range types {
 			columns = append(columns, object{"name": "N", "type": name})
 		}
-		return object{"rowtype": columns, "rowset": rows, "total": len(rows), "queryResultFormat": "json", "statementTypeId": 0x1000}
+		return object{
+			"rowtype":           columns,
+			"rowset":            rows,
+			"total":             len(rows),
+			"queryResultFormat": "json",
+			"statementTypeId":   0x1000,
+		}
 	}
 	switch words := append(strings.SplitN(request.SQL, " ", 3), "", ""); {
 	case words[0] != "select":
@@ -124,11 +132,14 @@ func (s *snowflakeServer) query(r *http.Request) (object, string) {
 		return nil, "gone"
 	case words[1] == "chunk":
 		data := answer([]string{"fixed"}, []any{"1"})
-		data["total"], data["chunks"] = 5000, []object{{"url": s.URL + "/chunk/" + strings.Fields(words[2])[0], "rowCount": 4999}}
+		data["total"], data["chunks"] = 5000, []object{
+			{"url": s.URL + "/chunk/" + strings.Fields(words[2])[0], "rowCount": 4999},
+		}
 		return data, ""
 	case request.SQL == "select ?, ?, ?":
 		isDay := map[bool]string{true: "yes"}[request.Bindings["3"].Value == "2025-03-04"]
-		return answer([]string{"text", "fixed", "text"}, []any{request.Bindings["1"].Value, request.Bindings["2"].Value, isDay}), ""
+		return answer([]string{"text", "fixed", "text"},
+			[]any{request.Bindings["1"].Value, request.Bindings["2"].Value, isDay}), ""
 	case words[1] == "null":
 		return answer([]string{"text"}, []any{nil}), ""
 	default:
@@ -157,7 +168,10 @@ func TestSnowflakeOnLoopback(t *testing.T) {
 			"select timestamp_ltz 1741024800.000000000":     "instant 2025-03-03T18:00:00",
 			"select timestamp_tz 1741024800.000000000 1980": "instant 2025-03-03T18:00:00",
 		},
-		Echo: "select {{text}}, {{n}}, {{day}}", Many: "select chunk good", Midway: "select chunk bad", Slow: "select slow",
+		Echo:    "select {{text}}, {{n}}, {{day}}",
+		Many:    "select chunk good",
+		Midway:  "select chunk bad",
+		Slow:    "select slow",
 		Running: server.running.Load,
 		Writes:  []string{"call wipe()", "truncate t"},
 		Intact:  func() bool { return !server.wrote.Load() },
@@ -175,12 +189,16 @@ func TestSnowflakeSignsInWithAnEncryptedKey(t *testing.T) {
 	}
 	server := newSnowflakeServer(t)
 	server.key = &key.PublicKey
-	settings := model.Settings{URL: server.address(""), PrivateKey: pem.EncodeToMemory(&pem.Block{Type: "ENCRYPTED PRIVATE KEY", Bytes: encrypted})}
+	settings := model.Settings{
+		URL:        server.address(""),
+		PrivateKey: pem.EncodeToMemory(&pem.Block{Type: "ENCRYPTED PRIVATE KEY", Bytes: encrypted}),
+	}
 	if _, err := engines.Open(settings); err == nil || !strings.Contains(err.Error(), "passphrase") {
 		t.Errorf("without its passphrase: %v", err)
 	}
 	settings.Passphrase = "open sesame"
-	if got := contract.Query(t, contract.Open(t, settings), model.Query{SQL: "select text in"}).Rows[0][0].Text; got != "in" {
+	w := contract.Open(t, settings)
+	if got := contract.Query(t, w, model.Query{SQL: "select text in"}).Rows[0][0].Text; got != "in" {
 		t.Errorf("got %q", got)
 	}
 }

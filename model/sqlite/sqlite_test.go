@@ -14,8 +14,12 @@ import (
 
 func TestSQLite(t *testing.T) {
 	db := testdb.SQLite(t)
-	db.Run(`create table t (anything, day date, wall datetime, at timestamp, zulu datetime, junk date, yes boolean, doc json, raw blob, code text);
-		insert into t values ('007', '2025-03-03', '2025-03-03 21:00:00', '2025-03-03T21:00:00+09:00', '2025-03-03T21:00:00Z', 'soon', 1, '{"a": 1}', x'cafe', '2025-03-03')`)
+	db.Run(
+		`create table t (anything, day date, wall datetime, at timestamp, zulu datetime,
+			junk date, yes boolean, doc json, raw blob, code text);
+		insert into t values ('007', '2025-03-03', '2025-03-03 21:00:00', '2025-03-03T21:00:00+09:00',
+			'2025-03-03T21:00:00Z', 'soon', 1, '{"a": 1}', x'cafe', '2025-03-03')`,
+	)
 	const count = "with recursive s(n) as (select 1 union all select n + 1 from s where n < 5000) "
 	contract.Subject{
 		Settings: model.Settings{URL: db.URL},
@@ -49,7 +53,8 @@ func TestSQLite(t *testing.T) {
 
 func TestSQLiteModelDoesNotCreateAMissingFile(t *testing.T) {
 	dir := t.TempDir()
-	err := contract.Open(t, model.Settings{URL: "sqlite:my data?.db", Dir: dir}).Query(t.Context(), model.Query{SQL: "select 1"}, &contract.Result{})
+	err := contract.Open(t, model.Settings{URL: "sqlite:my data?.db", Dir: dir}).
+		Query(t.Context(), model.Query{SQL: "select 1"}, &contract.Result{})
 	if _, statErr := os.Stat(filepath.Join(dir, "my data?.db")); !errors.Is(err, os.ErrNotExist) || statErr == nil {
 		t.Errorf("got %v, and the file: %v", err, statErr)
 	}

@@ -39,7 +39,8 @@ func (target) Inspect(ctx context.Context, s *sqldb.Session) (columns []sqldb.Co
 	const (
 		listColumns = "select name, type from pragma_table_info(?)"
 		// The mark's index first, and then the table itself.
-		listDefinitions = "select sql from sqlite_schema where tbl_name = ? collate nocase and sql not null order by type"
+		listDefinitions = "select sql from sqlite_schema where tbl_name = ? collate nocase and sql not null order " +
+			"by type"
 	)
 	if err := sqlx.SelectContext(ctx, s, &columns, listColumns, s.Name); err != nil {
 		return nil, "", err

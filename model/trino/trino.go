@@ -123,9 +123,11 @@ func (t *nestedType) appendJSON(text []byte, raw any) []byte {
 	case json.Number:
 		return append(text, v...)
 	case []any:
-		return decode.AppendList(text, len(v), nil, func(text []byte, i int) []byte { return t.arguments[0].appendJSON(text, v[i]) })
+		return decode.AppendList(text, len(v), nil,
+			func(text []byte, i int) []byte { return t.arguments[0].appendJSON(text, v[i]) })
 	case trino.Row:
-		return decode.AppendList(text, v.Len(), v.Name, func(text []byte, i int) []byte { return t.arguments[i].appendJSON(text, v.Value(i)) })
+		return decode.AppendList(text, v.Len(), v.Name,
+			func(text []byte, i int) []byte { return t.arguments[i].appendJSON(text, v.Value(i)) })
 	case map[string]any:
 		keys := slices.Sorted(maps.Keys(v))
 		return decode.AppendList(text, len(keys), func(i int) string { return keys[i] },

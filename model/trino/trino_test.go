@@ -29,17 +29,20 @@ func startTrino(t *testing.T) string {
 		t.Fatal("run this with make test-trino: ", err)
 	}
 	for name, text := range map[string]string{
-		"etc/config.properties":         fmt.Sprintf("coordinator=true\nhttp-server.http.port=%d\ndiscovery.uri=http://127.0.0.1:%[1]d\n", port),
+		"etc/config.properties": fmt.Sprintf("coordinator=true\nhttp-server.http.port=%d\n"+
+			"discovery.uri=http://127.0.0.1:%[1]d\n", port),
 		"etc/catalog/tpch.properties":   "connector.name=tpch\n",
 		"etc/catalog/memory.properties": "connector.name=memory\n",
 	} {
-		if err := os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o755); err != nil || os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644) != nil {
+		if err := os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o755); err != nil ||
+			os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644) != nil {
 			t.Fatal("cannot write ", name)
 		}
 	}
 	// Only these two plugins, since loading them all takes minutes.
 	for _, plugin := range []string{"tpch", "memory"} {
-		if err := errors.Join(os.MkdirAll(filepath.Join(dir, "plugin"), 0o755), os.Symlink(filepath.Join(home, "plugin", plugin), filepath.Join(dir, "plugin", plugin))); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Join(dir, "plugin"), 0o755),
+			os.Symlink(filepath.Join(home, "plugin", plugin), filepath.Join(dir, "plugin", plugin))); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -47,8 +50,9 @@ func startTrino(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := exec.Command(filepath.Join(prefix, "bin", "java"), "-Xmx2G", "-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties",
-		"-Dnode.environment=test", "-Dnode.bind-ip=127.0.0.1", "-Dnode.internal-address=127.0.0.1", "-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer")
+	server := exec.Command(filepath.Join(prefix, "bin", "java"), "-Xmx2G", "-Djdk.attach.allowAttachSelf=true",
+		"-Dconfig=etc/config.properties", "-Dnode.environment=test", "-Dnode.bind-ip=127.0.0.1",
+		"-Dnode.internal-address=127.0.0.1", "-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer")
 	server.Dir, server.Stdout, server.Stderr, server.SysProcAttr = dir, log, log, testdb.Tethered()
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
@@ -57,7 +61,8 @@ func startTrino(t *testing.T) string {
 
 	address := fmt.Sprintf("trino://tester@127.0.0.1:%d/tpch/tiny", port)
 	w := contract.Open(t, model.Settings{URL: address})
-	for deadline := time.Now().Add(5 * time.Minute); w.Query(t.Context(), model.Query{Table: "region"}, &contract.Result{}) != nil; time.Sleep(time.Second) {
+	answers := func() bool { return w.Query(t.Context(), model.Query{Table: "region"}, &contract.Result{}) == nil }
+	for deadline := time.Now().Add(5 * time.Minute); !answers(); time.Sleep(time.Second) {
 		if time.Now().After(deadline) {
 			text, _ := os.ReadFile(log.Name())
 			t.Fatalf("Trino did not start:\n%s", text)
@@ -72,12 +77,18 @@ func TestTrino(t *testing.T) {
 	admin := w.Source.(*sqldb.Source).Pool
 	admin.MustExec("create table memory.default.t as select 1 as id")
 	// Trino takes passwords only over TLS, so a server that refuses all comers stands in for that one check.
-	refuser := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "Unauthorized", http.StatusUnauthorized) }))
+	refuser := httptest.NewTLSServer(
+		http.HandlerFunc(
+			func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "Unauthorized", http.StatusUnauthorized) }),
+	)
 	defer refuser.Close()
 
 	contract.Subject{
 		Settings: model.Settings{URL: address},
-		Stranger: &model.Settings{URL: "trino://tester:" + contract.WrongPassword + "@" + strings.TrimPrefix(refuser.URL, "https://") + "?SSLVerification=NONE"},
+		Stranger: &model.Settings{
+			URL: "trino://tester:" + contract.WrongPassword + "@" + strings.TrimPrefix(refuser.URL,
+				"https://") + "?SSLVerification=NONE",
+		},
 		Values: map[string]string{
 			"select null": "null",
 			"select name from nation where nationkey = 7":                  "text GERMANY",
@@ -105,7 +116,8 @@ func TestTrino(t *testing.T) {
 		Midway: "select comment, 1 / (orderkey - 1000000) from tpch.sf1.orders",
 		Slow:   "select count(distinct comment) as slow from tpch.sf100000.lineitem",
 		Running: func() bool {
-			const active = "select count(*) from system.runtime.queries where state not in ('FAILED', 'FINISHED') and query like '%as sl' || 'ow from%'"
+			const active = "select count(*) from system.runtime.queries where state not in ('FAILED', " +
+				"'FINISHED') and query like '%as sl' || 'ow from%'"
 			return contract.Query(t, w, model.Query{SQL: active}).Rows[0][0].Text != "0"
 		},
 		Writes: []string{"insert into memory.default.t values (2)"},
@@ -113,7 +125,8 @@ func TestTrino(t *testing.T) {
 	}.Run(t)
 
 	t.Run("the transaction itself is read-only", func(t *testing.T) {
-		err := w.Source.Query(t.Context(), model.Statement{SQL: "insert into memory.default.t values (2)"}, &contract.Result{})
+		err := w.Source.Query(t.Context(), model.Statement{SQL: "insert into memory.default.t values (2)"},
+			&contract.Result{})
 		if err == nil || len(contract.Query(t, w, model.Query{Table: "memory.default.t"}).Rows) != 1 {
 			t.Errorf("got %v", err)
 		}

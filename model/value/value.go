@@ -26,7 +26,9 @@ const (
 )
 
 func (k Kind) String() string {
-	return [...]string{"null", "text", "integer", "number", "number", "boolean", "date", "time", "datetime", "datetime"}[k]
+	return [...]string{
+		"null", "text", "integer", "number", "number", "boolean", "date", "time", "datetime", "datetime",
+	}[k]
 }
 
 // Value is one datum. The zero Value is NULL.

@@ -38,7 +38,8 @@ func Login(ctx context.Context, clientFile []byte, scopes []Scope, visit func(ad
 	server := &http.Server{Handler: redirectHandler(state, answers), ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = server.Serve(listener) }() // it ends by Close
 	defer server.Close()
-	visit(config.AuthCodeURL(state, oauth2.AccessTypeOffline, oauth2.ApprovalForce, oauth2.S256ChallengeOption(verifier)))
+	visit(
+		config.AuthCodeURL(state, oauth2.AccessTypeOffline, oauth2.ApprovalForce, oauth2.S256ChallengeOption(verifier)))
 
 	var answer url.Values
 	select {

@@ -113,7 +113,8 @@ func (s signIn) advice() string {
 		return "the login was revoked or has expired: run sheetsync login again " +
 			"(logins to an OAuth app in Testing last 7 days, so publish the app)"
 	case google.ServiceAccount:
-		return "make a new key for " + s.email + " if this one was revoked or has expired, and check this machine's clock"
+		return "make a new key for " + s.email + " if this one was revoked or has expired, " +
+			"and check this machine's clock"
 	default:
 		return "check the identity that this machine runs as"
 	}

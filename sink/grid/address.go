@@ -98,6 +98,14 @@ func (a Area) Union(b Area) Area {
 	return Area{min(a.Top, b.Top), max(a.Bottom, b.Bottom), min(a.Left, b.Left), max(a.Right, b.Right)}
 }
 
+// Shifted returns where a stands once its rows have moved.
+func (a Area) Shifted(shift func(row int) int) Area {
+	if a.Bottom != End && a.Bottom > a.Top {
+		a.Top, a.Bottom = shift(a.Top), shift(a.Bottom-1)+1
+	}
+	return a
+}
+
 // Contains reports whether the cell at lies in a.
 func (a Area) Contains(at Address) bool {
 	return at.Row >= a.Top && at.Row < a.Bottom && at.Column >= a.Left && at.Column < a.Right

@@ -12,15 +12,18 @@ import (
 
 func TestRowsUnpackAsTheyWerePacked(t *testing.T) {
 	cell := rapid.Custom(func(r *rapid.T) Cell {
-		c := rapid.OneOf(rapid.Map(rapid.String(), TextCell), rapid.Map(rapid.Float64(), NumberCell), rapid.Map(rapid.Bool(), BoolCell)).Draw(r, "value")
+		c := rapid.OneOf(rapid.Map(rapid.String(), TextCell), rapid.Map(rapid.Float64(), NumberCell),
+			rapid.Map(rapid.Bool(), BoolCell)).Draw(r, "value")
 		c.Formula, c.Noted = rapid.StringN(0, 200, -1).Draw(r, "formula"), rapid.Bool().Draw(r, "noted")
-		c.Format = rapid.SampledFrom([]Format{{}, DateFormat, TimeFormat, {"NUMBER", "0.0"}, {Type: "DATE"}}).Draw(r, "format")
+		c.Format = rapid.SampledFrom([]Format{{}, DateFormat, TimeFormat, {"NUMBER", "0.0"}, {Type: "DATE"}}).
+			Draw(r, "format")
 		return c
 	})
 	seeded.Check(t, 200, func(r *rapid.T) {
 		cells := rapid.SliceOf(cell).Draw(r, "cells")
 		row := NewRow(cells...)
-		if got := row.Cells(nil, len(cells)); !slices.Equal(got, cells) || len(cells) > 0 && row.At(len(cells)-1) != cells[len(cells)-1] {
+		if got := row.Cells(nil, len(cells)); !slices.Equal(got, cells) ||
+			len(cells) > 0 && row.At(len(cells)-1) != cells[len(cells)-1] {
 			r.Fatalf("got %v", got)
 		}
 	})
@@ -33,7 +36,8 @@ func TestRevertTakesBackAnyBatch(t *testing.T) {
 			tab.Rows = append(tab.Rows, NewRow(NumberCell(float64(n))))
 		}
 		before, op := tab.Clone(), rapid.SampledFrom([]Op{Update, Insert, Delete}).Draw(r, "op")
-		rows := slices.Sorted(slices.Values(rapid.SliceOfNDistinct(rapid.IntRange(0, 9), 1, 5, rapid.ID).Draw(r, "rows")))
+		rows := slices.Sorted(
+			slices.Values(rapid.SliceOfNDistinct(rapid.IntRange(0, 9), 1, 5, rapid.ID).Draw(r, "rows")))
 		if op == Delete {
 			slices.Reverse(rows)
 		}
@@ -85,15 +89,20 @@ func TestAddresses(t *testing.T) {
 
 func TestValuesCompareAtThePrecisionOfSheets(t *testing.T) {
 	moment := func(ms int) Cell {
-		return Cell{Kind: Number, Format: DateTimeFormat, Number: Serial(time.Date(9999, 12, 31, 23, 59, 59, ms*1e6, time.UTC))}
+		return Cell{
+			Kind:   Number,
+			Format: DateTimeFormat,
+			Number: Serial(time.Date(9999, 12, 31, 23, 59, 59, ms*1e6, time.UTC)),
+		}
 	}
 	tenth := 0.1
 	for name, holds := range map[string]bool{
-		"the 17th digit does not count":  NumberCell(tenth + 0.2).SameValue(NumberCell(0.3)),
-		"the 15th does":                  !NumberCell(1.00000000000001).SameValue(NumberCell(1)),
-		"a time survives 15 digits":      moment(998).SameValue(NumberCell(Round(moment(998).Number))),
-		"a millisecond counts":           !moment(998).SameValue(moment(999)),
-		"1 is neither TRUE nor its text": !NumberCell(1).SameValue(BoolCell(true)) && !NumberCell(1).SameValue(TextCell("1")),
+		"the 17th digit does not count": NumberCell(tenth + 0.2).SameValue(NumberCell(0.3)),
+		"the 15th does":                 !NumberCell(1.00000000000001).SameValue(NumberCell(1)),
+		"a time survives 15 digits":     moment(998).SameValue(NumberCell(Round(moment(998).Number))),
+		"a millisecond counts":          !moment(998).SameValue(moment(999)),
+		"1 is neither TRUE nor " +
+			"its text": !NumberCell(1).SameValue(BoolCell(true)) && !NumberCell(1).SameValue(TextCell("1")),
 	} {
 		if !holds {
 			t.Errorf("it is not so that %s", name)

@@ -1,5 +1,10 @@
 package grid
 
+import (
+	"slices"
+	"sort"
+)
+
 // Op is what a change does to its row.
 type Op uint8
 
@@ -87,3 +92,19 @@ func (p Plan) Rows() Area {
 
 // Starts reports whether the first change has the given op.
 func (p Plan) Starts(op Op) bool { return len(p.Changes) > 0 && p.Changes[0].Op == op }
+
+// Shift returns where each row of a tab stands once a batch has applied. A deleted row gives way to the next.
+func (p Plan) Shift() func(row int) int {
+	var inserted, deleted []int // by the rows' numbers before the batch, ascending
+	for _, change := range p.Changes {
+		switch change.Op {
+		case Insert:
+			inserted = append(inserted, change.Row-len(inserted))
+		case Delete:
+			deleted = append(deleted, change.Row)
+		default:
+		}
+	}
+	slices.Reverse(deleted)
+	return func(row int) int { return row + sort.SearchInts(inserted, row+1) - sort.SearchInts(deleted, row) }
+}

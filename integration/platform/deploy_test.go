@@ -1,4 +1,4 @@
-package integration
+package platform
 
 import (
 	"archive/tar"
@@ -24,18 +24,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
+	"sheetsync/integration/stage"
 	"sheetsync/integration/testdb"
 	"sheetsync/internal/sheetsim"
 )
-
-func read(t *testing.T, name string) []byte {
-	t.Helper()
-	text, err := os.ReadFile(name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return text
-}
 
 func unpack(t *testing.T, image v1.Image, root string) {
 	files := mutate.Extract(image)
@@ -63,7 +55,8 @@ func unpack(t *testing.T, image v1.Image, root string) {
 func TestImageRunsTheDemo(t *testing.T) {
 	t.Parallel()
 	root, archive := t.TempDir(), filepath.Join(t.TempDir(), "image.tar")
-	if output, err := exec.Command("go", "run", "../deploy/mkimage", "-binary", binary, "-o", archive).CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "run", "./mkimage", "-binary", stage.Binary, "-o", archive).
+		CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	image, err := tarball.ImageFromPath(archive, nil)
@@ -81,9 +74,16 @@ func TestImageRunsTheDemo(t *testing.T) {
 		text, _ := json.Marshal(list)
 		return string(text)
 	}
-	wantText(t, string(read(t, "../Dockerfile")), "\nUSER "+config.User+"\n", "\nENV "+config.Env[0]+"\n", "\nENTRYPOINT "+asJSON(config.Entrypoint),
-		"\nCMD "+asJSON(config.Cmd), "\nHEALTHCHECK CMD "+asJSON(config.Healthcheck.Test[1:]))
-	want(t, "it has certificates", x509.NewCertPool().AppendCertsFromPEM(read(t, filepath.Join(root, "etc/ssl/certs/ca-certificates.crt"))), true)
+	stage.WantText(t, string(stage.ReadFile(t, "../../Dockerfile")), "\nUSER "+config.User+"\n",
+		"\nENV "+config.Env[0]+"\n", "\nENTRYPOINT "+asJSON(config.Entrypoint), "\nCMD "+asJSON(config.Cmd),
+		"\nHEALTHCHECK CMD "+asJSON(config.Healthcheck.Test[1:]))
+	stage.Want(
+		t,
+		"it has certificates",
+		x509.NewCertPool().
+			AppendCertsFromPEM(stage.ReadFile(t, filepath.Join(root, "etc/ssl/certs/ca-certificates.crt"))),
+		true,
+	)
 	if runtime.GOOS == "linux" {
 		program, err := elf.Open(filepath.Join(root, config.Entrypoint[0]))
 		if err != nil || slices.ContainsFunc(program.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
@@ -97,7 +97,10 @@ func TestImageRunsTheDemo(t *testing.T) {
 		cmd.Env, cmd.Dir = config.Env, root
 		if os.Geteuid() == 0 {
 			cmd.Path, cmd.Dir = config.Entrypoint[0], "/"
-			cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: root, Credential: &syscall.Credential{Uid: 65532, Gid: 65532}}
+			cmd.SysProcAttr = &syscall.SysProcAttr{
+				Chroot:     root,
+				Credential: &syscall.Credential{Uid: 65532, Gid: 65532},
+			}
 		}
 		output, err := cmd.CombinedOutput()
 		if err != nil {
@@ -105,11 +108,13 @@ func TestImageRunsTheDemo(t *testing.T) {
 		}
 		return string(output)
 	}
-	wantText(t, run("demo"), "$390.00 *  team *      2027-01-15    wants a demo", "(2 reads, 0 writes", "004  Dogwood Labs   renewal call in May")
-	if err := os.WriteFile(filepath.Join(root, "example.yaml"), read(t, "../config.example.yaml"), 0o644); err != nil {
+	stage.WantText(t, run("demo"), "$390.00 *  team *      2027-01-15    wants a demo", "(2 reads, 0 writes",
+		"004  Dogwood Labs   renewal call in May")
+	if err := os.WriteFile(filepath.Join(root, "example.yaml"), stage.ReadFile(t, "../../config.example.yaml"),
+		0o644); err != nil {
 		t.Fatal(err)
 	}
-	wantText(t, run("check", "--offline", "--config", "example.yaml"), " CE") // Berlin's zone was found
+	stage.WantText(t, run("check", "--offline", "--config", "example.yaml"), " CE") // Berlin's zone was found
 }
 
 func TestKubernetesManifestsRun(t *testing.T) {
@@ -118,23 +123,31 @@ func TestKubernetesManifestsRun(t *testing.T) {
 	var deployment appsv1.Deployment
 	var cronJob batchv1.CronJob
 	for name, into := range map[string]any{"configmap": &configMap, "deployment": &deployment, "cronjob": &cronJob} {
-		if err := yaml.UnmarshalStrict(read(t, "../deploy/kubernetes/"+name+".yaml"), into); err != nil {
+		if err := yaml.UnmarshalStrict(stage.ReadFile(t, "../../deploy/kubernetes/"+name+".yaml"), into); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
 	}
-	want(t, "kinds", configMap.APIVersion+configMap.Kind+" "+deployment.APIVersion+deployment.Kind+" "+cronJob.APIVersion+cronJob.Kind, "v1ConfigMap apps/v1Deployment batch/v1CronJob")
-	want(t, "the selector's label", deployment.Spec.Selector.MatchLabels["app"], deployment.Spec.Template.Labels["app"])
+	stage.Want(t, "kinds",
+		configMap.APIVersion+configMap.Kind+" "+deployment.APIVersion+deployment.Kind+" "+
+			cronJob.APIVersion+cronJob.Kind,
+		"v1ConfigMap apps/v1Deployment batch/v1CronJob")
+	stage.Want(t, "the selector's label", deployment.Spec.Selector.MatchLabels["app"],
+		deployment.Spec.Template.Labels["app"])
 	worker, group := deployment.Spec.Template.Spec, cronJob.Spec.JobTemplate.Spec.Template.Spec
 	for _, pod := range []corev1.PodSpec{worker, group} {
-		want(t, "the mounted map", pod.Volumes[0].ConfigMap.Name, configMap.Name)
-		want(t, "time to finish a write", *pod.TerminationGracePeriodSeconds > 20, true)
+		stage.Want(t, "the mounted map", pod.Volumes[0].ConfigMap.Name, configMap.Name)
+		stage.Want(t, "time to finish a write", *pod.TerminationGracePeriodSeconds > 20, true)
 	}
 
-	s := newStage(t, testdb.SQLite(t))
-	s.db.Run("create table invoices (id); create table refunds (id)")
-	s.sheets.Edit("YOUR_SPREADSHEET_ID", func(*sheetsim.Book) {})
-	s.write("config.yaml", strings.Replace(configMap.Data["config.yaml"], "google:\n", "google:\n  endpoint: ${SHEETS}\n", 1))
-	wantText(t, s.start(group.Containers[0].Args...).wantExit(0).said(), "finance-invoices  ok", "finance-refunds  ok")
-	want(t, "the worker's arguments", strings.Join(worker.Containers[0].Args[:2], " "), "--listen :8080")
-	wantText(t, s.start(append([]string{"check", "--offline"}, worker.Containers[0].Args[2:]...)...).wantExit(0).said(), "sales-customers  next runs")
+	s := stage.New(t, testdb.SQLite(t))
+	s.DB.Run("create table invoices (id); create table refunds (id)")
+	s.Sheets.Edit("YOUR_SPREADSHEET_ID", func(*sheetsim.Book) {})
+	s.Write("config.yaml",
+		strings.Replace(configMap.Data["config.yaml"], "google:\n", "google:\n  endpoint: ${SHEETS}\n", 1))
+	stage.WantText(t, s.Start(group.Containers[0].Args...).WantExit(0).Said(), "finance-invoices  ok",
+		"finance-refunds  ok")
+	stage.Want(t, "the worker's arguments", strings.Join(worker.Containers[0].Args[:2], " "), "--listen :8080")
+	stage.WantText(t,
+		s.Start(append([]string{"check", "--offline"}, worker.Containers[0].Args[2:]...)...).WantExit(0).Said(),
+		"sales-customers  next runs")
 }

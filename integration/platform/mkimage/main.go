@@ -51,11 +51,14 @@ func build(binary, arch, tag, out string) error {
 	if err != nil {
 		return err
 	}
-	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }, tarball.WithCompressedCaching)
+	layer, err := tarball.LayerFromOpener(
+		func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil },
+		tarball.WithCompressedCaching)
 	if err != nil {
 		return err
 	}
-	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: arch, Config: config, RootFS: v1.RootFS{Type: "layers"}})
+	image, err := mutate.ConfigFile(empty.Image,
+		&v1.ConfigFile{OS: "linux", Architecture: arch, Config: config, RootFS: v1.RootFS{Type: "layers"}})
 	if err != nil {
 		return err
 	}
@@ -81,7 +84,8 @@ func files(binary string) ([]byte, error) {
 		{"etc/ssl/certs/ca-certificates.crt", 0o644, certificates()},
 		{"sheetsync", 0o755, program},
 	} {
-		err = errors.Join(err, archive.WriteHeader(&tar.Header{Name: file.name, Mode: file.mode, Size: int64(len(file.data))}))
+		err = errors.Join(err,
+			archive.WriteHeader(&tar.Header{Name: file.name, Mode: file.mode, Size: int64(len(file.data))}))
 		_, writeErr := archive.Write(file.data)
 		err = errors.Join(err, writeErr)
 	}

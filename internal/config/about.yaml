@@ -1,0 +1,97 @@
+# What editors show for each key, by the type that has it.
+
+File:
+  google: How to reach Google.
+  warehouses: The warehouses, by name.
+  defaults: Keys for every sync that does not set them. Imports take warehouse, schedule and timezone.
+  syncs: Jobs that write a query's rows to a tab, by name.
+  imports: Jobs that load tabs into tables, by name.
+  alerts: Where failures are announced.
+  dbt: Where dbt_model looks up its relation.
+  concurrency: How many jobs run at once. Default 8.
+
+Google:
+  credentials: A key file's path, the JSON itself, or default for workload identity.
+  endpoint: "Another host for the Sheets and Drive APIs: a proxy or a test server."
+  requests_per_minute: The most reads, and the most writes, in a minute, for all jobs together. Default 60.
+  timeout: The longest that one request may take. Default 180s.
+  connect_timeout: The longest that connecting may take. Default 20s.
+  retry: What happens after a request fails.
+  cell_limit: The most cells that a spreadsheet holds. Default 20000000.
+
+Retry:
+  attempts: The failures in a row after which a job gives up. Default 8.
+  wait: The first wait, which doubles up to 64s. Default 1s.
+
+Warehouse:
+  url: postgres://, redshift://, mysql://, sqlite:FILE, trino://, snowflake:// or bigquery://.
+  password: A password that needs no URL escaping.
+  private_key: "For Snowflake: a key file's path, or the PEM text itself."
+  passphrase: "For Snowflake: the passphrase of an encrypted private_key."
+  credentials: "For BigQuery: other credentials than google.credentials."
+
+Alerts:
+  webhook: A Slack or Google Chat incoming webhook.
+
+DBT:
+  manifest: The path of dbt's manifest.json. Default target/manifest.json.
+
+Job:
+  enabled: False keeps the job from running unless --now names it exactly. Default true.
+  warehouse: A name from warehouses. Optional where there is only one.
+  schedule: Five cron fields, or @hourly, @daily, @every 30s.
+  timezone: The time zone of the schedule and of {{today}}, such as Europe/Berlin. Default UTC.
+  spreadsheet: The spreadsheet's link or ID.
+  spreadsheet_name: The spreadsheet's name in Drive, in place of a link.
+  folder: The link or ID of the Drive folder that holds spreadsheet_name.
+  tab: "The tab's name. Default for a sync: the link's gid, else its own name. Default for an import: every tab."
+  identifier: The column, or the list of columns, that tells one row from another.
+  max_delete: "The most rows that one run may remove: a count, or a share such as 25%. Default 50%."
+  batch_rows: "The most rows in one request. Default: as many as fit."
+
+Sync:
+  query: One SELECT.
+  query_file: A file that holds the query.
+  table: A table or view to sync whole, in place of a query.
+  dbt_model: A dbt model to sync whole, in place of a query.
+  query_timeout: The longest that the query may take. Default 30m.
+  vars: Values for {{name}} in the query, tab and spreadsheet. --var overrides them.
+  mode: How rows are written. Default upsert.
+  fields: "Header: column. Default: every column, under its own name."
+  start: The header's first cell. What stands above or left of it is not content. Default A1.
+  header: False writes and looks for no header, in append and overwrite. Default true.
+  order: The order of new columns, after the identifier. Default alphabetical.
+  duplicates: Last says that rows may share an identifier, and that the last one wins. Default report.
+  ignore_case: Match identifiers whatever their letter case.
+  missing: Clear makes update and upsert empty the synced cells of rows that left the query. Default keep.
+  parse_text: Read text such as =1+2, 42, 12% or 2025-01-31 as if it were typed.
+  stamp: A cell, such as Summary!B1, that keeps the time of the last good run.
+  create: Make the spreadsheet if spreadsheet_name finds none.
+
+Field:
+  from: "The query's column. Default: the one named like the header."
+  format: A Sheets number pattern, such as $#,##0.00.
+  type: What to convert the values to.
+
+Import:
+  table: "The table for tab. Default: the tab's name as a SQL name."
+  tabs: "Tab: table, for several tabs."
+  mode: What happens to the rows that the table has. Default replace.
+  skip_rows: "How many rows stand above the header. Default: the header is looked for."
+  exclude: The headers of columns to leave out.
+  columns: "Header: its name and type in the table."
+  names: How headers become the names of columns. Default sql.
+  types: Text makes every column text. Default auto.
+  create_clause: "SQL to add to the CREATE TABLE: constraints, or options."
+
+Target:
+  table: "Default: the tab's name as a SQL name."
+
+Column:
+  name: The column's name in the table.
+  type: The column's type in the table.
+
+Naming:
+  style: Sql makes snake_case names, and as_is keeps the headers.
+  split_numbers: Q3 becomes q_3.
+  leading_numbers: A name may start with a digit.

@@ -1,0 +1,119 @@
+package repair_test
+
+import (
+	"cmp"
+	"strings"
+	"testing"
+
+	"sheetsync/integration/sketch"
+	"sheetsync/mapping"
+	"sheetsync/mapping/repair"
+)
+
+// race is a run that read before, planned for the query, and found now after its write and someone's edit.
+type race struct {
+	before, now string
+	repaired    string // "" if the repair leaves now as it is
+	doubts      string
+}
+
+func (r race) check(t *testing.T, mode mapping.ModeName, query string) {
+	t.Helper()
+	spec := mapping.Spec{Mode: mode.Mode(), MaxDelete: mapping.DefaultLimit}
+	if spec.Mode.Keyed {
+		spec.Identifier = []string{"id"}
+	}
+	records := sketch.Records(t, spec, query)
+	before, now := sketch.Tab(r.before), sketch.Tab(r.now)
+	diff, err := mapping.Compare(records, mapping.Tab{Snapshot: before}, func(int) bool { return false })
+	if err != nil {
+		t.Fatal(err)
+	}
+	survey := mapping.NewSurvey(records, before, diff.Place)
+	planned := repair.Plan(repair.Write{Before: before, Table: survey, Batch: diff.Plan, Now: now})
+	now.Apply(planned.Plan)
+	if got, want := sketch.Of(now), sketch.Of(sketch.Tab(cmp.Or(r.repaired, r.now))); got != want {
+		t.Errorf("the tab is\n%s, want\n%s", got, want)
+	}
+	if got := sketch.Problems(planned.Doubts...); strings.TrimPrefix(got, "repair_in_doubt ") != r.doubts {
+		t.Errorf("the doubts are %q, want %q", got, r.doubts)
+	}
+}
+
+const usual = "id|v|Notes / 1|a|one / 2|b|two"
+
+// The write is "new", for column v of record 1.
+func TestAnUpdate(t *testing.T) {
+	for name, r := range map[string]race{
+		"a sort after it needs no repair": {before: usual, now: "id|v|Notes / 2|b|two / 1|new|one"},
+		"a sort before it": {
+			before: usual, now: "id|v|Notes / 2|new|two / 1|a|one", repaired: "id|v|Notes / 2|b|two / 1|a|one",
+		},
+		"a row inserted where it landed": {
+			before: usual, now: "id|v|Notes / |new / 1|a|one / 2|b|two", repaired: "id|v|Notes /  / 1|a|one / 2|b|two",
+		},
+		"it hit the header": {before: usual, now: " / id|new|Notes / 1|a|one / 2|b|two", repaired: " / " + usual},
+		"it hit the identifier": {
+			before: usual, now: "|id|v|Notes / |new|a|one / |2|b|two", repaired: "|id|v|Notes / |1|a|one / |2|b|two",
+		},
+		"it hit a note": {
+			before: usual, now: "id|Notes|v / 1|new|a / 2|two|b", repaired: "id|Notes|v / 1|one|a / 2|two|b",
+		},
+		"it hit a column with no header": {
+			before: "id|v| / 1|a|one / 2|b|two", now: "id||v / 1|new|a / 2|two|b",
+			repaired: "id||v / 1|one|a / 2|two|b",
+		},
+		"it hit a row with no identifier": {
+			before: "id|v|Notes / 1|a / |x|loose", now: "id|v|Notes / |new|loose / 1|a",
+			repaired: "id|v|Notes / |x|loose / 1|a",
+		},
+		"it hit one of two such rows": {
+			before: "id|v|Notes / 1|a / |x|same / |y|same", now: "id|v|Notes / |new|same / |y|same / 1|a",
+			repaired: "id|v|Notes / |x|same / |y|same / 1|a",
+		},
+		"the other of the two is gone, so the old value is not sure": {
+			before: "id|v|Notes / 1|a / |x|same / |y|same", now: "id|v|Notes / |new|same / 1|a", doubts: "B2",
+		},
+		"it hit a formula, which comes back but may now mean something else": {
+			before: "id|v|Twice / 1|a|=A2*2→2", now: "id|Twice|v / 1|new|a",
+			repaired: "id|Twice|v / 1|=A2*2|a", doubts: "B2",
+		},
+		"the tab moved before it and after": {before: usual, now: "id|v|Notes / 1|a|one / 2|new|two", doubts: "B3"},
+	} {
+		t.Run(name, func(t *testing.T) { r.check(t, "upsert", "id|v / 1|new") })
+	}
+}
+
+// The write is a new row, for record 3.
+func TestAnInsert(t *testing.T) {
+	for name, r := range map[string]race{
+		"under the last record, it stays": {before: usual, now: "id|v|Notes / 2|b|two / 1|a|one / 3|c"},
+		"among the records, it is taken out": {
+			before: usual, now: " / id|v|Notes / 1|a|one / 3|c / 2|b|two", repaired: " / " + usual,
+		},
+		"under moved columns, it is taken out": {
+			before: usual, now: "v|id|Notes / a|1|one / b|2|two / 3|c", repaired: "v|id|Notes / a|1|one / b|2|two",
+		},
+		"under moved columns and sorted away, it is named": {
+			before: usual, now: "v|id|Notes / 3|c / a|1|one / b|2|two", doubts: "2:2",
+		},
+	} {
+		t.Run(name, func(t *testing.T) { r.check(t, "add", "id|v / 3|c") })
+	}
+}
+
+// The write deletes row 2, which held record 1.
+func TestADelete(t *testing.T) {
+	const before = "id|v|Notes / 1|a / 2|b|two / 3|c"
+	for name, r := range map[string]race{
+		"a sort after it needs no repair": {before: before, now: "id|v|Notes / 3|c / 2|b|two"},
+		"it hit another record, which is put back": {
+			before: before, now: "id|v|Notes / 3|c / 1|a", repaired: "id|v|Notes / 3|c / 1|a / 2|b|two",
+		},
+		"it hit the header, which is put back": {
+			before: before, now: " / 1|a / 2|b|two / 3|c", repaired: " / " + before,
+		},
+	} {
+		t.Run(name, func(t *testing.T) { r.check(t, "mirror", "id|v / 2|b / 3|c") })
+	}
+}
