@@ -54,7 +54,7 @@ linters:
           allow: [sheetsync/sink/grid, sheetsync/model/value]
           deny: [{pkg: sheetsync/internal}, {pkg: sheetsync/sink}, {pkg: sheetsync/model}, {pkg: net/http}]
         layout:
-          files: ["**/mapping/layout/**", "**/mapping/problem/**"]
+          files: ["**/mapping/layout/**", "**/mapping/problem/**", "!$test"]
           list-mode: lax
           allow: [sheetsync/mapping/problem]
           deny: [{pkg: sheetsync/mapping}]

@@ -3,68 +3,115 @@ package mapping
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"fmt"
+	"reflect"
 	"slices"
 
-	"sheetsync/mapping/problem"
+	"sheetsync/mapping/layout"
 	"sheetsync/sink/grid"
 )
 
-// digest stands for a header in a claim. It is part of a stored format, as layout.HeaderKey is through it.
-func digest(f field) string {
-	sum := sha256.Sum256([]byte(f.key))
+// digest stands for a header's key, or other text, in a claim. It is part of a stored format, as layout.HeaderKey is.
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
 	return base64.RawURLEncoding.EncodeToString(sum[:])[:6]
 }
 
-func claims(claim *grid.Claim, f field) bool {
-	return claim != nil && slices.Contains(claim.Headers, digest(f))
+// holds reports whether a claim's sync writes the column with this digest.
+func holds(claim *grid.Claim, header string) bool {
+	return claim != nil && slices.Contains(claim.Headers, header)
 }
 
-// checkOwnership stops a run that would freeze a column which readers trust, or take over one that people filled.
-func (t *table) checkOwnership(claim *grid.Claim) error {
+// everHeld reports whether it does, or once did.
+func everHeld(claim *grid.Claim, header string) bool {
+	return holds(claim, header) || claim != nil && slices.Contains(claim.Former, header)
+}
+
+// headerDigest returns the digest of a column's header as it stands in the tab.
+func (t *table) headerDigest(column int) string {
+	return digest(layout.HeaderKey(t.tab.Row(t.Header).At(column).String()))
+}
+
+// digestsOf returns a field's own digest, and that of its header in the tab if that only looks like it.
+func (t *table) digestsOf(i int) []string {
+	own := t.records.fields[i].digest
+	if t.records.spec.NoHeader || slices.Contains(t.added, i) {
+		return []string{own}
+	}
+	return slices.Compact([]string{own, t.headerDigest(t.Columns[i])})
+}
+
+// newClaim returns what the tab should remember once the plan has applied.
+func (t *table) newClaim() grid.Claim {
 	spec := t.records.spec
-	isNewTable := len(t.added) == len(t.Columns)
-	if claim == nil || spec.Adopt || spec.NoHeader || isNewTable {
-		return nil
+	claim := grid.Claim{
+		Sync:     spec.Name,
+		Tab:      spec.Tab,
+		Formats:  t.patterns(),
+		Version:  grid.ClaimVersion,
+		Fields:   spec.fieldsDigest(),
+		StartRow: spec.Start.Row,
+		OnlyAdds: !spec.Mode.Updates,
 	}
 	for i, f := range t.records.fields {
-		isOurs := claims(claim, f)
-		hasHeader := !slices.Contains(t.added, i)
-		isUnlisted := !f.identity && len(spec.Fields) == 0
-		switch {
-		case isOurs && !hasHeader:
-			return problem.HeaderGone(f.Header, t.Header)
-		case !isOurs && hasHeader && isUnlisted && isFilled(t.tab, t.Header+1, t.Columns[i]):
-			return problem.ColumnTakeover(f.Header, t.Columns[i])
+		claim.Headers = append(claim.Headers, t.digestsOf(i)...)
+		if f.identity {
+			claim.Identifier = append(claim.Identifier, t.digestsOf(i)...)
 		}
 	}
-	return nil
-}
-
-func isFilled(tab *grid.Snapshot, top, column int) bool {
-	return slices.ContainsFunc(tab.Rows[top:], func(row grid.Row) bool {
-		cell := row.At(column)
-		return !cell.IsBlank() && !cell.IsUnticked()
-	})
-}
-
-// newClaim returns what the tab should remember.
-func newClaim(r *Records, old *grid.Claim) *grid.Claim {
-	claim := &grid.Claim{Sync: r.spec.Name, Tab: r.spec.Tab}
-	for _, f := range r.fields {
-		claim.Headers = append(claim.Headers, digest(f))
-		pattern := grid.Pattern{Now: f.Format}
-		if claims(old, f) {
-			pattern = withPattern(old.Formats[digest(f)], f.Format)
-		}
-		if pattern.Now != "" || pattern.Former != nil {
-			if claim.Formats == nil {
-				claim.Formats = map[string]grid.Pattern{}
-			}
-			claim.Formats[digest(f)] = pattern
+	for _, column := range t.former {
+		if t.hasLeftUnasked(column) {
+			claim.Headers = append(claim.Headers, t.headerDigest(column)) // so that each run says so
+		} else {
+			claim.Former = append(claim.Former, t.headerDigest(column))
 		}
 	}
+	if t.layout.TypedTotal >= 0 {
+		claim.Total = t.wordsOf(t.layout.TypedTotal)
+	}
+	if t.layout.SecondHeader >= 0 {
+		claim.Second = t.wordsOf(t.layout.SecondHeader)
+	}
+	if spec.Mode.Positional() {
+		claim.Rows = t.records.rowsInOrder()
+		claim.Records = slices.Clone(t.oddRows())
+	} else if spec.Mode.Keyed {
+		claim.Records = t.recordsToRemember()
+	}
+	claim.Records = slices.Sorted(slices.Values(claim.Records[:min(len(claim.Records), mostRemembered)]))
 	slices.Sort(claim.Headers)
+	slices.Sort(claim.Former)
 	return claim
+}
+
+func (s Spec) fieldsDigest() string {
+	var listed []string
+	for _, f := range s.Fields {
+		listed = append(listed, layout.HeaderKey(f.Header))
+	}
+	if listed == nil {
+		return ""
+	}
+	slices.Sort(listed)
+	return digest(fmt.Sprint(s.AllColumns, listed))
+}
+
+// patterns returns the formats that the file gives the fields now, with those that it gave them before.
+func (t *table) patterns() (patterns map[string]grid.Pattern) {
+	for _, f := range t.records.fields {
+		pattern := grid.Pattern{Now: f.Format}
+		if everHeld(t.claim, f.digest) {
+			pattern = withPattern(t.claim.Formats[f.digest], f.Format)
+		}
+		if pattern.Now == "" && pattern.Former == nil {
+			continue
+		}
+		if patterns == nil {
+			patterns = map[string]grid.Pattern{}
+		}
+		patterns[f.digest] = pattern
+	}
+	return patterns
 }
 
 // withPattern notes that a field's pattern is now another. The former pattern "" stands for the stock formats.
@@ -76,4 +123,13 @@ func withPattern(pattern grid.Pattern, now string) grid.Pattern {
 	former := append([]string{pattern.Now}, pattern.Former...)
 	former = slices.DeleteFunc(former, func(p string) bool { return p == now })
 	return grid.Pattern{Now: now, Former: former[:min(len(former), remembered)]}
+}
+
+// isOutdated reports whether a stored claim must be replaced.
+// One of version 1 that is true as far as it goes waits for a run that writes anyway.
+func isOutdated(stored *grid.Claim, claim grid.Claim, writesAnyway bool) bool {
+	if stored != nil && stored.Version == 0 && !writesAnyway {
+		claim = grid.Claim{Sync: claim.Sync, Tab: claim.Tab, Headers: claim.Headers, Formats: claim.Formats}
+	}
+	return !reflect.DeepEqual(stored, &claim)
 }

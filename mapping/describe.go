@@ -1,6 +1,11 @@
 package mapping
 
-import "sheetsync/sink/grid"
+import (
+	"slices"
+
+	"sheetsync/mapping/layout"
+	"sheetsync/sink/grid"
+)
 
 // Description is a plan in words, for a dry run.
 type Description struct {
@@ -34,7 +39,9 @@ func (d *Diff) Describe() Description {
 		description.NewColumns = append(description.NewColumns, d.table.records.fields[i].Header)
 	}
 	for _, change := range d.Plan.Changes {
-		if change.Op != grid.Head {
+		if isBlankRow := change.Op == grid.Insert &&
+			change.Record == grid.NoRecord; change.Op != grid.Head &&
+			!isBlankRow {
 			description.Rows = append(description.Rows, d.describe(change))
 		}
 	}
@@ -47,7 +54,7 @@ func (d *Diff) describe(change grid.Change) RowChange {
 	if change.Op == grid.Insert {
 		identified = change.New
 	}
-	key := t.records.identifier.ofRow(identified, t.Columns)
+	key := t.keyIn(identified, t.Columns)
 	row := RowChange{Action: actions[change.Op], Row: change.Row + 1, ID: spell(key), Cells: []CellChange{}}
 	before, after := t.synced(change.Old), t.synced(change.New)
 	for i, f := range t.records.fields {
@@ -58,6 +65,12 @@ func (d *Diff) describe(change grid.Change) RowChange {
 		differs := before[i] != after[i] && !before[i].Holds(after[i])
 		if differs || cell.Format != "" {
 			row.Cells = append(row.Cells, cell)
+		}
+	}
+	for _, column := range t.former {
+		if slices.Contains(change.Values, column) {
+			header := layout.Displayed(t.tab.Row(t.Header).At(column))
+			row.Cells = append(row.Cells, CellChange{Column: header, Old: change.Old.At(column).Entered()})
 		}
 	}
 	return row

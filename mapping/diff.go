@@ -1,8 +1,6 @@
 package mapping
 
 import (
-	"slices"
-
 	"sheetsync/mapping/problem"
 	"sheetsync/sink/grid"
 )
@@ -13,8 +11,9 @@ type Diff struct {
 	Place     Place
 	Skipped   []int // the records that the mode does not write
 	Unmatched int   // the tab's records that the query did not return
-	Doubled   bool  // the tab holds an identifier twice
 	Problems  problem.List
+	// IsFinal is false if the tab must be read and compared again once the plan has applied.
+	IsFinal bool
 
 	table   *table
 	removed int // the rows that the plan deletes or empties,
@@ -25,18 +24,18 @@ type Diff struct {
 //
 // With the identifier id, in upsert mode:
 //
-//	query        tab                       plan
-//	id  plan     1  id     Notes  plan
-//	7   free     2  9      call   pro      update C2 to "team"
-//	9   team     3  4             free     leave: 4 is not in the query
-//	             4  Total         =COUNTA  insert 7 and "free" above this footer
+//	query        tab                            plan
+//	id  seats    1  id     Notes  seats
+//	7   1        2  9      call   20            update C2 to 25
+//	9   25       3  4             3             leave: 4 is not in the query
+//	             4  Total         =SUM(C2:C3)   insert 7 and 1 above this total, and stretch its range
 func Compare(records *Records, tab Tab, isWritten func(record int) bool) (*Diff, error) {
 	t, err := locate(records, tab)
 	if err != nil {
 		return nil, err
 	}
-	p := newPlanner(t, tab.Claim)
-	p.addHeaders()
+	p := newPlanner(t)
+	p.planHeaders()
 	switch mode := records.spec.Mode; {
 	case mode.Keyed:
 		p.matchByIdentifier()
@@ -48,7 +47,10 @@ func Compare(records *Records, tab Tab, isWritten func(record int) bool) (*Diff,
 	if err != nil {
 		return nil, err
 	}
-	return p.finish(), nil
+	p.planRows()
+	p.planClaims(tab)
+	p.explain()
+	return p.diff, nil
 }
 
 func (p *planner) addAll(isWritten func(record int) bool) {
@@ -64,29 +66,28 @@ func (p *planner) addAll(isWritten func(record int) bool) {
 
 func (p *planner) matchByIdentifier() {
 	isMatched := make([]bool, len(p.records.rows))
-	isUnmatched := map[string]bool{}
-	var doubled problem.Sample
-	for row := p.Header + 1; row < p.end; row++ {
-		key := p.key(row)
-		record, known := p.records.index[key]
+	isLeaver := map[string]bool{}
+	for row := p.layout.First; row < p.layout.End; row++ {
 		isDoubled := false
-		switch {
-		case key == "" || known && record == rejected:
-		case known:
-			isDoubled, isMatched[record] = isMatched[record], true
-			p.match(row, int(record))
-		default:
-			isDoubled, isUnmatched[key] = isUnmatched[key], true
+		switch record := p.matches[row]; {
+		case !p.layout.Label(row).IsRecord() || record == rejected:
+		case record == unmatched:
+			isDoubled, isLeaver[p.key(row)] = isLeaver[p.key(row)], true
 			p.diff.Unmatched++
 			p.leave(row)
+		default:
+			isDoubled, isMatched[record] = isMatched[record], true
+			p.match(row, int(record))
 		}
 		if isDoubled {
-			doubled.Add(named(key).In(grid.WholeRows(row, row+1)))
+			p.doubled.Add(named(p.key(row)).In(grid.WholeRows(row, row+1)))
 		}
 	}
 	p.addUnmatched(isMatched)
-	p.diff.Doubled = doubled.Count > 0
-	p.diff.Problems.AddFor(doubled, problem.IdentifierDoubled)
+	// No check can tell two rows with one identifier apart, so they may have swapped under the write.
+	if p.doubled.Count > 0 && p.diff.Plan.Count(grid.Update) > 0 {
+		p.diff.IsFinal = false
+	}
 }
 
 // addUnmatched inserts the records that have no row, and notes those that the mode does nothing with.
@@ -103,27 +104,29 @@ func (p *planner) addUnmatched(isMatched []bool) {
 }
 
 func (p *planner) matchByPlace() error {
-	first := p.Header + 1
-	count := len(p.records.rows)
-	for count > 0 && p.records.rows[count-1].Width() == 0 {
-		count-- // a blank row at the end is no row to the next run
-	}
-	writesFormulas := slices.ContainsFunc(p.records.fields, func(f field) bool { return f.hasFormulas })
-	for row := first; row < p.end; row++ {
+	slots := p.slots()
+	count := p.records.rowsInOrder()
+	for record, row := range slots {
 		if column, isTyped := p.typedBeside(row, p.Left); isTyped {
 			return problem.TypedBesideOverwrite(grid.Address{Row: row, Column: column})
 		}
-		if !writesFormulas && p.isTotal(row) {
-			return problem.TotalInside(row)
-		}
-		if row-first < count {
-			p.match(row, row-first)
+		if record < count {
+			p.match(row, record)
 		} else {
 			p.leave(row)
 		}
 	}
-	p.inserts = grid.Span(p.end-first, count)
-	p.diff.live = p.end - first
-	p.diff.removed = p.diff.live - count
+	p.inserts = grid.Span(len(slots), count)
+	p.diff.live = len(slots)
+	p.diff.removed = len(slots) - count
 	return nil
+}
+
+// rowsInOrder is how many rows a positional mode writes. A blank row at the end would be no row to the next run.
+func (r *Records) rowsInOrder() int {
+	count := len(r.rows)
+	for count > 0 && r.rows[count-1].Width() == 0 {
+		count--
+	}
+	return count
 }

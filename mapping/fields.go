@@ -18,18 +18,22 @@ import (
 // field is a Field that has found its column in the query's result.
 type field struct {
 	Field
-	source   int    // the column of the result
-	key      string // the header, as headers are compared
-	listed   int    // its place in the mapping or the query
-	identity bool   // it is part of the identifier
+	source   int  // the column of the result
+	rank     int  // its place in the file or the query
+	identity bool // it is part of the identifier
+	isListed bool // in the file's fields
+
+	key, looseKey string // the header, as headers are compared
+	digest        string // the key, as claims have it
 
 	// What its values turned out to include.
-	hasFormulas, hasDates, hasISOText, hasUnits bool
+	hasFormulas, hasDates, hasText, hasISOText, hasUnits bool
 }
 
 // observe notes what one of the field's values is like.
 func (f *field) observe(cell grid.Cell) {
 	f.hasFormulas = f.hasFormulas || cell.Formula != ""
+	f.hasText = f.hasText || cell.Kind == grid.Text
 	f.hasDates = f.hasDates || cell.Format.IsTemporal()
 	f.hasUnits = f.hasUnits || cell.Format != grid.Format{} && !cell.Format.IsTemporal()
 	if f.identity && !f.hasISOText {
@@ -53,8 +57,12 @@ func (e MissingColumn) Error() string {
 }
 
 // resolve returns the fields in the order of a new tab: the identifier, then the rest.
-func (s Spec) resolve(columns []string) ([]field, error) {
-	fields, err := s.listFields(columns)
+func (s Spec) resolve(columns []string) (selection, error) {
+	selected, err := s.selectFields(columns)
+	fields := selected.fields
+	for i := range fields {
+		fields[i].rank = i
+	}
 	var identity []field
 	for _, name := range s.Identifier {
 		source, missing := findColumn(columns, name)
@@ -68,43 +76,20 @@ func (s Spec) resolve(columns []string) ([]field, error) {
 			fields = slices.Delete(fields, i, i+1)
 		}
 		if part.Type == Formula {
-			return nil, problem.FormulaIdentifier(name)
+			return selection{}, problem.FormulaIdentifier(name)
 		}
 		part.identity = true
 		identity = append(identity, part)
 	}
 	if err != nil {
-		return nil, err
+		return selection{}, err
 	}
 	if !s.AsListed {
 		alphabet := collate.New(language.Und, collate.Loose)
 		slices.SortStableFunc(fields, func(a, b field) int { return alphabet.CompareString(a.Header, b.Header) })
 	}
-	fields = append(identity, fields...)
-	return fields, keyHeaders(fields)
-}
-
-func (s Spec) listFields(columns []string) ([]field, error) {
-	var fields []field
-	seen := map[string]bool{}
-	for i, column := range columns {
-		if seen[column] {
-			return nil, problem.ColumnTwice(column)
-		}
-		seen[column] = true
-		if len(s.Fields) == 0 {
-			fields = append(fields, field{Field: Field{Header: column, From: column}, source: i, listed: i})
-		}
-	}
-	var missing []error
-	for i, listed := range s.Fields {
-		source, err := findColumn(columns, listed.From)
-		if err != nil {
-			missing = append(missing, MissingColumn{listed.Header, err})
-		}
-		fields = append(fields, field{Field: listed, source: source, listed: i, hasFormulas: listed.Type == Formula})
-	}
-	return fields, errors.Join(missing...)
+	selected.fields = slices.Concat(identity, fields)
+	return selected, keyHeaders(selected.fields)
 }
 
 // findColumn prefers the exact name, but lets id find the ID of a warehouse that folds names.
@@ -138,6 +123,8 @@ func keyHeaders(fields []field) error {
 		}
 		headers[key] = f.Header
 		fields[i].key = key
+		fields[i].looseKey = layout.LooseKey(f.Header)
+		fields[i].digest = digest(key)
 	}
 	return nil
 }

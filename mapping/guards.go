@@ -10,20 +10,30 @@ import (
 // Bounds are what a plan must keep within, apart from its sync's own limits.
 type Bounds struct {
 	Stamp   *grid.Address // a cell of this tab that the sync stamps
-	Locks   []grid.Lock
-	Account string // whom the locks hold against
+	Account string        // whom the tab's locks hold against
 	Room    grid.Room
 	IsNew   bool // the tab has yet to be made
+	// HasBegun says that the run has written before, so that this plan is what is left of one that passed.
+	HasBegun bool
 }
 
 // guard judges a plan before its first write. It knows nothing of how the plan is sent.
 type guard func(*Diff, Bounds) error
 
-var guards = []guard{guardDeletes, guardStamp, guardLocks, guardRoom}
-
 // Guard returns the problem of the first guard that stops the plan, or nil.
 func (d *Diff) Guard(bounds Bounds) error {
-	for _, guard := range guards {
+	spec := d.table.records.spec
+	var guards []guard
+	if !bounds.HasBegun && !spec.Adopt {
+		guards = append(guards, guardFirstRun)
+	}
+	if !bounds.HasBegun && !spec.Force {
+		guards = append(guards, guardMinRows, guardConflicts, guardTwins, guardEmptying)
+	}
+	if !spec.Force {
+		guards = append(guards, guardDeletes)
+	}
+	for _, guard := range append(guards, guardStamp, guardLocks, guardRoom) {
 		if err := guard(d, bounds); err != nil {
 			return err
 		}
@@ -57,13 +67,11 @@ func guardStamp(d *Diff, bounds Bounds) error {
 }
 
 func guardLocks(d *Diff, bounds Bounds) error {
-	if len(bounds.Locks) == 0 {
+	tab := d.table.tab
+	if len(tab.Locks) == 0 {
 		return nil
 	}
-	isLocked := func(row, column int) bool {
-		at := grid.Address{Row: row, Column: column}
-		return slices.ContainsFunc(bounds.Locks, func(lock grid.Lock) bool { return lock.Covers(at) })
-	}
+	isLocked := func(row, column int) bool { return tab.IsLocked(grid.Address{Row: row, Column: column}) }
 	inserted := 0
 	for _, change := range d.Plan.Changes {
 		columns := slices.Concat(change.Values, change.Formats)

@@ -22,31 +22,75 @@ type headerSearch struct {
 func findHeader(records *Records, tab Tab) (*table, error) {
 	search := headerSearch{records.spec, records.fields, tab}
 	start := records.spec.Start
-	t := &table{records: records, tab: tab.Snapshot}
+	t := &table{records: records, tab: tab.Snapshot, claim: tab.Claim}
 	t.Place = Place{start.Row, start.Column, grid.Span(start.Column, start.Column+len(records.fields))}
 	if records.spec.NoHeader {
 		t.Header--
 		return t, nil
 	}
-	corner, found := search.corner()
-	switch {
-	case found:
-		columns, err := search.columns(corner)
-		t.Place = Place{corner.Row, corner.Column, columns}
-		return t, err
-	case search.isBlank():
+	corner, found := search.corner(start.Row + layout.HeaderRows)
+	if !found && search.isBlank() {
 		t.added = grid.Span(0, len(records.fields))
 		return t, nil
 	}
-	var wanted []string
-	for _, i := range search.anchors()[0] {
-		wanted = append(wanted, records.fields[i].Header)
+	isNearTop := found
+	if !found {
+		corner, found = search.corner(len(tab.Rows)) // a sort can take it anywhere
 	}
-	return nil, problem.NoHeader(wanted, layout.HeaderRows)
+	if !found {
+		return nil, search.notFound()
+	}
+	columns, err := search.columns(corner)
+	if err != nil {
+		return nil, err
+	}
+	t.Place = Place{corner.Row, corner.Column, columns}
+	if top, isSortedIn := t.recordsAboveHeader(); isSortedIn {
+		return nil, problem.HeaderSortedIn(t.Header, top)
+	}
+	if !isNearTop {
+		return nil, search.notFound()
+	}
+	return t, nil
 }
 
-// corner returns the header's row, and the column from which on the tab counts.
-func (s headerSearch) corner() (grid.Address, bool) {
+func (s headerSearch) notFound() error {
+	var wanted []string
+	for _, i := range s.anchors()[0] {
+		wanted = append(wanted, s.fields[i].Header)
+	}
+	top := s.tab.Rows[min(s.spec.Start.Row, len(s.tab.Rows)):min(s.spec.Start.Row+layout.HeaderRows, len(s.tab.Rows))]
+	// The row with the most headers of other fields is the best guess, and else the widest.
+	var headers []string
+	best := -1
+	for _, row := range top {
+		texts := textsOf(row)
+		found := slices.DeleteFunc(s.find(row, 0), func(columns []int) bool { return columns == nil })
+		if score := len(found)*grid.MaxColumns + len(texts); score > best {
+			headers, best = texts, score
+		}
+	}
+	return problem.NoHeader(wanted, layout.HeaderRows, s.unused(headers))
+}
+
+func textsOf(row grid.Row) (texts []string) {
+	for _, cell := range row.Cells(nil, 0) {
+		if cell.Kind == grid.Text {
+			texts = append(texts, cell.Text)
+		}
+	}
+	return texts
+}
+
+// unused returns the headers that no field has.
+func (s headerSearch) unused(headers []string) []string {
+	return slices.DeleteFunc(headers, func(header string) bool {
+		return slices.ContainsFunc(s.fields, func(f field) bool { return f.looseKey == layout.LooseKey(header) })
+	})
+}
+
+// corner returns the header's row, if it is above bottom, and the column from which on the tab counts.
+func (s headerSearch) corner(bottom int) (grid.Address, bool) {
 	starts := []grid.Address{s.spec.Start}
 	if s.tab.Claim != nil {
 		// Since the last run, people may have deleted rows or columns before the start.
@@ -54,7 +98,7 @@ func (s headerSearch) corner() (grid.Address, bool) {
 	}
 	for _, start := range starts {
 		for _, anchors := range s.anchors() {
-			if row, found := s.row(start, anchors); found {
+			if row, found := s.row(start, bottom, anchors); found {
 				return grid.Address{Row: row, Column: start.Column}, true
 			}
 		}
@@ -77,10 +121,10 @@ func (s headerSearch) anchors() [][]int {
 	}
 	const standIns = 3
 	listed := grid.Span(0, len(s.fields))
-	slices.SortFunc(listed, func(a, b int) int { return s.fields[a].listed - s.fields[b].listed })
+	slices.SortFunc(listed, func(a, b int) int { return s.fields[a].rank - s.fields[b].rank })
 	choices := [][]int{listed[:1]}
 	for _, i := range listed[1:] {
-		if len(choices) <= standIns && claims(s.tab.Claim, s.fields[i]) {
+		if len(choices) <= standIns && holds(s.tab.Claim, s.fields[i].digest) {
 			choices = append(choices, []int{i})
 		}
 	}
@@ -89,16 +133,16 @@ func (s headerSearch) anchors() [][]int {
 
 // row returns the first row that holds the anchors' headers. A title that
 // is only that one word gives way to a later row that holds other fields too.
-func (s headerSearch) row(start grid.Address, anchors []int) (int, bool) {
+func (s headerSearch) row(start grid.Address, bottom int, anchors []int) (int, bool) {
 	title := absent
-	for row := start.Row; row < s.spec.Start.Row+layout.HeaderRows; row++ {
-		headers := layout.Headers(s.tab.Row(row), start.Column)
-		if slices.ContainsFunc(anchors, func(i int) bool { return headers[s.fields[i].key] == nil }) {
+	for row := start.Row; row < min(bottom, len(s.tab.Rows)); row++ {
+		found := s.find(s.tab.Row(row), start.Column)
+		if slices.ContainsFunc(anchors, func(i int) bool { return found[i] == nil }) {
 			continue
 		}
-		isOther := func(f field) bool { return f.key != s.fields[anchors[0]].key && headers[f.key] != nil }
+		hasOthers := len(slices.DeleteFunc(found, func(columns []int) bool { return columns == nil })) > 1
 		switch {
-		case slices.ContainsFunc(s.fields, isOther), title == absent && len(headers) > 1:
+		case hasOthers, title == absent && len(layout.Headers(s.tab.Row(row), start.Column)) > 1:
 			return row, true
 		case title == absent:
 			title = row
@@ -107,15 +151,41 @@ func (s headerSearch) row(start grid.Address, anchors []int) (int, bool) {
 	return title, title != absent
 }
 
+// find returns, for each field, the columns from left on in which a row has its header.
+// An exact header wins. Failing that, one that looks like it will do, if no other field wants that too.
+func (s headerSearch) find(row grid.Row, left int) [][]int {
+	found := make([][]int, len(s.fields))
+	exact := layout.Headers(row, left)
+	for i, f := range s.fields {
+		found[i] = exact[f.key]
+		delete(exact, f.key)
+	}
+	alike := map[string][]int{}
+	cells := row.Cells(nil, 0)
+	for _, columns := range exact {
+		for _, column := range columns {
+			key := layout.LooseKey(layout.Displayed(cells[column]))
+			alike[key] = append(alike[key], column)
+		}
+	}
+	for i, f := range s.fields {
+		if found[i] == nil {
+			found[i] = slices.Sorted(slices.Values(alike[f.looseKey]))
+			delete(alike, f.looseKey)
+		}
+	}
+	return found
+}
+
 // columns returns the column of each field.
 func (s headerSearch) columns(corner grid.Address) ([]int, error) {
-	headers := layout.Headers(s.tab.Row(corner.Row), corner.Column)
-	everywhere := layout.Headers(s.tab.Row(corner.Row), 0)
+	row := s.tab.Row(corner.Row)
+	inside, anywhere := s.find(row, corner.Column), s.find(row, 0)
 	columns := slices.Repeat([]int{absent}, len(s.fields))
 	for i, f := range s.fields {
-		found := headers[f.key]
-		if found == nil && claims(s.tab.Claim, f) {
-			found = everywhere[f.key] // people moved it left of the start
+		found := inside[i]
+		if found == nil && holds(s.tab.Claim, f.digest) {
+			found = anywhere[i] // people moved it left of the start
 		}
 		if len(found) > 1 {
 			at := func(column int) grid.Address { return grid.Address{Row: corner.Row, Column: column} }

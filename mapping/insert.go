@@ -3,7 +3,6 @@ package mapping
 import (
 	"slices"
 
-	"sheetsync/mapping/problem"
 	"sheetsync/sink/grid"
 )
 
@@ -12,7 +11,8 @@ func (p *planner) insert() {
 	if len(p.inserts) == 0 {
 		return
 	}
-	shared := p.sharedFormats()
+	last := p.lastRecords()
+	shared := p.sharedFormats(last)
 	values := slices.Sorted(slices.Values(p.Columns))
 	formats := p.columnsToFormat(shared)
 
@@ -29,37 +29,60 @@ func (p *planner) insert() {
 				cells[column] = want
 			}
 		}
-		row := p.share(grid.NewRow(cells...), record)
-		p.plan(grid.Change{Op: grid.Insert, Row: p.end + n, Record: record, New: row, Values: values, Formats: formats})
+		change := grid.Change{Op: grid.Insert, Row: p.layout.End + n, Record: record, Values: values, Formats: formats}
+		change.New = p.share(grid.NewRow(cells...), record)
+		p.plan(change)
 	}
-	p.findFills()
-	p.diff.Problems.AddFor(p.shortTotals(), problem.TotalShort)
+	p.findFills(last)
 }
 
-// neighbour is the row whose formats Sheets gives new rows: the record above or, under the header, the row below.
-func (p *planner) neighbour() int {
-	if p.end-1 == p.Header {
-		return p.end
-	}
-	return p.end - 1
-}
-
-// sharedFormats returns, for each field, the format that most numbers among the last records have.
-// Without any number, it is the neighbour's.
-func (p *planner) sharedFormats() []grid.Format {
+// lastRecords returns the rows of the last few records, from the bottom up.
+func (p *planner) lastRecords() (rows []int) {
 	const sampled = 20
+	for row := p.layout.End - 1; row >= p.layout.First && len(rows) < sampled; row-- {
+		if p.layout.Label(row).IsRecord() {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// neighbour is the row whose formats Sheets gives new rows: the one above or, under the header, the one below.
+func (p *planner) neighbour() int {
+	if p.layout.End-1 == p.Header {
+		return p.layout.End
+	}
+	return p.layout.End - 1
+}
+
+// updated returns a row as the plan's updates leave it.
+func (p *planner) updated(row int) grid.Row {
+	changes := p.diff.Plan.Changes
+	if i, found := slices.BinarySearchFunc(changes, row,
+		func(c grid.Change, row int) int { return c.Row - row }); found {
+		return changes[i].New
+	}
+	return p.tab.Row(row)
+}
+
+// sharedFormats returns, for each field, the format that most of the numbers in some records have.
+// Of formats that are as common, the lowest wins. Without any number, it is the neighbour's.
+func (p *planner) sharedFormats(records []int) []grid.Format {
 	shared := make([]grid.Format, len(p.Columns))
-	for i, column := range p.Columns {
-		shared[i] = p.tab.Row(p.neighbour()).At(column).Format
-		counts := map[grid.Format]int{}
-		most := 0
-		for row := max(p.Header+1, p.end-sampled); row < p.end; row++ {
-			cell := p.tab.Row(row).At(column)
+	for i, cell := range p.synced(p.updated(p.neighbour())) {
+		shared[i] = cell.Format
+	}
+	counts := make([]map[grid.Format]int, len(p.Columns))
+	for _, row := range slices.Backward(records) {
+		for i, cell := range p.synced(p.updated(row)) {
+			if counts[i] == nil {
+				counts[i] = map[grid.Format]int{}
+			}
 			if !isNumeric(cell) {
 				continue
 			}
-			if counts[cell.Format]++; counts[cell.Format] >= most {
-				shared[i], most = cell.Format, counts[cell.Format]
+			if counts[i][cell.Format]++; counts[i][cell.Format] >= counts[i][shared[i]] {
+				shared[i] = cell.Format
 			}
 		}
 	}
@@ -68,7 +91,7 @@ func (p *planner) sharedFormats() []grid.Format {
 
 // columnsToFormat returns the columns in which any new cell has a format, or would inherit one.
 // There every new cell gets its format set: by the time that it lands, it may have another neighbour.
-func (p *planner) columnsToFormat(shared []grid.Format) []int {
+func (p *planner) columnsToFormat(shared []grid.Format) (columns []int) {
 	needed := make([]bool, len(p.Columns))
 	for _, record := range p.inserts {
 		p.want = p.records.rows[record].Cells(p.want, len(p.Columns))
@@ -76,44 +99,28 @@ func (p *planner) columnsToFormat(shared []grid.Format) []int {
 			needed[i] = needed[i] || p.formatters[i].forNew(shared[i], want) != grid.Format{}
 		}
 	}
-	inherited := p.synced(p.tab.Row(p.neighbour()))
-	var columns []int
-	for _, i := range p.byColumn {
-		if needed[i] || inherited[i].Format != (grid.Format{}) {
+	for i, inherited := range p.synced(p.updated(p.neighbour())) {
+		if needed[i] || inherited.Format != (grid.Format{}) {
 			columns = append(columns, p.Columns[i])
 		}
 	}
+	slices.Sort(columns)
 	return columns
 }
 
 // findFills finds the formulas that people have filled down to the last two records.
 // An array formula stands in one row only, and is so left to spill.
-func (p *planner) findFills() {
-	last := p.end - 1
-	previous := last - 1
-	for previous > p.Header && p.records.spec.Mode.Keyed && p.key(previous) == "" {
-		previous--
-	}
-	if previous <= p.Header {
+func (p *planner) findFills(last []int) {
+	if len(last) < 2 {
 		return
 	}
-	for column, cell := range p.tab.Row(last).Cells(nil, 0) {
-		isPeoples := column >= p.Left && !slices.Contains(p.Columns, column)
-		if isPeoples && cell.Formula != "" && p.tab.Row(previous).At(column).Formula != "" {
-			fill := grid.Fill{From: grid.Address{Row: last, Column: column}, Formula: cell.Formula}
-			p.diff.Plan.Fills = append(p.diff.Plan.Fills, fill)
+	plan := &p.diff.Plan
+	for column, cell := range p.tab.Row(last[0]).Cells(nil, 0) {
+		fill := grid.Formula{At: grid.Address{Row: last[0], Column: column}, Text: cell.Formula}
+		isPeoples := column >= p.Left && !p.isSynced(column)
+		isFilledDown := cell.Formula != "" && p.tab.Row(last[1]).At(column).Formula != ""
+		if isPeoples && isFilledDown && !slices.Contains(plan.Totals, fill) {
+			plan.Fills = append(plan.Fills, fill)
 		}
 	}
-}
-
-// shortTotals finds the footer's ranges that end at the last record: Sheets does not stretch them.
-func (p *planner) shortTotals() (short problem.Sample) {
-	for row := p.end; row < len(p.tab.Rows); row++ {
-		for column, cell := range p.tab.Row(row).Cells(p.have, 0) {
-			if end, ok := grid.RangeEnd(cell.Formula); ok && end > p.Header && end < p.end {
-				short.Add(problem.Cell(grid.Address{Row: row, Column: column}))
-			}
-		}
-	}
-	return short
 }

@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"math"
 	"slices"
 
 	"sheetsync/mapping/layout"
@@ -24,7 +25,7 @@ func NewOutline(records *Records, top Tab) (Outline, bool) {
 	if err != nil || len(t.added) > 0 || slices.Contains(t.Columns, absent) {
 		return Outline{}, false
 	}
-	isUnclaimed := func(f field) bool { return !claims(top.Claim, f) }
+	isUnclaimed := func(f field) bool { return !holds(top.Claim, f.digest) }
 	if top.Claim != nil && slices.ContainsFunc(records.fields, isUnclaimed) {
 		return Outline{}, false
 	}
@@ -46,4 +47,37 @@ func (o Outline) Tail(tab *grid.Snapshot) int {
 		}
 	}
 	return row
+}
+
+// Suffices reports whether the outline, once it is read, shows all that a plan depends on. It does not if the unread
+// rows may hide a second table, if the last row may be their typed total, or if new rows may be their twins.
+func (o Outline) Suffices(records *Records, tab Tab) bool {
+	unread := grid.Span(TopRows(records), o.Tail(tab.Snapshot))
+	if slices.ContainsFunc(unread, func(row int) bool { return tab.Row(row).At(o.Columns[0]).IsBlank() }) {
+		return false
+	}
+	diff, err := Compare(records, tab, func(int) bool { return false })
+	return err == nil && diff.twins().Count == 0 && !diff.table.endsInLargest()
+}
+
+// endsInLargest reports whether the last record has numbers, each at least the sum of those read above it.
+func (t *table) endsInLargest() bool {
+	last := t.layout.End - 1
+	if last <= t.Header || t.matches[last] != unmatched {
+		return false
+	}
+	sums := make([]float64, len(t.Columns))
+	for row := t.layout.First; row < last; row++ {
+		for i, cell := range t.synced(t.tab.Row(row)) {
+			sums[i] += cell.Number
+		}
+	}
+	hasNumber := false
+	for i, cell := range t.synced(t.tab.Row(last)) {
+		if cell.Kind == grid.Number && math.Abs(cell.Number) < math.Abs(sums[i]) {
+			return false
+		}
+		hasNumber = hasNumber || cell.Kind == grid.Number
+	}
+	return hasNumber
 }

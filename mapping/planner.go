@@ -1,9 +1,10 @@
 package mapping
 
 import (
-	"reflect"
 	"slices"
 
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
 	"sheetsync/sink/grid"
 )
 
@@ -11,47 +12,96 @@ import (
 type planner struct {
 	*table
 	diff       *Diff
-	formatters []formatter // of each field
-	byColumn   []int       // the fields from left to right
+	written    []writtenColumn // from left to right
+	formatters []formatter     // of each field
+	reach      int             // how wide a row must be to hold them
 
 	inserts []int         // records
 	deletes []grid.Change // down the tab
 	have    []grid.Cell   // a buffer for a row of the tab
 	want    []grid.Cell   // a buffer for a record
+
+	mergeValues               map[grid.Area]grid.Cell // of the merges whose value the plan decides
+	doubled, formulas, merges problem.Sample
 }
 
-func newPlanner(t *table, old *grid.Claim) *planner {
-	p := &planner{table: t, diff: &Diff{Place: t.Place, table: t}}
-	p.diff.Plan = grid.Plan{Header: t.Header, Keys: t.keyColumns(), Identified: t.records.spec.Mode.Keyed}
-	p.byColumn = grid.Span(0, len(t.Columns))
-	slices.SortFunc(p.byColumn, func(a, b int) int { return t.Columns[a] - t.Columns[b] })
+// writtenColumn is a column whose cells in old rows the plan decides. An identifier's
+// is none: rewriting it would hide a misplaced write.
+type writtenColumn struct {
+	column int
+	field  int // absent for one that is to be emptied
+}
 
-	claim := newClaim(t.records, old)
-	if !reflect.DeepEqual(claim, old) {
-		p.diff.Plan.Claim = claim
+func newPlanner(t *table) *planner {
+	mode := t.records.spec.Mode
+	p := &planner{
+		table:       t,
+		diff:        &Diff{Place: t.Place, IsFinal: true, table: t},
+		mergeValues: map[grid.Area]grid.Cell{},
 	}
-	for _, f := range t.records.fields {
-		p.formatters = append(p.formatters, formatter{claim.Formats[digest(f)], f.hasUnits})
+	p.diff.Plan = grid.Plan{Header: t.Header, Keys: t.keyColumns(), Identified: mode.Keyed, Ordered: mode.Positional()}
+	p.reach = t.width()
+	patterns := t.patterns()
+	for i, f := range t.records.fields {
+		p.formatters = append(p.formatters, formatter{patterns[f.digest], f.hasUnits})
+		if !f.identity {
+			p.written = append(p.written, writtenColumn{t.Columns[i], i})
+		}
 	}
+	if mode.Positional() {
+		// Their values would stand on the wrong rows.
+		for _, column := range t.former {
+			p.written = append(p.written, writtenColumn{column, absent})
+		}
+	}
+	slices.SortFunc(p.written, func(a, b writtenColumn) int { return a.column - b.column })
 	return p
 }
 
 func (p *planner) plan(change grid.Change) { p.diff.Plan.Changes = append(p.diff.Plan.Changes, change) }
 
-func (p *planner) addHeaders() {
-	if len(p.added) == 0 {
-		return
-	}
+// planHeaders writes the headers of new fields, and takes away those of the columns that have been emptied.
+func (p *planner) planHeaders() {
 	change := grid.Change{Op: grid.Head, Row: p.Header, Record: grid.NoRecord, Old: p.tab.Row(p.Header)}
 	cells := change.Old.Cells(nil, p.width())
-	for _, i := range p.added {
-		column := p.Columns[i]
-		cells[column].Kind = grid.Text
-		cells[column].Text = p.records.fields[i].Header
+	write := func(column int, header string) {
+		cell := grid.TextCell(header)
+		cell.Format, cell.Noted = cells[column].Format, cells[column].Noted
+		cells[column] = cell
 		change.Values = append(change.Values, column)
 	}
-	change.New = grid.NewRow(cells...)
-	p.plan(change)
+	for _, i := range p.added {
+		write(p.Columns[i], p.records.fields[i].Header)
+	}
+	for _, column := range p.emptiedColumns() {
+		write(column, "")
+	}
+	if change.Values != nil {
+		slices.Sort(change.Values)
+		change.New = grid.NewRow(cells...)
+		p.plan(change)
+	}
+}
+
+// emptiedColumns returns the former columns of a positional mode in which no record holds anything.
+// The header goes last, and in a round of its own: until then it is what shows that the values are the sync's.
+func (p *planner) emptiedColumns() (emptied []int) {
+	if !p.records.spec.Mode.Positional() {
+		return nil
+	}
+	for _, column := range p.former {
+		p.diff.Problems.Add(problem.ColumnDropped(layout.Displayed(p.tab.Row(p.Header).At(column)), column))
+		hasValues := slices.ContainsFunc(p.slots(), func(row int) bool {
+			return !p.tab.Row(row).At(column).Holds(grid.Cell{})
+		})
+		if hasValues {
+			p.diff.IsFinal = false
+		} else {
+			emptied = append(emptied, column)
+		}
+	}
+	p.former = slices.DeleteFunc(p.former, func(column int) bool { return slices.Contains(emptied, column) })
+	return emptied
 }
 
 // match plans for a row that stands for one of the query's records.
@@ -72,9 +122,9 @@ func (p *planner) match(row, record int) {
 func (p *planner) leave(row int) {
 	switch {
 	case p.mayDelete(row):
-		p.deletes = append(p.deletes,
-			grid.Change{Op: grid.Delete, Row: row, Record: grid.NoRecord, Old: p.tab.Row(row)})
-	case !p.records.spec.Mode.Clears || p.isTotal(row):
+		change := grid.Change{Op: grid.Delete, Row: row, Record: grid.NoRecord, Old: p.tab.Row(row)}
+		p.deletes = append(p.deletes, change)
+	case !p.records.spec.Mode.Clears:
 		return
 	default:
 		change, differs := p.rewrite(row, grid.Row{})
@@ -90,9 +140,9 @@ func (p *planner) leave(row int) {
 }
 
 // share saves the memory of a row that is just its record, as in a tab that nobody has rearranged.
-func (p *planner) share(row grid.Row, record int) grid.Row {
-	if row == p.records.rows[record] {
-		return p.records.rows[record]
+func (t *table) share(row grid.Row, record int) grid.Row {
+	if row == t.records.rows[record] {
+		return t.records.rows[record]
 	}
 	return row
 }
@@ -100,25 +150,29 @@ func (p *planner) share(row grid.Row, record int) grid.Row {
 // rewrite returns the change that makes a row's synced cells those of a record.
 func (p *planner) rewrite(row int, record grid.Row) (_ grid.Change, differs bool) {
 	change := grid.Change{Row: row, Old: p.tab.Row(row)}
-	p.have = change.Old.Cells(p.have, p.width())
+	p.have = change.Old.Cells(p.have, p.reach)
 	p.want = record.Cells(p.want, len(p.Columns))
-	for _, i := range p.byColumn {
-		if p.records.fields[i].identity {
-			continue // rewriting it would hide a misplaced write
+	for _, w := range p.written {
+		at := grid.Address{Row: row, Column: w.column}
+		have := p.have[w.column]
+		var want grid.Cell
+		format := have.Format
+		if w.field != absent {
+			want = p.want[w.field]
+			format = p.formatters[w.field].forOld(have.Format, want)
 		}
-		column := p.Columns[i]
-		have, want := p.have[column], p.want[i]
-		cell := have
+		if p.isUnderMerge(at, want) {
+			continue
+		}
 		if !have.Holds(want) {
-			change.Values = append(change.Values, column)
-			cell = want
-			cell.Noted = have.Noted
+			p.noteFormula(at, have, w.field)
+			change.Values = append(change.Values, w.column)
+			want.Noted = have.Noted
+			p.have[w.column] = want
 		}
-		cell.Format = p.formatters[i].forOld(have.Format, want)
-		if cell.Format != have.Format {
-			change.Formats = append(change.Formats, column)
+		if p.have[w.column].Format = format; format != have.Format {
+			change.Formats = append(change.Formats, w.column)
 		}
-		p.have[column] = cell
 	}
 	if change.Values == nil && change.Formats == nil {
 		return change, false
@@ -127,10 +181,79 @@ func (p *planner) rewrite(row int, record grid.Row) (_ grid.Change, differs bool
 	return change, true
 }
 
-// finish completes the plan. After the updates come the inserts, and then the deletes up the tab.
-func (p *planner) finish() *Diff {
+// noteFormula notes a formula that someone typed into a synced cell, which is about to be put right.
+func (p *planner) noteFormula(at grid.Address, have grid.Cell, field int) {
+	if have.Formula != "" && field != absent && !p.records.fields[field].hasFormulas {
+		p.formulas.Add(problem.Cell(at).Was(have))
+	}
+}
+
+// isUnderMerge reports whether a merge hides a cell, and notes the merge if it shows something else than it should.
+func (p *planner) isUnderMerge(at grid.Address, want grid.Cell) bool {
+	merge, isMerged := p.tab.MergeAt(at)
+	if !isMerged {
+		return false
+	}
+	if at == merge.Corner() {
+		p.mergeValues[merge] = want
+		return false
+	}
+	shown, isDecided := p.mergeValues[merge]
+	if !isDecided {
+		shown = p.tab.Row(merge.Top).At(merge.Left)
+	}
+	if at.Column != merge.Left {
+		shown = grid.Cell{} // what is merged across belongs to its first column
+	}
+	if !shown.Holds(want) && !p.merges.Has(merge) {
+		p.merges.Add(problem.Cells(merge))
+	}
+	return true
+}
+
+// planRows completes the changes. After the updates come the inserts, and then the deletes up the tab.
+func (p *planner) planRows() {
+	p.planTotals()
 	p.insert()
 	slices.Reverse(p.deletes)
 	p.diff.Plan.Changes = append(p.diff.Plan.Changes, p.deletes...)
-	return p.diff
+}
+
+func (p *planner) planClaims(tab Tab) {
+	plan := &p.diff.Plan
+	others := p.updateOthers(tab.Others)
+	claim := p.newClaim()
+	takesOver := p.records.spec.Adopt && others != nil
+	if isOutdated(tab.Claim, claim, len(plan.Changes) > 0) || takesOver {
+		plan.Claims = slices.Concat(others, []grid.Claim{claim})
+	}
+}
+
+// explain adds the problems that a person should know of, though the plan goes ahead.
+func (p *planner) explain() {
+	problems := &p.diff.Problems
+	problems.AddFor(p.doubled, problem.IdentifierDoubled)
+	problems.AddFor(p.formulas, problem.FormulasReplaced)
+	problems.AddFor(p.merges, problem.MergesInTheWay)
+	for _, column := range p.former {
+		if p.hasLeftUnasked(column) {
+			problems.Add(problem.ColumnLeft(layout.Displayed(p.tab.Row(p.Header).At(column)), column))
+		}
+	}
+	var spared, others problem.Sample
+	for row := p.Header + 1; row < p.layout.Second; row++ {
+		if !p.layout.Label(row).InDoubt {
+			continue
+		}
+		if p.records.spec.Mode.Keyed {
+			p.diff.Unmatched++
+		}
+		if example := problem.Row(row).Holding(p.tab.Row(row)); p.mayDelete(row) {
+			spared.Add(example)
+		} else {
+			others.Add(example)
+		}
+	}
+	problems.AddFor(spared, problem.RowsSpared)
+	problems.AddFor(others, problem.RowsInDoubt)
 }

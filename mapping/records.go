@@ -21,6 +21,8 @@ type Records struct {
 	converter  converter
 	fields     []field // the identifier's first
 	identifier identifier
+	columns    []string // of the result
+	withheld   []string // those that turned up unasked
 
 	rows   []grid.Row       // the cells of each record, in the order of fields
 	index  map[string]int32 // each identifier's place in rows
@@ -28,6 +30,7 @@ type Records struct {
 	buffer []grid.Cell
 
 	read      int
+	sieved    int // the rows that match none of the tab
 	rejects   problem.Sample
 	conflicts problem.Sample
 }
@@ -39,11 +42,14 @@ func NewRecords(spec Spec, zone *time.Location) *Records {
 
 // Columns matches the fields with the result's columns.
 func (r *Records) Columns(names []string) error {
-	fields, err := r.spec.resolve(names)
+	selected, err := r.spec.resolve(names)
 	if err != nil {
 		return err
 	}
+	fields := selected.fields
+	r.columns = names
 	r.fields = fields
+	r.withheld = selected.withheld
 	r.identifier = identifier{fields[:len(r.spec.Identifier)], r.spec.IgnoreCase, r.converter}
 	r.buffer = make([]grid.Cell, len(fields))
 	return nil
@@ -68,6 +74,8 @@ func (r *Records) Add(values []value.Value) {
 		r.rejects.Add(problem.ResultRow(r.read).Because("its identifier is empty"))
 	case r.wanted.passes(key):
 		r.keep(key, grid.NewRow(r.buffer...))
+	default:
+		r.sieved++
 	}
 }
 
@@ -128,8 +136,11 @@ func (r *Records) Headers() []string {
 // Cells returns a record's cells in the order of Headers.
 func (r *Records) Cells(record int) []grid.Cell { return r.rows[record].Cells(nil, len(r.fields)) }
 
-// Problems names the rows of the query that were rejected, or lost to another of the same identifier.
+// Problems names the columns and rows of the result that will not be written.
 func (r *Records) Problems() (problems problem.List) {
+	if r.withheld != nil {
+		problems.Add(problem.ColumnsWithheld(r.withheld))
+	}
 	problems.AddFor(r.rejects, problem.RowsRejected)
 	problems.AddFor(r.conflicts, problem.IdentifierConflict)
 	return problems

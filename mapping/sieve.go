@@ -4,6 +4,7 @@ import (
 	"maps"
 	"strings"
 
+	"sheetsync/mapping/layout"
 	"sheetsync/sink/grid"
 )
 
@@ -15,7 +16,7 @@ func (s sieve) passes(key string) bool {
 		return true
 	}
 	for i, part := range strings.SplitN(key, separator, len(s)) {
-		if !s[i][part] {
+		if !s[i][layout.Visible(part)] {
 			return false
 		}
 	}
@@ -29,7 +30,9 @@ func newSieve(id identifier, tab *grid.Snapshot, columns []int) sieve {
 		for _, row := range tab.Rows {
 			// The values still to come may turn out to be dates or not.
 			for _, guess := range []field{{}, {hasDates: true}} {
-				s[part][id.fold(id.read(&guess, row.At(columns[part])))] = true
+				for _, text := range id.readings(&guess, row.At(columns[part])) {
+					s[part][text] = true
+				}
 			}
 		}
 	}
@@ -50,6 +53,8 @@ func (r *Records) Narrow(tab Tab) error {
 	for _, row := range rows {
 		if key := r.identifier.ofRecord(row.Cells(r.buffer, len(r.fields))); r.wanted.passes(key) {
 			r.keep(key, row)
+		} else {
+			r.sieved++
 		}
 	}
 	return nil

@@ -46,12 +46,23 @@ type Spec struct {
 	Identifier []string
 	Fields     []Field // none means every column, under its own name
 
+	AllColumns        bool // the columns that Fields does not list come too
+	Exclude           []string
+	ExcludesByDefault bool        // Exclude is for many syncs, so that a result need not have its columns
+	AddsColumns       bool        // also those that turn up unasked
+	SQL               string      // the sync's own, if it has any
+	Precedent         *grid.Claim // which says what columns the sync has had; nil on its first run
+
 	Start      grid.Address
 	NoHeader   bool
 	AsListed   bool // keep the fields in their order
 	LastWins   bool // rows that share an identifier are expected
 	IgnoreCase bool
 	ParseText  bool
-	MaxDelete  Limit
-	Adopt      bool // accept the tab's headers as they are
+
+	MinRows   int
+	Allow     []Allowance
+	Force     bool // pass the guards
+	MaxDelete Limit
+	Adopt     bool // accept the tab's headers as they are
 }

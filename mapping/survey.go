@@ -11,7 +11,7 @@ type Standing uint8
 // The standings.
 const (
 	Surrounding Standing = iota // it is no record, and the sync never writes it
-	Total                       // likewise, and it sums up records
+	Below                       // likewise, and it stands under the table
 	Kept                        // it is a record that the sync leaves as it is
 	Synced                      // it is a record whose synced cells the sync decides
 	Dispensable                 // it is one that the sync would delete or write anew, with nothing of people's in it
@@ -32,19 +32,21 @@ type Survey struct {
 	Decides func(key string) bool
 }
 
-// NewSurvey surveys a tab in which the table's place is known.
-func NewSurvey(records *Records, tab *grid.Snapshot, place Place) Survey {
-	t := &table{Place: place, records: records, tab: tab}
-	t.findEnd()
+// Survey surveys the tab at a later moment, at which the table's place is known.
+func (d *Diff) Survey(tab *grid.Snapshot, place Place) Survey {
+	t := &table{Place: place, records: d.table.records, tab: tab, claim: d.table.claim, aliases: d.table.aliases}
+	t.findFormer(nil)
+	t.matchRows()
+	t.readLayout()
 	survey := Survey{
 		Place:    place,
-		Mode:     records.spec.Mode,
-		NoHeader: records.spec.NoHeader,
-		Parts:    len(records.identifier.parts),
-		End:      t.end,
+		Mode:     t.records.spec.Mode,
+		NoHeader: t.records.spec.NoHeader,
+		Parts:    t.parts(),
+		End:      t.layout.End,
 		Rows:     make([]Standing, len(tab.Rows)),
-		Key:      records.identifier.ofRow,
-		Decides:  records.decides,
+		Key:      t.keyIn,
+		Decides:  t.records.decides,
 	}
 	for row := place.Header + 1; row < len(tab.Rows); row++ {
 		survey.Rows[row] = t.standing(row)
@@ -61,21 +63,29 @@ func (s Survey) Standing(row int) Standing {
 }
 
 func (t *table) standing(row int) Standing {
-	mode := t.records.spec.Mode
-	key := t.key(row)
-	_, known := t.records.index[key]
-	switch {
-	case row >= t.end && layout.IsTotal(t.tab.Row(row).Cells(nil, 0), row):
-		return Total
-	case row >= t.end, mode.Keyed && key == "":
+	switch label := t.layout.Label(row); {
+	case row >= t.layout.End && (label.Role == layout.Total || label.Role == layout.Below):
+		return Below
+	case !label.IsRecord():
 		return Surrounding
-	case !known && t.mayDelete(row):
+	case t.matches[row] == unmatched && t.mayDelete(row) && !t.hasPeoplesFormula(row):
 		return Dispensable
-	case mode.Positional(), t.records.decides(key):
+	case t.records.spec.Mode.Positional(), t.records.decides(t.key(row)):
 		return Synced
 	default:
 		return Kept
 	}
+}
+
+// hasPeoplesFormula reports whether a synced cell holds a formula that the sync did not write.
+// It may be a total's, whose text in a snapshot has not followed the rows that were deleted since.
+func (t *table) hasPeoplesFormula(row int) bool {
+	for i, cell := range t.synced(t.tab.Row(row)) {
+		if cell.Formula != "" && !t.records.fields[i].hasFormulas {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *Records) decides(key string) bool {

@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"cmp"
 	"slices"
 
 	"sheetsync/mapping/layout"
@@ -11,7 +12,8 @@ import (
 // Tab is a tab as a run has read it.
 type Tab struct {
 	*grid.Snapshot
-	Claim *grid.Claim // the sync's own, or nil
+	Claim  *grid.Claim  // the sync's own, or nil
+	Others []grid.Claim // those of other syncs
 }
 
 // Place is where a sync's table stands in a tab.
@@ -26,9 +28,18 @@ type table struct {
 	Place
 	records *Records
 	tab     *grid.Snapshot
+	claim   *grid.Claim
 	added   []int // the fields whose headers are yet to be written
-	end     int   // the row under the last record
+	former  []int // the columns that the sync once wrote
+
+	aliases map[string]string // for keys of the tab that only look like the query's
+	matches []int32           // for each row, the query's record, or rejected, or unmatched
+	layout  *layout.Table
+	odd     []string // what oddRows has found
 }
+
+// unmatched stands for a row whose identifier the query does not return.
+const unmatched = -2
 
 // locate finds the table in a tab, and gives new fields their columns.
 func locate(records *Records, tab Tab) (*table, error) {
@@ -40,8 +51,11 @@ func locate(records *Records, tab Tab) (*table, error) {
 	if last := slices.Max(t.Columns); last >= grid.MaxColumns {
 		return nil, problem.TooWide(last + 1)
 	}
-	t.findEnd()
-	return t, t.checkOwnership(tab.Claim)
+	t.findFormer(tab.Others)
+	t.matchRows()
+	t.matchLookAlikes()
+	t.readLayout()
+	return t, t.checkOwnership(tab.Others)
 }
 
 // CheckHeader fails if the top of a tab shows that a run would.
@@ -73,44 +87,52 @@ func (t *table) placeNewFields() {
 	}
 }
 
-// findEnd finds the row under the last record. What follows is the footer.
-func (t *table) findEnd() {
-	t.end = max(len(t.tab.Rows), t.Header+1)
-	for t.end > t.Header+1 && t.isFooter(t.end-1) {
-		t.end--
+func (t *table) matchRows() {
+	t.matches = slices.Repeat([]int32{unmatched}, len(t.tab.Rows))
+	for row := t.Header + 1; row < len(t.tab.Rows) && t.records.spec.Mode.Keyed; row++ {
+		if record, isKnown := t.records.index[t.key(row)]; isKnown {
+			t.matches[row] = record
+		}
 	}
 }
 
-func (t *table) isFooter(row int) bool {
-	if t.records.spec.Mode.Keyed {
-		key := t.key(row)
-		if _, known := t.records.index[key]; known || key == "" {
-			return !known
+// key returns the key of one of the tab's rows. An identifier that is merged down is each of its rows'.
+func (t *table) key(row int) string {
+	cells := t.tab.Row(row)
+	for _, column := range t.Columns[:t.parts()] {
+		if merge, isMerged := t.tab.MergeAt(grid.Address{Row: row, Column: column}); isMerged && merge.Left == column {
+			cells = cells.With(column, t.tab.Row(merge.Top).At(column))
 		}
 	}
-	cells := t.synced(t.tab.Row(row))
-	isBlank := true
-	for i, cell := range cells {
-		if cell.Formula != "" && !t.records.fields[i].hasFormulas {
-			return true
-		}
-		isBlank = isBlank && cell.IsBlank()
-	}
-	// Where another sync owns the column that is summed up, the sum is the only one in its column.
-	beside := t.tab.Row(row).Cells(nil, 0)
-	for column := range beside {
-		if beside[column].Formula != "" && t.tab.Row(row-1).At(column).Formula != "" {
-			beside[column] = grid.Cell{}
-		}
-	}
-	return isBlank || layout.IsTotal(cells, row) || row-1 > t.Header && layout.IsTotal(beside, row)
+	return t.keyIn(cells, t.Columns)
 }
 
-// key returns the key of one of the tab's rows.
-func (t *table) key(row int) string { return t.records.identifier.ofRow(t.tab.Row(row), t.Columns) }
+// keyIn returns the key of a row whose identifier stands in the first of the columns.
+func (t *table) keyIn(row grid.Row, columns []int) string {
+	key := t.records.identifier.ofRow(row, columns)
+	return cmp.Or(t.aliases[key], key)
+}
 
-// width is how many columns a row must have to hold every field.
-func (t *table) width() int { return slices.Max(t.Columns) + 1 }
+// parts is how many of the columns are the identifier's.
+func (t *table) parts() int { return len(t.records.identifier.parts) }
+
+// width is how many columns a row must have to hold every synced one.
+func (t *table) width() int { return max(slices.Max(t.Columns)+1, grid.Reach(t.former)) }
+
+// existingColumns returns the columns of the fields that have a header.
+func (t *table) existingColumns() (columns []int) {
+	for i, column := range t.Columns {
+		if column != absent && !slices.Contains(t.added, i) {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// isSynced reports whether the sync writes a column, or once did.
+func (t *table) isSynced(column int) bool {
+	return slices.Contains(t.Columns, column) || slices.Contains(t.former, column)
+}
 
 // synced returns a row's cells in the order of the fields.
 func (t *table) synced(row grid.Row) []grid.Cell {
@@ -126,12 +148,10 @@ func (t *table) synced(row grid.Row) []grid.Cell {
 func (t *table) keyColumns() []int {
 	columns := t.Columns
 	if t.records.spec.Mode.Keyed {
-		columns = columns[:len(t.records.identifier.parts)]
+		columns = columns[:t.parts()]
 	}
 	return slices.Sorted(slices.Values(columns))
 }
-
-func (t *table) isTotal(row int) bool { return layout.IsTotal(t.synced(t.tab.Row(row)), row) }
 
 // mayDelete reports whether a row that has left the query can go, with nothing of people's in it.
 func (t *table) mayDelete(row int) bool {
@@ -140,15 +160,17 @@ func (t *table) mayDelete(row int) bool {
 	}
 	_, isTyped := t.typedBeside(row, 0)
 	isNoted := slices.ContainsFunc(t.tab.Row(row).Cells(nil, 0), func(cell grid.Cell) bool { return cell.Noted })
-	return !isTyped && !isNoted && !t.isTotal(row)
+	return !isTyped && !isNoted
 }
 
 // typedBeside returns the first of people's columns, from left on, in which someone typed.
 func (t *table) typedBeside(row, left int) (int, bool) {
 	var buffer [32]grid.Cell
 	cells := t.tab.Row(row).Cells(buffer[:], t.width())
-	for _, column := range t.Columns {
-		cells[column] = grid.Cell{}
+	for _, columns := range [][]int{t.Columns, t.former} {
+		for _, column := range columns {
+			cells[column] = grid.Cell{}
+		}
 	}
 	beside := slices.IndexFunc(cells[min(left, len(cells)):], grid.Cell.IsTyped)
 	return left + beside, beside >= 0

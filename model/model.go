@@ -39,6 +39,7 @@ type Engine struct {
 	Syntax      Syntax
 	Open        func(*url.URL, Settings) (Source, error) // without connecting
 	LongestName int                                      // of a table or column, in bytes; 0 if it has no Loader
+	Schema      func(*url.URL) string                    // where a table is that names none; nil if it has no Loader
 }
 
 // CanLoad reports whether imports can write to this kind of warehouse.

@@ -10,6 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"google.golang.org/api/sheets/v4"
 
 	"sheetsync/sink/grid"
@@ -19,8 +22,8 @@ const (
 	propertyFields = "properties(sheetId,title,sheetType,gridProperties(rowCount,columnCount,frozenRowCount))"
 	metadataFields = "developerMetadata(metadataId,metadataKey,metadataValue)"
 	lockFields     = "protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit)"
-	tabFields      = propertyFields + "," + metadataFields + "," + lockFields + ",basicFilter(range)"
-	bookFields     = "properties(title,timeZone),developerMetadata(metadataId),sheets(" + tabFields + ")"
+	tabFields      = propertyFields + "," + metadataFields + "," + lockFields + ",basicFilter(range),merges"
+	bookFields     = "properties(title,timeZone,locale),developerMetadata(metadataId),sheets(" + tabFields + ")"
 )
 
 // Book is a spreadsheet's properties at the moment that it was opened.
@@ -36,18 +39,17 @@ type Book struct {
 
 // Tab is one tab of a Book. Reads and writes keep it up to date.
 type Tab struct {
-	ID      int64
-	Title   string
+	ID int64
+	grid.Properties
 	Size    grid.Size
 	IsGrid  bool // and not a chart or a connected sheet
 	Missing bool // its first batch will make it
-	Locks   []grid.Lock
 
 	book     *Book
-	frozen   int
 	filtered bool
 	metadata metadata
-	reserved int // rows whose room the next batch must prove
+	resized  bool // someone else has added or deleted rows
+	reserved int  // rows whose room the next batch must prove
 }
 
 // Open reads a spreadsheet's properties: its tabs, time zone and markers.
@@ -68,8 +70,11 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 	}
 	entries := found.DeveloperMetadata
 	for _, sheet := range found.Sheets {
-		tab := &Tab{book: book, filtered: sheet.BasicFilter != nil, Locks: locksOf(sheet.ProtectedRanges)}
+		tab := &Tab{book: book, filtered: sheet.BasicFilter != nil}
+		tab.Locks = locksOf(sheet.ProtectedRanges)
+		tab.DecimalComma = hasDecimalComma(properties.Locale)
 		tab.update(sheet.Properties)
+		tab.Merges = mergesOf(sheet.Merges, tab.Size)
 		tab.metadata = parseMetadata(tab.ID, sheet.DeveloperMetadata)
 		book.Tabs = append(book.Tabs, tab)
 		entries = append(entries, sheet.DeveloperMetadata...)
@@ -82,6 +87,10 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 
 // Unmade stands in a dry run for a spreadsheet that a real run would create.
 func (s *Session) Unmade() *Book { return &Book{Zone: time.UTC, session: s} }
+
+func hasDecimalComma(locale string) bool {
+	return strings.Contains(message.NewPrinter(language.Make(locale)).Sprint(0.5), ",")
+}
 
 // parseZone reads a zone's name, or the GMT-07:00 that Google gives for one that it has no name for.
 func parseZone(name string) (*time.Location, error) {
@@ -99,7 +108,21 @@ func (t *Tab) update(properties *sheets.SheetProperties) {
 	t.Missing = false
 	t.IsGrid = properties.GridProperties != nil && cmp.Or(properties.SheetType, "GRID") == "GRID"
 	t.Size = grid.Size{Rows: int(size.RowCount), Columns: int(size.ColumnCount)}
-	t.frozen = int(size.FrozenRowCount)
+	t.Frozen = int(size.FrozenRowCount)
+}
+
+// observe takes the properties that a reply shows.
+func (t *Tab) observe(properties *sheets.SheetProperties) {
+	expected := t.Size
+	t.update(properties)
+	t.resized = t.resized || t.Size != expected
+}
+
+// WasResized reports whether anyone else has changed the tab's size since it was last asked.
+func (t *Tab) WasResized() bool {
+	resized := t.resized
+	t.resized = false
+	return resized
 }
 
 // Find returns the first tab that fits, or nil.
@@ -137,14 +160,17 @@ func (b *Book) Titles() []string {
 // NewTab returns a tab that does not exist yet.
 func (b *Book) NewTab(title string, size grid.Size) *Tab {
 	return &Tab{
-		ID:      1 + rand.Int64N(math.MaxInt32),
-		Title:   strings.TrimSpace(title),
-		Size:    size,
-		IsGrid:  true,
-		Missing: true,
-		book:    b,
+		ID:         1 + rand.Int64N(math.MaxInt32),
+		Properties: grid.Properties{Title: strings.TrimSpace(title)},
+		Size:       size,
+		IsGrid:     true,
+		Missing:    true,
+		book:       b,
 	}
 }
+
+// Blank returns a snapshot of the tab without any of its cells.
+func (t *Tab) Blank() *grid.Snapshot { return &grid.Snapshot{Size: t.Size, Properties: t.Properties} }
 
 // URL is the spreadsheet's link.
 func (b *Book) URL() string { return "https://docs.google.com/spreadsheets/d/" + b.ID + "/edit" }

@@ -22,14 +22,13 @@ const (
 type encoder struct {
 	filtered bool // a filter is on, and repeatCell would skip the rows that it hides
 	bytes    int
-	columns  int // how many the grid must have
+	extent
 
-	inserts, deletes []span
-	blocks           []*block
-	paints           []*paint
-	openBlocks       map[blockShape]*block
-	openPaints       map[int]*paint // by column
-	cells            []grid.Cell
+	blocks     []*block
+	paints     []*paint
+	openBlocks map[blockShape]*block
+	openPaints map[int]*paint // by column
+	cells      []grid.Cell
 }
 
 // span is the rows from top up to bottom.
@@ -59,19 +58,7 @@ func newEncoder(t *Tab) *encoder {
 }
 
 func (e *encoder) add(change grid.Change) {
-	switch last := len(e.deletes) - 1; {
-	case change.Op == grid.Insert && len(e.inserts) > 0 && e.inserts[len(e.inserts)-1].bottom == change.Row:
-		e.inserts[len(e.inserts)-1].bottom++
-	case change.Op == grid.Insert:
-		e.inserts = append(e.inserts, span{change.Row, change.Row + 1})
-		e.bytes += requestBytes
-	case change.Op == grid.Delete && last >= 0 && e.deletes[last].top == change.Row+1:
-		e.deletes[last].top--
-	case change.Op == grid.Delete:
-		e.deletes = append(e.deletes, span{change.Row, change.Row + 1})
-		e.bytes += requestBytes
-	}
-	e.columns = max(e.columns, grid.Reach(change.Values), grid.Reach(change.Formats))
+	e.extent.add(change)
 	e.cells = change.New.Cells(e.cells, e.columns)
 	e.addRuns(valueField, change.Row, change.Values, appendValue)
 	if e.filtered {

@@ -79,15 +79,12 @@ func (s *Session) classify(ctx context.Context, err error, kind *pacer, scope au
 
 func (s *Session) answerFailure(answer *googleapi.Error) error {
 	code := answer.Code
-	isOffGrid := mentions(answer, "exceeds grid limits", "after last row", "beyond the last", "less than the grid size")
 	switch {
 	case code == http.StatusTooManyRequests || mentions(answer, "ateLimitExceeded"):
 		const advice = "if other programs share it, lower google.requests_per_minute"
 		return &failure{unsent, fmt.Errorf("the quota is used up (%s); %s", summary(answer), advice)}
 	case code == http.StatusConflict || code == http.StatusRequestTimeout || code >= 500:
 		return &failure{unknown, fmt.Errorf("the server answered %s", summary(answer))}
-	case code == http.StatusBadRequest && isOffGrid:
-		return &failure{invalid, fmt.Errorf("%w: %s", ErrMoved, summary(answer))}
 	}
 	cause, next := s.explain(answer)
 	err := fmt.Errorf("%s (%s); %s", cause, summary(answer), next)

@@ -104,6 +104,15 @@ func (t *Tab) Claim(sync string) *grid.Claim {
 	return nil
 }
 
+// Claims returns what every sync remembers in this tab.
+func (t *Tab) Claims() []grid.Claim {
+	claims := make([]grid.Claim, len(t.metadata.claims))
+	for i, stored := range t.metadata.claims {
+		claims[i] = stored.Claim
+	}
+	return claims
+}
+
 func (t *Tab) nextMarker() marker {
 	number := t.Sequence() + 1
 	for t.book.usedIDs[markerID(t.ID, number)] {
@@ -121,8 +130,8 @@ func (t *Tab) mark(m marker) *sheets.Request {
 	return t.store(m.id, markerKey, fmt.Sprintf("%d %d %s", t.ID, m.number, m.token))
 }
 
-// upkeep returns the requests that store a marker and any claim, and prune what they outdate.
-func (t *Tab) upkeep(m marker, claim *grid.Claim) ([]*sheets.Request, error) {
+// upkeep returns the requests that store a marker and any claims, and prune what they outdate.
+func (t *Tab) upkeep(m marker, claims []grid.Claim) ([]*sheets.Request, error) {
 	stale := slices.Clone(t.metadata.foreign)
 	for _, old := range t.metadata.markers {
 		if m.outdates(old) {
@@ -130,7 +139,7 @@ func (t *Tab) upkeep(m marker, claim *grid.Claim) ([]*sheets.Request, error) {
 		}
 	}
 	for _, old := range t.metadata.claims {
-		if claim != nil && old.Sync == claim.Sync {
+		if slices.ContainsFunc(claims, func(claim grid.Claim) bool { return claim.Sync == old.Sync }) {
 			stale = append(stale, old.id)
 		}
 	}
@@ -142,11 +151,16 @@ func (t *Tab) upkeep(m marker, claim *grid.Claim) ([]*sheets.Request, error) {
 			DataFilter: &sheets.DataFilter{DeveloperMetadataLookup: lookup},
 		}})
 	}
-	if claim == nil {
-		return requests, nil
+	for _, claim := range claims {
+		stored, err := json.Marshal(storedClaim{TabID: t.ID, Claim: claim})
+		if err != nil {
+			return nil, err
+		}
+		if len(claim.Headers) > 0 {
+			requests = append(requests, t.store(0, claimKey, string(stored)))
+		}
 	}
-	stored, err := json.Marshal(storedClaim{TabID: t.ID, Claim: *claim})
-	return append(requests, t.store(0, claimKey, string(stored))), err
+	return requests, nil
 }
 
 // applied notes that the batch with the latest marker has applied, and its upkeep with it.

@@ -62,7 +62,7 @@ func (t *Tab) Read(ctx context.Context, reading Reading) (grid.View, error) {
 	case parseMetadata(t.ID, sheet.Metadata).sequence() > t.Sequence():
 		return nil, ErrRival
 	}
-	t.update(sheet.Properties)
+	t.observe(sheet.Properties)
 	return sheet.view(), nil
 }
 

@@ -56,3 +56,13 @@ func areaOf(r *sheets.GridRange) grid.Area {
 		Left: int(r.StartColumnIndex), Right: end(r.EndColumnIndex),
 	}
 }
+
+func mergesOf(ranges []*sheets.GridRange, size grid.Size) grid.Merges {
+	areas := make([]grid.Area, len(ranges))
+	for i, r := range ranges {
+		areas[i] = areaOf(r)
+		areas[i].Bottom = min(areas[i].Bottom, size.Rows)
+		areas[i].Right = min(areas[i].Right, size.Columns)
+	}
+	return grid.NewMerges(areas...)
+}

@@ -40,18 +40,18 @@ func (t *Tab) Send(ctx context.Context, batch Batch) (grid.View, error) {
 	call := batchUpdate(t.book.ID, "updatedSpreadsheet(sheets("+Entered.fields()+"))")
 	switch err := s.try(ctx, turn, exchange{body: body, decode: seen.decode}, call); {
 	case hasOutcome(err, unknown):
-		return nil, t.settle(ctx, m, err)
+		return nil, t.settle(ctx, batch.Plan, m, err)
 	case hasOutcome(err, invalid):
-		return nil, t.inquire(ctx, m, err)
+		return nil, t.inquire(ctx, batch.Plan, m, err)
 	case err != nil:
 		return nil, err
 	}
-	t.applied(m)
+	t.applied(batch.Plan, m)
 	sheet, found := seen.sheet(t.ID)
 	if !found {
 		return nil, nil
 	}
-	t.update(sheet.Properties)
+	t.observe(sheet.Properties)
 	return sheet.view(), nil
 }
 
@@ -59,7 +59,7 @@ func (t *Tab) prepare(batch Batch, m marker, waited bool) (body []byte, err erro
 	if err := batch.Ready(waited); err != nil {
 		return nil, err
 	}
-	metadata, err := t.upkeep(m, batch.Plan.Claim)
+	metadata, err := t.upkeep(m, batch.Plan.Claims)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,8 @@ func (t *Tab) prepare(batch Batch, m marker, waited bool) (body []byte, err erro
 	return t.encode(batch.Plan, metadata, append([]grid.Area{}, batch.Reply...))
 }
 
-func (t *Tab) applied(m marker) {
+func (t *Tab) applied(batch grid.Plan, m marker) {
+	t.Size = t.sizeAfter(batch)
 	t.metadata.applied(m)
 	t.Missing = false
 	t.reserved = 0
@@ -75,7 +76,7 @@ func (t *Tab) applied(m marker) {
 
 // settle decides a write whose outcome is unknown, by sending its marker alone.
 // Either that applies, and the write never can, or a marker got there first.
-func (t *Tab) settle(ctx context.Context, m marker, sendErr error) error {
+func (t *Tab) settle(ctx context.Context, batch grid.Plan, m marker, sendErr error) error {
 	if !t.Missing {
 		void := marker{m.id, m.number, voidToken}
 		err := t.sendRepeatedly(ctx, grid.Plan{}, t.mark(void))
@@ -87,11 +88,11 @@ func (t *Tab) settle(ctx context.Context, m marker, sendErr error) error {
 			return unsettled(sendErr, err)
 		}
 	}
-	return t.inquire(ctx, m, sendErr)
+	return t.inquire(ctx, batch, m, sendErr)
 }
 
 // inquire reads whose marker took m's place, and returns nil if it was m itself.
-func (t *Tab) inquire(ctx context.Context, m marker, sendErr error) error {
+func (t *Tab) inquire(ctx context.Context, batch grid.Plan, m marker, sendErr error) error {
 	later, err := t.book.session.Open(ctx, t.book.ID)
 	switch {
 	case err != nil && IsTransient(sendErr):
@@ -109,10 +110,11 @@ func (t *Tab) inquire(ctx context.Context, m marker, sendErr error) error {
 	wasUnknown := IsTransient(sendErr)
 	switch {
 	case isTaken && markers[i] == m:
-		t.applied(m)
+		t.applied(batch, m)
+		t.resized = t.resized || now.Size != t.Size
 		t.Title = now.Title
 		t.Size = now.Size
-		t.frozen = now.frozen
+		t.Frozen = now.Frozen
 		return nil
 	case isTaken && wasUnknown && now.Sequence() >= m.number+keptMarkers:
 		return unsettled(sendErr, fmt.Errorf("other runs have written %d times since", now.Sequence()-m.number))

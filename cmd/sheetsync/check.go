@@ -36,10 +36,13 @@ func (a *app) check(ctx context.Context, names []string, offline bool) error {
 		return err
 	}
 	inFile, _ := errors.AsType[config.Problems](err)
-	log, _ := a.narrate()
-	runner := job.NewRunner(file, job.Options{DryRun: true, Log: log})
-	defer runner.Close()
-	problems := append(append(config.Problems{}, inFile...), runner.Check(ctx, jobs, offline)...).Sorted()
+	problems := append(config.Problems{}, inFile...)
+	if !offline {
+		log, _ := a.narrate()
+		runner := job.NewRunner(file, job.Options{DryRun: true, Log: log})
+		defer runner.Close()
+		problems = append(problems, runner.Check(ctx, jobs)...).Sorted()
+	}
 
 	checked := make([]checkedJob, len(jobs))
 	for i, j := range jobs {

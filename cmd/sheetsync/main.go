@@ -65,9 +65,9 @@ func execute(ctx context.Context, args []string) int {
 type app struct {
 	out, err *terminal
 
-	config, listen, probe    string
-	vars                     []string
-	json, now, dryRun, adopt bool
+	config, listen, probe           string
+	vars                            []string
+	json, now, dryRun, adopt, force bool
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -90,8 +90,8 @@ func (a *app) rootCommand() *cobra.Command {
 				return probe(cmd.Context(), a.probe)
 			case a.now:
 				return a.runNow(cmd.Context(), names)
-			case a.dryRun || a.adopt:
-				return errors.New("--dry-run and --adopt are for a single run; add --now")
+			case a.dryRun || a.adopt || a.force:
+				return errors.New("--dry-run, --adopt and --force are for a single run; add --now")
 			default:
 				return a.runWorker(cmd.Context(), names)
 			}
@@ -108,6 +108,7 @@ func (a *app) rootCommand() *cobra.Command {
 	own.BoolVar(&a.now, "now", false, "run the jobs once, and exit")
 	own.BoolVar(&a.dryRun, "dry-run", false, "with --now: show what would change, and write nothing")
 	own.BoolVar(&a.adopt, "adopt", false, "with --now: accept the named jobs' headers and tables as they are")
+	own.BoolVar(&a.force, "force", false, "with --now: let the named jobs pass their guards, once")
 	own.StringVar(&a.listen, "listen", "", "serve /healthz, /metrics and a status page at `ADDR`")
 	own.StringVar(&a.probe, "probe", "", "exit with 0 if the worker that listens at `ADDR` is healthy")
 	return root

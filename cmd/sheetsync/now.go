@@ -17,6 +17,9 @@ func (a *app) runNow(ctx context.Context, names []string) error {
 	if a.adopt && len(names) == 0 && len(file.Jobs()) > 1 {
 		return errors.New("--adopt overrides a safeguard, so name the jobs that it is for")
 	}
+	if a.force && len(names) == 0 {
+		return errors.New("--force passes every guard, so name the jobs that it is for")
+	}
 	log, progress := a.narrate()
 	watcher, stop, err := a.watch(ctx, log)
 	if err != nil {
@@ -25,7 +28,8 @@ func (a *app) runNow(ctx context.Context, names []string) error {
 	defer stop()
 	watcher.Scheduled(file, jobs, nil)
 
-	runner := job.NewRunner(file, job.Options{DryRun: a.dryRun, Adopt: a.adopt, Log: log, Progress: progress})
+	options := job.Options{DryRun: a.dryRun, Adopt: a.adopt, Force: a.force, Log: log, Progress: progress}
+	runner := job.NewRunner(file, options)
 	defer runner.Close()
 	reports := runner.RunAll(ctx, jobs)
 	for _, report := range reports {

@@ -15,7 +15,7 @@ var statusStyles = map[job.Status]style{job.OK: green, job.Partial: yellow, job.
 
 func (t *terminal) printReport(report job.Report, dryRun bool) {
 	summary := summarize(report)
-	if dryRun && report.Status != job.Failed {
+	if dryRun && (report.Status != job.Failed || report.Plan != nil) {
 		summary = "dry run, nothing written; " + summary
 	}
 	t.printLine(styled{bold, report.Name}, styled{plain, "  "},

@@ -58,6 +58,11 @@ Sync:
   vars: Values for {{name}} in the query, tab and spreadsheet. --var overrides them.
   mode: How rows are written. Default upsert.
   fields: "Header: column. Default: every column, under its own name."
+  all_columns: True brings the columns that fields does not list too.
+  exclude: Columns of the query to leave out.
+  new_columns: Add publishes columns that turn up through * or a table, on a tab that is already synced. Default hold.
+  min_rows: The fewest rows that a run may sync. Default 0.
+  allow: "Guards to turn off: emptying, twins."
   start: The header's first cell. What stands above or left of it is not content. Default A1.
   header: False writes and looks for no header, in append and overwrite. Default true.
   order: The order of new columns, after the identifier. Default alphabetical.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -51,6 +52,7 @@ func (d *decoder) check() {
 		if job.Sync != nil {
 			d.checkQuery(job.Sync, manifest)
 			d.checkSync(job.Sync)
+			d.checkFields(job.Sync)
 		} else {
 			d.checkImport(job.Import)
 		}
@@ -62,6 +64,7 @@ func (d *decoder) check() {
 			return isOwn && !isOfTiming || strings.HasPrefix(p.Key+".", "warehouses."+job.Warehouse+".")
 		})
 	}
+	d.checkFights(time.Now())
 	f.Google.broken = slices.ContainsFunc(d.problems,
 		func(p Problem) bool { return strings.HasPrefix(p.Key+".", "google.") })
 	f.collectSecrets()
@@ -212,6 +215,16 @@ func (d *decoder) checkSync(s *Sync) {
 	if s.Create && s.sets("create") && !s.has("spreadsheet_name") {
 		d.refuse(at, "create", "it goes with spreadsheet_name; a missing tab is made without it")
 	}
+}
+
+func (d *decoder) checkFields(s *Sync) {
+	isExcluded := func(column string) bool {
+		return slices.ContainsFunc(s.Exclude,
+			func(name string) bool { return layout.LooseKey(name) == layout.LooseKey(column) })
+	}
+	if i := slices.IndexFunc(s.Spec("").Identifier, isExcluded); i >= 0 {
+		d.refuse(&s.Place, "exclude", "%q is the identifier, which the tab must have", s.Identifier[i])
+	}
 	headers := map[string]string{}
 	for _, field := range InOrder(s.Fields) {
 		key := layout.HeaderKey(field.Name)
@@ -220,6 +233,8 @@ func (d *decoder) checkSync(s *Sync) {
 			d.refuse(&field.Place, "", "a header cannot be blank")
 		case taken:
 			d.refuse(&field.Place, "", "in a tab this is the same header as %q; rename one", other)
+		case isExcluded(cmp.Or(field.From, field.Name)):
+			d.refuse(&field.Place, "", "exclude leaves this column out; take it out of one of the two")
 		}
 		headers[key] = field.Name
 	}

@@ -108,6 +108,14 @@ func (s *Sync) Spec(tab string) mapping.Spec {
 		IgnoreCase: s.IgnoreCase,
 		ParseText:  s.ParseText,
 		MaxDelete:  s.MaxDelete,
+		MinRows:    s.MinRows,
+		Allow:      s.Allow,
+		SQL:        s.Query,
+
+		AllColumns:        s.AllColumns,
+		Exclude:           s.Exclude,
+		ExcludesByDefault: !s.sets("exclude"),
+		AddsColumns:       s.NewColumns == "add",
 	}
 	if s.Missing == "clear" && spec.Mode.KeepsLeavers() {
 		spec.Mode.Clears = true
@@ -116,15 +124,9 @@ func (s *Sync) Spec(tab string) mapping.Spec {
 		spec.Identifier = s.Identifier
 	}
 	for _, field := range InOrder(s.Fields) {
-		spec.Fields = append(
-			spec.Fields,
-			mapping.Field{
-				Header: field.Name,
-				From:   cmp.Or(field.From, field.Name),
-				Format: field.Format,
-				Type:   field.Type,
-			},
-		)
+		from := cmp.Or(field.From, field.Name)
+		spec.Fields = append(spec.Fields,
+			mapping.Field{Header: field.Name, From: from, Format: field.Format, Type: field.Type})
 	}
 	return spec
 }

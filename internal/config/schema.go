@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"reflect"
 
+	"sheetsync/mapping"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/invopop/jsonschema"
@@ -66,6 +68,12 @@ func scalarSchema(t reflect.Type) *jsonschema.Schema {
 		return text
 	case *Names:
 		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{text, {Type: "array", Items: text}}}
+	case *Allowances:
+		one := &jsonschema.Schema{}
+		for _, choice := range mapping.Allowance("").Choices() {
+			one.Enum = append(one.Enum, choice)
+		}
+		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{one, {Type: "array", Items: one}}}
 	case *bool:
 		return orVariable(&jsonschema.Schema{Type: "boolean"})
 	case *int:

@@ -107,6 +107,11 @@ type Sync struct {
 	Vars         map[string]*Var   `yaml:"vars"`
 	Mode         mapping.ModeName  `yaml:"mode"`
 	Fields       map[string]*Field `yaml:"fields"`
+	AllColumns   bool              `yaml:"all_columns"`
+	Exclude      Names             `yaml:"exclude"`
+	NewColumns   newColumns        `yaml:"new_columns"`
+	MinRows      int               `yaml:"min_rows" least:"0"`
+	Allow        Allowances        `yaml:"allow"`
 	Start        grid.Address      `yaml:"start"`
 	Header       bool              `yaml:"header"`
 	Order        order             `yaml:"order"`
@@ -117,6 +122,9 @@ type Sync struct {
 	Stamp        Cell              `yaml:"stamp"`
 	Create       bool              `yaml:"create"`
 }
+
+// Allowances are the guards that a sync turns off: one, or a list.
+type Allowances []mapping.Allowance
 
 // Field maps a column of the query to a header.
 type Field struct {
@@ -161,6 +169,7 @@ type Naming struct {
 }
 
 type (
+	newColumns string
 	order      string
 	duplicates string
 	missing    string
@@ -168,6 +177,7 @@ type (
 	style      string
 )
 
+func (newColumns) Choices() []string { return []string{"hold", "add"} }
 func (order) Choices() []string      { return []string{"alphabetical", "as_listed"} }
 func (duplicates) Choices() []string { return []string{"report", "last"} }
 func (missing) Choices() []string    { return []string{"keep", "clear"} }

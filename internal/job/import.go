@@ -16,6 +16,9 @@ import (
 // importTabs makes one run of an import.
 func (r *run) importTabs(ctx context.Context) error {
 	return r.eachRoute(ctx, func(route route) error {
+		if err := r.claimTable(route.table); err != nil {
+			return err
+		}
 		var table *ingest.Table
 		loaded, err := r.load(ctx, route, r.options.DryRun, func(read *ingest.Table, existing *value.Table) error {
 			table = read
@@ -104,6 +107,9 @@ func (r *run) permit(route route, table *ingest.Table, existing *value.Table) er
 	}
 	if !existing.Owned && !r.options.Adopt {
 		return problem.TableNotOurs(route.table)
+	}
+	if r.options.Force {
+		return table.Misfit
 	}
 	return cmp.Or(table.Misfit, r.job.MaxDelete.Check(existing.Rows-table.Len(), existing.Rows))
 }

@@ -3,7 +3,9 @@ package job
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sheetsync/internal/sheetsim"
@@ -16,6 +18,8 @@ type flaw struct {
 	text    string
 	cells   []grid.Address // any one of which a problem must name
 	missing entry          // or what is gone: an identifier or people's values, which a problem must quote
+	// isOfFormat marks a right value that displays wrongly, as a write can leave that raced twice.
+	isOfFormat bool
 }
 
 // flaws compares a tab with what is expected, cell by cell.
@@ -24,19 +28,33 @@ func (o *oracle) flaws(tab sight) []flaw {
 		return []flaw{{text: "the header is gone", cells: cellsOf(tab, grid.Span(0, len(tab.rows))...)}}
 	}
 	extras, missing, isOrdered := o.match(tab)
-	flaws := o.topFlaws(tab)
+	flaws := append(o.topFlaws(tab), o.totalFlaws(tab)...)
 	for _, row := range extras {
 		found, _ := tab.entry(row)
 		i, headers := o.nearest(o.essence(found), missing)
-		if i < 0 || len(rowsLike(tab, row)) > 1 {
+		hasOtherValue := func(header string) bool { return !sameValue(found[header], missing[i][0][header]) }
+		if i < 0 || len(rowsLike(tab, row)) > 1 && slices.ContainsFunc(headers, hasOtherValue) {
 			cells := cellsOf(tab, rowsLike(tab, row)...)
-			flaws = append(flaws, flaw{text: fmt.Sprintf("{%s} should not be there", found), cells: cells})
+			flaws = append(flaws,
+				flaw{text: fmt.Sprintf("{%s} should not be there", found), cells: cells, missing: found})
 			continue
 		}
 		for _, header := range headers {
 			cells := causesOf(tab, row, header, headers)
+			if strings.HasPrefix(found["id"], "typed_") {
+				cells = cellsOf(tab, row) // no run has seen what it held
+			}
+			want := missing[i][0][header]
 			text := fmt.Sprintf("%s is wrong in {%s}", header, found)
-			flaws = append(flaws, flaw{text: text, cells: cells, missing: entry{"": missing[i][0][header]}})
+			flaws = append(
+				flaws,
+				flaw{
+					text:       text,
+					cells:      cells,
+					missing:    entry{"": want},
+					isOfFormat: o.hard && sameValue(found[header], want),
+				},
+			)
 		}
 		missing = slices.Delete(missing, i, i+1)
 	}
@@ -50,6 +68,38 @@ func (o *oracle) flaws(tab sight) []flaw {
 		flaws = append(flaws, flaw{text: "the rows are out of order"})
 	}
 	return flaws
+}
+
+var sumOfColumn = regexp.MustCompile(`^=SUM\(([A-Z])([0-9]+):([A-Z])([0-9]+)\)$`)
+
+// totalFlaws expects the total to be over every record above it, in its own column.
+func (o *oracle) totalFlaws(tab sight) []flaw {
+	at := grid.Address{Row: tab.rowWith("Total"), Column: tab.column("a")}
+	if o.dragged || o.hard && o.shuffled || at.Row < 0 || at.Column < 0 {
+		return nil
+	}
+	formula := tab.tab.At(at.Row, at.Column).Formula
+	wrong := []flaw{{text: "the total is " + formula, cells: cellsOf(tab, at.Row)}}
+	parts := sumOfColumn.FindStringSubmatch(formula)
+	if parts == nil || parts[1] != grid.ColumnName(at.Column) || parts[3] != parts[1] {
+		return wrong
+	}
+	first, _ := strconv.Atoi(parts[2])
+	last, _ := strconv.Atoi(parts[4])
+	for row := tab.header + 1; row <= at.Row; row++ {
+		found, _ := tab.entry(row)
+		isCovered := row+1 >= first && row+1 <= last
+		if row == at.Row && isCovered || strings.HasPrefix(found["id"], "k") && !isCovered {
+			return wrong
+		}
+	}
+	return nil
+}
+
+func sameValue(a, b string) bool {
+	_, first := typed(a)
+	_, second := typed(b)
+	return first.Value == second.Value
 }
 
 // causesOf returns a wrong cell, and those that would explain it: a cell
@@ -220,12 +270,12 @@ func (v verdict) excuses(f flaw) bool {
 	return slices.ContainsFunc(v.problems, func(p problem.Problem) bool {
 		// No client can know of a row that was typed between its last look and a write that hit it.
 		wasJustTyped := strings.Contains(f.text, "typed_")
-		if p.Severity == problem.Info && !wasJustTyped {
+		if p.Severity == problem.Info && !wasJustTyped && !f.isOfFormat {
 			return false
 		}
 		isNamed := slices.ContainsFunc(p.Cells,
 			func(a grid.Area) bool { return slices.ContainsFunc(addresses, a.Contains) })
-		return isNamed || f.missing != nil && (quotes(p, f.missing) || p.Code == "delete_astray")
+		return isNamed || f.isOfFormat || f.missing != nil && (quotes(p, f.missing) || p.Code == "delete_astray")
 	})
 }
 

@@ -45,17 +45,19 @@ type oracle struct {
 	identifier []string // id, and perhaps a day
 	query      []entry
 
-	exists  bool
-	messy   bool // it has formulas, or rows without an identifier
-	titles  int
-	columns []string
-	table   []entry
-	below   []entry // the surroundings under the table
+	exists   bool
+	messy    bool // it has formulas, or rows without an identifier
+	hasTotal bool
+	titles   int
+	columns  []string
+	table    []entry
+	below    []entry // the surroundings under the table
 
 	serial   int
 	edited   bool
 	reshaped bool // people added or removed records
 	shuffled bool
+	dragged  bool            // which can take a row out of the total's range
 	gone     map[string]bool // keys and headers that people deleted
 	late     []entry         // rows that people typed
 	appends  int
@@ -85,10 +87,21 @@ func newOracle(random *rand.Rand, mode string, mayBeMissing bool) *oracle {
 		}
 		o.table = append(o.table, o.annotate(row))
 	}
-	if o.messy && random.IntN(2) == 0 {
-		o.below = []entry{{"id": "Total", "a": "="}}
-	}
+	o.chooseSurroundings()
 	return o
+}
+
+func (o *oracle) chooseSurroundings() {
+	if o.hasTotal = o.random.IntN(3) == 0; o.hasTotal {
+		o.below = append(o.below, entry{"id": "Total", "a": "="})
+	}
+	if o.random.IntN(5) == 0 {
+		o.below = append(o.below, entry{}, entry{"id": "These figures exclude " + o.unique("tax") + "."})
+	}
+	if o.random.IntN(5) == 0 {
+		header := entry{"id": o.unique("Rate"), "a": o.unique("Value")}
+		o.below = append(o.below, entry{}, header, entry{"id": "k0", "a": "31"}, entry{"id": "USD", "a": "32"})
+	}
 }
 
 func (o *oracle) chooseColumns() {
@@ -247,7 +260,9 @@ func (o *oracle) expect() []slot {
 		}
 	}
 	for _, row := range o.below {
-		slots = append(slots, slot{row})
+		if len(row) > 0 {
+			slots = append(slots, slot{row})
+		}
 	}
 	return slots
 }

@@ -14,10 +14,11 @@ import (
 type sight struct {
 	rows   [][]string
 	header int // -1 if there is none
+	tab    *sheetsim.Tab
 }
 
 func look(tab *sheetsim.Tab) sight {
-	var s sight
+	s := sight{tab: tab}
 	for row, values := range tab.Values() {
 		texts := make([]string, len(values))
 		for column := range texts {
@@ -65,7 +66,6 @@ type person struct {
 	*oracle
 	sight
 	book          *sheetsim.Book
-	tab           *sheetsim.Tab
 	first, end    int // of the table's rows
 	row, otherRow int
 	at, count     int
@@ -73,14 +73,16 @@ type person struct {
 
 // act makes one random edit, as a person would who looks at the tab, and says what it was.
 func (o *oracle) act(book *sheetsim.Book) string {
-	p := person{oracle: o, book: book, tab: book.Tab("Data"), sight: look(book.Tab("Data"))}
+	p := person{oracle: o, book: book, sight: look(book.Tab("Data"))}
 	if p.header < 0 {
 		return "does nothing"
 	}
 	o.edited = true
 	p.first, p.end = p.header+1, len(p.rows)
-	if len(o.below) > 0 && p.rowWith(o.below[0]["id"]) > p.header {
-		p.end = p.rowWith(o.below[0]["id"])
+	if gap := slices.IndexFunc(o.below, func(row entry) bool { return len(row) > 0 }); gap >= 0 {
+		if row := p.rowWith(o.below[gap]["id"]); row-gap > p.header {
+			p.end = row - gap
+		}
 	}
 	p.row = p.first + o.random.IntN(max(1, p.end-p.first))
 	p.otherRow = p.first + o.random.IntN(max(1, p.end-p.first))
@@ -105,6 +107,7 @@ func (p person) dragsRow() string {
 		return ""
 	}
 	p.shuffled = true
+	p.dragged = true
 	p.tab.MoveRow(p.row, p.otherRow)
 	return fmt.Sprintf("drags row %d to %d", p.row, p.otherRow)
 }
@@ -168,16 +171,27 @@ func (p person) duplicates() string {
 }
 
 func (p person) types() string {
-	row := entry{"id": p.unique("typed"), "day": "2025-03-09", "a": p.unique("typed"), "Notes": p.unique("typed")}
+	row := entry{
+		"id":    p.unique("typed"),
+		"day":   "2025-03-09",
+		"a":     p.unique("typed"),
+		"b":     "2",
+		"Notes": p.unique("typed"),
+	}
 	maps.DeleteFunc(row, func(header, _ string) bool { return p.column(header) < 0 })
-	if p.end < len(p.rows) {
-		p.tab.InsertRows(p.end, 1)
+	at := p.end
+	if p.hasTotal {
+		at = max(p.first, p.end-1) // so that the total takes it in
+		p.dragged = p.dragged || at == p.first
+	}
+	if at < len(p.rows) {
+		p.tab.InsertRows(at, 1)
 	}
 	for header, text := range row {
 		_, cell := typed(text)
-		p.tab.Set(p.end, p.column(header), cell)
+		p.tab.Set(at, p.column(header), cell)
 	}
 	p.late = append(p.late, row)
 	p.reshaped = true
-	return fmt.Sprint("types in row ", p.end)
+	return fmt.Sprint("types in row ", at)
 }

@@ -52,8 +52,10 @@ func (r *Runner) Preview(ctx context.Context, job *config.Job, limit int) (Previ
 
 // sample takes the first rows of the sync's result, and reports whether it has more.
 // It uses the job's time zone, since the spreadsheet's is not known without Google.
-func (r *run) sample(ctx context.Context, call modelCall, limit int) (_ *mapping.Records, more bool, _ error) {
-	records := mapping.NewRecords(r.job.Sync.Spec(r.to.Tab), r.job.Zone)
+func (r *run) sample(
+	ctx context.Context, spec mapping.Spec, call modelCall, limit int,
+) (_ *mapping.Records, more bool, _ error) {
+	records := mapping.NewRecords(spec, r.job.Zone)
 	err := r.runModel(ctx, call, sampler{records, limit})
 	if err != nil && !errors.Is(err, errEnough) {
 		return nil, false, err
@@ -75,7 +77,7 @@ func (s sampler) Row(values []value.Value) error {
 }
 
 func (r *run) previewSync(ctx context.Context, limit int) ([]PreviewTable, error) {
-	records, more, err := r.sample(ctx, warehouse.Query, limit)
+	records, more, err := r.sample(ctx, r.target().Spec, warehouse.Query, limit)
 	if err != nil {
 		return nil, err
 	}

@@ -13,13 +13,9 @@ import (
 
 // TestAfterASyncTheTabIsRight draws tables of any values, tabs in any column order, and modes.
 func TestAfterASyncTheTabIsRight(t *testing.T) {
-	anyValue := rapid.OneOf(
-		rapid.Just[any](""),
-		rapid.Bool().AsAny(),
-		rapid.String().AsAny(),
+	anyValue := rapid.OneOf(rapid.Just[any](""), rapid.Bool().AsAny(), rapid.String().AsAny(),
 		rapid.SampledFrom([]any{"007", "'a", " ", "TRUE"}),
-		rapid.Map(rapid.IntRange(-1e12, 1e12), func(n int) any { return float64(n) / 100 }),
-	)
+		rapid.Map(rapid.IntRange(-1e12, 1e12), func(n int) any { return float64(n) / 100 }))
 	ids := rapid.SliceOfDistinct(rapid.Float64Range(0, 12), func(f float64) int { return int(f) })
 	seeded.Check(t, 300, func(r *rapid.T) {
 		mode := rapid.SampledFrom([]string{"update", "upsert", "add", "mirror"}).Draw(r, "mode")
@@ -57,7 +53,8 @@ func TestAfterASyncTheTabIsRight(t *testing.T) {
 		}
 
 		w := newWorld(t, before...)
-		keys := fmt.Sprintf("mode: %s, max_delete: 100%%, batch_rows: %d", mode, rapid.IntRange(1, 20).Draw(r, "batch"))
+		keys := fmt.Sprintf("mode: %s, max_delete: 100%%, fields: {a: a, b: b}, allow: emptying, batch_rows: %d", mode,
+			rapid.IntRange(1, 20).Draw(r, "batch"))
 		first, second := w.sync(keys, result...), w.sync(keys, result...)
 		var got string
 		w.edit(func(tab *sheetsim.Tab) { got = fmt.Sprintf("%#v", tab.Values()) })

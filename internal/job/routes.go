@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"sheetsync/internal/config"
-	"sheetsync/mapping/ingest"
 	"sheetsync/mapping/problem"
 	"sheetsync/model"
 	"sheetsync/sink"
@@ -91,14 +90,11 @@ func (r *run) everyRoute(book *sink.Book) (routes []route) {
 // nameTables names a table after its tab where the file does not, and keeps two tabs from replacing each other.
 func (r *run) nameTables(routes []route) error {
 	job := r.job.Import
-	naming := job.Spec().Naming
-	naming.AsIs = false
 	sources := map[string]string{}
 	for i := range routes {
 		route := &routes[i]
 		if route.table == "" {
-			name := cmp.Or(naming.Name(route.tab.Title), fmt.Sprintf("tab_%d", route.tab.ID))
-			route.table = ingest.Fit(name, "", r.longestName())
+			route.table = cmp.Or(r.file.TableFor(r.job, route.tab.Title), fmt.Sprintf("tab_%d", route.tab.ID))
 		}
 		mayShare := !route.optional && job.Mode != model.Replace && job.Table == ""
 		if other, taken := sources[strings.ToLower(route.table)]; taken && !mayShare {

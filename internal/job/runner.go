@@ -26,6 +26,7 @@ import (
 type Options struct {
 	DryRun    bool
 	Adopt     bool
+	Force     bool
 	Log       *slog.Logger
 	Progress  func(Progress)    // may be nil
 	Transport http.RoundTripper // to Google; nil for the network
@@ -57,6 +58,7 @@ type Runner struct {
 
 	mu         sync.Mutex
 	warehouses map[string]warehouse
+	replacers  map[config.TableID]string // the import that has replaced each table
 }
 
 // NewRunner returns a runner. It connects to nothing until a job needs it.
@@ -67,7 +69,11 @@ func NewRunner(file *config.File, options Options) *Runner {
 		options.Progress = func(Progress) {}
 	}
 	return &Runner{
-		file: file, options: options, slots: make(chan struct{}, file.Concurrency), warehouses: map[string]warehouse{},
+		file:       file,
+		options:    options,
+		slots:      make(chan struct{}, file.Concurrency),
+		warehouses: map[string]warehouse{},
+		replacers:  map[config.TableID]string{},
 		google: sink.NewClient(sink.Options{
 			Credentials: credentials, Endpoint: g.Endpoint, PerMinute: g.PerMinute, CellLimit: g.CellLimit,
 			Timeout: time.Duration(g.Timeout), ConnectTimeout: time.Duration(g.ConnectTimeout),

@@ -92,6 +92,8 @@ type simulation struct {
 	writes  int
 	story   []string
 	outcome string
+
+	wroteSinceEdit bool
 }
 
 // cue is when a person edits: at the nth write, or the nth call of any kind.
@@ -116,8 +118,8 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 	s.hard = s.plot.isHard()
 	s.google = "retry: {attempts: 40}"
 	s.trail = trail{map[int32][]grid.Address{}}
-	s.keys = fmt.Sprintf("mode: %s, max_delete: 100%%, batch_rows: %d, order: as_listed", s.mode,
-		pick(random, 1, 2, 3, 5, 20, 100))
+	s.keys = fmt.Sprintf("mode: %s, max_delete: 100%%, allow: [emptying, twins], batch_rows: %d, order: as_listed",
+		s.mode, pick(random, 1, 2, 3, 5, 20, 100))
 	if s.mode != "append" && s.mode != "overwrite" {
 		s.keys += ", identifier: [" + strings.Join(s.identifier, ", ") + "]"
 	}
@@ -143,8 +145,8 @@ func (s *simulation) tell(format string, args ...any) {
 	line := fmt.Sprintf(format, args...)
 	s.edit(func(tab *sheetsim.Tab) {
 		if tab != nil {
-			for _, row := range look(tab).rows {
-				line += "\n    " + strings.Join(row, "|")
+			for _, row := range tab.Values() {
+				line += "\n    " + strings.ReplaceAll(strings.Trim(fmt.Sprint(row), "[]"), " ", "|")
 			}
 		}
 	})
@@ -165,7 +167,9 @@ func (s *simulation) play() []string {
 	ended := func(status Status) bool {
 		return slices.ContainsFunc(reports, func(r Report) bool { return r.Status == status })
 	}
-	mayReport := s.plot.isHard() || s.plot.edits > 0 && s.messy
+	// A formula that a write has hit is put back, and named.
+	hitTotal := strings.Contains(strings.Join(reports[0].Problems, " "), `"=SUM(`)
+	mayReport := s.plot.isHard() || s.plot.edits > 0 && (s.messy || hitTotal || s.dragged && s.hasTotal)
 	switch {
 	case (ended(Failed) || ended(Partial)) && !mayReport:
 		return []string{fmt.Sprintf("the run should have been ok: %q %s", reports[0].Problems, reports[0].Error)}
@@ -182,7 +186,7 @@ func (s *simulation) play() []string {
 	}
 	faults := s.judgeCounts(reports)
 	// An edit after the last check is the next run's to deal with, but it must have cost nobody anything.
-	if s.mode != "overwrite" || !s.edited {
+	if s.mode != "overwrite" || !s.edited || s.wroteSinceEdit && !s.hard {
 		faults = append(faults, s.judge(reports)...)
 	}
 	if s.mode == "append" || !s.edited {
@@ -247,7 +251,9 @@ func (s *simulation) judgeCounts(reports []Report) []string {
 // judgeStop expects a run that failed to give a known cause, and to quote each value of people's that the tab has lost.
 func (s *simulation) judgeStop(reports []Report) (faults []string) {
 	for _, report := range reports {
-		if report.Status == Failed && report.ErrorDetails.Code == "failed" {
+		// A row that is deleted under a write, and back by the next look, leaves no sign of why it was refused.
+		wasRefused := s.plot.edits > 1 && strings.Contains(report.Error, "Google refused the request")
+		if report.Status == Failed && report.ErrorDetails.Code == "failed" && !wasRefused {
 			faults = append(faults, "a run failed for no known cause: "+report.Error)
 		}
 	}
@@ -327,22 +333,16 @@ func (l *line) befall(call sheetsim.Call) sheetsim.Fault {
 		l.kill()
 		return sheetsim.Fault{Drop: true, Late: pick(l.random, 1, 5*l.delay(), 20*l.delay())}
 	case l.random.Float64() < l.failRate:
-		fault = pick(
-			l.random,
-			sheetsim.Fault{
-				Status: 429,
-			},
+		fault = pick(l.random,
+			sheetsim.Fault{Status: 429},
 			sheetsim.Fault{Status: 409},
 			sheetsim.Fault{Status: 500},
 			sheetsim.Fault{Status: 502, HTML: true},
 			sheetsim.Fault{Status: 503, Applied: true},
 			sheetsim.Fault{Status: 503, Late: late},
-			sheetsim.Fault{
-				Drop: true,
-			},
+			sheetsim.Fault{Drop: true},
 			sheetsim.Fault{Drop: true, Applied: true},
-			sheetsim.Fault{Hang: true, Late: late},
-		)
+			sheetsim.Fault{Hang: true, Late: late})
 		if call.Token {
 			return sheetsim.Fault{Status: 502, HTML: true}
 		}
@@ -368,6 +368,7 @@ func (l *line) befall(call sheetsim.Call) sheetsim.Fault {
 		if call.Write {
 			l.tell("%s", label)
 		}
+		l.wroteSinceEdit = l.wroteSinceEdit || l.edited && call.Changes()
 		l.actOn(due, true)
 	}
 	return fault

@@ -26,6 +26,9 @@ func (r *run) sync(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := r.checkPeers(ctx, target, records); err != nil {
+		return err
+	}
 	if time.Since(opened) > staleAfter {
 		if err := target.Open(ctx); err != nil {
 			return err
@@ -44,6 +47,7 @@ func (r *run) sync(ctx context.Context) error {
 func (r *run) target() *reconcile.Target {
 	spec := r.job.Sync.Spec(r.to.Tab)
 	spec.Adopt = r.options.Adopt
+	spec.Force = r.options.Force
 	return &reconcile.Target{Session: r.session, OpenBook: r.openOrCreate, Spec: spec, GID: r.to.GID}
 }
 

@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"slices"
 
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
@@ -28,7 +27,9 @@ func (s *batchSize) cut(tab *sink.Tab, plan grid.Plan) (batch, rest grid.Plan) {
 	}
 	candidate := plan
 	candidate.Changes = plan.Changes[:joined]
-	return cutAt(plan, tab.Fit(candidate, s.bytes))
+	batch, rest = cutAt(plan, tab.Fit(candidate, s.bytes))
+	followInserts(&batch, &rest, tab.Title)
+	return batch, rest
 }
 
 // canJoin reports whether the change at i may share a batch with those before it. New headers
@@ -49,41 +50,15 @@ func canJoin(plan grid.Plan, i int, size grid.Size) bool {
 	}
 }
 
-// cutAt returns the first n changes as a batch, and the rest. The claim never goes with
+// cutAt returns the first n changes as a batch, and the rest. The claims never go with
 // new headers, which may yet turn out to be misplaced, but with the batch after them.
 func cutAt(plan grid.Plan, n int) (batch, rest grid.Plan) {
 	batch, rest = plan, plan
 	batch.Changes, rest.Changes = plan.Changes[:n], plan.Changes[n:]
 	if plan.Starts(grid.Head) {
-		batch.Claim = nil
+		batch.Claims = nil
 	} else {
-		rest.Claim = nil
-	}
-	if inserts := batch.Count(grid.Insert); inserts > 0 && len(plan.Fills) > 0 {
-		batch.Changes = slices.Clone(batch.Changes)
-		rest.Fills = fillDown(batch.Changes[n-inserts:], plan.Fills)
+		rest.Claims = nil
 	}
 	return batch, rest
-}
-
-// fillDown gives the inserts their formulas, and returns the fills as Sheets will have
-// rewritten them. That depends on the rows inserted so far, so it is done batch by batch.
-func fillDown(inserts []grid.Change, fills []grid.Fill) []grid.Fill {
-	fills = slices.Clone(fills)
-	values := slices.Clone(inserts[0].Values)
-	for i, fill := range fills {
-		fills[i].Formula = grid.AfterInsert(fill.Formula, inserts[0].Row, len(inserts))
-		values = append(values, fill.From.Column)
-	}
-	slices.Sort(values)
-	var cells []grid.Cell
-	for i, insert := range inserts {
-		cells = insert.New.Cells(cells, grid.Reach(values))
-		for _, fill := range fills {
-			cells[fill.From.Column].Formula = grid.Drag(fill.Formula, insert.Row-fill.From.Row)
-		}
-		inserts[i].New = grid.NewRow(cells...)
-		inserts[i].Values = values
-	}
-	return fills
 }

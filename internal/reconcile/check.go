@@ -14,6 +14,8 @@ type check struct {
 	rows    []int // the rows that count; nil for all of the area
 	columns []int // likewise
 	strict  bool  // the results of formulas count
+	// formulas are what some cells must read. With these, nothing else counts.
+	formulas map[grid.Address]string
 }
 
 // checks are read together, in one request.
@@ -62,6 +64,9 @@ func (all checks) pass(want *grid.Snapshot, view grid.View) bool {
 }
 
 func (c check) pass(want *grid.Snapshot, view grid.View) bool {
+	if c.formulas != nil {
+		return c.passFormulas(view)
+	}
 	width := 0
 	if c.area.Right != grid.End {
 		width = c.area.Right
@@ -76,6 +81,15 @@ func (c check) pass(want *grid.Snapshot, view grid.View) bool {
 			columns = grid.Span(c.area.Left, min(c.area.Right, len(wanted)))
 		}
 		if slices.ContainsFunc(columns, func(column int) bool { return !c.same(wanted[column], seen[column]) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c check) passFormulas(view grid.View) bool {
+	for at, formula := range c.formulas {
+		if c.area.Contains(at) && !grid.SameFormula(formula, view.Cells(at.Row, nil, at.Column+1)[at.Column].Formula) {
 			return false
 		}
 	}

@@ -33,13 +33,13 @@ type Pages struct {
 // Read fails with sink.ErrMoved if it needed several requests, and the tab changed between them.
 func (p Pages) Read(ctx context.Context) (Content, error) {
 	if p.Tab.Missing {
-		return Content{&grid.Snapshot{Size: p.Tab.Size}, true}, nil
+		return Content{p.Tab.Blank(), true}, nil
 	}
 	view, pages, err := p.readDown(ctx, grid.WholeRows(0, grid.End), p.Rows)
 	if err != nil {
 		return Content{}, err
 	}
-	snapshot := &grid.Snapshot{Size: p.Tab.Size}
+	snapshot := p.Tab.Blank()
 	snapshot.Merge(view)
 	if pages == 1 {
 		return Content{snapshot, true}, nil
@@ -50,12 +50,12 @@ func (p Pages) Read(ctx context.Context) (Content, error) {
 	return Content{Snapshot: snapshot}, p.verifyColumns(ctx, snapshot)
 }
 
-// readDown reads an area that runs to the bottom of the tab.
+// readDown reads an area from its top down.
 func (p Pages) readDown(ctx context.Context, area grid.Area, pageRows int) (view grid.View, pages int, err error) {
-	for page := area; page.Top != grid.End; page.Top = page.Bottom {
+	for page := area; page.Top != area.Bottom; page.Top = page.Bottom {
 		page.Bottom = page.Top + pageRows
-		if page.Bottom >= p.Tab.Size.Rows {
-			page.Bottom = grid.End
+		if page.Bottom >= min(area.Bottom, p.Tab.Size.Rows) {
+			page.Bottom = area.Bottom
 		}
 		seen, err := p.Tab.Read(ctx, sink.Reading{Detail: p.Detail, Areas: []grid.Area{page}})
 		if err != nil {
@@ -79,6 +79,11 @@ func (p Pages) verifyRows(ctx context.Context, snapshot *grid.Snapshot) error {
 	}
 	keys := columnCheck(columns, 0, grid.End)
 	keys.strict = isIdentified
+	return p.verify(ctx, keys, snapshot)
+}
+
+// verify makes a check that may take several pages.
+func (p Pages) verify(ctx context.Context, keys check, snapshot *grid.Snapshot) error {
 	view, _, err := p.readDown(ctx, keys.area, PageRows(keys.area.Right-keys.area.Left))
 	if err == nil && !keys.pass(snapshot, view) {
 		return sink.ErrMoved

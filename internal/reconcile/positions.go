@@ -1,8 +1,11 @@
 package reconcile
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
+	"sheetsync/mapping/layout"
 	"sheetsync/sink/grid"
 )
 
@@ -17,6 +20,7 @@ func checksBefore(batch grid.Plan) checks {
 	}
 	if inserted := rowsWith(batch, grid.Insert); inserted != nil {
 		all = append(all, around(batch, inserted[0]))
+		all = append(all, totalsBefore(batch)...)
 	}
 	return all
 }
@@ -26,17 +30,69 @@ func checksAfter(batch grid.Plan) checks {
 	all := anchors(batch)
 	switch inserted := rowsWith(batch, grid.Insert); {
 	case inserted != nil:
-		return append(all, around(batch, inserted[0]), around(batch, grid.Reach(inserted)))
+		all = append(all, around(batch, inserted[0]), around(batch, grid.Reach(inserted)))
+		return append(all, totalsAfter(batch)...)
 	case batch.Starts(grid.Delete):
 		// A sort can put any row under a delete and leave its neighbours as they were.
-		everyKey := columnCheck(batch.Keys, 0, grid.End)
-		everyKey.strict = batch.Identified
-		return append(all, everyKey)
+		return append(all, everyKey(batch))
 	case batch.Starts(grid.Head):
 		// Whatever stands under a new header is someone else's, and about to be overwritten.
 		return append(all, columnCheck(batch.Changes[0].Values, batch.Header, grid.End))
 	}
 	return all
+}
+
+func everyKey(plan grid.Plan) check {
+	keys := columnCheck(plan.Keys, 0, grid.End)
+	keys.strict = plan.Identified
+	return keys
+}
+
+// totalsBefore checks that the totals still read as they did, since a stretch writes their whole text.
+func totalsBefore(batch grid.Plan) checks {
+	formulas := map[grid.Address]string{}
+	for _, total := range batch.Totals {
+		formulas[total.At] = total.Text
+	}
+	var all checks
+	for _, area := range aroundRecords(slices.Collect(maps.Keys(formulas)), batch.Records) {
+		all = append(all, check{area: area, formulas: formulas})
+	}
+	return all
+}
+
+// totalsAfter checks the columns of the stretched totals, where one that a stretch has missed would show twice.
+func totalsAfter(batch grid.Plan) checks {
+	records := batch.Records
+	records.Bottom += batch.Count(grid.Insert)
+	var stretched []grid.Address
+	for _, change := range batch.Only(grid.Stretch) {
+		stretched = append(stretched, grid.Address{Row: change.Row, Column: change.Values[0]})
+	}
+	var all checks
+	for _, area := range aroundRecords(stretched, records) {
+		all = append(all, check{area: area})
+	}
+	return all
+}
+
+// aroundRecords returns areas that hold some cells: all the rows above the records, all
+// of those under them, and a few at their side, each as far across as its cells reach.
+func aroundRecords(cells []grid.Address, records grid.Area) []grid.Area {
+	var parts [3]grid.Area
+	for _, at := range cells {
+		part, area := 0, at.Area()
+		switch {
+		case at.Row < records.Top:
+			area.Top, area.Bottom = 0, records.Top
+		case at.Row >= records.Bottom:
+			part, area.Top, area.Bottom = 1, records.Bottom, grid.End
+		default:
+			part, area.Top, area.Bottom = 2, max(0, at.Row-layout.HeaderRows), at.Row+layout.HeaderRows
+		}
+		parts[part] = area.Union(cmp.Or(parts[part], area))
+	}
+	return slices.DeleteFunc(parts[:], func(area grid.Area) bool { return area == grid.Area{} })
 }
 
 // around checks the keys of a row, and of the row above it.

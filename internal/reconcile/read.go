@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"slices"
 
 	"sheetsync/mapping"
 	"sheetsync/sink"
@@ -27,21 +28,57 @@ func (t *Target) readEnough(ctx context.Context, records *mapping.Records) (Cont
 	if !isEnough {
 		return t.readAll(ctx, records)
 	}
-	return Content{top, true}, t.readOutline(ctx, top, outline, mapping.TopRows(records))
+	if err := t.readOutline(ctx, top, outline, mapping.TopRows(records)); err != nil {
+		return Content{}, err
+	}
+	if _, lacksDisplay := mapping.Undisplayed(records, t.holding(top)); lacksDisplay ||
+		!outline.Suffices(records, t.holding(top)) {
+		return t.readAll(ctx, records)
+	}
+	return Content{top, true}, nil
 }
 
 func (t *Target) readAll(ctx context.Context, records *mapping.Records) (Content, error) {
 	// A tab made by hand has 26 columns, mostly blank, so the fields are the better guess at its width.
 	width := min(t.tab.Size.Columns, max(records.Size().Columns, t.tab.Size.Columns/4))
 	identifier := func(content *grid.Snapshot) []int { return mapping.KeyColumns(records, t.holding(content)) }
-	return Pages{Tab: t.tab, Rows: PageRows(width), Identifier: identifier}.Read(ctx)
+	content, err := Pages{Tab: t.tab, Rows: PageRows(width), Identifier: identifier}.Read(ctx)
+	if err != nil {
+		return Content{}, err
+	}
+	before := t.Session.Reads
+	err = t.readDisplays(ctx, records, content.Snapshot)
+	content.isWhole = content.isWhole && t.Session.Reads == before
+	return content, err
+}
+
+// readDisplays adds what cells display, where that could make them a header or an identifier. Few tabs need it.
+func (t *Target) readDisplays(ctx context.Context, records *mapping.Records, content *grid.Snapshot) error {
+	var read []grid.Area
+	for {
+		area, isNeeded := mapping.Undisplayed(records, t.holding(content))
+		if !isNeeded || slices.Contains(read, area) {
+			return nil
+		}
+		read = append(read, area)
+		view, _, err := Pages{
+			Tab:    t.tab,
+			Detail: sink.Shown,
+		}.readDown(ctx, area, PageRows(area.Within(content.Size).Columns))
+		if err != nil {
+			return err
+		}
+		if !content.AddDisplays(view) {
+			return sink.ErrMoved
+		}
+	}
 }
 
 // readTop reads the rows among which the header is looked for.
 func (t *Target) readTop(ctx context.Context, records *mapping.Records) (*grid.Snapshot, error) {
-	top := &grid.Snapshot{}
+	top := t.tab.Blank()
 	err := t.readInto(ctx, top, nil, grid.WholeRows(0, mapping.TopRows(records)))
-	top.Size = t.tab.Size
+	top.Size = t.tab.Size // which the read has brought up to date
 	return top, err
 }
 

@@ -8,6 +8,7 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"sheetsync/mapping"
@@ -46,6 +47,7 @@ type Reconciler struct {
 	target  *Target
 	options Options
 
+	diff      *mapping.Diff // the latest
 	size      batchSize
 	unchecked []*uncheckedWrite // the latest last
 	tally     tally
@@ -130,7 +132,15 @@ func (r *Reconciler) readAndRepair(ctx, grace context.Context) (*sender, error) 
 		return nil, err
 	}
 	s := newSender(r.target, content, &r.size)
-	return s, r.repair(ctx, grace, s)
+	batches := r.progress.Batches
+	if err := r.repair(ctx, grace, s); err != nil {
+		return nil, err
+	}
+	// Sheets has rewritten the formulas if the repair moved rows, and the diff goes by their text.
+	if r.progress.Batches > batches && slices.ContainsFunc(s.content.Rows, grid.Row.HasFormula) {
+		return nil, sink.ErrMoved
+	}
+	return s, nil
 }
 
 func (r *Reconciler) diffAndWrite(ctx, grace context.Context, s *sender) error {
@@ -138,27 +148,32 @@ func (r *Reconciler) diffAndWrite(ctx, grace context.Context, s *sender) error {
 	if err != nil {
 		return err
 	}
-	if err := diff.Guard(r.target.bounds(r.options.Stamp)); err != nil {
-		return err
+	bounds := r.target.bounds(r.options.Stamp)
+	bounds.HasBegun = r.progress.Batches > 0
+	objection := diff.Guard(bounds)
+	if objection != nil && !r.options.DryRun {
+		return objection
 	}
+	r.diff = diff
 	r.result.Problems.Add(diff.Problems...)
 	r.tally.plan(diff, r.records.Size().Rows)
 	if r.options.DryRun {
 		r.result.Plan = new(diff.Describe())
 		r.result.Plan.NewTab = r.target.tab.Missing
 		r.tally.count(diff.Plan)
-		return nil
+		return objection
 	}
+	return r.write(ctx, grace, s, diff)
+}
 
+func (r *Reconciler) write(ctx, grace context.Context, s *sender, diff *mapping.Diff) error {
 	r.target.tab.Reserve(diff.Size())
 	r.progress.Total = r.progress.Sent + len(diff.Plan.Changes)
-	err = r.send(ctx, grace, s, diff.Plan, diff.Place, func(batch grid.Plan) {
+	err := r.send(ctx, grace, s, diff.Plan, diff.Place, func(batch grid.Plan) {
 		r.tally.count(batch)
-		r.progress.Sent += len(batch.Changes)
+		r.progress.Sent += len(batch.Changes) - batch.Count(grid.Stretch)
 	})
-	// No check can tell two rows with one identifier apart, or sees a row go that no batch came near.
-	mayHaveSwapped := diff.Doubled && diff.Plan.Count(grid.Update) > 0
-	if err == nil && (mayHaveSwapped || s.lostRows) {
+	if err == nil && (!diff.IsFinal || s.lostRows) {
 		return sink.ErrMoved
 	}
 	return err
@@ -176,7 +191,13 @@ func (r *Reconciler) send(
 		r.options.Progress(r.progress)
 	})
 	if failed != nil {
-		write := &uncheckedWrite{before: s.content, place: place, batch: *failed, sequence: s.tab.Sequence()}
+		write := &uncheckedWrite{
+			before:   s.content,
+			diff:     r.diff,
+			place:    place,
+			batch:    *failed,
+			sequence: s.tab.Sequence(),
+		}
 		r.unchecked = append(r.unchecked, write)
 	}
 	return err

@@ -15,6 +15,7 @@ const mostUnchecked = 3
 // uncheckedWrite is a batch that applied and failed its check. It is kept until its repair has applied.
 type uncheckedWrite struct {
 	before   *grid.Snapshot
+	diff     *mapping.Diff // the latest before it
 	place    mapping.Place
 	batch    grid.Plan
 	sequence int // of its marker
@@ -39,7 +40,8 @@ func (w *uncheckedWrite) problems() problem.List {
 // The same rows may come to stand there again, as a rival's.
 func (w *uncheckedWrite) forget(repairBatch grid.Plan) {
 	if repairBatch.Starts(grid.Delete) {
-		w.batch.Changes = w.batch.Changes[:len(w.batch.Changes)-len(repairBatch.Changes)]
+		changes := w.batch.Only(grid.Update, grid.Clear, grid.Insert)
+		w.batch.Changes = changes[:len(changes)-len(repairBatch.Changes)]
 	}
 }
 
@@ -58,7 +60,7 @@ func (r *Reconciler) repair(ctx, grace context.Context, s *sender) error {
 func (r *Reconciler) repairOne(ctx, grace context.Context, s *sender, write *uncheckedWrite) error {
 	planned := repair.Plan(repair.Write{
 		Before: write.before,
-		Table:  mapping.NewSurvey(r.records, write.before, write.place),
+		Table:  write.diff.Survey(write.before, write.place),
 		Batch:  write.batch,
 		Now:    s.content,
 		Rival:  s.tab.WrittenSince(write.sequence),

@@ -20,6 +20,7 @@ type sender struct {
 }
 
 func newSender(target *Target, read Content, size *batchSize) *sender {
+	target.tab.WasResized() // the read has seen what came of that
 	return &sender{session: target.Session, tab: target.tab, content: read.Snapshot, size: size, verified: read.isWhole}
 }
 
@@ -27,11 +28,19 @@ func newSender(target *Target, read Content, size *batchSize) *sender {
 // has ended, but one in flight and its check have until grace does. If a batch applied and
 // cannot be shown to have gone where it was meant to, that batch is returned with the error.
 func (s *sender) send(ctx, grace context.Context, plan grid.Plan, applied func(grid.Plan)) (*grid.Plan, error) {
+	failed, err := s.sendBatches(ctx, grace, plan, applied)
+	if err == nil && needsLastLook(plan) && !s.verified {
+		err = Pages{Tab: s.tab}.verify(ctx, everyKey(plan), s.content)
+	}
+	return failed, err
+}
+
+func (s *sender) sendBatches(ctx, grace context.Context, plan grid.Plan, applied func(grid.Plan)) (*grid.Plan, error) {
 	waits := s.session.Backoff()
 	batch, rest := s.cut(plan)
 	for !plan.IsEmpty() {
 		next, afterNext := s.size.cut(s.tab, rest)
-		after, ahead := checksAfter(batch), checksAhead(next)
+		after, ahead := checksAfter(batch), s.checksAhead(batch, next)
 		view, err := s.write(ctx, grace, batch, after, ahead)
 		if sink.IsTransient(err) {
 			s.verified = false
@@ -68,13 +77,17 @@ func (s *sender) cut(plan grid.Plan) (batch, rest grid.Plan) {
 	return s.size.cut(s.tab, plan)
 }
 
-// checksAhead returns the checks before a batch that the reply to the one before can make.
+// checksAhead returns what the reply to a batch can check for the next, or for the plan's end.
 // What is typed in a deleted row cannot be brought back, so a delete is checked last thing.
-func checksAhead(next grid.Plan) checks {
-	if next.IsEmpty() || next.Starts(grid.Delete) {
+func (s *sender) checksAhead(batch, next grid.Plan) checks {
+	switch last := (checks{everyKey(batch)}); {
+	case next.IsEmpty() && needsLastLook(batch) && append(checksAfter(batch), last...).fit(s.content.Size):
+		return last
+	case next.IsEmpty() || next.Starts(grid.Delete):
 		return nil
+	default:
+		return checksBefore(next)
 	}
-	return checksBefore(next)
 }
 
 func (s *sender) write(ctx, grace context.Context, batch grid.Plan, after, ahead checks) (grid.View, error) {
@@ -105,6 +118,11 @@ func (s *sender) confirm(ctx context.Context, batch grid.Plan, after checks, rep
 	case !after.pass(s.content, reply):
 		err = sink.ErrMoved
 	}
+	// A row that goes by its place, or a total, looks right wherever it was written.
+	goesByPlace := batch.Ordered || batch.Count(grid.Stretch) > 0
+	if wasResized := s.tab.WasResized(); err == nil && wasResized && goesByPlace {
+		err = sink.ErrMoved
+	}
 	if err != nil {
 		s.content.Revert(batch)
 		return err
@@ -121,4 +139,10 @@ func (s *sender) suspect(batch grid.Plan) *grid.Plan {
 		return nil
 	}
 	return &batch
+}
+
+// needsLastLook reports whether every row must be checked once a plan has applied. Rows that go by
+// their place can be sorted where no batch comes near them. The check after a delete covers them all.
+func needsLastLook(plan grid.Plan) bool {
+	return plan.Ordered && len(plan.Changes) > 0 && plan.Changes[len(plan.Changes)-1].Op != grid.Delete
 }

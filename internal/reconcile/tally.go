@@ -96,7 +96,7 @@ func (t *tally) count(batch grid.Plan) {
 	}
 	t.deletes.count(batch.Count(grid.Delete))
 	t.clears.count(batch.Count(grid.Clear))
-	t.left -= len(batch.Changes)
+	t.left -= len(batch.Changes) - batch.Count(grid.Stretch)
 }
 
 // takeBack takes a batch of a repair.

@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -29,7 +28,10 @@ func (t *Target) Open(ctx context.Context) error {
 		return err
 	}
 	t.book = book
-	t.tab = t.find()
+	if t.tab, err = t.find(); err != nil {
+		return err
+	}
+	t.Spec.Precedent = t.precedent()
 	switch {
 	case t.tab == nil && t.GID != nil:
 		return problem.NoSuchGID(*t.GID)
@@ -39,22 +41,6 @@ func (t *Target) Open(ctx context.Context) error {
 		return problem.NoCellsToWrite(t.tab.Title)
 	}
 	return nil
-}
-
-// find follows a tab that the sync has claimed, whatever it is called now.
-func (t *Target) find() *sink.Tab {
-	if t.GID != nil {
-		return t.book.ByID(*t.GID)
-	}
-	isClaimed := func(tab *sink.Tab) bool {
-		claim := tab.Claim(t.Spec.Name)
-		return claim != nil && sink.SameTitle(claim.Tab, t.Spec.Tab)
-	}
-	named := t.book.ByTitle(t.Spec.Tab)
-	if named != nil && isClaimed(named) {
-		return named
-	}
-	return cmp.Or(t.book.Find(isClaimed), named)
 }
 
 // Tab returns the tab, or nil if there is none to write yet.
@@ -83,11 +69,11 @@ func (t *Target) planTab(records *mapping.Records) {
 
 // holding returns the tab as mapping sees it, given its content.
 func (t *Target) holding(content *grid.Snapshot) mapping.Tab {
-	return mapping.Tab{Snapshot: content, Claim: t.tab.Claim(t.Spec.Name)}
+	return mapping.Tab{Snapshot: content, Claim: t.tab.Claim(t.Spec.Name), Others: t.otherClaims()}
 }
 
 func (t *Target) bounds(stamp *Stamp) mapping.Bounds {
-	bounds := mapping.Bounds{Locks: t.tab.Locks, Account: t.Session.Account(), Room: t.Room(), IsNew: t.tab.Missing}
+	bounds := mapping.Bounds{Account: t.Session.Account(), Room: t.Room(), IsNew: t.tab.Missing}
 	if stamp != nil && t.stampTab(*stamp) == t.tab {
 		bounds.Stamp = &stamp.At
 	}
@@ -107,6 +93,9 @@ func (t *Target) CheckHeader(ctx context.Context, records *mapping.Records) erro
 		}
 		top, err := t.readTop(ctx, records)
 		if err != nil {
+			return err
+		}
+		if err := t.readDisplays(ctx, records, top); err != nil {
 			return err
 		}
 		return mapping.CheckHeader(records, t.holding(top))

@@ -28,7 +28,6 @@ type Book struct {
 }
 
 // Tab is one tab. Its methods are what people do to it, and check nothing.
-// Formulas are kept as text: they are neither calculated nor rewritten as rows move.
 type Tab struct {
 	ID                    int
 	Title                 string
@@ -37,9 +36,11 @@ type Tab struct {
 	Hidden, Chart         bool
 	Filtered              bool // a filter hides every row under the first
 	Protected             []Protection
+	Merges, Tables        []Area // a Table is a native one
 	Metadata              []Metadata
 
-	cells [][]Cell // a row is replaced and never changed, so that copies of a tab can share it
+	cells       [][]Cell // a row is replaced and never changed, so that copies of a tab can share it
+	hasFormulas bool
 }
 
 // Cell is one cell.
@@ -61,6 +62,9 @@ type Format struct {
 	Type    string `json:"type"`
 	Pattern string `json:"pattern,omitempty"`
 }
+
+// Area is a range of cells. Its bottom and right are just outside it.
+type Area struct{ Top, Bottom, Left, Right int }
 
 // Protection is a range that the caller may not edit. An end of 0 is the end of the grid.
 type Protection struct {
@@ -114,9 +118,9 @@ func newID() int { return 1 + rand.IntN(1<<31-1) }
 
 func (t *Tab) clone() *Tab {
 	clone := *t
-	clone.cells, clone.Metadata, clone.Protected = slices.Clone(t.cells), slices.Clone(
-		t.Metadata,
-	), slices.Clone(t.Protected)
+	clone.cells = slices.Clone(t.cells)
+	clone.Metadata = slices.Clone(t.Metadata)
+	clone.Protected = slices.Clone(t.Protected)
 	return &clone
 }
 
@@ -157,6 +161,7 @@ func (t *Tab) edit(row, column, width int, change func(i int, cell *Cell)) {
 	copy(cells, t.cells[row])
 	for i := range width {
 		change(i, &cells[column+i])
+		t.hasFormulas = t.hasFormulas || cells[column+i].Formula != ""
 	}
 	t.cells[row] = cells
 }
@@ -193,6 +198,7 @@ func (t *Tab) values(a area, render func(Cell) any) [][]any {
 // InsertRows inserts blank rows.
 func (t *Tab) InsertRows(at, count int) {
 	t.cells = slices.Insert(pad(t.cells, at), at, make([][]Cell, count)...)
+	t.followRows(inserting(at, count))
 	t.Rows += count
 	if at < t.Frozen {
 		t.Frozen += count
@@ -202,26 +208,33 @@ func (t *Tab) InsertRows(at, count int) {
 // DeleteRows deletes rows.
 func (t *Tab) DeleteRows(at, count int) {
 	t.cells = slices.Delete(t.cells, min(at, len(t.cells)), min(at+count, len(t.cells)))
+	t.followRows(deleting(at, count))
 	t.Rows, t.Frozen = t.Rows-count, t.Frozen-max(0, min(t.Frozen, at+count)-at)
 }
 
 // MoveRow drags a row, so that it ends up at another index.
-func (t *Tab) MoveRow(from, to int) { t.cells = move(t.cells, from, to) }
+func (t *Tab) MoveRow(from, to int) {
+	t.cells = move(t.cells, from, to)
+	t.followRows(moving(from, to))
+}
 
 // InsertColumns inserts blank columns.
 func (t *Tab) InsertColumns(at, count int) {
 	t.Columns += count
+	t.followColumns(inserting(at, count))
 	t.eachRow(func(row []Cell) []Cell { return slices.Insert(pad(row, at), at, make([]Cell, count)...) })
 }
 
 // DeleteColumns deletes columns.
 func (t *Tab) DeleteColumns(at, count int) {
 	t.Columns -= count
+	t.followColumns(deleting(at, count))
 	t.eachRow(func(row []Cell) []Cell { return slices.Delete(row, min(at, len(row)), min(at+count, len(row))) })
 }
 
 // MoveColumn drags a column, so that it ends up at another index.
 func (t *Tab) MoveColumn(from, to int) {
+	t.followColumns(moving(from, to))
 	t.eachRow(func(row []Cell) []Cell { return move(row, from, to) })
 }
 
@@ -252,13 +265,22 @@ func (t *Tab) Sort(top, bottom, column int, descending bool) {
 			return 1, 0, strings.ToLower(fmt.Sprint(v))
 		}
 	}
-	slices.SortStableFunc(t.cells[top:bottom], func(a, b []Cell) int {
-		classA, numberA, textA := rank(a)
-		classB, numberB, textB := rank(b)
+	unsorted := slices.Clone(t.cells)
+	rows := make([]int, bottom-top)
+	for i := range rows {
+		rows[i] = top + i
+	}
+	slices.SortStableFunc(rows, func(a, b int) int {
+		classA, numberA, textA := rank(unsorted[a])
+		classB, numberB, textB := rank(unsorted[b])
 		order := cmp.Or(classA-classB, cmp.Compare(numberA, numberB), strings.Compare(textA, textB))
 		if descending && classA < 2 && classB < 2 {
 			return -order
 		}
 		return order
 	})
+	for i, was := range rows {
+		t.cells[top+i] = unsorted[was]
+		t.adjustRow(top+i, dragging(top+i-was))
+	}
 }

@@ -51,6 +51,7 @@ func showNumber(number float64, pattern string) string {
 		prefix = "-" + prefix
 	}
 	digits := strconv.FormatFloat(math.Abs(number), 'f', len(decimals), 64)
+	digits = strings.Repeat("0", max(0, strings.Count(whole, "0")-strings.Index(digits+".", "."))) + digits
 	if strings.Contains(whole, ",") {
 		for i := strings.Index(digits+".", ".") - 3; i > 0; i -= 3 {
 			digits = digits[:i] + "," + digits[i:]

@@ -76,22 +76,33 @@ func (b *Book) renderTab(t *Tab, withMetadata bool) object {
 		}
 	}
 	for _, p := range t.Protected {
-		protected = append(
-			protected,
-			object{"warningOnly": p.WarningOnly, "requestingUserCanEdit": p.WarningOnly, "range": object{
-				"sheetId":          t.ID,
-				"startRowIndex":    p.Top,
-				"endRowIndex":      p.Bottom,
-				"startColumnIndex": p.Left,
-				"endColumnIndex":   p.Right,
-			}},
-		)
+		covered := t.renderArea(Area{p.Top, p.Bottom, p.Left, p.Right})
+		protected = append(protected,
+			object{"warningOnly": p.WarningOnly, "requestingUserCanEdit": p.WarningOnly, "range": covered})
 	}
 	rendered := object{"properties": b.properties(t), "developerMetadata": metadata, "protectedRanges": protected}
+	var merges, tables []object
+	for _, merge := range t.Merges {
+		merges = append(merges, t.renderArea(merge))
+	}
+	for _, table := range t.Tables {
+		tables = append(tables, object{"range": t.renderArea(table)})
+	}
+	rendered["merges"], rendered["tables"] = merges, tables
 	if t.Filtered {
 		rendered["basicFilter"] = object{"range": object{"sheetId": t.ID}}
 	}
 	return rendered
+}
+
+func (t *Tab) renderArea(a Area) object {
+	return object{
+		"sheetId":          t.ID,
+		"startRowIndex":    a.Top,
+		"endRowIndex":      a.Bottom,
+		"startColumnIndex": a.Left,
+		"endColumnIndex":   a.Right,
+	}
 }
 
 func (t *Tab) renderData(areas []area, fields mask) []object {

@@ -16,7 +16,7 @@ const (
 		"frozenColumnCount)"
 	bookFields = "spreadsheetId,properties(title,locale,timeZone),developerMetadata.metadataId," +
 		"sheets(properties(" + tabFields + ")," +
-		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range," +
+		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range,merges,tables.range," +
 		"protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit),data(startRow,startColumn," +
 		"rowData.values(" + cellFields + ")))"
 )

@@ -88,7 +88,11 @@ func (w *Worker) run(ctx context.Context, runner *job.Runner, j *config.Job) {
 	defer w.running.Delete(j.Name)
 	report := runner.Run(ctx, j)
 	if report.Interrupted {
-		w.Options.Log.Info("run stopped; the next one will finish the work", "job", j.Name)
+		log := w.Options.Log.With("job", j.Name)
+		if len(report.Problems) > 0 {
+			log = log.With("problems", report.Problems)
+		}
+		log.Info("run stopped; the next one will finish the work")
 		return
 	}
 	report.Log(w.Options.Log)

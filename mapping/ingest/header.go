@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"slices"
-	"strings"
 
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
@@ -88,7 +87,7 @@ func knownHeader(lines []line, spec Spec, existing *value.Table) (row int, ok bo
 	for _, l := range lines {
 		count := 0
 		for _, cell := range l.cells {
-			header := displayed(cell)
+			header := layout.Displayed(cell)
 			old, _ := existing.Column(spec.Naming.Name(header))
 			if !isBlank(cell) && (old.Imported || known[layout.HeaderKey(header)]) {
 				count++
@@ -144,12 +143,4 @@ func confirmHeader(lines []line) (int, error) {
 		return 0, problem.HeaderInDoubt(first.row, lines[1].row)
 	}
 	return first.row, nil
-}
-
-// displayed is a cell's text as people see it.
-func displayed(cell grid.Cell) string {
-	if cell.Text != "" {
-		return strings.ReplaceAll(cell.Text, "\x00", "")
-	}
-	return cell.String()
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
@@ -141,7 +142,7 @@ func (t *Table) Shown(i int) (texts []string, bad []bool) {
 		v, fits := t.convert(column, cell)
 		text, isBad := v.String(), !fits || cell.Kind == grid.Error
 		if isBad {
-			text = displayed(cell)
+			text = layout.Displayed(cell)
 		}
 		texts, bad = append(texts, text), append(bad, isBad)
 	}

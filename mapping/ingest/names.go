@@ -83,7 +83,7 @@ func (s Spec) columns(tab *grid.Snapshot, header int) ([]column, error) {
 	for i, cell := range tab.Rows[header].Cells(nil, len(used))[:len(used)] {
 		if used[i] {
 			columns = append(columns,
-				column{at: grid.Address{Row: header, Column: i}, header: layout.Trim(displayed(cell))})
+				column{at: grid.Address{Row: header, Column: i}, header: layout.Trim(layout.Displayed(cell))})
 		}
 	}
 	s.name(columns)

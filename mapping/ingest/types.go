@@ -109,9 +109,9 @@ func (t *Table) convert(column int, cell grid.Cell) (value.Value, bool) {
 		return value.OfText(cell.String()), true
 	case value.Text:
 		if slices.Contains(t.Identifier, column) {
-			return value.OfText(layout.Trim(displayed(cell))), true
+			return value.OfText(layout.Trim(layout.Displayed(cell))), true
 		}
-		return value.OfText(displayed(cell)), true
+		return value.OfText(layout.Displayed(cell)), true
 	case value.Bool:
 		return c.convertBool(cell)
 	case value.Integer, value.Decimal:

@@ -12,7 +12,45 @@ import (
 func MaxDelete(removed, total int, limit fmt.Stringer) Problem {
 	return word("max_delete", Error,
 		"this run would remove %d of %d rows, which is more than max_delete (%s), so nothing was changed; "+
-			"check the source, and raise max_delete if the rows are meant to go", removed, total, limit)
+			"check the source, and if the rows are meant to go, "+
+			"raise max_delete or run once with --force", removed, total, limit)
+}
+
+// Emptying is a column that would lose most of its values.
+func Emptying(header string, before, after int, cells Sample) Problem {
+	return word("emptying", Error,
+		"this run would leave the column %q with %s of its %s, emptying %s, so nothing was written; "+
+			"check the query's joins, and if this is meant, run once with --force or set allow: [emptying]",
+		header, Number(after), Count(before, "value"), cells.few())
+}
+
+// Twins is new rows that are old records under other identifiers.
+func Twins(twins Sample, added int) Problem {
+	return word("twins", Error,
+		"%s of the %s that this run would add each equal a record in the tab in all but the identifier: %s; "+
+			"nothing was written, since the identifier may have changed its form; "+
+			"if they are new records, run once with --force or set allow: [twins]",
+		Number(twins.Count), Count(added, "row"), twins.few())
+}
+
+// Twin is a new identifier, and the old one in a row.
+func Twin(identifier, old string, row int) Example {
+	return Example{cells: grid.WholeRows(row, row+1), remark: Quote(identifier) + " is like " + Quote(old)}
+}
+
+// IdentifierTooWeak is a result in which most rows lose to another of the same identifier.
+func IdentifierTooWeak(conflicts Sample, rows int) Problem {
+	return word("identifier_too_weak", Error,
+		"%s of the query's %s repeat an identifier with other values (%s), and would be lost, so nothing was written; "+
+			"make the identifier unique, set duplicates: last, or run once with --force",
+		Number(conflicts.Count), Count(rows, "row"), conflicts.few())
+}
+
+// MinRows is a result that is smaller than its sync allows.
+func MinRows(rows, least int) Problem {
+	return word("min_rows", Error,
+		"the query gives %s, which is fewer than min_rows (%d), so nothing was written; "+
+			"check the source, or run once with --force", Count(rows, "row"), least)
 }
 
 // TooWide is a tab that would need more columns than Sheets has.

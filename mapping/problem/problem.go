@@ -54,6 +54,9 @@ func (p Problem) Is(target error) bool {
 	return ok && other.Code == p.Code
 }
 
+// Private is a part of a problem's text that its summary leaves out.
+type Private string
+
 // word makes a problem. Its cells are those of the addresses, areas and samples among args.
 func word(code Code, severity Severity, format string, args ...any) Problem {
 	problem := Problem{Code: code, Severity: severity, Cells: []grid.Area{}, format: format, args: args}
@@ -65,6 +68,8 @@ func word(code Code, severity Severity, format string, args ...any) Problem {
 			problem.Cells = append(problem.Cells, arg.Area())
 		case grid.Area:
 			problem.Cells = append(problem.Cells, arg)
+		case Private:
+			public[i] = ""
 		case Sample:
 			problem.Cells = append(problem.Cells, arg.cells...)
 			public[i] = arg.withoutValues()

@@ -90,6 +90,11 @@ func (e Example) Was(olds ...grid.Cell) Example {
 	}
 }
 
+// Becomes adds what a cell holds, and what it would.
+func (e Example) Becomes(old, cell grid.Cell) Example {
+	return e.Because(Quote(old.Entered()) + " → " + Quote(cell.Entered()))
+}
+
 func (e Example) where() string {
 	if e.place == nil {
 		return ""
@@ -119,6 +124,9 @@ func (s *Sample) Add(example Example) {
 	}
 }
 
+// Has reports whether the sample names exactly these cells.
+func (s *Sample) Has(cells grid.Area) bool { return slices.Contains(s.cells, cells) }
+
 func (s Sample) shifted(shift func(row int) int) Sample {
 	s.first = slices.Clone(s.first)
 	for i, example := range s.first {
@@ -128,6 +136,12 @@ func (s Sample) shifted(shift func(row int) int) Sample {
 	for i, cells := range s.cells {
 		s.cells[i] = cells.Shifted(shift)
 	}
+	return s
+}
+
+// few returns the sample with only its first examples in words, for a message that has counts too.
+func (s Sample) few() Sample {
+	s.first = s.first[:min(len(s.first), 3)]
 	return s
 }
 

@@ -27,35 +27,11 @@ func NoCellsToWrite(title string) Problem {
 		"the tab %q is a chart or a connected sheet, which has no cells to write; name another", title)
 }
 
-// NoHeader is a tab with content, and without the headers that a sync knows its table by.
-func NoHeader(headers []string, searchedRows int) Problem {
-	return word("no_header", Error,
-		"the tab has content, but none of its top %d rows holds the header %s, so nothing was written; "+
-			"if the header was renamed, rename it back or give its new name in fields; "+
-			"if this is not the sync's tab, name another", searchedRows, Names(headers))
-}
-
 // HeaderTwice is a synced header in two columns.
 func HeaderTwice(header string, one, other grid.Address) Problem {
 	return word("header_twice", Error,
 		"the header %q stands twice, in %s and %s, so nothing was written; rename or delete one of the two",
 		header, one, other)
-}
-
-// HeaderGone is a synced header that the tab had, and has no more.
-func HeaderGone(header string, row int) Problem {
-	return word("header_gone", Error,
-		"the header %q is gone from row %d, so nothing was written; rename it back, "+
-			"change fields to its new name, or run once with --adopt to add the column again",
-		header, row+1).at(grid.WholeRows(row, row+1))
-}
-
-// ColumnTakeover is a new column of the query, with the header of one that people filled.
-func ColumnTakeover(header string, column int) Problem {
-	return word("column_takeover", Error,
-		"the query's new column %q would take over column %s, which people have filled, so nothing was written; "+
-			"rename one of the two, list the columns to sync in fields, or run once with --adopt to overwrite it",
-		header, grid.ColumnName(column)).at(grid.WholeColumn(column))
 }
 
 // IdentifierDoubled names the identifiers that stand in several rows of the tab.
@@ -71,23 +47,94 @@ func TypedBesideOverwrite(at grid.Address) Problem {
 			"use mode: mirror with an identifier, or move it to another tab", at)
 }
 
-// TotalInside is a total among the rows that overwrite would write.
-func TotalInside(row int) Problem {
-	return word("total_inside", Error,
-		"row %d sums up the rows above it but has more under it, so nothing was written; move it to the end",
-		row+1).at(grid.WholeRows(row, row+1))
+// NoHeader is a tab with content, and without the headers that a sync knows its table by.
+func NoHeader(wanted []string, searchedRows int, headers []string) Problem {
+	return word("no_header", Error,
+		"the tab has content, but none of its top %d rows holds the header %s%s, so nothing was written; "+
+			"if the header was renamed, rename it back or give its new name in fields; "+
+			"if this is not the sync's tab, name another", searchedRows, Names(wanted), nearestOf(wanted, headers))
 }
 
-// TotalShort names the formulas that do not reach the new rows.
+// nearestOf suggests the header that is most like one that was not found. It may be anyone's text.
+func nearestOf(wanted, headers []string) (suggestion Private) {
+	for _, header := range wanted {
+		if nearest, ok := Closest(header, headers); ok {
+			return Private(" (did you mean " + Quote(nearest) + "?)")
+		}
+	}
+	return ""
+}
+
+// HeaderGone is a synced header that the tab had, and has no more.
+func HeaderGone(header string, row int, others []string) Problem {
+	return word("header_gone", Error,
+		"the header %q is gone from row %d%s, so nothing was written; rename it back, "+
+			"change fields to its new name, or run once with --adopt to add the column again",
+		header, row+1, nearestOf([]string{header}, others)).at(grid.WholeRows(row, row+1))
+}
+
+// HeaderSortedIn is a header that stands among the records, which start at top.
+func HeaderSortedIn(row, top int) Problem {
+	return word("header_sorted_in", Error,
+		"the header stands in row %d with records above it, as when it is sorted along with them, "+
+			"so nothing was written; drag row %[1]d up to row %d, and freeze it (View > Freeze) so that sorts leave it",
+		row+1, top+1).at(grid.WholeRows(row, row+1))
+}
+
+// SeveralRenamed is a sync's name for its tab, which several tabs have had and none has.
+func SeveralRenamed(title string, renamed []string) Problem {
+	return word("several_renamed", Error,
+		"the spreadsheet has no tab %q, and the tabs %s have each had that name, so nothing was written; "+
+			"give the name to the one to sync, or to a new one", title, Names(renamed))
+}
+
+// RowsSpared names the rows in doubt that the mode would otherwise delete.
+func RowsSpared(rows Sample) Problem {
+	return word("rows_spared", Warning,
+		"these rows may be records that left the query, or headings or remarks, so they were not deleted: %s; "+
+			"delete those that are records, and merge a heading across the columns to mark it as one", rows)
+}
+
+// RowsInDoubt names the other rows that may or may not be records.
+func RowsInDoubt(rows Sample) Problem {
+	return word("rows_in_doubt", Info,
+		"these rows may be records, or headings or remarks, and were left alone: %s", rows)
+}
+
+// FormulasReplaced names the formulas that people typed into synced cells.
+func FormulasReplaced(cells Sample) Problem {
+	return word("formulas_replaced", Info,
+		"formulas in synced cells gave way to the query's values: %s; a formula belongs in a column of its own", cells)
+}
+
+// MergesInTheWay names the merges that cover cells which must differ.
+func MergesInTheWay(merges Sample) Problem {
+	return word("merges_in_the_way", Warning,
+		"merged cells cover synced cells that must differ, and those were not written: %s; unmerge them", merges)
+}
+
+// TotalStuck names the formulas that should take in the new rows, and could not be rewritten.
+func TotalStuck(cells Sample) Problem {
+	return word("total_stuck", Warning,
+		"the formula in %s does not reach the new rows, and could not be rewritten safely; stretch its range, "+
+			"or end that with INDEX, as in B2:INDEX(B:B,ROW()-1), and it will follow by itself", cells)
+}
+
+// TotalShort names the totals that are over only some of the records, and not over the new ones.
 func TotalShort(cells Sample) Problem {
 	return word("total_short", Info,
-		"the footer's formula in %s stops short of the new rows; "+
-			"end its range with INDEX, as in =SUM(B2:INDEX(B:B,ROW()-1)), and it will follow", cells)
+		"the total in %s stops short of the new rows; it has no range over all the records, so it was left as it is",
+		cells)
 }
 
-// ColumnShared is a column that two syncs would write.
-func ColumnShared(otherSync, header string) Problem {
-	return word("column_shared", Error,
-		"the sync %s also writes the column %q of this tab, and each would undo the other; "+
-			"give the column to one of them", otherSync, header)
+// TotalEmptied names the formulas that lose every row that one of their references names.
+func TotalEmptied(cells Sample) Problem {
+	return word("total_emptied", Warning,
+		"the formula in %s refers only to records that left the query, so it shows #REF! once they are deleted; "+
+			"mend or delete it", cells)
+}
+
+// TotalTyped is a total that is a number, under records that change.
+func TotalTyped(row Sample) Problem {
+	return word("total_typed", Info, "the total in %s is typed, so it does not follow the records; make it a SUM", row)
 }

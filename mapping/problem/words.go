@@ -1,8 +1,10 @@
 package problem
 
 import (
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/dustin/go-humanize"
@@ -54,4 +56,22 @@ func Nearest(typed string, choices []string) (nearest string, ok bool) {
 		}
 	}
 	return nearest, nearest != ""
+}
+
+// Closest is Nearest, or else a choice that holds the name or that the name holds: "Customer ID" for id.
+func Closest(typed string, choices []string) (string, bool) {
+	if nearest, ok := Nearest(typed, choices); ok {
+		return nearest, true
+	}
+	wordsOf := func(text string) []string {
+		return strings.FieldsFunc(strings.ToLower(text),
+			func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	}
+	for _, choice := range choices {
+		if slices.ContainsFunc(wordsOf(typed),
+			func(word string) bool { return slices.Contains(wordsOf(choice), word) }) {
+			return choice, true
+		}
+	}
+	return "", false
 }

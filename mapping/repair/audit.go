@@ -11,13 +11,13 @@ import (
 // audit looks for damage that the addresses did not lead to, as when the tab moved twice: cells that
 // have changed to something that we sent. Value alone proves nothing, so it only raises doubts.
 // If wary, it also doubts such cells in new rows and columns, and rows that have vanished.
-func (r *repairer) audit(updates []grid.Change, repaired *grid.Snapshot, wary bool) {
+func (r *repairer) audit(repaired *grid.Snapshot, wary bool) {
 	withHoles := r.alignment
 	defer func() { r.alignment = withHoles }()
 	r.alignment = align(r.Table, r.Before, repaired, nil)
 
 	columnsMoved := r.columnsMoved()
-	sent := tracesOf(updates, columnsMoved)
+	sent := tracesOf(r.updates, columnsMoved)
 	lostColumns := r.lost(&r.columns, &r.rows)
 	width := len(r.columns.from)
 	var cells []grid.Cell
@@ -111,11 +111,11 @@ func (r *repairer) hasContentUnder(at grid.Address) bool {
 
 // updateOf returns the batch's update of an earlier row.
 func (r *repairer) updateOf(was int) (grid.Change, bool) {
-	i, found := slices.BinarySearchFunc(r.Batch.Changes, was, func(c grid.Change, row int) int { return c.Row - row })
-	if !found || r.Batch.Changes[i].Op == grid.Insert {
+	i, found := slices.BinarySearchFunc(r.updates, was, byRow)
+	if !found {
 		return grid.Change{}, false
 	}
-	return r.Batch.Changes[i], true
+	return r.updates[i], true
 }
 
 // auditRows doubts the rows that can no longer be found, and that the next diff will not bring back whole.

@@ -12,10 +12,10 @@ import (
 type holes map[grid.Address]bool
 
 // findHoles returns the addresses that still hold what the updates sent there, and whether all do.
-func (r *repairer) findHoles(updates []grid.Change) (found holes, all bool) {
+func findHoles(tab *grid.Snapshot, updates []grid.Change) (found holes, all bool) {
 	found = holes{}
 	all = true
-	now := reader{Snapshot: r.Now}
+	now := reader{Snapshot: tab}
 	var sent []grid.Cell
 	for _, update := range updates {
 		columns := slices.Concat(update.Values, update.Formats)
@@ -62,13 +62,13 @@ func (r *repairer) allLanded(updates []grid.Change, allStand bool) bool {
 	return true
 }
 
-// fillHoles gives each hole what stood there before.
-func (r *repairer) fillHoles(updates []grid.Change, allStand bool) {
+// fillHoles returns the changes that give each hole what stood there before.
+func (r *repairer) fillHoles(allStand bool) (fills []grid.Change) {
 	var mended, emptied problem.Sample
-	for _, update := range updates {
+	for _, update := range r.updates {
 		change := r.fillRow(update, allStand)
 		if change.Values != nil || change.Formats != nil {
-			r.changes = append(r.changes, change)
+			fills = append(fills, change)
 		}
 		for _, column := range change.Values {
 			at := address(change.Row, column)
@@ -80,6 +80,7 @@ func (r *repairer) fillHoles(updates []grid.Change, allStand bool) {
 	}
 	r.mends.AddFor(mended, problem.CellsRepaired)
 	r.mends.AddFor(emptied, problem.BlankHit)
+	return fills
 }
 
 // fillRow returns the change that fills the holes of one update.
@@ -115,7 +116,7 @@ func (r *repairer) restoration(at grid.Address, update grid.Change, allStand boo
 	olds, isSure := r.overwritten(at, update)
 	// An old value that is unsure, that a rival may have outdated, or that has no record to go by, is best not written.
 	isMoot := !isSure || r.Rival || r.Table.Mode.Positional()
-	if isMoot && r.nextDiffHeals(at) {
+	if isMoot && !r.stretched[at] && r.nextDiffHeals(at) {
 		// No diff replaces a format, though, that was meant for another column.
 		cell := r.now.at(at)
 		cell.Format = append(olds, grid.Cell{})[0].Format
@@ -123,15 +124,20 @@ func (r *repairer) restoration(at grid.Address, update grid.Change, allStand boo
 	}
 	wroteValue := slices.Contains(update.Values, at.Column)
 	if !isSure {
-		if allStand && wroteValue {
+		if allStand && wroteValue && !r.nextDiffHeals(at) {
 			r.doubt(at, olds...)
 		}
-		return grid.Cell{}, false
+		// Left in a record, a total's formula would make a total of it.
+		isFormula := func(old grid.Cell) bool { return old.Formula != "" }
+		return grid.Cell{Format: r.now.at(at).Format}, r.stretched[at] && !slices.ContainsFunc(olds, isFormula)
 	}
-	if olds[0].Formula != "" && wroteValue {
-		r.doubt(at, olds[0]) // the move may have changed what it refers to
+	old := reentered(olds[0])
+	if old.Formula != "" && wroteValue {
+		if old.Formula, isSure = r.formulaAt(at, old.Formula); !isSure {
+			r.doubt(at, olds[0])
+		}
 	}
-	return reentered(olds[0], at.Row-r.rows.from[at.Row]), true
+	return old, true
 }
 
 // landedAsMeant reports whether a hole is the very cell that the update was for.
@@ -141,7 +147,8 @@ func (r *repairer) landedAsMeant(at grid.Address, update grid.Change) bool {
 		_, isSure := r.earlier(at)
 		return isSure && r.Rival && r.isMeant(at)
 	}
-	return r.rows.from[at.Row] == at.Row && r.columns.from[at.Column] == at.Column
+	isInPlace := r.rows.from[at.Row] == at.Row && r.columns.from[at.Column] == at.Column
+	return isInPlace && (!r.stretched[at] || r.stillFits(at))
 }
 
 // overwritten returns what a hole may have held, and whether that is sure.
@@ -155,11 +162,11 @@ func (r *repairer) overwritten(at grid.Address, update grid.Change) (olds []grid
 	return olds, isSure && !mayBeRivals
 }
 
-// reentered returns the cell to write so as to bring back an old one, some rows further down.
-func reentered(old grid.Cell, rows int) grid.Cell {
+// reentered returns the cell to write so as to bring back an old one.
+func reentered(old grid.Cell) grid.Cell {
 	switch {
 	case old.Formula != "":
-		return grid.Cell{Formula: grid.Drag(old.Formula, rows), Format: old.Format}
+		return grid.Cell{Formula: old.Formula, Format: old.Format}
 	case old.Spilled:
 		return grid.Cell{Format: old.Format}
 	case old.Kind == grid.Error:
@@ -182,7 +189,10 @@ func (r *repairer) nextDiffHeals(at grid.Address) bool {
 		return field >= table.Parts && isSynced(was)
 	}
 	if table.Mode.Positional() {
-		return !slices.ContainsFunc(r.rows.candidates[at.Row], func(was int) bool { return was >= table.End })
+		next := r.rows.was(at.Row + 1)
+		mayBeGap := table.Standing(next) == mapping.Below && r.Before.Row(next-1).Width() == 0
+		mayBeBelow := slices.ContainsFunc(r.rows.candidates[at.Row], func(was int) bool { return was >= table.End })
+		return !mayBeBelow && (!mayBeGap || r.rows.from[at.Row] != fresh)
 	}
 	identifier := r.place().Columns[:table.Parts]
 	isHit := slices.ContainsFunc(identifier, func(column int) bool { return r.holes[address(at.Row, column)] })

@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"cmp"
 	"slices"
 
 	"sheetsync/mapping"
@@ -18,14 +19,18 @@ func (r *repairer) repairDeletes() {
 		r.auditNotes()
 	}
 	var putBack problem.Sample
-	for i, lost := range r.missingRows() {
+	missing := r.missingRows()
+	for i, lost := range missing {
 		row := lost.place + i
 		r.changes = append(r.changes, r.reinsert(lost.was, row))
-		putBack.Add(problem.Row(row).Holding(r.Before.Row(lost.was)))
+		if r.Before.Row(lost.was).Width() > 0 {
+			putBack.Add(problem.Row(row).Holding(r.Before.Row(lost.was)))
+		}
 	}
+	r.stretchOver(missing)
 	survivors := r.countSurvivors()
 	r.mends.AddFor(putBack, problem.RowsPutBack)
-	if survivors > putBack.Count && r.Batch.Identified {
+	if survivors > putBack.Count && (r.Batch.Identified || r.Batch.Changes[0].Record != grid.NoRecord) {
 		r.mends.Add(problem.DeleteAstray(r.Batch.Rows()))
 	}
 }
@@ -56,7 +61,25 @@ func (r *repairer) missingRows() (missing []missingRow) {
 			missing = append(missing, missingRow{was, r.placeFor(was)})
 		}
 	}
-	slices.SortStableFunc(missing, func(a, b missingRow) int { return a.place - b.place })
+	missing = append(missing, r.missingGaps()...)
+	slices.SortFunc(missing, func(a, b missingRow) int { return cmp.Or(a.place-b.place, a.was-b.was) })
+	return missing
+}
+
+// missingGaps returns the blank rows that are all that set something under the table apart from it, and are gone.
+func (r *repairer) missingGaps() (missing []missingRow) {
+	isBlank := func(tab *grid.Snapshot, row int) bool { return tab.Row(row).Width() == 0 }
+	for was := r.Table.End; was+1 < len(r.Before.Rows); was++ {
+		if !isBlank(r.Before, was) || isBlank(r.Before, was+1) {
+			continue
+		}
+		switch below := r.rows.to[was+1]; {
+		case below == absent:
+			missing = append(missing, missingRow{was, r.placeFor(was)})
+		case below != absent && !isBlank(r.Now, below-1):
+			missing = append(missing, missingRow{was, below})
+		}
+	}
 	return missing
 }
 
@@ -64,6 +87,9 @@ func (r *repairer) missingRows() (missing []missingRow) {
 // for a title or the header, over the one below.
 func (r *repairer) placeFor(was int) int {
 	for above := was - 1; above >= max(0, r.Table.Header); above-- {
+		if r.rows.to[above] != absent && was >= r.Table.End && above < r.Table.End {
+			return slices.Max(r.rows.to[:r.Table.End]) + 1 // the records may have been sorted
+		}
 		if r.rows.to[above] != absent {
 			return r.rows.to[above] + 1
 		}
@@ -84,7 +110,12 @@ func (r *repairer) reinsert(was, row int) grid.Change {
 			continue
 		}
 		old := r.before.at(address(was, from))
-		cells[column] = reentered(old, row-was)
+		cells[column] = reentered(old)
+		if r.Table.Standing(was) >= mapping.Kept {
+			cells[column].Formula = grid.Drag(old.Formula, row-was)
+		} else {
+			cells[column].Formula, _ = r.followed(old.Formula)
+		}
 		if !cells[column].IsBlank() {
 			change.Values = append(change.Values, column)
 		}

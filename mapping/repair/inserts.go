@@ -26,7 +26,7 @@ func (r *repairer) insertsStand(inserts []grid.Change) bool {
 func (r *repairer) takeOutIfMisplaced(inserts []grid.Change) {
 	first := inserts[0]
 	werePutBack := first.Record == grid.NoRecord // by a repair, and so not meant for the table's end
-	if !r.columnsMoved() && (werePutBack || r.endsTable(first.Row)) {
+	if !r.columnsMoved() && r.totalsFollowed() && (werePutBack || r.endsTable(first.Row)) {
 		r.kept.Changes = inserts
 		return
 	}
@@ -81,11 +81,11 @@ func (r *repairer) traceInserts(inserts []grid.Change) {
 		}
 	}
 	columnsMoved := r.columnsMoved()
-	total := r.totalRow()
+	below := r.rowBelow()
 	for _, insert := range inserts {
 		row, found := freshRows[hashOf(insert.New, sent)]
 		isRecord := insert.Record != grid.NoRecord && insert.New.Width() > 0
-		isOutside := found && isRecord && (row < r.header || row > total)
+		isOutside := found && isRecord && (row < r.header || row > below)
 		// A rival may have mended the synced cells of debris, and left the rest.
 		mayBeDebris := columnsMoved && (!found || r.Rival)
 		switch {
@@ -105,10 +105,10 @@ func hashOf(row grid.Row, columns []int) (hash uint64) {
 	return hash
 }
 
-// totalRow returns where the total under the table stands now, or grid.End.
-func (r *repairer) totalRow() int {
+// rowBelow returns where the first row under the table stands now, or grid.End.
+func (r *repairer) rowBelow() int {
 	for was := r.Table.End; was < len(r.Before.Rows); was++ {
-		if r.rows.to[was] != absent && r.Table.Standing(was) == mapping.Total {
+		if r.rows.to[was] != absent && r.Table.Standing(was) == mapping.Below {
 			return r.rows.to[was]
 		}
 	}

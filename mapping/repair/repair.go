@@ -47,6 +47,10 @@ type Repair struct {
 type repairer struct {
 	Write
 	*alignment
+	updates   []grid.Change  // those of the batch that may have gone astray, down the tab
+	inserted  grid.Insertion // the batch's new rows, if they stand where they were written
+	stretched map[grid.Address]bool
+
 	changes []grid.Change
 	kept    grid.Plan // the inserts that stand right, and were left out of the lining up
 	mends   problem.List
@@ -58,7 +62,7 @@ type repairer struct {
 
 // Plan works out what a write damaged.
 func Plan(write Write) Repair {
-	r := repairer{Write: write, doubted: map[grid.Address]bool{}}
+	r := repairer{Write: write, stretched: map[grid.Address]bool{}, doubted: map[grid.Address]bool{}}
 	if write.Batch.Starts(grid.Delete) {
 		r.repairDeletes()
 	} else {
@@ -80,6 +84,7 @@ func (r Repair) IfUnsent() (problems problem.List) {
 		switch change.Op {
 		case grid.Insert:
 			left.Add(problem.DeletedRow(change.New))
+		case grid.Stretch:
 		case grid.Delete:
 			left.Add(problem.Misplaced(change.Row))
 		default:
@@ -92,29 +97,36 @@ func (r Repair) IfUnsent() (problems problem.List) {
 	return problems
 }
 
-// repairWrites takes back a batch of updates and inserts.
+// repairWrites takes back a batch of updates, inserts and stretches.
 func (r *repairer) repairWrites() {
-	split := len(r.Batch.Changes) - r.Batch.Count(grid.Insert)
-	updates, inserts := r.Batch.Changes[:split], r.Batch.Changes[split:]
+	updates, inserts := r.Batch.Only(grid.Head, grid.Update, grid.Clear), r.Batch.Only(grid.Insert)
 
 	// New rows that stand where they were written are left out of the lining up.
 	rest := r.Now.Clone()
 	insertsStand := r.insertsStand(inserts)
-	if insertsStand {
+	var stretches []grid.Change
+	if insertsStand && inserts != nil {
 		rest.Revert(grid.Plan{Changes: inserts})
+		r.inserted = grid.Insertion{Tab: r.Now.Title, At: inserts[0].Row, Count: len(inserts)}
+		stretches = r.Batch.Only(grid.Stretch)
 	}
-	holes, updatesStand := r.findHoles(updates)
+	r.updates = r.withStretches(updates, stretches)
+	holes, updatesStand := findHoles(rest, r.updates)
 	allStand := updatesStand && insertsStand
+	if r.allLanded(updates, allStand) {
+		r.updates = r.withStretches(nil, stretches)
+		holes, _ = findHoles(rest, r.updates)
+	}
 	if !allStand && !r.Rival {
 		holes = nil // the tab moved after the write, so the addresses mean nothing
 	}
-	if r.allLanded(updates, allStand) {
-		updates, holes = nil, nil
-	}
 
 	r.alignment = align(r.Table, r.Before, rest, holes)
-	r.fillHoles(updates, allStand)
-	rest.Apply(grid.Plan{Changes: r.changes})
+	fills := r.fillHoles(allStand)
+	rest.Apply(grid.Plan{Changes: fills})
+	for _, fill := range fills {
+		r.changes = append(r.changes, r.amongInserts(fill))
+	}
 	switch {
 	case len(inserts) == 0:
 	case insertsStand:
@@ -122,9 +134,10 @@ func (r *repairer) repairWrites() {
 	default:
 		r.traceInserts(inserts)
 	}
-	if len(updates) > 0 {
-		r.audit(updates, rest, !allStand || r.Rival)
+	if len(r.updates) > 0 {
+		r.audit(rest, !allStand || r.Rival)
 	}
+	r.auditStretches(rest)
 }
 
 // doubt names a cell for a person to check, with what may have stood there.

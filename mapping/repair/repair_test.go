@@ -29,7 +29,7 @@ func (r race) check(t *testing.T, mode mapping.ModeName, query string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	survey := mapping.NewSurvey(records, before, diff.Place)
+	survey := diff.Survey(before, diff.Place)
 	planned := repair.Plan(repair.Write{Before: before, Table: survey, Batch: diff.Plan, Now: now})
 	now.Apply(planned.Plan)
 	if got, want := sketch.Of(now), sketch.Of(sketch.Tab(cmp.Or(r.repaired, r.now))); got != want {

@@ -20,7 +20,9 @@ import (
 )
 
 // Engine is MySQL.
-var Engine = model.Engine{Syntax: syntax, Open: open, LongestName: 64}
+var Engine = model.Engine{Syntax: syntax, Open: open, LongestName: 64, Schema: database}
+
+func database(u *url.URL) string { return strings.TrimPrefix(u.Path, "/") }
 
 var syntax = model.Syntax{
 	Tokens: model.Tokens(`--\s[^\n]*|#[^\n]*|/\*.*?\*/`, model.EscapedSingle, model.EscapedDouble, model.Backticks),

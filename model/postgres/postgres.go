@@ -18,7 +18,12 @@ import (
 )
 
 // Engine is PostgreSQL.
-var Engine = model.Engine{Syntax: syntax, Open: open, LongestName: 63}
+var Engine = model.Engine{Syntax: syntax, Open: open, LongestName: 63, Schema: schema}
+
+func schema(u *url.URL) string {
+	first, _, _ := strings.Cut(u.Query().Get("search_path"), ",")
+	return cmp.Or(strings.TrimSpace(first), "public")
+}
 
 var syntax = model.Syntax{
 	Tokens:   model.Tokens(model.StandardComments, `[eE]'(?:\\.|''|[^'\\])*'`, model.PlainQuotes, model.DollarQuote),

@@ -21,7 +21,7 @@ import (
 )
 
 // Engine is SQLite.
-var Engine = model.Engine{Syntax: syntax, Open: open, LongestName: 255}
+var Engine = model.Engine{Syntax: syntax, Open: open, LongestName: 255, Schema: func(*url.URL) string { return "main" }}
 
 var syntax = model.Syntax{
 	Tokens: model.Tokens(model.StandardComments, model.PlainQuotes, model.Backticks, `\[[^\]]*\]`),

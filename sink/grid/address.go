@@ -26,12 +26,8 @@ func (a *Address) UnmarshalText(text []byte) error {
 	if parts == nil {
 		return fmt.Errorf("%q is not a cell; write one such as B3", text)
 	}
-	column := 0
-	for _, letter := range parts[1] {
-		column = column*26 + int(letter-'A') + 1
-	}
 	row, err := strconv.Atoi(parts[2])
-	*a = Address{row - 1, column - 1}
+	*a = Address{row - 1, columnOf(parts[1])}
 	return err
 }
 
@@ -39,6 +35,15 @@ func (a Address) String() string { return ColumnName(a.Column) + strconv.Itoa(a.
 
 // Area returns the area of this one cell.
 func (a Address) Area() Area { return Area{a.Row, a.Row + 1, a.Column, a.Column + 1} }
+
+// columnOf reads a column's letters. It gives -1 for none.
+func columnOf(letters string) int {
+	column := 0
+	for _, letter := range strings.ToUpper(letters) {
+		column = column*26 + int(letter-'A') + 1
+	}
+	return column - 1
+}
 
 // ColumnName returns a column's letters.
 func ColumnName(column int) string {
@@ -75,7 +80,7 @@ func WholeColumn(column int) Area { return Area{0, End, column, column + 1} }
 
 // String spells a in A1 form: B2, B2:C9, 5:5 or C:C.
 func (a Area) String() string {
-	first := Address{a.Top, a.Left}
+	first := a.Corner()
 	switch {
 	case a == first.Area():
 		return first.String()
@@ -92,6 +97,9 @@ func (a Area) String() string {
 
 // MarshalText implements encoding.TextMarshaler.
 func (a Area) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
+
+// Corner returns the first cell of a.
+func (a Area) Corner() Address { return Address{a.Top, a.Left} }
 
 // Union returns the smallest area that covers both.
 func (a Area) Union(b Area) Area {

@@ -84,6 +84,9 @@ func (c Cell) IsBlank() bool { return c.Kind == Empty && c.Formula == "" }
 // IsComputed reports whether c's value comes from a formula, its own or another cell's.
 func (c Cell) IsComputed() bool { return c.Formula != "" || c.Spilled }
 
+// LacksDisplay reports whether c is a number that its format may show as anything, and that display was not read.
+func (c Cell) LacksDisplay() bool { return c.Kind == Number && c.Format != Format{} && c.Text == "" }
+
 // IsUnticked reports whether c holds FALSE, as a checkbox does that nobody has touched.
 func (c Cell) IsUnticked() bool { return c.Kind == Bool && c.Number == 0 }
 
@@ -109,7 +112,7 @@ func (c Cell) SameValue(other Cell) bool {
 // Holds reports whether c already is what writing want would make it, format aside.
 func (c Cell) Holds(want Cell) bool {
 	if c.Formula != "" || want.Formula != "" {
-		return c.Formula == want.Formula
+		return SameFormula(c.Formula, want.Formula)
 	}
 	if c.Spilled {
 		return want.IsBlank()

@@ -14,6 +14,7 @@ const (
 	Update           // write the cells that differ
 	Clear            // empty the synced cells of a record that left the query
 	Insert
+	Stretch // rewrite one formula, so that its range takes in the batch's new rows; Old and New hold only that cell
 	Delete
 )
 
@@ -42,36 +43,40 @@ func Reach(columns []int) int {
 // run up it, so that a plan can be cut anywhere. A batch is a plan that fits one request.
 type Plan struct {
 	Changes []Change
-	Claim   *Claim // to be stored, if the tab's own is missing or outdated
-	Fills   []Fill
+	Claims  []Claim // to be stored in place of those of the same syncs; one without headers is deleted
+
+	// Each batch that inserts rows works out its own changes from these.
+	Fills   []Formula // in people's columns, which inserted rows get too
+	Totals  []Formula // whose ranges must take in the inserted rows
+	Records Area      // the rows that a total's range covers, and at whose bottom rows are inserted
 
 	Header     int   // the header's row; -1 if the table starts at the top without one
 	Keys       []int // the columns that tell rows apart, ascending
+	Ordered    bool  // the records must end in the plan's order
 	Identified bool  // the keys are identifiers, whose values count even where formulas make them
 }
 
-// Claim is what a sync remembers in a tab's hidden metadata. Its JSON is a stored format.
-type Claim struct {
-	Sync    string             `json:"sync"`
-	Tab     string             `json:"tab"`               // the name that the sync asked for
-	Headers []string           `json:"headers"`           // a digest of each, since metadata is scarce
-	Formats map[string]Pattern `json:"formats,omitempty"` // by digest
+// Formula is a formula in its cell.
+type Formula struct {
+	At   Address
+	Text string
 }
 
-// Pattern tells the formats that a field's configuration put on cells from those that people set.
-type Pattern struct {
-	Now    string   `json:"now,omitempty"`
-	Former []string `json:"former,omitempty"`
-}
-
-// Fill is a formula in one of people's columns that inserted rows get too.
-type Fill struct {
-	From    Address
-	Formula string
+// Replacing returns the stretch that writes f over an old formula.
+func (f Formula) Replacing(old string) Change {
+	column := f.At.Column
+	return Change{
+		Op:     Stretch,
+		Row:    f.At.Row,
+		Record: NoRecord,
+		Old:    Row{}.With(column, Cell{Formula: old}),
+		New:    Row{}.With(column, Cell{Formula: f.Text}),
+		Values: []int{column},
+	}
 }
 
 // IsEmpty reports whether there is nothing to send.
-func (p Plan) IsEmpty() bool { return len(p.Changes) == 0 && p.Claim == nil }
+func (p Plan) IsEmpty() bool { return len(p.Changes) == 0 && len(p.Claims) == 0 }
 
 // Count returns how many changes have the given op.
 func (p Plan) Count(op Op) int {
@@ -84,10 +89,10 @@ func (p Plan) Count(op Op) int {
 	return count
 }
 
-// Rows returns the rows from the first change to the last. The plan must have one.
+// Rows returns the rows from the highest change to the lowest. The plan must have one.
 func (p Plan) Rows() Area {
-	first, last := p.Changes[0].Row, p.Changes[len(p.Changes)-1].Row
-	return WholeRows(min(first, last), max(first, last)+1)
+	byRow := func(a, b Change) int { return a.Row - b.Row }
+	return WholeRows(slices.MinFunc(p.Changes, byRow).Row, slices.MaxFunc(p.Changes, byRow).Row+1)
 }
 
 // Starts reports whether the first change has the given op.
@@ -107,4 +112,14 @@ func (p Plan) Shift() func(row int) int {
 	}
 	slices.Reverse(deleted)
 	return func(row int) int { return row + sort.SearchInts(inserted, row+1) - sort.SearchInts(deleted, row) }
+}
+
+// Only returns the changes that have one of the ops.
+func (p Plan) Only(ops ...Op) (changes []Change) {
+	for _, change := range p.Changes {
+		if slices.Contains(ops, change.Op) {
+			changes = append(changes, change)
+		}
+	}
+	return changes
 }

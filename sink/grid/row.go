@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Row is an immutable row of cells. It is packed into one string, at about 12 bytes
@@ -53,6 +54,27 @@ func (r Row) At(column int) Cell {
 		}
 	}
 	return cell
+}
+
+// HasFormula reports whether any cell has one.
+func (r Row) HasFormula() bool {
+	if !strings.Contains(r.packed, "=") {
+		return false
+	}
+	for rest := unpacker(r.packed); rest != ""; {
+		var cell Cell
+		if rest.cell(&cell); cell.Formula != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// With returns r with one cell replaced.
+func (r Row) With(column int, cell Cell) Row {
+	cells := r.Cells(nil, column+1)
+	cells[column] = cell
+	return NewRow(cells...)
 }
 
 // Width is the number of columns up to the last that is not blank.

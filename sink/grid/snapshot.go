@@ -6,6 +6,45 @@ import "slices"
 type Snapshot struct {
 	Rows []Row
 	Size Size
+	Properties
+}
+
+// Properties are what a tab has apart from its cells, as it was when its spreadsheet was opened.
+type Properties struct {
+	Title        string
+	Frozen       int // rows
+	Merges       Merges
+	Locks        []Lock
+	DecimalComma bool // in the spreadsheet's locale, whose formulas then have ; between arguments
+}
+
+// Merges are the merged cells of a tab, by each row that they reach.
+type Merges map[int][]Area
+
+// NewMerges indexes merged ranges.
+func NewMerges(areas ...Area) Merges {
+	merges := Merges{}
+	for _, area := range areas {
+		for row := area.Top; row < area.Bottom; row++ {
+			merges[row] = append(merges[row], area)
+		}
+	}
+	return merges
+}
+
+// MergeAt returns the merge that a cell is part of. Only its first cell holds a value.
+func (p Properties) MergeAt(at Address) (Area, bool) {
+	for _, merge := range p.Merges[at.Row] {
+		if merge.Contains(at) {
+			return merge, true
+		}
+	}
+	return Area{}, false
+}
+
+// IsLocked reports whether the account may not edit a cell.
+func (p Properties) IsLocked(at Address) bool {
+	return slices.ContainsFunc(p.Locks, func(lock Lock) bool { return lock.Covers(at) })
 }
 
 // Row returns one row, which is blank if it lies outside the content.
@@ -26,7 +65,7 @@ func (s *Snapshot) Width() int {
 }
 
 // Clone returns a snapshot that can change without changing s.
-func (s *Snapshot) Clone() *Snapshot { return &Snapshot{slices.Clone(s.Rows), s.Size} }
+func (s *Snapshot) Clone() *Snapshot { return &Snapshot{slices.Clone(s.Rows), s.Size, s.Properties} }
 
 // Merge lays what a read has seen over s.
 func (s *Snapshot) Merge(view View) {
@@ -41,6 +80,30 @@ func (s *Snapshot) Merge(view View) {
 			s.Rows[block.Top+i] = row
 		}
 	}
+}
+
+// AddDisplays takes from a view what numbers display. It reports false if the view has other numbers than s.
+func (s *Snapshot) AddDisplays(view View) bool {
+	var cells []Cell
+	for _, block := range view {
+		for i, row := range block.Rows {
+			cells = s.Row(block.Top+i).Cells(cells, block.Left+row.Width())
+			for column, shown := range row.Cells(nil, 0) {
+				cell := &cells[block.Left+column]
+				if !cell.LacksDisplay() {
+					continue
+				}
+				if !cell.SameValue(shown) && !cell.IsComputed() {
+					return false
+				}
+				cell.Text = shown.Text
+			}
+			if block.Top+i < len(s.Rows) {
+				s.Rows[block.Top+i] = NewRow(cells...)
+			}
+		}
+	}
+	return true
 }
 
 // Apply changes s as sending the batch changes the tab.
@@ -75,6 +138,11 @@ func (s *Snapshot) replay(changes []Change) {
 			s.insert(changes[:same])
 		case Delete:
 			s.delete(changes[:same])
+		case Stretch:
+			for _, change := range changes[:same] {
+				column := change.Values[0]
+				s.Rows[change.Row] = s.Rows[change.Row].With(column, change.New.At(column))
+			}
 		default:
 			for _, change := range changes[:same] {
 				s.extend(change.Row + 1)

@@ -1,0 +1,112 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/ingest"
+	"sheetsync/mapping/problem"
+	"sheetsync/model"
+	"sheetsync/model/engines"
+	"sheetsync/sink"
+)
+
+// Two jobs of one file must not undo each other. What the file alone shows is refused here, and the rest by each run.
+
+func (d *decoder) checkFights(now time.Time) {
+	replacers := map[TableID]*Job{}
+	var syncs []*Job
+	for _, job := range d.file.Jobs() {
+		switch {
+		case job.Broken || !job.Enabled:
+		case job.Sync != nil:
+			d.checkColumnsShared(job, syncs, now)
+			syncs = append(syncs, job)
+		case job.Import.Mode == model.Replace:
+			d.checkTablesShared(job, replacers, now)
+		}
+	}
+}
+
+func (d *decoder) checkColumnsShared(job *Job, earlier []*Job, now time.Time) {
+	to := job.Destination(now)
+	for _, other := range earlier {
+		if !job.Sync.MayFight(other.Sync, now) || !to.isSameTab(other.Destination(now)) {
+			continue
+		}
+		if header, isShared := mapping.SharedHeader(job.Sync.Spec("").Listed(),
+			other.Sync.Spec("").Listed()); isShared {
+			d.report(&job.Place, problem.ColumnShared(other.Name, header), "fields", "tab")
+		}
+	}
+}
+
+// MayFight reports whether two syncs would undo each other, if they turn out to write one column of one tab.
+func (s *Sync) MayFight(other *Sync, now time.Time) bool {
+	own, theirs := s.Destination(now), other.Destination(now)
+	isSameBook := own.ID == theirs.ID && own.Name == theirs.Name && own.Folder == theirs.Folder
+	eitherUpdates := s.Mode.Mode().Updates || other.Mode.Mode().Updates
+	return s != other && s.Enabled && other.Enabled && isSameBook && s.Start == other.Start && eitherUpdates
+}
+
+func (d Destination) isSameTab(other Destination) bool {
+	if d.GID != nil && other.GID != nil {
+		return *d.GID == *other.GID
+	}
+	return sink.SameTitle(d.Tab, other.Tab)
+}
+
+func (d *decoder) checkTablesShared(job *Job, replacers map[TableID]*Job, now time.Time) {
+	for _, table := range d.file.NamedTables(job, now) {
+		id := d.file.TableID(job, table)
+		if other := replacers[id]; other != nil && other != job {
+			d.report(&job.Place, problem.TableShared(other.Name, table), "table", "tabs", "tab")
+		}
+		replacers[id] = job
+	}
+}
+
+// NamedTables returns the tables of an import, as far as the file tells them.
+func (f *File) NamedTables(job *Job, now time.Time) (tables []string) {
+	tables = append(tables, cmp.Or(job.Import.Table, f.TableFor(job, job.Destination(now).Tab)))
+	for _, target := range InOrder(job.Import.Tabs) {
+		tables = append(tables, cmp.Or(target.Table, f.TableFor(job, target.Name)))
+	}
+	return slices.DeleteFunc(tables, func(table string) bool { return table == "" })
+}
+
+// TableFor returns the name that an import gives a tab's table by default, or "" if the title makes none.
+func (f *File) TableFor(job *Job, title string) string {
+	naming := job.Import.Spec().Naming
+	naming.AsIs = false
+	engine := f.engine(job.Warehouse)
+	if engine == nil || title == "" {
+		return ""
+	}
+	return ingest.Fit(naming.Name(title), "", engine.LongestName)
+}
+
+// TableID is the same for every spelling of one table.
+type TableID struct{ warehouse, name string }
+
+// TableID returns the ID of one of an import's tables.
+func (f *File) TableID(job *Job, table string) TableID {
+	address := string(f.Warehouses[job.Warehouse].URL)
+	engine, parsed, err := engines.Parse(address)
+	if err != nil {
+		return TableID{job.Warehouse, table}
+	}
+	parts := engine.Syntax.TableParts(table)
+	if len(parts) == 1 && engine.Schema != nil {
+		parts = append([]string{engine.Schema(parsed)}, parts...)
+	}
+	name := fmt.Sprintf("%q", parts[max(0, len(parts)-2):])
+	if parsed.Scheme == "sqlite" {
+		name = strings.ToLower(name)
+	}
+	return TableID{parsed.Host + parsed.Path, name}
+}

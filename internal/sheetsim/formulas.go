@@ -1,0 +1,157 @@
+package sheetsim
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Formulas are not calculated, but their references to their own tab follow the cells, as in Sheets.
+
+var (
+	formulaWord = regexp.MustCompile(`"[^"]*"|(?:'[^']*'!)?[\w$:.!]+\(?`)
+	cornerText  = regexp.MustCompile(`^(\$?)([A-Z]{1,3})(\$?)([0-9]*)$`)
+)
+
+// corner is one end of a reference. Its row is -1 if it has none, as in B:B.
+type corner struct {
+	row, column           int
+	fixedRow, fixedColumn string
+}
+
+func (c corner) String() string {
+	var letters string
+	for n := c.column + 1; n > 0; n = (n - 1) / 26 {
+		letters = string(rune('A'+(n-1)%26)) + letters
+	}
+	if c.row < 0 {
+		return c.fixedColumn + letters
+	}
+	return c.fixedColumn + letters + c.fixedRow + strconv.Itoa(c.row+1)
+}
+
+func parseCorners(text string) (corners []corner, ok bool) {
+	for part := range strings.SplitSeq(text, ":") {
+		match := cornerText.FindStringSubmatch(part)
+		if match == nil {
+			return nil, false
+		}
+		column := 0
+		for _, letter := range match[2] {
+			column = 26*column + int(letter-'A') + 1
+		}
+		row, _ := strconv.Atoi(match[4]) // 0 if there is none
+		corners = append(corners, corner{row - 1, column - 1, match[3], match[1]})
+	}
+	return corners, len(corners) == 2 || len(corners) == 1 && corners[0].row >= 0
+}
+
+// adjustment changes the ends of a reference, which are one for a single cell. It reports false if the cells are gone.
+type adjustment func(from, to *corner) bool
+
+func (t *Tab) adjusted(formula string, adjust adjustment) string {
+	return formulaWord.ReplaceAllStringFunc(formula, func(word string) string {
+		prefix := word[:strings.LastIndex(word, "!")+1]
+		corners, isReference := parseCorners(word[len(prefix):])
+		if !isReference || prefix != "" && !strings.EqualFold(strings.Trim(prefix, "'!"), t.Title) {
+			return word
+		}
+		from, to := corners[0], corners[len(corners)-1]
+		switch {
+		case !adjust(&from, &to):
+			return "#REF!"
+		case len(corners) == 1:
+			return prefix + from.String()
+		default:
+			return prefix + from.String() + ":" + to.String()
+		}
+	})
+}
+
+func (t *Tab) adjustRow(row int, adjust adjustment) {
+	if !slices.ContainsFunc(t.cells[row], func(cell Cell) bool { return cell.Formula != "" }) {
+		return
+	}
+	t.cells[row] = slices.Clone(t.cells[row])
+	for i := range t.cells[row] {
+		t.cells[row][i].Formula = t.adjusted(t.cells[row][i].Formula, adjust)
+	}
+}
+
+// shift is what an edit does to the lines from first to last. It reports false if none is left.
+type shift func(first, last *int) bool
+
+func inserting(at, count int) shift {
+	return func(first, last *int) bool {
+		for _, line := range []*int{first, last} {
+			if *line >= at {
+				*line += count
+			}
+		}
+		return true
+	}
+}
+
+func deleting(at, count int) shift {
+	return func(first, last *int) bool {
+		isOpen := *last < 0
+		*first -= min(count, max(0, *first-at))
+		*last -= min(count, max(0, *last+1-at))
+		return isOpen || *first <= *last
+	}
+}
+
+func moving(from, to int) shift {
+	return func(first, last *int) bool {
+		if from == to {
+			return true
+		}
+		if *first == from && *last == from {
+			*first, *last = to, to
+			return true
+		}
+		return deleting(from, 1)(first, last) && inserting(to, 1)(first, last)
+	}
+}
+
+// followRows has formulas and merges follow an edit of the rows.
+func (t *Tab) followRows(edit shift) {
+	t.follow(func(from, to *corner) bool { return edit(&from.row, &to.row) })
+}
+
+func (t *Tab) followColumns(edit shift) {
+	t.follow(func(from, to *corner) bool { return edit(&from.column, &to.column) })
+}
+
+func (t *Tab) follow(adjust adjustment) {
+	for row := 0; t.hasFormulas && row < len(t.cells); row++ {
+		t.adjustRow(row, adjust)
+	}
+	t.Merges = followAreas(t.Merges, adjust)
+	t.Tables = followAreas(t.Tables, adjust)
+}
+
+func followAreas(areas []Area, adjust adjustment) (kept []Area) {
+	for _, a := range areas {
+		from, to := corner{row: a.Top, column: a.Left}, corner{row: a.Bottom - 1, column: a.Right - 1}
+		if adjust(&from, &to) {
+			kept = append(kept, Area{from.row, to.row + 1, from.column, to.column + 1})
+		}
+	}
+	return kept
+}
+
+// dragging is what a sort does to the formulas of a row that it moves.
+func dragging(rows int) adjustment {
+	return func(from, to *corner) bool {
+		for _, c := range []*corner{from, to} {
+			if c.row >= 0 && c.fixedRow == "" {
+				if c.row += rows; c.row < 0 {
+					return false
+				}
+			}
+		}
+		return true
+	}
+}

@@ -1,0 +1,207 @@
+package repair
+
+import (
+	"slices"
+	"strings"
+
+	"sheetsync/mapping"
+	"sheetsync/sink/grid"
+)
+
+// A batch that inserts rows also stretches the totals over them. To a repair, a stretch is an
+// update of the tab without those rows, which is right only if what the total refers to has not moved.
+
+// withStretches returns the updates with one for each stretch, down the tab.
+func (r *repairer) withStretches(updates, stretches []grid.Change) []grid.Change {
+	updates = slices.Clone(updates)
+	for _, stretch := range stretches {
+		row, column := stretch.Row, stretch.Values[0]
+		if row >= r.inserted.At {
+			row -= r.inserted.Count
+		}
+		r.stretched[address(row, column)] = true
+		i, found := slices.BinarySearchFunc(updates, row, byRow)
+		if !found {
+			updates = slices.Insert(updates, i, grid.Change{Op: grid.Update, Row: row, New: r.Before.Row(row)})
+		}
+		updates[i].New = updates[i].New.With(column, stretch.New.At(column))
+		updates[i].Values = slices.Sorted(slices.Values(append([]int{column}, updates[i].Values...)))
+	}
+	return updates
+}
+
+func byRow(change grid.Change, row int) int { return change.Row - row }
+
+// total returns the formula that stood at an address, if the batch knew it for a total.
+func (r *repairer) total(at grid.Address) (formula string, found bool) {
+	if i := slices.IndexFunc(r.Batch.Totals, func(total grid.Formula) bool { return total.At == at }); i >= 0 {
+		return r.Batch.Totals[i].Text, true
+	}
+	return "", false
+}
+
+// stillFits reports whether the total at an address refers to cells that have not moved.
+func (r *repairer) stillFits(at grid.Address) bool {
+	formula, _ := r.total(at)
+	moved, isSure := r.followed(formula)
+	return isSure && moved == formula
+}
+
+// formulaAt returns how an old formula must read where its cell stands now, and whether that is sure.
+func (r *repairer) formulaAt(at grid.Address, old string) (formula string, isSure bool) {
+	was := address(r.rows.from[at.Row], r.columns.from[at.Column])
+	if total, isTotal := r.total(was); isTotal {
+		return r.followed(total)
+	}
+	if r.Table.Standing(was.Row) >= mapping.Kept {
+		return grid.Drag(old, at.Row-was.Row), false
+	}
+	formula, _ = r.followed(old)
+	return formula, false // our own earlier batches may have changed what it refers to
+}
+
+// followed returns a formula with its references following the cells that they covered.
+func (r *repairer) followed(formula string) (_ string, isSure bool) {
+	isSure = true
+	return grid.Rewrite(formula, func(ref grid.Reference) grid.Reference {
+		if !ref.IsIn(r.Before.Title) {
+			return ref
+		}
+		for _, corner := range []*grid.Corner{&ref.From, &ref.To} {
+			switch column := corner.Column; {
+			case column == grid.Unbounded || !r.columnsMoved():
+			case column < len(r.columns.to) && r.columns.to[column] != absent:
+				corner.Column = r.columns.to[column]
+			default:
+				isSure = false
+			}
+		}
+		if ref.From.Row == grid.Unbounded {
+			return ref
+		}
+		top, bottom, found := r.rowsNow(ref.From.Row, max(ref.From.Row, ref.To.Row))
+		ref.From.Row = top
+		if ref.To.Row != grid.Unbounded {
+			ref.To.Row = bottom
+		}
+		isSure = isSure && found
+		return ref
+	}), isSure
+}
+
+// rowsNow returns the first and the last of where some rows stand now. Blank rows at their ends keep their distance.
+func (r *repairer) rowsNow(first, last int) (top, bottom int, found bool) {
+	filled := slices.DeleteFunc(grid.Span(first, min(last+1, len(r.Before.Rows))), func(was int) bool {
+		return r.printBefore(&r.rows, &r.columns, was).isBlank
+	})
+	if len(filled) == 0 {
+		offset := r.header - r.Table.Header
+		return max(0, first+offset), max(0, last+offset), true
+	}
+	var now []int
+	for _, was := range filled {
+		if r.rows.to[was] != absent {
+			now = append(now, r.rows.to[was])
+		}
+	}
+	if now == nil {
+		return first, last, false
+	}
+	top = slices.Min(now) - (filled[0] - first)
+	bottom = slices.Max(now) + (last - filled[len(filled)-1])
+	return max(0, top), bottom, !slices.Contains(r.rows.from, unsure)
+}
+
+// amongInserts returns a change to the tab without the inserted rows, for the tab that has them.
+func (r *repairer) amongInserts(change grid.Change) grid.Change {
+	change.Row = r.inserted.Row(change.Row)
+	for _, column := range change.Values {
+		cell := change.New.At(column)
+		cell.Formula = grid.Rewrite(cell.Formula, r.inserted.Reference)
+		change.New = change.New.With(column, cell)
+	}
+	return change
+}
+
+// totalsFollowed reports whether no stretch has gone astray.
+func (r *repairer) totalsFollowed() bool {
+	for at := range r.stretched {
+		if r.holes[at] && !r.landedAsMeant(at, grid.Change{Op: grid.Stretch}) {
+			return false
+		}
+	}
+	return true
+}
+
+// stretchOver has the totals take in again the records that are put back at the edge of their ranges.
+func (r *repairer) stretchOver(missing []missingRow) {
+	shift := grid.Plan{Changes: r.changes}.Shift()
+	for row, was := range r.rows.from {
+		if was < 0 || r.Table.Standing(was) >= mapping.Kept || len(missing) == 0 {
+			continue
+		}
+		for column, cell := range r.Now.Row(row).Cells(nil, 0) {
+			if cell.Formula == "" || r.columns.from[column] < 0 {
+				continue
+			}
+			old := r.before.at(address(was, r.columns.from[column])).Formula
+			shifted := grid.Rewrite(cell.Formula, func(ref grid.Reference) grid.Reference {
+				if !ref.IsIn(r.Now.Title) {
+					return ref
+				}
+				return ref.WithRows(func(corner grid.Corner) int { return shift(corner.Row) })
+			})
+			if widened := r.widened(shifted, grid.References(old), missing); widened != shifted {
+				total := grid.Formula{At: address(shift(row), column), Text: widened}
+				r.changes = append(r.changes, total.Replacing(shifted))
+			}
+		}
+	}
+}
+
+// widened returns a formula whose ranges take in the missing records that they covered before.
+func (r *repairer) widened(formula string, before []grid.Reference, missing []missingRow) string {
+	if len(grid.References(formula)) != len(before) {
+		return formula
+	}
+	return grid.Rewrite(formula, func(ref grid.Reference) grid.Reference {
+		covered := before[0].Area()
+		before = before[1:]
+		for i, lost := range missing {
+			wasCovered := covered.Top <= lost.was && lost.was < covered.Bottom &&
+				r.Table.Standing(lost.was) >= mapping.Kept
+			if !wasCovered || !ref.IsRange || !ref.IsIn(r.Now.Title) || ref.From.Row == grid.Unbounded {
+				continue
+			}
+			ref.From.Row = min(ref.From.Row, lost.place+i)
+			if ref.To.Row != grid.Unbounded {
+				ref.To.Row = max(ref.To.Row, lost.place+i)
+			}
+		}
+		return ref
+	})
+}
+
+// auditStretches doubts each cell that has come to hold a formula like one of those that were stretched.
+func (r *repairer) auditStretches(repaired *grid.Snapshot) {
+	outline := func(formula string) string {
+		return grid.Rewrite(formula, func(ref grid.Reference) grid.Reference {
+			ref.From.Column, ref.To.Column = min(ref.From.Column, 0), min(ref.To.Column, 0)
+			return ref.WithRows(func(grid.Corner) int { return 0 })
+		})
+	}
+	sent := map[string]bool{}
+	for _, stretch := range r.Batch.Only(grid.Stretch) {
+		sent[outline(stretch.New.At(stretch.Values[0]).Formula)] = true
+	}
+	for row := 0; row < len(repaired.Rows) && len(sent) > 0; row++ {
+		for column, cell := range repaired.Rows[row].Cells(nil, 0) {
+			if cell.Formula == "" || !sent[outline(cell.Formula)] && !strings.Contains(cell.Formula, "#REF!") {
+				continue
+			}
+			if olds, _ := r.earlier(address(row, column)); len(olds) == 0 || olds[0].Formula == "" {
+				r.doubt(address(row, column), olds...)
+			}
+		}
+	}
+}

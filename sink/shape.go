@@ -1,0 +1,132 @@
+package sink
+
+import (
+	"google.golang.org/api/sheets/v4"
+
+	"sheetsync/sink/grid"
+)
+
+// create returns the requests that make a missing tab, with a bold header that stays in view.
+func (t *Tab) create(batch grid.Plan) []*sheets.Request {
+	if !t.Missing {
+		return nil
+	}
+	size := &sheets.GridProperties{RowCount: int64(t.Size.Rows), ColumnCount: int64(t.Size.Columns)}
+	requests := []*sheets.Request{{AddSheet: &sheets.AddSheetRequest{
+		Properties: &sheets.SheetProperties{SheetId: t.ID, Title: t.Title, GridProperties: size},
+	}}}
+	if !batch.Starts(grid.Head) {
+		return requests
+	}
+	const mostFrozen = 10 // more would fill the window
+	if batch.Header < mostFrozen {
+		size.FrozenRowCount = int64(batch.Header + 1)
+	}
+	bold := &sheets.CellData{UserEnteredFormat: &sheets.CellFormat{TextFormat: &sheets.TextFormat{Bold: true}}}
+	header := grid.Area{Top: batch.Header, Bottom: batch.Header + 1, Right: t.Size.Columns}
+	return append(requests, t.repeat(header, "userEnteredFormat.textFormat.bold", bold))
+}
+
+// shape returns the requests that grow and shrink the grid for a batch, and the size that it ends with.
+func (t *Tab) shape(batch grid.Plan) (requests []*sheets.Request, size grid.Size) {
+	size = t.Size
+	e := extentOf(batch)
+	grow := func(dimension string, have *int, want int) {
+		if want > *have {
+			requests = append(requests, &sheets.Request{AppendDimension: &sheets.AppendDimensionRequest{
+				SheetId: t.ID, Dimension: dimension, Length: int64(want - *have), ForceSendFields: []string{"SheetId"},
+			}})
+			*have = want
+		}
+	}
+	grow("COLUMNS", &size.Columns, e.columns)
+	if batch.Starts(grid.Head) {
+		grow("ROWS", &size.Rows, batch.Header+1)
+	}
+	if t.reserved > batch.Count(grid.Insert) {
+		// Inserting the rows and deleting them again proves that they fit.
+		all := span{size.Rows, size.Rows + t.reserved}
+		requests = append(requests, t.insertRows(all, true), t.deleteRows(all))
+	}
+	for _, rows := range e.inserts {
+		underHeader := rows.top == batch.Header+1 || rows.top == 0
+		if rows.top == batch.Header+1 {
+			grow("ROWS", &size.Rows, rows.top)
+		}
+		// At the end of the grid, there is only the row above to inherit from.
+		atEnd := rows.top >= size.Rows
+		requests = append(requests, t.insertRows(rows, atEnd || !underHeader))
+		if atEnd && underHeader {
+			inserted := grid.Area{Top: rows.top, Bottom: rows.bottom, Right: size.Columns}
+			requests = append(requests, t.repeat(inserted, "userEnteredFormat", &sheets.CellData{}))
+		}
+		size.Rows += rows.bottom - rows.top
+	}
+	if deletes := batch.Count(grid.Delete); deletes > 0 {
+		grow("ROWS", &size.Rows, t.Frozen+1+deletes) // one row must stay that is not frozen
+		size.Rows -= deletes
+	}
+	for _, rows := range e.deletes {
+		requests = append(requests, t.deleteRows(rows))
+	}
+	return requests, size
+}
+
+func (t *Tab) sizeAfter(batch grid.Plan) grid.Size {
+	_, size := t.shape(batch)
+	return size
+}
+
+// extent is what a batch asks of the grid.
+type extent struct {
+	columns          int
+	inserts, deletes []span
+}
+
+func extentOf(batch grid.Plan) (e extent) {
+	for _, change := range batch.Changes {
+		e.add(change)
+	}
+	return e
+}
+
+func (e *extent) add(change grid.Change) {
+	e.columns = max(e.columns, grid.Reach(change.Values), grid.Reach(change.Formats))
+	lastInsert, lastDelete := len(e.inserts)-1, len(e.deletes)-1
+	switch {
+	case change.Op == grid.Insert && lastInsert >= 0 && e.inserts[lastInsert].bottom == change.Row:
+		e.inserts[lastInsert].bottom++
+	case change.Op == grid.Insert:
+		e.inserts = append(e.inserts, span{change.Row, change.Row + 1})
+	case change.Op == grid.Delete && lastDelete >= 0 && e.deletes[lastDelete].top == change.Row+1:
+		e.deletes[lastDelete].top--
+	case change.Op == grid.Delete:
+		e.deletes = append(e.deletes, span{change.Row, change.Row + 1})
+	}
+}
+
+func (t *Tab) insertRows(rows span, inherit bool) *sheets.Request {
+	return &sheets.Request{
+		InsertDimension: &sheets.InsertDimensionRequest{Range: t.rowRange(rows), InheritFromBefore: inherit},
+	}
+}
+
+func (t *Tab) deleteRows(rows span) *sheets.Request {
+	return &sheets.Request{DeleteDimension: &sheets.DeleteDimensionRequest{Range: t.rowRange(rows)}}
+}
+
+func (t *Tab) rowRange(rows span) *sheets.DimensionRange {
+	return &sheets.DimensionRange{
+		SheetId: t.ID, Dimension: "ROWS", StartIndex: int64(rows.top), EndIndex: int64(rows.bottom),
+		ForceSendFields: []string{"SheetId", "StartIndex"},
+	}
+}
+
+func (t *Tab) repeat(area grid.Area, fields string, cell *sheets.CellData) *sheets.Request {
+	return &sheets.Request{RepeatCell: &sheets.RepeatCellRequest{Cell: cell, Fields: fields, Range: &sheets.GridRange{
+		SheetId:       t.ID,
+		StartRowIndex: int64(area.Top), EndRowIndex: int64(area.Bottom),
+		StartColumnIndex: int64(area.Left), EndColumnIndex: int64(area.Right),
+		ForceSendFields: []string{"SheetId", "StartRowIndex", "StartColumnIndex"},
+	}}}
+}
