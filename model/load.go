@@ -24,7 +24,9 @@ type Load struct {
 	Columns      []value.Column // one whose kind differs from the table's is retyped
 	Identifier   []int          // which of them
 	Rows         int
+	Spared       int // so many more rows are not loaded, but keep theirs in the table from being deleted
 	Row          func(i int, into []value.Value)
+	FormerRow    func(i int, into []value.Value) // as the table may have its identifier; may be nil
 	CreateClause string
 	Adopt        bool
 }

@@ -52,7 +52,7 @@ func (t *Tab) encode(batch grid.Plan, metadata []*sheets.Request, areas []grid.A
 	if err != nil {
 		return nil, err
 	}
-	after, err := marshalEach(e.paintRequests(t))
+	after, err := marshalEach(append(e.paintRequests(t), t.noteRequests(batch.Notes)...))
 	if err != nil {
 		return nil, err
 	}
@@ -81,4 +81,15 @@ func marshalEach(requests []*sheets.Request) (list []byte, err error) {
 		list = append(append(list, encoded...), ',')
 	}
 	return list, nil
+}
+
+func (t *Tab) noteRequests(notes []grid.Note) (requests []*sheets.Request) {
+	for _, note := range notes {
+		start := &sheets.GridCoordinate{SheetId: t.ID, RowIndex: int64(note.At.Row), ColumnIndex: int64(note.At.Column)}
+		start.ForceSendFields = []string{"SheetId", "RowIndex", "ColumnIndex"}
+		rows := []*sheets.RowData{{Values: []*sheets.CellData{{Note: note.Text}}}}
+		requests = append(requests,
+			&sheets.Request{UpdateCells: &sheets.UpdateCellsRequest{Start: start, Rows: rows, Fields: "note"}})
+	}
+	return requests
 }

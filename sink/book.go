@@ -19,31 +19,42 @@ import (
 )
 
 const (
-	propertyFields = "properties(sheetId,title,sheetType,gridProperties(rowCount,columnCount,frozenRowCount))"
+	propertyFields = "properties(sheetId,title,sheetType,hidden,gridProperties(rowCount,columnCount,frozenRowCount))"
 	metadataFields = "developerMetadata(metadataId,metadataKey,metadataValue)"
 	lockFields     = "protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit)"
-	tabFields      = propertyFields + "," + metadataFields + "," + lockFields + ",basicFilter(range),merges"
-	bookFields     = "properties(title,timeZone,locale),developerMetadata(metadataId),sheets(" + tabFields + ")"
+	rangeFields    = "basicFilter(range),merges,tables(name,range,rowsProperties(footerColorStyle))"
+	tabFields      = propertyFields + "," + metadataFields + "," + lockFields + "," + rangeFields
+	bookFields     = "properties(title,timeZone,locale),developerMetadata(metadataId),namedRanges(name,range)," +
+		"sheets(" + tabFields + ")"
 )
 
 // Book is a spreadsheet's properties at the moment that it was opened.
 type Book struct {
-	ID    string
-	Title string
-	Zone  *time.Location
-	Tabs  []*Tab
+	ID     string
+	Title  string
+	Zone   *time.Location
+	Tabs   []*Tab
+	Ranges []NamedRange // and native Tables
 
 	session *Session
 	usedIDs map[int64]bool // of all its metadata
+}
+
+// NamedRange is cells that people have given a name.
+type NamedRange struct {
+	Name  string
+	TabID int64
+	Area  grid.Area
 }
 
 // Tab is one tab of a Book. Reads and writes keep it up to date.
 type Tab struct {
 	ID int64
 	grid.Properties
-	Size    grid.Size
-	IsGrid  bool // and not a chart or a connected sheet
-	Missing bool // its first batch will make it
+	Size     grid.Size
+	IsGrid   bool // and not a chart or a connected sheet
+	IsHidden bool
+	Missing  bool // its first batch will make it
 
 	book     *Book
 	filtered bool
@@ -75,9 +86,18 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 		tab.DecimalComma = hasDecimalComma(properties.Locale)
 		tab.update(sheet.Properties)
 		tab.Merges = mergesOf(sheet.Merges, tab.Size)
+		tab.Tables = tablesOf(sheet.Tables)
+		for _, table := range tab.Tables {
+			book.Ranges = append(book.Ranges, NamedRange{table.Name, tab.ID, table.Area})
+		}
 		tab.metadata = parseMetadata(tab.ID, sheet.DeveloperMetadata)
 		book.Tabs = append(book.Tabs, tab)
 		entries = append(entries, sheet.DeveloperMetadata...)
+	}
+	for _, named := range found.NamedRanges {
+		if named.Range != nil {
+			book.Ranges = append(book.Ranges, NamedRange{named.Name, named.Range.SheetId, areaOf(named.Range)})
+		}
 	}
 	for _, entry := range entries {
 		book.usedIDs[entry.MetadataId] = true
@@ -106,6 +126,7 @@ func (t *Tab) update(properties *sheets.SheetProperties) {
 	t.ID = properties.SheetId
 	t.Title = properties.Title
 	t.Missing = false
+	t.IsHidden = properties.Hidden
 	t.IsGrid = properties.GridProperties != nil && cmp.Or(properties.SheetType, "GRID") == "GRID"
 	t.Size = grid.Size{Rows: int(size.RowCount), Columns: int(size.ColumnCount)}
 	t.Frozen = int(size.FrozenRowCount)
@@ -174,6 +195,9 @@ func (t *Tab) Blank() *grid.Snapshot { return &grid.Snapshot{Size: t.Size, Prope
 
 // URL is the spreadsheet's link.
 func (b *Book) URL() string { return "https://docs.google.com/spreadsheets/d/" + b.ID + "/edit" }
+
+// Session is the one that opened the tab.
+func (t *Tab) Session() *Session { return t.book.session }
 
 // Zone is the spreadsheet's time zone.
 func (t *Tab) Zone() *time.Location { return t.book.Zone }

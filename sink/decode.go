@@ -44,13 +44,16 @@ func (r *reply) sheet(id int64) (replySheet, bool) {
 func (s replySheet) view() grid.View {
 	view := make(grid.View, len(s.Data))
 	for i, data := range s.Data {
-		view[i] = grid.Block{Top: data.Top, Left: data.Left, Rows: data.Rows}
+		view[i] = grid.Block{Top: data.Top, Left: data.Left, Rows: data.Rows.rows, Extras: data.Rows.extras}
 	}
 	return view
 }
 
 // packedRows packs each row as it arrives, so that only one is ever held as JSON.
-type packedRows []grid.Row
+type packedRows struct {
+	rows   []grid.Row
+	extras map[grid.Address]grid.Extra
+}
 
 func (p *packedRows) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	if opening, err := decoder.ReadToken(); err != nil || opening.Kind() != '[' {
@@ -60,6 +63,7 @@ func (p *packedRows) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		Values []wireCell `json:"values"`
 	}
 	var cells []grid.Cell
+	p.extras = map[grid.Address]grid.Extra{}
 	for decoder.PeekKind() != ']' {
 		row.Values, cells = row.Values[:0], cells[:0]
 		if err := json.UnmarshalDecode(decoder, &row); err != nil {
@@ -67,8 +71,11 @@ func (p *packedRows) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		}
 		for i := range row.Values {
 			cells = append(cells, row.Values[i].cell())
+			if extra := row.Values[i].extra(); extra != (grid.Extra{}) {
+				p.extras[grid.Address{Row: len(p.rows), Column: i}] = extra
+			}
 		}
-		*p = append(*p, grid.NewRow(cells...))
+		p.rows = append(p.rows, grid.NewRow(cells...))
 	}
 	_, err := decoder.ReadToken()
 	return err
@@ -81,6 +88,10 @@ type wireCell struct {
 	Format    wireFormat `json:"userEnteredFormat"`
 	ShownAs   wireFormat `json:"effectiveFormat"`
 	Note      string     `json:"note"`
+
+	Link  string                  `json:"hyperlink"`
+	Runs  []*sheets.TextFormatRun `json:"textFormatRuns"`
+	Chips []*sheets.ChipRun       `json:"chipRuns"`
 }
 
 type wireValue struct {
@@ -121,4 +132,22 @@ func (w *wireCell) cell() grid.Cell {
 	// An import reads what is shown, and not what was entered, so it cannot tell.
 	cell.Spilled = cell.Kind != grid.Empty && w.Entered == (wireValue{}) && w.Shown == ""
 	return cell
+}
+
+func (w *wireCell) extra() grid.Extra {
+	link := w.Link
+	for _, run := range w.Chips {
+		if run.Chip != nil && run.Chip.PersonProperties != nil {
+			link = cmp.Or(link, run.Chip.PersonProperties.Email)
+		}
+		if run.Chip != nil && run.Chip.RichLinkProperties != nil {
+			link = cmp.Or(link, run.Chip.RichLinkProperties.Uri)
+		}
+	}
+	for _, run := range w.Runs {
+		if run.Format != nil && run.Format.Link != nil {
+			link = cmp.Or(link, run.Format.Link.Uri)
+		}
+	}
+	return grid.Extra{Link: link, Note: w.Note}
 }

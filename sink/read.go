@@ -25,12 +25,17 @@ const (
 	Entered Detail = iota
 	// Shown is what an import needs: what each cell displays.
 	Shown
+	// Annotated is that, with notes, links and chips.
+	Annotated
 )
 
 func (d Detail) fields() string {
 	cell := "userEnteredValue,effectiveValue,userEnteredFormat(numberFormat),note"
-	if d == Shown {
+	if d != Entered {
 		cell = "userEnteredValue(formulaValue),effectiveValue,formattedValue,effectiveFormat(numberFormat)"
+	}
+	if d == Annotated {
+		cell += ",note,hyperlink,textFormatRuns(format(link)),chipRuns(chip)"
 	}
 	return propertyFields + ",data(startRow,startColumn,rowData(values(" + cell + ")))"
 }

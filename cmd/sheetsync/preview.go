@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -40,7 +41,7 @@ func (a *app) preview(ctx context.Context, name string, rows int) error {
 		return err
 	}
 	log, _ := a.narrate()
-	runner := job.NewRunner(file, job.Options{Log: log})
+	runner := job.NewRunner(file, job.Options{DryRun: true, Log: log})
 	defer runner.Close()
 	preview, err := runner.Preview(ctx, jobs[0], rows)
 	if err != nil {
@@ -80,4 +81,18 @@ func (t *terminal) printPreview(table job.PreviewTable) {
 		summary += ", and more,"
 	}
 	t.println(faint, summary+" for "+table.Name)
+	if table.Header != "" {
+		t.println(faint, "header: "+spellRows(table.Header))
+	}
+	for _, left := range table.LeftOut {
+		t.println(faint,
+			fmt.Sprintf("left out: %s, %s: %s", spellRows(left.Rows), left.Reason, problem.Quote(left.Label)))
+	}
+}
+
+func spellRows(a1 string) string {
+	if first, last, _ := strings.Cut(a1, ":"); first != last {
+		return "rows " + first + " to " + last
+	}
+	return "row " + a1[:len(a1)/2]
 }

@@ -82,9 +82,18 @@ Import:
   table: "The table for tab. Default: the tab's name as a SQL name."
   tabs: "Tab: table, for several tabs."
   mode: What happens to the rows that the table has. Default replace.
+  timeout: The longest that the import may take. Default 30m.
+  range: "The part of the tab to read: such as D2:E, or the name of a named range or a Table."
+  header: False says that the tab has none. Default true.
+  header_rows: "How many rows the header has. Default: as many as it seems to."
+  keep_rows: All loads totals, units, footnotes and the like too. Default records.
+  null_values: Texts that mean no value, whatever their letter case.
+  unpivot: Makes a row of each filled cell in the columns that are not kept.
+  on_bad: Skip loads the other rows if a cell breaks a rule or does not fit. Default fail.
+  feedback: True puts a note on each bad cell in the sheet.
   skip_rows: "How many rows stand above the header. Default: the header is looked for."
   exclude: The headers of columns to leave out.
-  columns: "Header: its name and type in the table."
+  columns: "Header: its name and type in the table, and its rules."
   names: How headers become the names of columns. Default sql.
   types: Text makes every column text. Default auto.
   create_clause: "SQL to add to the CREATE TABLE: constraints, or options."
@@ -95,6 +104,18 @@ Target:
 Column:
   name: The column's name in the table.
   type: The column's type in the table.
+  link: True loads a cell's link or chip in place of its text.
+  required: Each row must have a value.
+  unique: No value may come twice.
+  one_of: The values that are allowed.
+  min: The least number or date that is allowed.
+  max: The greatest number or date that is allowed.
+  pattern: A regular expression that the whole value must match.
+
+Unpivot:
+  keep: The headers that stay columns.
+  name: The column for the other headers. Default name.
+  value: The column for their cells. Default value.
 
 Naming:
   style: Sql makes snake_case names, and as_is keeps the headers.

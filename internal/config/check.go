@@ -254,6 +254,12 @@ func (d *decoder) checkImport(i *Import) {
 	if i.has("tabs") && len(i.Tabs) == 0 {
 		d.refuse(at, "tabs", "it is empty; list the tabs, or take it out to import them all")
 	}
+	if !i.Header && (i.has("header_rows") || i.has("unpivot")) {
+		d.refuse(at, "header", "header_rows and unpivot need a header")
+	}
+	if i.Unpivot != nil && len(i.Unpivot.Keep) == 0 {
+		d.refuse(at, "unpivot", "set keep to the headers that say what each row is about")
+	}
 	if i.Mode == model.Upsert && len(i.Identifier) == 0 {
 		d.refuse(at, "mode", "upsert needs an identifier: the header that tells one row from another")
 	}

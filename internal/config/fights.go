@@ -47,10 +47,14 @@ func (d *decoder) checkColumnsShared(job *Job, earlier []*Job, now time.Time) {
 
 // MayFight reports whether two syncs would undo each other, if they turn out to write one column of one tab.
 func (s *Sync) MayFight(other *Sync, now time.Time) bool {
-	own, theirs := s.Destination(now), other.Destination(now)
-	isSameBook := own.ID == theirs.ID && own.Name == theirs.Name && own.Folder == theirs.Folder
+	isSameBook := s.Destination(now).IsSameBook(other.Destination(now))
 	eitherUpdates := s.Mode.Mode().Updates || other.Mode.Mode().Updates
 	return s != other && s.Enabled && other.Enabled && isSameBook && s.Start == other.Start && eitherUpdates
+}
+
+// IsSameBook reports whether the file shows that two destinations are in one spreadsheet.
+func (d Destination) IsSameBook(other Destination) bool {
+	return d.ID == other.ID && d.Name == other.Name && d.Folder == other.Folder
 }
 
 func (d Destination) isSameTab(other Destination) bool {

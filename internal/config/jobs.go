@@ -135,6 +135,11 @@ func (s *Sync) Spec(tab string) mapping.Spec {
 func (i *Import) Spec() ingest.Spec {
 	spec := ingest.Spec{
 		SkipRows:   i.SkipRows,
+		HeaderRows: i.HeaderRows,
+		NoHeader:   !i.Header,
+		KeepsAll:   i.KeepRows == "all",
+		NullValues: i.NullValues,
+		SkipsBad:   i.OnBad == "skip",
 		Exclude:    i.Exclude,
 		Identifier: i.Identifier,
 		AllText:    i.Types == "text",
@@ -145,7 +150,30 @@ func (i *Import) Spec() ingest.Spec {
 		},
 	}
 	for _, column := range InOrder(i.Columns) {
-		spec.Rules = append(spec.Rules, ingest.Rule{Header: column.Name, Name: column.Rename, Type: column.Type})
+		spec.Rules = append(spec.Rules, ingest.Rule{
+			Header:   column.Name,
+			Name:     column.Rename,
+			Type:     column.Type,
+			Link:     column.Link,
+			Required: column.Required,
+			Unique:   column.Unique,
+			OneOf:    column.OneOf,
+			Min:      column.Min,
+			Max:      column.Max,
+			Pattern:  column.Pattern,
+		})
+	}
+	if u := i.Unpivot; u != nil {
+		spec.Unpivot = &ingest.Unpivot{
+			Keep:  u.Keep,
+			Name:  cmp.Or(u.NameColumn, "name"),
+			Value: cmp.Or(u.ValueColumn, "value"),
+		}
 	}
 	return spec
+}
+
+// ReadsExtras reports whether the import needs cells' notes or links.
+func (i *Import) ReadsExtras() bool {
+	return i.Feedback || slices.ContainsFunc(InOrder(i.Columns), func(column *Column) bool { return column.Link })
 }

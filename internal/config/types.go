@@ -140,6 +140,15 @@ type Import struct {
 	Table        string             `yaml:"table"`
 	Tabs         map[string]*Target `yaml:"tabs"`
 	Mode         model.LoadMode     `yaml:"mode"`
+	Timeout      Duration           `yaml:"timeout"`
+	Range        string             `yaml:"range"`
+	Header       bool               `yaml:"header"`
+	HeaderRows   int                `yaml:"header_rows" least:"1"`
+	KeepRows     keepRows           `yaml:"keep_rows"`
+	NullValues   Names              `yaml:"null_values"`
+	Unpivot      *Unpivot           `yaml:"unpivot"`
+	OnBad        onBad              `yaml:"on_bad"`
+	Feedback     bool               `yaml:"feedback"`
 	SkipRows     *int               `yaml:"skip_rows" least:"0"`
 	Exclude      Names              `yaml:"exclude"`
 	Columns      map[string]*Column `yaml:"columns"`
@@ -154,11 +163,27 @@ type Target struct {
 	Table string `yaml:"table" short:""`
 }
 
-// Column renames or retypes an imported column.
+// Unpivot turns columns into rows.
+type Unpivot struct {
+	Place
+	Keep        Names  `yaml:"keep"`
+	NameColumn  string `yaml:"name"`
+	ValueColumn string `yaml:"value"`
+}
+
+// Column says how to load and check an imported column.
 type Column struct {
 	Place
 	Rename string      `yaml:"name" short:""`
 	Type   ingest.Type `yaml:"type"`
+	Link   bool        `yaml:"link"`
+
+	Required bool            `yaml:"required"`
+	Unique   bool            `yaml:"unique"`
+	OneOf    Names           `yaml:"one_of"`
+	Min      *ingest.Bound   `yaml:"min"`
+	Max      *ingest.Bound   `yaml:"max"`
+	Pattern  *ingest.Pattern `yaml:"pattern"`
 }
 
 // Naming is how headers become the names of columns.
@@ -169,6 +194,8 @@ type Naming struct {
 }
 
 type (
+	keepRows   string
+	onBad      string
 	newColumns string
 	order      string
 	duplicates string
@@ -178,6 +205,8 @@ type (
 )
 
 func (newColumns) Choices() []string { return []string{"hold", "add"} }
+func (keepRows) Choices() []string   { return []string{"records", "all"} }
+func (onBad) Choices() []string      { return []string{"fail", "skip"} }
 func (order) Choices() []string      { return []string{"alphabetical", "as_listed"} }
 func (duplicates) Choices() []string { return []string{"report", "last"} }
 func (missing) Choices() []string    { return []string{"keep", "clear"} }
@@ -203,4 +232,6 @@ func (s *Sync) setDefaults() {
 func (i *Import) setDefaults() {
 	i.Job = Job{Enabled: true, MaxDelete: mapping.DefaultLimit, Import: i}
 	i.Mode = model.Replace
+	i.Header = true
+	i.Timeout = Duration(30 * time.Minute)
 }

@@ -3,6 +3,8 @@ package job
 import (
 	"cmp"
 	"context"
+	"errors"
+	"time"
 
 	"sheetsync/internal/reconcile"
 	"sheetsync/mapping/ingest"
@@ -13,103 +15,165 @@ import (
 	"sheetsync/sink/grid"
 )
 
+// transfer is one tab on its way into one table.
+type transfer struct {
+	*run
+	route
+	content  *grid.Snapshot
+	existing *value.Table
+	rows     *ingest.Table // nil until the tab has been understood
+}
+
 // importTabs makes one run of an import.
 func (r *run) importTabs(ctx context.Context) error {
+	limit := time.Duration(r.job.Import.Timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, problem.ImportTimeout(limit))
+	defer cancel()
 	return r.eachRoute(ctx, func(route route) error {
 		if err := r.claimTable(route.table); err != nil {
 			return err
 		}
-		var table *ingest.Table
-		loaded, err := r.load(ctx, route, r.options.DryRun, func(read *ingest.Table, existing *value.Table) error {
-			table = read
-			return r.permit(route, table, existing)
-		})
-		if err != nil {
-			return err
+		t := &transfer{run: r, route: route}
+		loaded, err := t.load(ctx, r.options.DryRun, t.permit)
+		if err == nil {
+			t.count(loaded)
 		}
-		r.addProblems(route, table.Problems)
-		r.report.Rows += table.Read
-		r.report.Skipped += table.Read - table.Len()
-		r.report.Added += loaded.Added
-		r.report.Updated += loaded.Updated
-		r.report.Unchanged += loaded.Unchanged
-		r.report.Deleted += loaded.Deleted
-		return nil
+		if t.rows != nil && r.job.Import.Feedback && !r.options.DryRun && ctx.Err() == nil {
+			t.giveFeedback(ctx)
+		}
+		if err != nil && ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		return err
 	})
 }
 
-// load reads a tab, and loads it if approve lets it.
-func (r *run) load(
-	ctx context.Context, route route, dryRun bool, approve func(*ingest.Table, *value.Table) error,
-) (model.Loaded, error) {
-	w, err := r.warehouse(r.job.Warehouse)
+func (t *transfer) count(loaded model.Loaded) {
+	t.addProblems(t.rows.Problems)
+	t.report.Rows += t.rows.Len() + t.rows.Skipped + t.rows.Rejected()
+	t.report.Skipped += t.rows.Skipped
+	t.report.Rejected += t.rows.Rejected()
+	t.report.Added += loaded.Added
+	t.report.Updated += loaded.Updated
+	t.report.Unchanged += loaded.Unchanged
+	t.report.Deleted += loaded.Deleted
+}
+
+// load reads the tab, and loads it if approve lets it. Google is not called while the table is locked.
+func (t *transfer) load(ctx context.Context, dryRun bool, approve func() error) (model.Loaded, error) {
+	w, err := t.warehouse(t.job.Warehouse)
 	if err != nil {
 		return model.Loaded{}, err
 	}
-	tab, err := r.readForImport(ctx, route.tab)
-	if err != nil {
+	if err := t.untilStill(ctx, func() error { return t.read(ctx) }); err != nil {
 		return model.Loaded{}, err
 	}
-	r.progress.Rows += len(tab.Rows)
-	r.advance()
-	spec := r.job.Import.Spec()
-	spec.LongestName = r.longestName()
-	spec.Several = route.several
-	spec.Adopt = r.options.Adopt
-	return w.Load(ctx, route.table, dryRun, func(existing *value.Table) (model.Load, error) {
-		table, err := ingest.Read(tab, spec, existing, route.tab.Zone())
-		if err != nil {
+	t.progress.Rows += len(t.content.Rows)
+	t.advance()
+	return w.Load(ctx, t.table, dryRun, func(existing *value.Table) (model.Load, error) {
+		t.existing = existing
+		if err := t.ingest(); err != nil {
 			return model.Load{}, err
 		}
-		return model.Load{
-			Mode:         r.job.Import.Mode,
-			Columns:      table.Columns,
-			Identifier:   table.Identifier,
-			Rows:         table.Len(),
-			Row:          table.Row,
-			CreateClause: r.job.Import.CreateClause,
-			Adopt:        r.options.Adopt,
-		}, approve(table, existing)
+		return t.plan(), approve()
 	})
 }
 
-func (r *run) readForImport(ctx context.Context, tab *sink.Tab) (*grid.Snapshot, error) {
-	var content reconcile.Content
-	read := func() (err error) {
-		pageRows := cmp.Or(r.job.BatchRows, reconcile.PageRows(tab.Size.Columns))
-		content, err = reconcile.Pages{Tab: tab, Detail: sink.Shown, Rows: pageRows}.Read(ctx)
-		return err
+func (t *transfer) read(ctx context.Context) error {
+	pages := reconcile.Pages{Tab: t.tab, Detail: sink.Shown}
+	pages.Rows = cmp.Or(t.job.BatchRows, reconcile.PageRows(t.tab.Size.Columns))
+	if t.job.Import.ReadsExtras() {
+		pages.Detail = sink.Annotated
 	}
-	reopen := func(ctx context.Context) error {
-		book, err := r.open(ctx, false)
+	content, err := pages.Read(ctx)
+	t.content = content.Snapshot
+	return err
+}
+
+func (t *transfer) untilStill(ctx context.Context, step func() error) error {
+	return reconcile.UntilStill(ctx, t.session, step, func(ctx context.Context) error {
+		book, err := t.open(ctx, false)
 		if err != nil {
 			return err
 		}
-		if tab = book.ByID(tab.ID); tab == nil {
+		tab := book.ByID(t.tab.ID)
+		if tab == nil {
 			return problem.TabDeleted()
 		}
-		return nil
-	}
-	err := reconcile.UntilStill(ctx, r.session, read, reopen)
-	return content.Snapshot, err
+		t.tab = tab
+		return t.findArea(&t.route, book)
+	})
 }
 
-func (r *run) addProblems(route route, problems problem.List) {
+func (t *transfer) ingest() (err error) {
+	spec := t.job.Import.Spec()
+	spec.Area = t.area
+	spec.LongestName = t.longestName()
+	spec.Several = t.several
+	spec.Adopt = t.options.Adopt
+	t.rows, err = ingest.Read(t.content, spec, t.existing, t.tab.Zone())
+	return err
+}
+
+func (t *transfer) plan() model.Load {
+	load := model.Load{
+		Mode:         t.job.Import.Mode,
+		Columns:      t.rows.Columns,
+		Identifier:   t.rows.Identifier,
+		Rows:         t.rows.Len(),
+		Spared:       t.rows.Rejected(),
+		Row:          t.rows.Row,
+		CreateClause: t.job.Import.CreateClause,
+		Adopt:        t.options.Adopt,
+	}
+	if t.existing != nil && !t.existing.HasOrigins {
+		load.FormerRow = t.rows.RowAsDisplayed
+	}
+	return load
+}
+
+func (t *transfer) addProblems(problems problem.List) {
 	for _, found := range problems {
-		r.report.Details.Add(found.InTab(route.tab.Title))
+		t.report.Details.Add(found.InTab(t.tab.Title))
 	}
 }
 
-// permit keeps a load from emptying a table that is not ours, or most of one that is.
-func (r *run) permit(route route, table *ingest.Table, existing *value.Table) error {
-	if r.job.Import.Mode != model.Replace || existing == nil {
-		return table.Misfit
+// permit keeps a load from emptying a table that is not ours, most of one that is, or others that refer to it.
+func (t *transfer) permit() error {
+	switch old := t.existing; {
+	case t.job.Import.Mode != model.Replace || old == nil:
+		return t.rows.Refusal
+	case !old.Owned && !t.options.Adopt:
+		return problem.TableNotOurs(t.table)
+	case old.Dependents != nil && t.rows.Identifier == nil:
+		return problem.DeletesCascade(t.table, old.Dependents)
+	case t.rows.Refusal != nil || t.options.Force:
+		return t.rows.Refusal
+	case t.rows.Identifier != nil:
+		return t.job.MaxDelete.Check(old.Rows-t.rows.Len()-t.rows.Rejected(), old.Rows)
+	default:
+		return t.job.MaxDelete.Check(old.Rows-t.rows.Len(), old.Rows)
 	}
-	if !existing.Owned && !r.options.Adopt {
-		return problem.TableNotOurs(route.table)
+}
+
+// giveFeedback tells the people in the sheet which cells are bad. If it cannot, the load still stands.
+func (t *transfer) giveFeedback(ctx context.Context) {
+	isStale := false
+	err := t.untilStill(ctx, func() error {
+		if isStale {
+			if err := t.read(ctx); err != nil {
+				return err
+			}
+			if err := t.ingest(); err != nil {
+				return err
+			}
+		}
+		isStale = true
+		problems, err := reconcile.Annotate(ctx, t.tab, t.content, t.rows.Notes(t.job.Name))
+		t.addProblems(problems)
+		return err
+	})
+	if err != nil && !errors.Is(err, sink.ErrStopped) {
+		t.addProblems(problem.List{problem.NoFeedback(t.file.Redact(err.Error()))})
 	}
-	if r.options.Force {
-		return table.Misfit
-	}
-	return cmp.Or(table.Misfit, r.job.MaxDelete.Check(existing.Rows-table.Len(), existing.Rows))
 }

@@ -25,6 +25,17 @@ type PreviewTable struct {
 	Types   []string        `json:"types,omitempty"` // of a table
 	Rows    [][]PreviewCell `json:"rows"`
 	More    bool            `json:"more"`
+
+	// Of a table.
+	Header  string           `json:"header,omitempty"` // the rows that were taken for it, in A1 form
+	LeftOut []PreviewLeftOut `json:"left_out,omitempty"`
+}
+
+// PreviewLeftOut is some rows that are not loaded.
+type PreviewLeftOut struct {
+	Rows   string `json:"rows"`
+	Reason string `json:"reason"`
+	Label  string `json:"label"` // the first thing that they hold
 }
 
 // PreviewCell is one value.
@@ -95,10 +106,11 @@ func (r *run) previewSync(ctx context.Context, limit int) ([]PreviewTable, error
 
 func (r *run) previewImport(ctx context.Context, limit int) (tables []PreviewTable, err error) {
 	err = r.eachRoute(ctx, func(route route) error {
-		_, err := r.load(ctx, route, true, func(table *ingest.Table, existing *value.Table) error {
-			tables = append(tables, previewOf(route.table, table, limit))
-			r.addProblems(route, table.Problems)
-			if refusal := r.permit(route, table, existing); refusal != nil {
+		t := &transfer{run: r, route: route}
+		_, err := t.load(ctx, true, func() error {
+			tables = append(tables, previewOf(route.table, t.rows, limit))
+			t.addProblems(t.rows.Problems)
+			if refusal := t.permit(); refusal != nil {
 				r.report.Details.Add(problem.Failure(refusal).Foreseen())
 			}
 			return errEnough
@@ -118,7 +130,14 @@ func previewOf(name string, table *ingest.Table, limit int) PreviewTable {
 		preview.Columns = append(preview.Columns, column.Name)
 		preview.Types = append(preview.Types, column.Kind.String())
 	}
-	for i := 0; i < table.Len() && len(preview.Rows) < 2*limit; i++ {
+	if table.Header.Bottom > table.Header.Top {
+		preview.Header = table.Header.String()
+	}
+	for _, left := range table.LeftOut {
+		preview.LeftOut = append(preview.LeftOut, PreviewLeftOut{left.Rows.String(), left.Reason, left.Label})
+	}
+	rows := table.Len() + table.Rejected()
+	for i := 0; i < rows && len(preview.Rows) < 2*limit; i++ {
 		texts, bad := table.Shown(i)
 		row := make([]PreviewCell, len(texts))
 		for column, text := range texts {
@@ -128,6 +147,6 @@ func previewOf(name string, table *ingest.Table, limit int) PreviewTable {
 			preview.Rows = append(preview.Rows, row)
 		}
 	}
-	preview.More = len(preview.Rows) < table.Len()
+	preview.More = len(preview.Rows) < rows
 	return preview
 }

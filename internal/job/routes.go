@@ -11,20 +11,25 @@ import (
 	"sheetsync/mapping/problem"
 	"sheetsync/model"
 	"sheetsync/sink"
+	"sheetsync/sink/grid"
 )
 
 // route takes one tab to one table.
 type route struct {
 	tab      *sink.Tab
 	table    string
-	optional bool // nobody named the tab, so it may be empty
-	several  bool // the import has other tabs
+	area     grid.Area // of the tab; zero for all of it
+	optional bool      // nobody named the tab, so it may be empty
+	several  bool      // the import has other tabs
 }
 
 // eachRoute uses each of an import's tabs on its own, so one that fails does not hold up the others.
 func (r *run) eachRoute(ctx context.Context, use func(route) error) error {
 	book, err := r.open(ctx, false)
 	if err != nil {
+		return err
+	}
+	if _, _, err := r.resolveRange(book); err != nil {
 		return err
 	}
 	routes, err := r.namedRoutes(book)
@@ -43,7 +48,11 @@ func (r *run) eachRoute(ctx context.Context, use func(route) error) error {
 	var failures []error
 	for _, route := range routes {
 		route.several = len(routes) > 1
-		switch err := use(route); {
+		err := r.findArea(&route, book)
+		if err == nil {
+			err = use(route)
+		}
+		switch {
 		case errors.Is(err, problem.TabEmpty()) && route.optional:
 			r.report.Details.Add(problem.TabSkipped(route.tab.Title, "empty"))
 		case err != nil:
@@ -63,9 +72,12 @@ func (r *run) namedRoutes(book *sink.Book) (routes []route, err error) {
 		}
 		routes = append(routes, route{tab: tab, table: table})
 	}
+	rangeTab, _, _ := r.resolveRange(book)
 	switch table := r.job.Import.Table; {
 	case r.to.Tab != "":
 		add(book.ByTitle(r.to.Tab), r.to.Tab, table)
+	case rangeTab != "" && r.job.Import.Tabs == nil:
+		add(book.ByTitle(rangeTab), rangeTab, table)
 	case r.to.GID != nil && table != "":
 		add(book.ByID(*r.to.GID), fmt.Sprintf("gid=%d", *r.to.GID), table)
 	}
@@ -78,10 +90,13 @@ func (r *run) namedRoutes(book *sink.Book) (routes []route, err error) {
 func (r *run) everyRoute(book *sink.Book) (routes []route) {
 	table := r.job.Import.Table
 	for _, tab := range book.Tabs {
-		if tab.IsGrid {
-			routes = append(routes, route{tab: tab, table: table, optional: table == ""})
-		} else {
+		switch {
+		case !tab.IsGrid:
 			r.report.Details.Add(problem.TabSkipped(tab.Title, "a chart or a connected sheet"))
+		case tab.IsHidden:
+			r.report.Details.Add(problem.TabSkipped(tab.Title, "hidden"))
+		default:
+			routes = append(routes, route{tab: tab, table: table, optional: table == ""})
 		}
 	}
 	return routes
@@ -106,3 +121,31 @@ func (r *run) nameTables(routes []route) error {
 }
 
 func (r *run) longestName() int { return r.file.Warehouses[r.job.Warehouse].Engine.LongestName }
+
+// resolveRange returns the import's range, which is zero if it has none, and the tab that it names, if any.
+func (r *run) resolveRange(book *sink.Book) (title string, _ grid.Area, _ error) {
+	name := strings.TrimSpace(r.job.Import.Range)
+	if name == "" {
+		return "", grid.Area{}, nil
+	}
+	if ref, isA1 := grid.ParseRange(name); isA1 {
+		return ref.Tab, ref.Area(), nil
+	}
+	var names []string
+	for _, named := range book.Ranges {
+		if tab := book.ByID(named.TabID); tab != nil && strings.EqualFold(named.Name, name) {
+			return tab.Title, named.Area, nil
+		}
+		names = append(names, named.Name)
+	}
+	return "", grid.Area{}, problem.NoSuchRange(name, names)
+}
+
+func (r *run) findArea(route *route, book *sink.Book) error {
+	title, area, err := r.resolveRange(book)
+	if err == nil && title != "" && !sink.SameTitle(title, route.tab.Title) {
+		return problem.RangeElsewhere(r.job.Import.Range, title)
+	}
+	route.area = area
+	return err
+}

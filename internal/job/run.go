@@ -27,7 +27,7 @@ type run struct {
 func (r *Runner) start(ctx context.Context, job *config.Job) *run {
 	now := time.Now()
 	scope := auth.WriteSheets
-	if job.Import != nil {
+	if job.Import != nil && (!job.Import.Feedback || r.options.DryRun) {
 		scope = auth.ReadSheets
 	}
 	run := &run{

@@ -125,25 +125,6 @@ func (r *Runner) warehouse(name string) (warehouse, error) {
 	return w, nil
 }
 
-// RunAll runs the syncs side by side, and then the imports, which may read what the syncs wrote.
-func (r *Runner) RunAll(ctx context.Context, jobs []*config.Job) []Report {
-	reports := make([]Report, len(jobs))
-	for _, imports := range []bool{false, true} {
-		var running sync.WaitGroup
-		for i, job := range jobs {
-			if (job.Import != nil) == imports {
-				release := r.acquire(ctx) // here, so that jobs start in the file's order
-				running.Go(func() {
-					defer release()
-					reports[i] = r.run(ctx, job)
-				})
-			}
-		}
-		running.Wait()
-	}
-	return reports
-}
-
 // Run runs one job. Whatever goes wrong, even a panic, ends up in the report.
 func (r *Runner) Run(ctx context.Context, job *config.Job) Report {
 	defer r.acquire(ctx)()

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"sheetsync/mapping"
+	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
@@ -49,6 +50,15 @@ func (t *Target) Tab() *sink.Tab {
 		return nil
 	}
 	return t.tab
+}
+
+// IsUnmade reports whether the sync has yet to make its tab, or to write the first thing in it.
+func (t *Target) IsUnmade(ctx context.Context) bool {
+	if t.Tab() == nil || t.tab.Claim(t.Spec.Name) != nil {
+		return t.tab == nil
+	}
+	top := t.tab.Blank()
+	return t.readInto(ctx, top, nil, grid.WholeRows(0, layout.HeaderRows)) == nil && top.Width() == 0
 }
 
 // Zone is the spreadsheet's time zone.

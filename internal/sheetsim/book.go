@@ -36,7 +36,8 @@ type Tab struct {
 	Hidden, Chart         bool
 	Filtered              bool // a filter hides every row under the first
 	Protected             []Protection
-	Merges, Tables        []Area // a Table is a native one
+	Merges                []Area
+	Tables, Ranges        []Named // native Tables, and named ranges
 	Metadata              []Metadata
 
 	cells       [][]Cell // a row is replaced and never changed, so that copies of a tab can share it
@@ -49,6 +50,7 @@ type Cell struct {
 	Formula string
 	Format  *Format
 	Note    string
+	Link    string // a person's chip if it has no scheme
 	Bold    bool
 	Spilled bool  // the value is an array formula's
 	Tag     int32 // for a test to know the cell again; it moves with the cell, and no write changes it
@@ -65,6 +67,12 @@ type Format struct {
 
 // Area is a range of cells. Its bottom and right are just outside it.
 type Area struct{ Top, Bottom, Left, Right int }
+
+// Named is an area with a name.
+type Named struct {
+	Name string
+	Area
+}
 
 // Protection is a range that the caller may not edit. An end of 0 is the end of the grid.
 type Protection struct {

@@ -100,7 +100,7 @@ func (t *Tab) append(dimension string, length int) error {
 }
 
 // cellMask says which parts of a cell a write replaces, even with nothing.
-type cellMask struct{ value, number, bold bool }
+type cellMask struct{ value, number, bold, note bool }
 
 func parseCellMask(text string) (cellMask, error) {
 	fields, err := checkedMask(text, knownCell)
@@ -111,6 +111,7 @@ func parseCellMask(text string) (cellMask, error) {
 		fields.has("userEnteredValue"),
 		fields.has("userEnteredFormat", "numberFormat"),
 		fields.has("userEnteredFormat", "textFormat"),
+		fields.has("note"),
 	}, nil
 }
 
@@ -136,6 +137,9 @@ func (m cellMask) write(cell *Cell, data *cellData) error {
 				format.Type) {
 			return invalid("NumberFormat needs a valid type.")
 		}
+	}
+	if m.note {
+		cell.Note = data.Note
 	}
 	if m.bold {
 		cell.Bold = data.Format.Text.Bold

@@ -21,6 +21,8 @@ func (c Cell) Shown() string {
 		return fmt.Sprint(c.Value)
 	case c.Format == nil || c.Format.Pattern == "" || c.Format.Type == "TEXT":
 		return strconv.FormatFloat(number, 'f', -1, 64)
+	case strings.HasPrefix(c.Format.Pattern, "[h]"):
+		return fmt.Sprint(int(number*24)) + showTime(number, c.Format.Pattern[len("[h]"):])
 	case strings.Contains(c.Format.Type, "DATE") || c.Format.Type == "TIME":
 		return showTime(number, c.Format.Pattern)
 	default:

@@ -128,18 +128,22 @@ func (t *Tab) follow(adjust adjustment) {
 	for row := 0; t.hasFormulas && row < len(t.cells); row++ {
 		t.adjustRow(row, adjust)
 	}
-	t.Merges = followAreas(t.Merges, adjust)
-	t.Tables = followAreas(t.Tables, adjust)
-}
-
-func followAreas(areas []Area, adjust adjustment) (kept []Area) {
-	for _, a := range areas {
-		from, to := corner{row: a.Top, column: a.Left}, corner{row: a.Bottom - 1, column: a.Right - 1}
-		if adjust(&from, &to) {
-			kept = append(kept, Area{from.row, to.row + 1, from.column, to.column + 1})
+	t.Merges, t.Tables, t.Ranges = slices.Clone(t.Merges), slices.Clone(t.Tables), slices.Clone(t.Ranges)
+	for i := range t.Merges {
+		t.Merges[i].follow(adjust)
+	}
+	for _, list := range [][]Named{t.Tables, t.Ranges} {
+		for i := range list {
+			list[i].follow(adjust)
 		}
 	}
-	return kept
+	t.Merges = slices.DeleteFunc(t.Merges, func(a Area) bool { return a.Top >= a.Bottom || a.Left >= a.Right })
+}
+
+func (a *Area) follow(adjust adjustment) {
+	from, to := corner{row: a.Top, column: a.Left}, corner{row: a.Bottom - 1, column: a.Right - 1}
+	adjust(&from, &to)
+	*a = Area{from.row, to.row + 1, from.column, to.column + 1}
 }
 
 // dragging is what a sort does to the formulas of a row that it moves.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -30,8 +31,11 @@ func (b *Book) render(fields mask, ranges []string, withData bool) (object, erro
 		}
 		areas[tab] = append(areas[tab], a)
 	}
-	var tabs []object
+	var tabs, named []object
 	for _, tab := range b.Tabs {
+		for _, r := range tab.Ranges {
+			named = append(named, object{"name": r.Name, "range": tab.renderArea(r.Area)})
+		}
 		if len(ranges) == 0 {
 			areas[tab] = []area{{bottom: tab.Rows, right: tab.Columns}}
 		}
@@ -45,7 +49,8 @@ func (b *Book) render(fields mask, ranges []string, withData bool) (object, erro
 		tabs = append(tabs, rendered)
 	}
 	properties := object{"title": b.Title, "locale": b.Locale, "timeZone": b.Zone}
-	return fields.prune(object{"spreadsheetId": b.ID, "properties": properties, "sheets": tabs}), nil
+	return fields.prune(
+		object{"spreadsheetId": b.ID, "properties": properties, "sheets": tabs, "namedRanges": named}), nil
 }
 
 func (b *Book) properties(t *Tab) object {
@@ -86,7 +91,7 @@ func (b *Book) renderTab(t *Tab, withMetadata bool) object {
 		merges = append(merges, t.renderArea(merge))
 	}
 	for _, table := range t.Tables {
-		tables = append(tables, object{"range": t.renderArea(table)})
+		tables = append(tables, object{"name": table.Name, "range": t.renderArea(table.Area)})
 	}
 	rendered["merges"], rendered["tables"] = merges, tables
 	if t.Filtered {
@@ -109,6 +114,7 @@ func (t *Tab) renderData(areas []area, fields mask) []object {
 	w := cellWriter{
 		entered: fields.has("userEnteredValue", "stringValue"), formula: fields.has("userEnteredValue", "formulaValue"),
 		effective: fields.has("effectiveValue"), formatted: fields.has("formattedValue"), note: fields.has("note"),
+		link: fields.has("hyperlink"), chip: fields.has("chipRuns"),
 	}
 	for _, name := range []string{"userEnteredFormat", "effectiveFormat"} {
 		if fields.has(name) {
@@ -129,8 +135,8 @@ func (t *Tab) renderData(areas []area, fields mask) []object {
 
 // cellWriter spells cells by hand, since there can be millions.
 type cellWriter struct {
-	entered, formula, effective, formatted, note bool
-	formats                                      []formatField
+	entered, formula, effective, formatted, note, link, chip bool
+	formats                                                  []formatField
 }
 
 type formatField struct {
@@ -183,6 +189,7 @@ func (w cellWriter) cell(out []byte, c *Cell) []byte {
 	if c.Note != "" && w.note {
 		out = quote(append(out, `,"note":`...), c.Note)
 	}
+	out = w.appendLink(out, c.Link)
 	for _, field := range w.formats {
 		out = field.append(out, c)
 	}
@@ -191,6 +198,17 @@ func (w cellWriter) cell(out []byte, c *Cell) []byte {
 	}
 	out[start] = '{'
 	return append(out, '}')
+}
+
+func (w cellWriter) appendLink(out []byte, link string) []byte {
+	switch isURL := strings.Contains(link, ":"); {
+	case isURL && w.link:
+		return quote(append(out, `,"hyperlink":`...), link)
+	case link != "" && !isURL && w.chip:
+		return append(quote(append(out, `,"chipRuns":[{"chip":{"personProperties":{"email":`...), link), "}}}]"...)
+	default:
+		return out
+	}
 }
 
 func (f formatField) append(out []byte, c *Cell) []byte {

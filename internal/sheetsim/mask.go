@@ -10,13 +10,15 @@ type mask map[string]mask
 
 const (
 	cellFields = "userEnteredValue(numberValue,stringValue,boolValue,formulaValue),effectiveValue," +
-		"formattedValue,note," +
+		"formattedValue,note,hyperlink,textFormatRuns.format.link,chipRuns.chip," +
 		"userEnteredFormat(numberFormat,textFormat.bold),effectiveFormat(numberFormat,textFormat.bold)"
 	tabFields = "sheetId,title,index,sheetType,hidden,gridProperties(rowCount,columnCount,frozenRowCount," +
 		"frozenColumnCount)"
-	bookFields = "spreadsheetId,properties(title,locale,timeZone),developerMetadata.metadataId," +
+	bookFields = "spreadsheetId,properties(title,locale,timeZone),developerMetadata.metadataId,namedRanges(name," +
+		"range)," +
 		"sheets(properties(" + tabFields + ")," +
-		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range,merges,tables.range," +
+		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range,merges,tables(name,range," +
+		"rowsProperties.footerColorStyle)," +
 		"protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit),data(startRow,startColumn," +
 		"rowData.values(" + cellFields + ")))"
 )

@@ -107,6 +107,7 @@ type cellData struct {
 		Formula string   `json:"formulaValue"`
 	} `json:"userEnteredValue"`
 	Format cellFormat `json:"userEnteredFormat"`
+	Note   string     `json:"note"`
 }
 
 type cellFormat struct {

@@ -1,10 +1,11 @@
-// Package ingest turns a snapshot of a tab into a table: it finds the header, names
-// the columns, and gives them types. It does no I/O.
+// Package ingest turns the table in a tab into rows for a warehouse: it names the columns,
+// gives them types, and checks their values. It does no I/O.
 //
 // Read takes a Spec, and returns a Table.
 package ingest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -15,74 +16,55 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// Spec says how one import reads its tabs.
-type Spec struct {
-	SkipRows    *int // the rows above the header; nil to find it
-	Exclude     []string
-	Rules       []Rule
-	Identifier  []string
-	Naming      Naming
-	AllText     bool
-	LongestName int  // in bytes
-	Several     bool // it reads several tabs, so a rule need not find its header in each
-	Adopt       bool
-}
-
-// Rule renames or retypes the column under a header.
-type Rule struct {
-	Header string
-	Name   string
-	Type   Type
-}
-
 // Table is what a tab would load as.
 type Table struct {
 	Columns    []value.Column
 	Identifier []int
-	Read       int // the rows that are not blank
+	Header     grid.Area // its rows, of which there may be none
+	LeftOut    []LeftOut
+	Skipped    int // the rows that are no records, or that a later one replaces
 	Problems   problem.List
-	Misfit     error // a value that its column cannot hold, so that nothing may be loaded
+	Refusal    error // for bad cells, if they mean that nothing may be loaded
 
-	tab     *grid.Snapshot
-	zone    *time.Location
-	columns []column
-	rows    []int
-	cells   []grid.Cell
+	spec     Spec
+	tab      *grid.Snapshot
+	existing *value.Table
+	zone     *time.Location
+	columns  []column // of the table
+	spread   []column // those of the tab that unpivot turns into rows
+	rows     []place
+	rejected []place
+	faults   []fault
+	reader   rowReader
 }
 
-// column is a column of the tab, on its way into the table.
-type column struct {
-	value.Column
-	at      grid.Address // of its header
-	header  string
-	aliases []string // what rules may call it
-	renamed bool
-	forced  bool // the file gave its type
-}
-
-// Read makes a table of a tab. If the warehouse has the table already, its columns keep their types.
+// Read makes a table of a tab. If the warehouse has the table already, its columns keep their names and types.
 func Read(tab *grid.Snapshot, spec Spec, existing *value.Table, zone *time.Location) (*Table, error) {
-	if err := checkLoaded(tab); err != nil {
+	t := &Table{spec: spec, tab: crop(tab, spec.Area), existing: existing, zone: zone}
+	if err := checkLoaded(t.tab); err != nil {
 		return nil, err
 	}
-	header, err := findHeader(tab, spec, existing)
-	if err != nil {
+	if err := t.findHeader(); err != nil {
 		return nil, err
 	}
-	t := &Table{tab: tab, zone: zone}
-	if t.columns, err = spec.columns(tab, header); err != nil {
+	all := t.usedColumns()
+	t.fillMerges(all)
+	records := t.findRecords(all)
+	if err := t.chooseColumns(t.withoutStrays(all, records), records); err != nil {
 		return nil, err
 	}
-	if err := checkVanished(t.columns, spec, existing); err != nil {
+	if err := t.checkVanished(); err != nil {
 		return nil, err
 	}
-	if err := t.findIdentifier(spec.Identifier); err != nil {
+	if err := t.findIdentifier(); err != nil {
 		return nil, err
 	}
-	t.findRows(header)
-	t.chooseTypes(spec, existing)
+	t.placeRows(records)
+	t.checkRules()
+	t.chooseTypes()
+	t.checkTypes()
+	t.rejectFaults()
 	t.keepLast()
-	t.checkCells(existing == nil || existing.Owned || spec.Adopt)
 	for _, c := range t.columns {
 		t.Columns = append(t.Columns, c.Column)
 	}
@@ -102,25 +84,61 @@ func checkLoaded(tab *grid.Snapshot) error {
 	return nil
 }
 
-func checkVanished(columns []column, spec Spec, existing *value.Table) error {
-	if existing == nil || spec.Adopt {
+func (t *Table) findHeader() (err error) {
+	spec := t.spec
+	hints := layout.Hints{Origin: spec.Area.Top, Skip: spec.SkipRows, Rows: spec.HeaderRows, Known: t.countKnown}
+	if spec.NoHeader {
+		hints.Skip, hints.Rows = cmp.Or(hints.Skip, new(0)), 1
+	}
+	t.Header, err = layout.FindHeader(t.tab, hints)
+	if spec.NoHeader {
+		t.Header.Bottom = t.Header.Top
+	}
+	return err
+}
+
+// countKnown counts the headers that the file names, or that fill a column of the table.
+func (t *Table) countKnown(headers []string) (count int) {
+	named := slices.Concat(t.spec.Identifier, t.spec.Exclude)
+	for _, rule := range t.spec.Rules {
+		named = append(named, rule.Header)
+	}
+	if t.spec.Unpivot != nil {
+		named = append(named, t.spec.Unpivot.Keep...)
+	}
+	seen := map[string]bool{"": true}
+	for _, header := range headers {
+		key := layout.HeaderKey(header)
+		isNamed := slices.ContainsFunc(named, func(name string) bool { return layout.HeaderKey(name) == key })
+		old, _ := t.existing.Column(t.spec.Naming.Name(header))
+		if !seen[key] && (isNamed || old.Imported || len(t.filledBy(header)) > 0) {
+			count++
+		}
+		seen[key] = true
+	}
+	return count
+}
+
+func (t *Table) checkVanished() error {
+	if t.existing == nil || t.spec.Adopt {
 		return nil
 	}
-	for _, old := range existing.Columns {
-		if old.Imported &&
-			!slices.ContainsFunc(columns, func(c column) bool { return strings.EqualFold(c.Name, old.Name) }) {
+	for _, old := range t.existing.Columns {
+		isFilled := slices.ContainsFunc(t.columns, func(c column) bool { return strings.EqualFold(c.Name, old.Name) })
+		if old.Imported && !isFilled {
 			return problem.HeaderVanished(old.Name)
 		}
 	}
 	return nil
 }
 
-func (t *Table) findIdentifier(names []string) error {
-	for _, name := range names {
+func (t *Table) findIdentifier() error {
+	for _, name := range t.spec.Identifier {
 		i := slices.IndexFunc(t.columns, func(c column) bool { return c.answersTo(name) })
 		if i < 0 {
 			return noSuchHeader("identifier", name, t.columns)
 		}
+		t.columns[i].isIdentifier = true
 		t.Identifier = append(t.Identifier, i)
 	}
 	return nil
@@ -129,18 +147,40 @@ func (t *Table) findIdentifier(names []string) error {
 // Len is the number of rows to load.
 func (t *Table) Len() int { return len(t.rows) }
 
-// Row gives the values of one of them.
+// Rejected is the number of rows that have a bad cell.
+func (t *Table) Rejected() int { return len(t.rejected) }
+
+// place returns the ith row. The rejected ones come after those to load.
+func (t *Table) place(i int) place {
+	if i < len(t.rows) {
+		return t.rows[i]
+	}
+	return t.rejected[i-len(t.rows)]
+}
+
+// Row gives the values of one row.
 func (t *Table) Row(i int, into []value.Value) {
-	for column, cell := range t.cellsOf(t.rows[i]) {
+	for column, cell := range t.cellsOf(t.place(i)) {
 		into[column], _ = t.convert(column, cell)
+	}
+}
+
+// RowAsDisplayed gives a row as version 1 loaded it, with its text columns as they display.
+func (t *Table) RowAsDisplayed(i int, into []value.Value) {
+	t.Row(i, into)
+	for column, cell := range t.cellsOf(t.place(i)) {
+		if into[column].Kind == value.Text {
+			into[column].Text = layout.Displayed(cell)
+		}
 	}
 }
 
 // Shown spells a row for a preview, and says which cells are bad.
 func (t *Table) Shown(i int) (texts []string, bad []bool) {
-	for column, cell := range t.cellsOf(t.rows[i]) {
-		v, fits := t.convert(column, cell)
-		text, isBad := v.String(), !fits || cell.Kind == grid.Error
+	row := t.place(i)
+	for column, cell := range t.cellsOf(row) {
+		v, _ := t.convert(column, cell)
+		text, isBad := v.String(), cell.Kind == grid.Error || t.isFaulty(t.addressOf(row, column))
 		if isBad {
 			text = layout.Displayed(cell)
 		}

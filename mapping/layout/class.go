@@ -153,6 +153,25 @@ func readsAsSentence(text string) bool {
 			lower++
 		}
 	}
-	isMostlyLower := 2*lower > len(words)-1
+	isMostlyLower := 2*lower > len(words)-1 || lower > 1 && strings.Contains(text, ". ")
 	return len(words) >= 3 && isMostlyLower || len(words) >= 7
+}
+
+// isUniform reports whether some cells are written as the headers of one table
+// are, unlike a name with a remark beside it: all different, and in one letter case.
+func isUniform(cells []grid.Cell) bool {
+	const longestMark = 3 // as in TBD
+	var upper, lower int
+	for _, cell := range cells {
+		text := Trim(cell.Text)
+		first, _ := utf8.DecodeRuneInString(text)
+		switch isAllCaps := text == strings.ToUpper(text); {
+		case ClassOf(cell) != Words:
+		case unicode.IsLower(first):
+			lower++
+		case unicode.IsUpper(first) && (!isAllCaps || len(text) > longestMark):
+			upper++
+		}
+	}
+	return (upper == 0 || lower == 0) && !hasDuplicates(cells)
 }

@@ -61,7 +61,9 @@ func (r *reader) isUnits(row int) bool {
 	}
 	if numbered > 0 {
 		// The columns are numbered, also those that hold words.
-		holdsWords := func(column int) bool { return !r.besides(row, column, (*profile).holdsValues) }
+		holdsWords := func(column int) bool {
+			return r.besides(row, column, func(p *profile) bool { return p.filled > 0 && !p.holdsValues() })
+		}
 		return numbered == len(r.span) && numbered >= 3 && slices.ContainsFunc(r.span, holdsWords)
 	}
 	isUnlabelled := !isEntry(cells[r.Columns[0]])
@@ -86,7 +88,7 @@ func (r *reader) labelUnderTotal() {
 	for row := total + 1; row < r.Second; row++ {
 		switch role := r.labels[row].Role; {
 		case role == Total || role == Blank || role == Filler:
-		case goesOn(row) && (r.IsOpenEnded || missing > 0):
+		case goesOn(row) && (r.IsInclusive || missing > 0):
 			r.labels[row].InDoubt = missing != len(section)
 		default:
 			r.labels[row] = Label{Role: Below}
@@ -105,8 +107,8 @@ func (r *reader) labelEnd() {
 	for row < r.Second && (r.labels[row].Role == Units || last < r.top() && r.shapes[row] == blank) {
 		row++
 	}
-	for row < r.Second && r.labels[row].Role == Record && !r.endsRecords(row) {
-		r.labels[row].InDoubt = r.labels[row].InDoubt || r.shapes[row] == wordy
+	for row < r.Second && r.mayBeRecord(row) && !r.endsRecords(row) {
+		r.labels[row] = Label{Record, r.labels[row].InDoubt || r.shapes[row] == wordy || r.shapes[row] == label}
 		row++
 	}
 	for ; row < r.Second; row++ {
@@ -114,6 +116,11 @@ func (r *reader) labelEnd() {
 			r.labels[row] = Label{Role: Below}
 		}
 	}
+}
+
+func (r *reader) mayBeRecord(row int) bool {
+	role := r.labels[row].Role
+	return role == Record || role == Heading && r.IsInclusive && !r.isMergedAcross(row)
 }
 
 func (r *reader) isPlainRecord(row int) bool {

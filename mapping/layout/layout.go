@@ -63,7 +63,7 @@ type Evidence struct {
 	Expected    []Classes                        // what the query has in each of the columns
 	Written     int                              // how many records the sync wrote
 	IsSparse    bool                             // a row of one cell is nothing special
-	IsOpenEnded bool                             // rows under the last total may be a section that has none
+	IsInclusive bool                             // to miss a record is the worse error, as in an import
 	End         int                              // the row under a native Table, or under its body if it has a footer
 }
 

@@ -24,6 +24,8 @@ func (r *reader) findSecondTable() {
 		case filled == 0:
 		case r.WasSecond != nil && r.WasSecond(row) && start < 0:
 			r.Second, r.SecondHeader = row, row
+		case start == row && r.IsInclusive && r.repeatsHeader(row):
+			start = -1 // as on each page of a printed report
 		case start >= 0 && r.isSecondHeader(row):
 			r.Second, r.SecondHeader = start, row
 		case filled > 1 || row-start >= mostTitles:
@@ -66,7 +68,8 @@ func (r *reader) isSecondHeader(row int) bool {
 		}
 		headers++
 	}
-	return overValues > 0 && headers >= min(2, len(r.span)) && !r.hasAlikeIdentifier(row)
+	isWrittenSo := isUniform(cells) || !r.IsInclusive && !hasDuplicates(cells)
+	return overValues > 0 && headers >= min(2, len(r.span)) && isWrittenSo && !r.hasAlikeIdentifier(row)
 }
 
 // isInRecords reports whether a text is one that its column has among the first records too, or a mark such as n/a.

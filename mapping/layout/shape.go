@@ -54,8 +54,9 @@ func (r *reader) shapeOf(row int) shape {
 	}
 	cells := r.cells(row)
 	hasValue := slices.ContainsFunc(r.span, func(c int) bool { return isEntry(cells[c]) && ClassOf(cells[c]) != Words })
+	hasBox := slices.ContainsFunc(r.span, func(c int) bool { return cells[c].IsUnticked() && !cells[c].IsComputed() })
 	switch {
-	case hasValue, r.startsAlike(row):
+	case hasValue, r.startsAlike(row), r.IsInclusive && hasBox:
 		return full
 	case filled == 1:
 		return lone
@@ -161,7 +162,7 @@ func (r *reader) hasWordsOverValues(row int, anyWillDo bool) bool {
 	for _, column := range r.span {
 		cell := r.tab.Row(row).At(column)
 		isStrange := func(p *profile) bool {
-			isMark := p.texts[cell.Text] > 0 || !anyWillDo && utf8.RuneCountInString(cell.Text) <= longestMark
+			isMark := p.texts[cell.Text] > 0 || !anyWillDo && utf8.RuneCountInString(Trim(cell.Text)) <= longestMark
 			return p.holdsValues() && !isMark
 		}
 		if ClassOf(cell) == Words && r.besides(row, column, isStrange) {

@@ -2,6 +2,7 @@ package problem
 
 import (
 	"fmt"
+	"time"
 
 	"sheetsync/sink/grid"
 )
@@ -55,18 +56,86 @@ func NothingLeft(skipRows int) Problem {
 	return word("nothing_left", Error, "skip_rows: %d leaves nothing of the tab; lower it", skipRows)
 }
 
-// HeaderWithoutText is a first row that may be a record.
-func HeaderWithoutText(row int) Problem {
+// HeaderMayBeRecord is a first row that looks like those under it. skip_rows counts from the origin.
+func HeaderMayBeRecord(tab *grid.Snapshot, row, origin int) Problem {
 	return word("header_in_doubt", Error,
-		"row %d holds no text, so it may not be a header; add a header above it, or set skip_rows: %d if it is one",
-		row+1, row).at(grid.WholeRows(row, row+1))
+		"%s may be a record and no header, so nothing was loaded; set skip_rows: %d if it is the header, "+
+			"or header: false%s if the tab has none", candidates(tab, row), row-origin, andSkipping(row-origin))
+}
+
+func andSkipping(rows int) string {
+	if rows == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" and skip_rows: %d", rows)
+}
+
+func candidates(tab *grid.Snapshot, rows ...int) (sample Sample) {
+	for _, row := range rows {
+		sample.Add(Row(row).Holding(tab.Row(row)))
+	}
+	return sample
 }
 
 // HeaderInDoubt is two rows that could each be the header.
-func HeaderInDoubt(one, other int) Problem {
+func HeaderInDoubt(tab *grid.Snapshot, one, other, origin int) Problem {
+	var both string
+	if other == one+1 {
+		both = fmt.Sprintf(", or header_rows: 2%s if it is both", andSkipping(one-origin))
+	}
 	return word("header_in_doubt", Error,
-		"the header is ambiguous: it may be row %d or row %d; set skip_rows: %d or skip_rows: %d",
-		one+1, other+1, one, other).at(grid.WholeRows(one, one+1), grid.WholeRows(other, other+1))
+		"the header is ambiguous: it may be row %d or row %d, so nothing was loaded; compare %s; "+
+			"set skip_rows: "+
+			"%d or skip_rows: %d%s", one+1, other+1, candidates(tab, one, other), one-origin, other-origin, both)
+}
+
+// HeadersIndistinct is columns of one header, of which the table cannot tell which is which.
+func HeadersIndistinct(header string, first, last grid.Address) Problem {
+	return word("headers_indistinct", Error,
+		"the columns headed %q, from %s to %s, are not as many as before, and nothing tells which is which, "+
+			"so the table was left as it is; give the new one another header, "+
+			"or run once with --adopt", header, first, last)
+}
+
+// NoSuchRange is a range that is neither in A1 form nor a name in the spreadsheet.
+func NoSuchRange(name string, names []string) Problem {
+	return word("no_such_range", Error,
+		"range: %q is no range such as D2:E, and the spreadsheet has no named range or Table of that name; %s",
+		name, Suggest(name, names))
+}
+
+// RangeElsewhere is a range in another tab than the import's.
+func RangeElsewhere(name, title string) Problem {
+	return word("range_elsewhere", Error, "range: %q lies in the tab %q; name that in tab, or leave tab out", name,
+		title)
+}
+
+// LeftOut is an example of some rows that are no records.
+func LeftOut(rows grid.Area, reason, label string) Example {
+	example := Row(rows.Top)
+	if rows.Bottom > rows.Top+1 {
+		example = Example{
+			cells: rows,
+			place: func(a grid.Area) string { return fmt.Sprintf("rows %d to %d", a.Top+1, a.Bottom) },
+		}
+	}
+	return example.Because(reason + ": " + Quote(label))
+}
+
+// RowsLeftOut names the rows that are no records.
+func RowsLeftOut(rows Sample) Problem {
+	return word("rows_left_out", Info, "rows that are no records were skipped: %s; keep_rows: all would load them",
+		rows)
+}
+
+// RowsLoadedInDoubt names the rows that may be none.
+func RowsLoadedInDoubt(rows Sample) Problem {
+	return word("rows_in_doubt", Info, "these rows were loaded, though they may be headings or remarks: %s", rows)
+}
+
+// AmountsMerged names the numbers that are merged down.
+func AmountsMerged(merges Sample) Problem {
+	return word("amounts_merged", Info, "numbers that are merged down count only in their first row: %s", merges)
 }
 
 // NoSuchHeader is a header that a key of the import names and the tab lacks.
@@ -105,11 +174,52 @@ func ErrorCells(cells Sample) Problem {
 	return word("error_cells", Warning, "cells that show an error are loaded as NULL: %s", cells)
 }
 
-// Misfit names the cells that a column's type cannot hold. The fix is a line of YAML.
-func Misfit(column string, kind fmt.Stringer, cells Sample, fix string) Problem {
-	return word("misfit", Error,
-		"the column %q is of type %s, which does not fit %s, so the table was left as it is; "+
-			"correct the sheet, or add to the import: %s", column, kind, cells, fix)
+// BadCell is an example of a cell that breaks a rule, or that its column cannot hold.
+func BadCell(at grid.Address, column, reason string) Example {
+	return Example{
+		cells: at.Area(),
+		place: func(a grid.Area) string { return fmt.Sprintf("%s (%q %s)", a, column, reason) },
+	}
+}
+
+// BadCells keeps a load from going ahead. Any fix is a line of YAML.
+func BadCells(cells Sample, fix string) Problem {
+	if fix != "" {
+		fix = ", or add to the import: " + fix
+	}
+	return word("bad_cells", Error,
+		"the table was left as it is, because of %s: %s; correct the sheet, set on_bad: skip%s",
+		Count(cells.Count, "bad cell"), cells, fix)
+}
+
+// BadRowsSkipped is such cells, where the other rows are loaded.
+func BadRowsSkipped(cells Sample, rows int) Problem {
+	return word("bad_cells", Warning, "%s could not be loaded, because of %s", Count(rows, "row"), cells)
+}
+
+// NoFeedback is notes that could not be written.
+func NoFeedback(cause string) Problem {
+	return word("no_feedback", Warning, "feedback: the notes in the sheet could not be brought up to date: %s", cause)
+}
+
+// NotesLost quotes the notes that went while feedback was written.
+func NotesLost(cells Sample) Problem {
+	return word("notes_lost", Warning,
+		"someone moved rows or columns while feedback was written, and these notes are gone: %s", cells)
+}
+
+// DeletesCascade is a table whose rows others depend on.
+func DeletesCascade(table string, dependents []string) Problem {
+	return word("deletes_cascade", Error,
+		"deleting the rows of %s would cascade to %s, so it was left as it is; "+
+			"set an identifier, and only the rows that differ will change", table, Names(dependents))
+}
+
+// ImportTimeout is an import that took too long.
+func ImportTimeout(limit time.Duration) Problem {
+	return word("import_timeout", Error,
+		"the import took longer than its timeout (%s), so the table was left as it is; "+
+			"look for a transaction that holds a lock on it, or raise timeout", limit)
 }
 
 // TableNotOurs is a table that replace may not empty.

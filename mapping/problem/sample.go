@@ -12,8 +12,9 @@ import (
 
 // So that a million faults make a short message, and a report of bounded size.
 const (
-	mostExamples = 20
-	mostCells    = 10_000 // past which the last area grows to cover the rest
+	mostExamples     = 20
+	mostInLongSample = 1000
+	mostCells        = 10_000 // past which the last area grows to cover the rest
 )
 
 // Example is one instance of a problem: a place, a value, or both.
@@ -104,15 +105,19 @@ func (e Example) where() string {
 
 // Sample counts examples, and keeps the words of the first few and the cells of all.
 type Sample struct {
-	Count int
-	first []Example
-	cells []grid.Area
+	Count  int
+	isLong bool
+	first  []Example
+	cells  []grid.Area
 }
+
+// LongSample is for examples each of which a person must mend.
+func LongSample() Sample { return Sample{isLong: true} }
 
 // Add counts one example.
 func (s *Sample) Add(example Example) {
 	s.Count++
-	if s.Count <= mostExamples {
+	if s.Count <= mostExamples || s.isLong && s.Count <= mostInLongSample {
 		s.first = append(s.first, example)
 	}
 	switch {

@@ -22,6 +22,7 @@ var types = map[value.Kind]string{
 	value.Integer:  "bigint",
 	value.Decimal:  "double",
 	value.Bool:     "boolean",
+	value.Duration: "double comment 'seconds'",
 	value.Date:     "date",
 	value.Time:     "time(3)",
 	value.DateTime: "datetime(3)",
@@ -36,12 +37,14 @@ func (target) Type(kind value.Kind, isIdentifier bool) string {
 
 func (target) Lock(ctx context.Context, s *sqldb.Session) error {
 	// Without strict mode, a value that does not fit is cut short instead of refused.
-	if err := s.Run(ctx, "set session sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES')"); err != nil {
+	const settings = "set session sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES'), " +
+		"lock_wait_timeout = %d, innodb_lock_wait_timeout = %[1]d"
+	if err := s.Run(ctx, fmt.Sprintf(settings, sqldb.LockWait)); err != nil {
 		return err
 	}
-	const lock = "select get_lock(md5(concat_ws('.', 'sheetsync', database(), ?)), 1800)"
+	const lock = "select get_lock(md5(concat_ws('.', 'sheetsync', coalesce(nullif(?, ''), database()), ?)), 1800)"
 	var granted bool
-	err := sqlx.GetContext(ctx, s, &granted, lock, s.Table)
+	err := sqlx.GetContext(ctx, s, &granted, lock, s.Schema, s.Name)
 	if err == nil && !granted {
 		return errors.New("another import has been loading the table for half an hour")
 	}
@@ -52,14 +55,23 @@ func (target) Inspect(ctx context.Context, s *sqldb.Session) (columns []sqldb.Co
 	const (
 		where       = " where table_schema = coalesce(nullif(?, ''), database()) and table_name = ?"
 		getComment  = "select table_comment from information_schema.tables" + where
-		listColumns = "select column_name as name, column_type as type from information_schema.columns" + where +
-			" order by ordinal_position"
+		listColumns = `select column_name as name, coalesce(collation_name, '') as "collation",
+				if(column_type = 'double' and column_comment = 'seconds', 'duration', column_type) as type
+			from information_schema.columns` + where + " order by ordinal_position"
 	)
 	if err := sqlx.SelectContext(ctx, s, &columns, listColumns, s.Schema, s.Name); err != nil || columns == nil {
 		return nil, "", err
 	}
 	err = sqlx.GetContext(ctx, s, &comment, getComment, s.Schema, s.Name)
 	return columns, comment, err
+}
+
+func (target) Dependents(ctx context.Context, s *sqldb.Session) (tables []string, err error) {
+	const list = `select distinct table_name from information_schema.referential_constraints
+		where unique_constraint_schema = coalesce(nullif(?, ''), database()) and referenced_table_name = ?
+			and table_name <> referenced_table_name and delete_rule in ('CASCADE', 'SET NULL', 'SET DEFAULT')`
+	err = sqlx.SelectContext(ctx, s, &tables, list, s.Schema, s.Name)
+	return tables, err
 }
 
 func (target) Create(ctx context.Context, s *sqldb.Session, columns, options, comment string) error {
@@ -81,4 +93,10 @@ func (target) Retype(ctx context.Context, s *sqldb.Session, column, to string) e
 func (target) Update(table, stage, match string, columns []string) string {
 	return fmt.Sprintf("update %s as t join %s as s on %s set %s", table, stage, match,
 		sqldb.Assignments("t.", columns))
+}
+
+// Delete names its table twice, since only then does MariaDB read the stage just once.
+func (target) Delete(table, stage string, keys, staged []string) string {
+	const statement = "delete %s from %[1]s where (%s) in (select %s from %s)"
+	return fmt.Sprintf(statement, table, strings.Join(keys, ", "), strings.Join(staged, ", "), stage)
 }

@@ -135,7 +135,7 @@ func TestStoredMark(t *testing.T) {
 	if !table.Owned || !table.Columns[0].Imported || table.Columns[1].Imported {
 		t.Errorf("the table is %+v", table)
 	}
-	const want = "Kept by finance.\nImported by sheetsync, columns:[TJRI]"
+	const want = "Kept by finance.\nImported by sheetsync, columns:[TJRI] v2:[TJRI]"
 	if got := db.Dump("select obj_description('t'::regclass)"); got != want {
 		t.Errorf("the comment is %q", got)
 	}

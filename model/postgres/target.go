@@ -19,6 +19,7 @@ var types = map[value.Kind]string{
 	value.Integer:  "bigint",
 	value.Decimal:  "numeric",
 	value.Bool:     "boolean",
+	value.Duration: "interval",
 	value.Date:     "date",
 	value.Time:     "time",
 	value.DateTime: "timestamp",
@@ -30,13 +31,22 @@ func (target) Lock(ctx context.Context, s *sqldb.Session) error {
 	if err := s.Begin(ctx); err != nil {
 		return err
 	}
-	_, err := s.ExecContext(ctx, "select pg_advisory_xact_lock(hashtext('sheetsync'), hashtext($1))", s.Table)
-	return err
+	// The key is the same however the table is spelt, and whether it exists yet or not.
+	const lock = `select pg_advisory_xact_lock(hashtext('sheetsync'), hashtext(concat(coalesce(
+		(select nspname::text from pg_class c join pg_namespace n on n.oid = relnamespace
+			where c.oid = to_regclass($1)),
+		nullif($2, ''), current_schema()), '.', $3::text)))`
+	if _, err := s.ExecContext(ctx, lock, s.Table, s.Schema, s.Name); err != nil {
+		return err
+	}
+	return s.Run(ctx, fmt.Sprintf("set local lock_timeout = '%ds'", sqldb.LockWait))
 }
 
 func (target) Inspect(ctx context.Context, s *sqldb.Session) (columns []sqldb.Column, comment string, err error) {
 	const (
-		listColumns = `select attname as name, format_type(atttypid, null) as type from pg_attribute
+		listColumns = `select attname as name, format_type(atttypid, atttypmod) as type,
+				exists (select from pg_depend where refobjid = attrelid and refobjsubid = attnum) as pinned
+			from pg_attribute
 			where attrelid = to_regclass($1) and attnum > 0 and not attisdropped order by attnum`
 		getComment = "select coalesce(obj_description(to_regclass($1), 'pg_class'), '')"
 	)
@@ -45,6 +55,13 @@ func (target) Inspect(ctx context.Context, s *sqldb.Session) (columns []sqldb.Co
 	}
 	err = sqlx.GetContext(ctx, s, &comment, getComment, s.Table)
 	return columns, comment, err
+}
+
+func (target) Dependents(ctx context.Context, s *sqldb.Session) (tables []string, err error) {
+	const list = `select distinct conrelid::regclass::text from pg_constraint
+		where confrelid = to_regclass($1) and conrelid <> confrelid and confdeltype in ('c', 'n', 'd')`
+	err = sqlx.SelectContext(ctx, s, &tables, list, s.Table)
+	return tables, err
 }
 
 func (t target) Create(ctx context.Context, s *sqldb.Session, columns, options, comment string) error {

@@ -58,8 +58,8 @@ func (l *loading) run(ctx context.Context, dryRun bool) (model.Loaded, error) {
 		return model.Loaded{}, err
 	}
 	changeRows := l.insertAll
-	if l.load.Mode == model.Upsert && l.existing != nil {
-		changeRows = l.upsert
+	if l.load.Mode != model.Append && l.load.Identifier != nil && l.existing != nil {
+		changeRows = l.merge
 	}
 	loaded, err := changeRows(ctx, dryRun)
 	if err != nil || dryRun {
@@ -84,12 +84,12 @@ func (l *loading) insertAll(ctx context.Context, dryRun bool) (model.Loaded, err
 			return loaded, err
 		}
 	}
-	return loaded, l.insert(ctx, l.session.Table, func(int) bool { return true })
+	return loaded, l.insert(ctx, func(int) bool { return true })
 }
 
-// insert adds the wanted rows of the load to a table.
-func (l *loading) insert(ctx context.Context, table string, wanted func(i int) bool) error {
-	return l.Target.Insert(ctx, l.session, table, l.columnList(), func(yield func([]value.Value) bool) {
+// insert adds the wanted rows of the load to the table.
+func (l *loading) insert(ctx context.Context, wanted func(i int) bool) error {
+	return l.Target.Insert(ctx, l.session, l.session.Table, l.columnList(), func(yield func([]value.Value) bool) {
 		row := make([]value.Value, len(l.load.Columns))
 		for i := range l.load.Rows {
 			if !wanted(i) {

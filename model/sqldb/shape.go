@@ -6,54 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/jmoiron/sqlx"
-
-	"sheetsync/model/value"
 )
-
-// The first form that a declared type has gives its kind.
-var declaredKinds = []struct {
-	form *regexp.Regexp
-	kind value.Kind
-}{
-	{regexp.MustCompile(`\[\]$`), value.Null},
-	{regexp.MustCompile(`^(bool|tinyint\(1\))`), value.Bool},
-	{regexp.MustCompile(`^(tiny|small|medium|big)?int(eger)?\b`), value.Integer},
-	{regexp.MustCompile(`^(numeric|decimal|double|real|float)`), value.Decimal},
-	{regexp.MustCompile(`^(datetime|timestamp without time zone)`), value.DateTime},
-	{regexp.MustCompile(`^timestamp`), value.Instant},
-	{regexp.MustCompile(`^date$`), value.Date},
-	{regexp.MustCompile(`^time\b`), value.Time},
-	{regexp.MustCompile(`text|char|clob`), value.Text},
-}
-
-func kindOf(declared string) value.Kind {
-	for _, known := range declaredKinds {
-		if known.form.MatchString(strings.ToLower(declared)) {
-			return known.kind
-		}
-	}
-	return value.Null
-}
-
-// inspect locks the table, and learns what it is like if it exists.
-func (l *loading) inspect(ctx context.Context) error {
-	if err := l.Target.Lock(ctx, l.session); err != nil {
-		return err
-	}
-	columns, comment, err := l.Target.Inspect(ctx, l.session)
-	if err != nil || columns == nil {
-		return err
-	}
-	l.comment = comment
-	l.existing = &value.Table{}
-	for _, column := range columns {
-		l.existing.Columns = append(l.existing.Columns, value.Column{Name: column.Name, Kind: kindOf(column.Type)})
-	}
-	readMark(comment, l.existing)
-	return sqlx.GetContext(ctx, l.session, &l.existing.Rows, "select count(*) from "+l.session.Table)
-}
 
 // shape creates the table, or adds and retypes columns. It drops nothing, so views and grants survive.
 func (l *loading) shape(ctx context.Context) error {

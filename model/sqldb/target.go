@@ -12,11 +12,13 @@ import (
 // Target is the statements of a load that differ between engines. Each concerns the session's table.
 // Names that it is given are quoted already.
 type Target interface {
-	// Lock keeps other imports from the table until the session ends.
+	// Lock keeps other imports from the table until the session ends, and bounds the wait for any other lock.
 	// It begins the transaction, if the engine can change a table's shape inside one.
 	Lock(ctx context.Context, s *Session) error
 	// Inspect returns the table's columns, which are none if it is missing, and its comment.
 	Inspect(ctx context.Context, s *Session) (columns []Column, comment string, err error)
+	// Dependents returns the tables that a delete would cascade to.
+	Dependents(ctx context.Context, s *Session) ([]string, error)
 	// Type returns the SQL type for a kind of column.
 	Type(kind value.Kind, isIdentifier bool) string
 	// Create makes the table. Options follow its list of columns.
@@ -29,7 +31,12 @@ type Target interface {
 	Stage(stage, columns, table string) string
 	// Update returns the statement that copies columns from the stage s to the table t, where match holds.
 	Update(table, stage, match string, columns []string) string
+	// Delete returns the statement that deletes the rows whose keys are among the stage's.
+	Delete(table, stage string, keys, staged []string) string
 }
+
+// LockWait is how long a load waits for somebody else's lock, in seconds. Readers may be queueing behind it.
+const LockWait = 20
 
 // Rows yields rows in one buffer.
 type Rows = iter.Seq[[]value.Value]
@@ -45,6 +52,12 @@ func (Standard) Stage(stage, columns, table string) string {
 // Update implements Target.
 func (Standard) Update(table, stage, match string, columns []string) string {
 	return fmt.Sprintf("update %s as t set %s from %s as s where %s", table, Assignments("", columns), stage, match)
+}
+
+// Delete implements Target.
+func (Standard) Delete(table, stage string, keys, staged []string) string {
+	const statement = "delete from %s where (%s) in (select %s from %s)"
+	return fmt.Sprintf(statement, table, strings.Join(keys, ", "), strings.Join(staged, ", "), stage)
 }
 
 // Assignments returns a SET list that takes each column from the stage s.

@@ -15,6 +15,10 @@ import (
 type Column struct {
 	Name string `db:"name"`
 	Type string `db:"type"`
+
+	// Only of a table.
+	Collation string `db:"collation"`
+	IsPinned  bool   `db:"pinned"`
 }
 
 // Argument returns what to hand a driver for a value. Dates go as text, which no zone can shift.
@@ -26,7 +30,7 @@ func Argument(v value.Value) any {
 		return v.Bool
 	case value.Float:
 		return v.Float
-	case value.Integer, value.Decimal:
+	case value.Integer, value.Decimal, value.Duration:
 		if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
 			return n
 		}
@@ -44,7 +48,7 @@ func columnsOf(rows *sqlx.Rows) ([]Column, error) {
 	types, err := rows.ColumnTypes()
 	columns := make([]Column, len(types))
 	for i, t := range types {
-		columns[i] = Column{t.Name(), strings.ToUpper(t.DatabaseTypeName())}
+		columns[i] = Column{Name: t.Name(), Type: strings.ToUpper(t.DatabaseTypeName())}
 	}
 	return columns, model.QueryError(err)
 }

@@ -73,7 +73,8 @@ func TestStoredMarkInSQLite(t *testing.T) {
 		}
 	}
 	got := db.Dump("select replace(sql, substr(name, 16), '') from sqlite_schema order by type desc")
-	const index = "CREATE INDEX sheetsync_mark_ on `t` (0) where 'Imported by sheetsync, columns:[TJRIpWFF]' is null"
+	const index = "CREATE INDEX sheetsync_mark_ on `t` (0) " +
+		"where 'Imported by sheetsync, columns:[TJRIpWFF] v2:[TJRI,pWFF]' is null"
 	if got != definition+"\n"+index {
 		t.Errorf("the schema is\n%s", got)
 	}

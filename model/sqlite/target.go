@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/jmoiron/sqlx"
@@ -25,6 +26,7 @@ var types = map[value.Kind]string{
 	value.Integer:  "INTEGER",
 	value.Decimal:  "NUMERIC",
 	value.Bool:     "BOOLEAN",
+	value.Duration: "DURATION",
 	value.Date:     "DATE",
 	value.Time:     "TIME",
 	value.DateTime: "DATETIME",
@@ -37,17 +39,41 @@ func (target) Lock(ctx context.Context, s *sqldb.Session) error { return s.Begin
 
 func (target) Inspect(ctx context.Context, s *sqldb.Session) (columns []sqldb.Column, comment string, err error) {
 	const (
-		listColumns = "select name, type from pragma_table_info(?)"
+		// A column cannot be retyped if anything else in the schema may name it.
+		listColumns = `select c.name, c.type, exists (
+				select 1 from sqlite_schema where type <> 'table' and name not glob '` + markIndexPrefix + `*'
+					and instr(lower(sql), lower(?1)) and instr(lower(sql), lower(c.name))
+			) as pinned from pragma_table_info(?1) as c`
 		// The mark's index first, and then the table itself.
-		listDefinitions = "select sql from sqlite_schema where tbl_name = ? collate nocase and sql not null order " +
-			"by type"
+		listDefinitions = `select sql from sqlite_schema
+			where tbl_name = ? collate nocase and sql not null order by type`
 	)
 	if err := sqlx.SelectContext(ctx, s, &columns, listColumns, s.Name); err != nil {
 		return nil, "", err
 	}
 	var definitions []string
 	err = sqlx.SelectContext(ctx, s, &definitions, listDefinitions, s.Name)
-	return columns, sqldb.MarkPattern.FindString(strings.Join(definitions, "\n")), err
+	schema := strings.Join(definitions, "\n")
+	for i, column := range columns {
+		if ignoresCase(schema, column.Name) {
+			columns[i].Collation = "nocase"
+		}
+	}
+	return columns, sqldb.MarkPattern.FindString(schema), err
+}
+
+// ignoresCase looks in the schema's text, since no pragma gives a column's collation.
+func ignoresCase(schema, column string) bool {
+	return regexp.MustCompile(`(?i)[(,]\s*\W?` + regexp.QuoteMeta(column) + `\W[^,]*collate\W+nocase`).
+		MatchString(schema)
+}
+
+func (target) Dependents(ctx context.Context, s *sqldb.Session) (tables []string, err error) {
+	const list = `select distinct t.name from sqlite_schema as t, pragma_foreign_key_list(t.name) as k
+		where t.type = 'table' and k."table" = ?1 collate nocase and t.name <> ?1 collate nocase
+			and k.on_delete in ('CASCADE', 'SET NULL', 'SET DEFAULT')`
+	err = sqlx.SelectContext(ctx, s, &tables, list, s.Name)
+	return tables, err
 }
 
 func (t target) Create(ctx context.Context, s *sqldb.Session, columns, options, comment string) error {

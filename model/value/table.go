@@ -10,6 +10,20 @@ type Column struct {
 	Name     string
 	Kind     Kind // Null for a type that only the warehouse can check
 	Imported bool // an import fills it from a header
+	Origin   Origin
+	Equality
+
+	IsUntyped bool // it has only ever been blank, and is text for want of a value
+	IsPinned  bool // a view or the like keeps its type from changing
+}
+
+// Origin is how an import knows a column of the tab again. Its texts are digests.
+type Origin struct {
+	Header, Neighbour string
+
+	// Only where the header is missing, or not the only one of its kind.
+	Values   string // the first few
+	Rank, Of int
 }
 
 // Table is a warehouse table that exists.
@@ -17,6 +31,9 @@ type Table struct {
 	Columns []Column
 	Rows    int
 	Owned   bool // sheetsync created or adopted it
+
+	HasOrigins bool     // its mark is not of version 1
+	Dependents []string // the tables that a delete would cascade to
 }
 
 // Column finds a column by name, whatever its letter case.

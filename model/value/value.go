@@ -19,6 +19,7 @@ const (
 	Decimal
 	Float
 	Bool
+	Duration // an elapsed time
 	Date
 	Time     // a time of day
 	DateTime // a wall clock reading, without a zone
@@ -27,7 +28,7 @@ const (
 
 func (k Kind) String() string {
 	return [...]string{
-		"null", "text", "integer", "number", "number", "boolean", "date", "time", "datetime", "datetime",
+		"null", "text", "integer", "number", "number", "boolean", "duration", "date", "time", "datetime", "datetime",
 	}[k]
 }
 
@@ -35,7 +36,7 @@ func (k Kind) String() string {
 type Value struct {
 	Kind  Kind
 	Bool  bool
-	Text  string // of Text, or the exact digits of an Integer or Decimal
+	Text  string // of Text, or the exact digits of an Integer, a Decimal or a Duration's seconds
 	Float float64
 	Time  time.Time
 }

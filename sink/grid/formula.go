@@ -183,3 +183,12 @@ func (in Insertion) Reference(ref Reference) Reference {
 	}
 	return ref.WithRows(func(corner Corner) int { return in.Row(corner.Row) })
 }
+
+// ParseRange reads a range in A1 form, such as D2:E, B:C or 'My tab'!A1:C9.
+func ParseRange(text string) (Reference, bool) {
+	if text == "" {
+		return Reference{}, false
+	}
+	ref, corners, ok := parseReference(text)
+	return ref, ok && ref.IsRange && len(corners) == 2
+}

@@ -43,6 +43,7 @@ func Reach(columns []int) int {
 // run up it, so that a plan can be cut anywhere. A batch is a plan that fits one request.
 type Plan struct {
 	Changes []Change
+	Notes   []Note
 	Claims  []Claim // to be stored in place of those of the same syncs; one without headers is deleted
 
 	// Each batch that inserts rows works out its own changes from these.
@@ -54,6 +55,12 @@ type Plan struct {
 	Keys       []int // the columns that tell rows apart, ascending
 	Ordered    bool  // the records must end in the plan's order
 	Identified bool  // the keys are identifiers, whose values count even where formulas make them
+}
+
+// Note is the note for a cell. An empty one takes the old one away.
+type Note struct {
+	At   Address
+	Text string
 }
 
 // Formula is a formula in its cell.

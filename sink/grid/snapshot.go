@@ -1,51 +1,20 @@
 package grid
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // Snapshot is a tab's content at one moment. Rows past the end of Rows are blank.
 type Snapshot struct {
 	Rows []Row
 	Size Size
 	Properties
+	Extras map[Address]Extra // of the cells that have any, if they were read
 }
 
-// Properties are what a tab has apart from its cells, as it was when its spreadsheet was opened.
-type Properties struct {
-	Title        string
-	Frozen       int // rows
-	Merges       Merges
-	Locks        []Lock
-	DecimalComma bool // in the spreadsheet's locale, whose formulas then have ; between arguments
-}
-
-// Merges are the merged cells of a tab, by each row that they reach.
-type Merges map[int][]Area
-
-// NewMerges indexes merged ranges.
-func NewMerges(areas ...Area) Merges {
-	merges := Merges{}
-	for _, area := range areas {
-		for row := area.Top; row < area.Bottom; row++ {
-			merges[row] = append(merges[row], area)
-		}
-	}
-	return merges
-}
-
-// MergeAt returns the merge that a cell is part of. Only its first cell holds a value.
-func (p Properties) MergeAt(at Address) (Area, bool) {
-	for _, merge := range p.Merges[at.Row] {
-		if merge.Contains(at) {
-			return merge, true
-		}
-	}
-	return Area{}, false
-}
-
-// IsLocked reports whether the account may not edit a cell.
-func (p Properties) IsLocked(at Address) bool {
-	return slices.ContainsFunc(p.Locks, func(lock Lock) bool { return lock.Covers(at) })
-}
+// Extra is what few cells have.
+type Extra struct{ Link, Note string }
 
 // Row returns one row, which is blank if it lies outside the content.
 func (s *Snapshot) Row(row int) Row {
@@ -65,10 +34,16 @@ func (s *Snapshot) Width() int {
 }
 
 // Clone returns a snapshot that can change without changing s.
-func (s *Snapshot) Clone() *Snapshot { return &Snapshot{slices.Clone(s.Rows), s.Size, s.Properties} }
+func (s *Snapshot) Clone() *Snapshot {
+	return &Snapshot{slices.Clone(s.Rows), s.Size, s.Properties, s.Extras}
+}
 
 // Merge lays what a read has seen over s.
 func (s *Snapshot) Merge(view View) {
+	if s.Extras == nil {
+		s.Extras = map[Address]Extra{}
+	}
+	maps.Copy(s.Extras, view.Extras())
 	var cells []Cell
 	for _, block := range view {
 		s.extend(block.Top + len(block.Rows))
@@ -80,6 +55,15 @@ func (s *Snapshot) Merge(view View) {
 			s.Rows[block.Top+i] = row
 		}
 	}
+}
+
+// SetNote changes s as writing a note changes the tab.
+func (s *Snapshot) SetNote(note Note) {
+	s.Extras[note.At] = Extra{s.Extras[note.At].Link, note.Text}
+	s.extend(note.At.Row + 1)
+	cell := s.Rows[note.At.Row].At(note.At.Column)
+	cell.Noted = note.Text != ""
+	s.Rows[note.At.Row] = s.Rows[note.At.Row].With(note.At.Column, cell)
 }
 
 // AddDisplays takes from a view what numbers display. It reports false if the view has other numbers than s.
@@ -185,36 +169,4 @@ func (s *Snapshot) extend(rows int) {
 	if missing := rows - len(s.Rows); missing > 0 {
 		s.Rows = append(s.Rows, make([]Row, missing)...)
 	}
-}
-
-// View is what one read has seen of some areas of a tab.
-type View []Block
-
-// Block is the content of one area.
-type Block struct {
-	Top, Left int
-	Rows      []Row
-}
-
-// Cells returns what v has seen of a row, padded with blanks to at least width cells.
-func (v View) Cells(row int, buffer []Cell, width int) []Cell {
-	cells := Row{}.Cells(buffer, width)
-	for _, block := range v {
-		cells = block.overlay(cells, row)
-	}
-	return cells
-}
-
-func (b Block) overlay(cells []Cell, row int) []Cell {
-	if row < b.Top || row >= b.Top+len(b.Rows) {
-		return cells
-	}
-	for rest, column := unpacker(b.Rows[row-b.Top].packed), b.Left; rest != ""; column++ {
-		for len(cells) <= column {
-			cells = append(cells, Cell{})
-		}
-		cells[column] = Cell{}
-		rest.cell(&cells[column])
-	}
-	return cells
 }

@@ -1,0 +1,37 @@
+package ingest
+
+import (
+	"strings"
+
+	"sheetsync/sink/grid"
+)
+
+// The start and the end of a note tell it from a person's. They are a stored format.
+const (
+	noteStart = "sheetsync could not import this cell for "
+	noteEnd   = ". This note goes once the cell is mended."
+)
+
+// Notes returns the notes that must change, for each bad cell to say what is wrong and for no other to. An empty
+// one is to go. A note that a person wrote or has added to, or that another import wrote, stays as it is.
+func (t *Table) Notes(job string) map[grid.Address]string {
+	start := noteStart + job + ": it "
+	isOwn := func(note string) bool {
+		return strings.HasPrefix(note, start) && strings.HasSuffix(note, noteEnd) && !strings.Contains(note, "\n")
+	}
+	notes := map[grid.Address]string{}
+	for at, extra := range t.tab.Extras {
+		if isOwn(extra.Note) {
+			notes[at] = ""
+		}
+	}
+	for _, f := range t.faults {
+		switch old, note := t.tab.Extras[f.at].Note, start+strings.ReplaceAll(f.reason, "\n", " ")+noteEnd; {
+		case old == note:
+			delete(notes, f.at)
+		case old == "" || isOwn(old):
+			notes[f.at] = note
+		}
+	}
+	return notes
+}

@@ -1,0 +1,77 @@
+package ingest
+
+import (
+	"fmt"
+	"regexp"
+
+	"sheetsync/sink/grid"
+)
+
+// Spec says how one import reads its tabs.
+type Spec struct {
+	Area       grid.Area // of the tab; zero for all of it
+	SkipRows   *int      // the rows above the header; nil to find it
+	HeaderRows int       // 0 to find out
+	NoHeader   bool
+	KeepsAll   bool // every row that is not blank is a record
+	NullValues []string
+	Unpivot    *Unpivot
+
+	Exclude    []string
+	Rules      []Rule
+	Identifier []string
+	Naming     Naming
+	AllText    bool
+	SkipsBad   bool // a row with a bad cell does not keep the others from loading
+
+	LongestName int  // in bytes
+	Several     bool // it reads several tabs, so a rule need not find its header in each
+	Adopt       bool
+}
+
+// Unpivot makes a row of each filled cell in the columns that it does not keep.
+type Unpivot struct {
+	Keep        []string
+	Name, Value string // the columns for such a cell's header, and for the cell
+}
+
+// Rule says how to load and check the column under a header.
+type Rule struct {
+	Header string
+	Name   string
+	Type   Type
+	Link   bool
+
+	Required, Unique bool
+	OneOf            []string
+	Min, Max         *Bound
+	Pattern          *Pattern
+}
+
+// Pattern is a regular expression that a whole value must match.
+type Pattern struct {
+	text string
+	form *regexp.Regexp
+}
+
+// UnmarshalText compiles the expression.
+func (p *Pattern) UnmarshalText(text []byte) (err error) {
+	p.text = string(text)
+	if _, err = regexp.Compile(p.text); err == nil {
+		p.form, err = regexp.Compile("^(?:" + p.text + ")$")
+	}
+	return err
+}
+
+// Bound is the least or the greatest number or date that a column takes.
+type Bound struct{ cell grid.Cell }
+
+// UnmarshalText reads a number, or an ISO date or time.
+func (b *Bound) UnmarshalText(text []byte) error {
+	cell, isOrdered := ordered(grid.TextCell(string(text)))
+	if !isOrdered {
+		return fmt.Errorf("%q is neither a number nor a date such as 2025-01-31", text)
+	}
+	b.cell = cell
+	return nil
+}

@@ -1,0 +1,45 @@
+package grid
+
+// View is what one read has seen of some areas of a tab.
+type View []Block
+
+// Block is the content of one area.
+type Block struct {
+	Top, Left int
+	Rows      []Row
+	Extras    map[Address]Extra // by their places in the block
+}
+
+// Extras returns those of all the blocks.
+func (v View) Extras() map[Address]Extra {
+	extras := map[Address]Extra{}
+	for _, block := range v {
+		for at, extra := range block.Extras {
+			extras[Address{block.Top + at.Row, block.Left + at.Column}] = extra
+		}
+	}
+	return extras
+}
+
+// Cells returns what v has seen of a row, padded with blanks to at least width cells.
+func (v View) Cells(row int, buffer []Cell, width int) []Cell {
+	cells := Row{}.Cells(buffer, width)
+	for _, block := range v {
+		cells = block.overlay(cells, row)
+	}
+	return cells
+}
+
+func (b Block) overlay(cells []Cell, row int) []Cell {
+	if row < b.Top || row >= b.Top+len(b.Rows) {
+		return cells
+	}
+	for rest, column := unpacker(b.Rows[row-b.Top].packed), b.Left; rest != ""; column++ {
+		for len(cells) <= column {
+			cells = append(cells, Cell{})
+		}
+		cells[column] = Cell{}
+		rest.cell(&cells[column])
+	}
+	return cells
+}

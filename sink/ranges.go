@@ -1,0 +1,57 @@
+package sink
+
+import (
+	"google.golang.org/api/sheets/v4"
+
+	"sheetsync/sink/grid"
+)
+
+// locksOf returns the protections that hold against the account.
+func locksOf(protections []*sheets.ProtectedRange) []grid.Lock {
+	var locks []grid.Lock
+	for _, protection := range protections {
+		if protection.WarningOnly || protection.RequestingUserCanEdit || protection.Range == nil {
+			continue
+		}
+		lock := grid.Lock{Area: areaOf(protection.Range)}
+		for _, exception := range protection.UnprotectedRanges {
+			lock.Except = append(lock.Except, areaOf(exception))
+		}
+		locks = append(locks, lock)
+	}
+	return locks
+}
+
+func areaOf(r *sheets.GridRange) grid.Area {
+	end := func(index int64) int {
+		if index == 0 {
+			return grid.End
+		}
+		return int(index)
+	}
+	return grid.Area{
+		Top: int(r.StartRowIndex), Bottom: end(r.EndRowIndex),
+		Left: int(r.StartColumnIndex), Right: end(r.EndColumnIndex),
+	}
+}
+
+func mergesOf(ranges []*sheets.GridRange, size grid.Size) grid.Merges {
+	areas := make([]grid.Area, len(ranges))
+	for i, r := range ranges {
+		areas[i] = areaOf(r)
+		areas[i].Bottom = min(areas[i].Bottom, size.Rows)
+		areas[i].Right = min(areas[i].Right, size.Columns)
+	}
+	return grid.NewMerges(areas...)
+}
+
+func tablesOf(tables []*sheets.Table) (natives []grid.NativeTable) {
+	for _, table := range tables {
+		if table.Range != nil {
+			hasFooter := table.RowsProperties != nil && table.RowsProperties.FooterColorStyle != nil
+			natives = append(natives,
+				grid.NativeTable{Name: table.Name, Area: areaOf(table.Range), HasFooter: hasFooter})
+		}
+	}
+	return natives
+}
