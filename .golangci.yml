@@ -43,6 +43,9 @@ linters:
           list-mode: lax
           allow: [sheetsync/internal/sheetsim, sheetsync/model/value]
           deny: [{pkg: sheetsync/internal}, {pkg: sheetsync/model}]
+        history:
+          files: ["**/internal/history/**", "!$test"]
+          deny: [{pkg: sheetsync/internal}]
         config:
           files: ["**/internal/config/**", "**/internal/dbt/**"]
           list-mode: lax

@@ -25,7 +25,7 @@ lint: $(LINTER)
 	done
 
 soak:
-	go test ./internal/job -run 'TestSimulation$$' -count 1 -timeout 1h -v -seeds 10000
+	go test ./internal/job -run TestSimulation -count 1 -timeout 1h -v -seeds 10000
 
 # Writes to the spreadsheet: use a scratch one. See docs/guarantees.md.
 test-live: build

@@ -12,8 +12,11 @@ services:
     environment:
       GOOGLE_CREDENTIALS: /run/secrets/google
       WAREHOUSE_URL: ${WAREHOUSE_URL:?set WAREHOUSE_URL}
-    volumes: ["./config.yaml:/etc/sheetsync/config.yaml:ro"]
+    volumes: ["./config.yaml:/etc/sheetsync/config.yaml:ro", "history:/var/lib/sheetsync"]
     secrets: [google]
+
+volumes:
+  history:
 
 secrets:
   google:

@@ -138,7 +138,7 @@ func BenchmarkSync(b *testing.B) {
 			measure(s, "one cell in every row", 0, run(s, "out"))
 			measure(s, "import into PostgreSQL", 0, run(s, "back"))
 			s.Configure(
-				`syncs: {add: {mode: add, query: "select * from json_populate_record(null::customers, '{\"id\": ` +
+				`syncs: {out: {mode: add, query: "select * from json_populate_record(null::customers, '{\"id\": ` +
 					`0}')"}}`,
 			)
 			measure(s, "add one row", 0, run(s))
@@ -149,6 +149,19 @@ func BenchmarkSync(b *testing.B) {
 			s.Env = append(s.Env, "BASELINE=1")
 			measure(s, "baseline: clear and rewrite", 0, run(s))
 		})
+	}
+}
+
+// BenchmarkHistory shows what the history adds.
+func BenchmarkHistory(b *testing.B) {
+	for _, history := range []string{"history: false", "history: true"} {
+		s := benchStage(b)
+		s.DB.Run("create table customers as " + stage.SampleQuery(500_000))
+		s.Configure(history + "\nsyncs: {out: {query: select * from customers order by id}}")
+		measure(s, "backfill, "+history, 0, run(s))
+		s.DB.Run("update customers set seats = seats + 1")
+		measure(s, "every row, "+history, 0, run(s))
+		s.Book(func(book *sheetsim.Book) { book.Tabs = nil })
 	}
 }
 

@@ -51,6 +51,7 @@ func TestAlertsOfOneRun(t *testing.T) {
 	}
 	s.Env = append(s.Env, fmt.Sprint("WEBHOOK=http://127.0.0.1:", port, stage.WebhookPath))
 	s.Start("--now", "good").WantExit(0)
+	s.Configure(stage.Alerts + `syncs: {b: {query: select 1 / 0}}`)
 	said := s.Start("--now", "b").WantExit(1).Said()
 	stage.WantText(t, said, "the webhook cannot be reached")
 	stage.WantNoSecrets(t, said)

@@ -1,9 +1,6 @@
 package mapping
 
 import (
-	"slices"
-
-	"sheetsync/mapping/layout"
 	"sheetsync/sink/grid"
 )
 
@@ -35,43 +32,8 @@ var actions = map[grid.Op]string{grid.Update: "update", grid.Clear: "clear", gri
 // Describe spells out the plan.
 func (d *Diff) Describe() Description {
 	description := Description{NewColumns: []string{}, Rows: []RowChange{}}
-	for _, i := range d.table.added {
-		description.NewColumns = append(description.NewColumns, d.table.records.fields[i].Header)
-	}
-	for _, change := range d.Plan.Changes {
-		if isBlankRow := change.Op == grid.Insert &&
-			change.Record == grid.NoRecord; change.Op != grid.Head &&
-			!isBlankRow {
-			description.Rows = append(description.Rows, d.describe(change))
-		}
-	}
+	var journalist Journalist
+	journalist.Follow(d, false)
+	journalist.Entry(d.Plan).Describe(&description)
 	return description
-}
-
-func (d *Diff) describe(change grid.Change) RowChange {
-	t := d.table
-	identified := change.Old
-	if change.Op == grid.Insert {
-		identified = change.New
-	}
-	key := t.keyIn(identified, t.Columns)
-	row := RowChange{Action: actions[change.Op], Row: change.Row + 1, ID: spell(key), Cells: []CellChange{}}
-	before, after := t.synced(change.Old), t.synced(change.New)
-	for i, f := range t.records.fields {
-		cell := CellChange{Column: f.Header, Old: before[i].Entered(), New: after[i].Entered()}
-		if !after[i].IsBlank() && after[i].Format != before[i].Format {
-			cell.Format = after[i].Format.Pattern
-		}
-		differs := before[i] != after[i] && !before[i].Holds(after[i])
-		if differs || cell.Format != "" {
-			row.Cells = append(row.Cells, cell)
-		}
-	}
-	for _, column := range t.former {
-		if slices.Contains(change.Values, column) {
-			header := layout.Displayed(t.tab.Row(t.Header).At(column))
-			row.Cells = append(row.Cells, CellChange{Column: header, Old: change.Old.At(column).Entered()})
-		}
-	}
-	return row
 }

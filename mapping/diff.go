@@ -16,8 +16,9 @@ type Diff struct {
 	IsFinal bool
 
 	table   *table
-	removed int // the rows that the plan deletes or empties,
-	live    int // of so many that had something to lose
+	above   map[int]string // for each row that is deleted, the key of the nearest record above it that stays
+	removed int            // the rows that the plan deletes or empties,
+	live    int            // of so many that had something to lose
 }
 
 // Compare compares the records with a tab. Where every record is to be added, it leaves out those that are written.
@@ -33,6 +34,9 @@ func Compare(records *Records, tab Tab, isWritten func(record int) bool) (*Diff,
 	t, err := locate(records, tab)
 	if err != nil {
 		return nil, err
+	}
+	if records.undo != nil {
+		return planUndo(t)
 	}
 	p := newPlanner(t)
 	p.planHeaders()

@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"cmp"
 	"slices"
 
 	"sheetsync/mapping/problem"
@@ -23,7 +24,7 @@ type guard func(*Diff, Bounds) error
 // Guard returns the problem of the first guard that stops the plan, or nil.
 func (d *Diff) Guard(bounds Bounds) error {
 	spec := d.table.records.spec
-	var guards []guard
+	guards := []guard{guardPause}
 	if !bounds.HasBegun && !spec.Adopt {
 		guards = append(guards, guardFirstRun)
 	}
@@ -49,6 +50,16 @@ func (d *Diff) Size() grid.Size {
 		size.Columns = max(size.Columns, grid.Reach(change.Values))
 	}
 	return size
+}
+
+func guardPause(d *Diff, _ Bounds) error { return d.table.records.spec.CheckPause(d.table.claim) }
+
+// CheckPause fails if an undo has paused the sync, as the tab's claim or else its precedent says.
+func (s Spec) CheckPause(claim *grid.Claim) error {
+	if claim = cmp.Or(claim, s.Precedent); claim != nil && claim.Paused != "" && !s.Force {
+		return problem.Paused(s.Name, claim.Paused)
+	}
+	return nil
 }
 
 func guardDeletes(d *Diff, _ Bounds) error {

@@ -215,8 +215,28 @@ func (p *planner) isUnderMerge(at grid.Address, want grid.Cell) bool {
 func (p *planner) planRows() {
 	p.planTotals()
 	p.insert()
+	p.noteNeighbours()
 	slices.Reverse(p.deletes)
 	p.diff.Plan.Changes = append(p.diff.Plan.Changes, p.deletes...)
+}
+
+// noteNeighbours notes where the rows that are deleted stand, for an undo. It needs them down the tab.
+func (p *planner) noteNeighbours() {
+	if !p.records.spec.Mode.Keyed {
+		return
+	}
+	p.diff.above = make(map[int]string, len(p.deletes))
+	for _, change := range p.deletes {
+		above := change.Row - 1
+		for above >= p.layout.First && !p.layout.Label(above).IsRecord() {
+			above--
+		}
+		key, isDeleted := p.diff.above[above]
+		if !isDeleted && above >= p.layout.First {
+			key = identifier{parts: make([]field, p.parts())}.ofRow(p.tab.Row(above), p.Columns)
+		}
+		p.diff.above[change.Row] = key
+	}
 }
 
 func (p *planner) planClaims(tab Tab) {

@@ -27,6 +27,7 @@ type Records struct {
 	rows   []grid.Row       // the cells of each record, in the order of fields
 	index  map[string]int32 // each identifier's place in rows
 	wanted sieve
+	undo   *undo // nil for a query's records
 	buffer []grid.Cell
 
 	read      int
@@ -114,6 +115,9 @@ func (r *Records) sameValues(a, b grid.Row) bool {
 
 // Mode is how the records are to be written.
 func (r *Records) Mode() Mode { return r.spec.Mode }
+
+// OnlyAdds reports whether the records change no row that the tab has.
+func (r *Records) OnlyAdds() bool { return !r.spec.Mode.Updates && r.undo == nil }
 
 // Read is how many rows the query gave.
 func (r *Records) Read() int { return r.read }

@@ -154,13 +154,12 @@ func (t *table) keyColumns() []int {
 }
 
 // mayDelete reports whether a row that has left the query can go, with nothing of people's in it.
-func (t *table) mayDelete(row int) bool {
-	if !t.records.spec.Mode.Deletes {
-		return false
-	}
+func (t *table) mayDelete(row int) bool { return t.records.spec.Mode.Deletes && !t.isTypedIn(row) }
+
+// isTypedIn reports whether a row has a note, or a value in one of people's columns.
+func (t *table) isTypedIn(row int) bool {
 	_, isTyped := t.typedBeside(row, 0)
-	isNoted := slices.ContainsFunc(t.tab.Row(row).Cells(nil, 0), func(cell grid.Cell) bool { return cell.Noted })
-	return !isTyped && !isNoted
+	return isTyped || slices.ContainsFunc(t.tab.Row(row).Cells(nil, 0), func(cell grid.Cell) bool { return cell.Noted })
 }
 
 // typedBeside returns the first of people's columns, from left on, in which someone typed.

@@ -38,6 +38,7 @@ type Consumer interface {
 type Engine struct {
 	Syntax      Syntax
 	Open        func(*url.URL, Settings) (Source, error) // without connecting
+	Class       func(error) string                       // names an error of its driver's; empty for any other
 	LongestName int                                      // of a table or column, in bytes; 0 if it has no Loader
 	Schema      func(*url.URL) string                    // where a table is that names none; nil if it has no Loader
 }

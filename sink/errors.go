@@ -23,6 +23,14 @@ var (
 	ErrRival = fmt.Errorf("%w: another run wrote to it", ErrMoved)
 )
 
+// Trouble is an error of Google's or the network's.
+type Trouble struct {
+	Summary string // our own words for it, which quote nothing that was sent
+	Text    string
+}
+
+func (t Trouble) Error() string { return t.Text }
+
 // outcome is what became of a request that failed.
 type outcome uint8
 
@@ -87,7 +95,10 @@ func (s *Session) answerFailure(answer *googleapi.Error) error {
 		return &failure{unknown, fmt.Errorf("the server answered %s", summary(answer))}
 	}
 	cause, next := s.explain(answer)
-	err := fmt.Errorf("%s (%s); %s", cause, summary(answer), next)
+	err := Trouble{
+		fmt.Sprintf("%s (%d); %s", cause, code, next),
+		fmt.Sprintf("%s (%s); %s", cause, summary(answer), next),
+	}
 	if code == http.StatusBadRequest {
 		return &failure{invalid, err}
 	}

@@ -37,8 +37,12 @@ func (b *Backoff) Retry(ctx context.Context, failure error) error {
 	b.failures++
 	if b.failures >= b.session.client.Attempts {
 		// Not wrapped: what has been given up on is no longer transient.
-		return fmt.Errorf("gave up after %s: %s; check the network and Google's status, or raise google.retry",
-			english.Plural(b.failures, "attempt", ""), failure.Error())
+		const text = "gave up after %s: %s; check the network and Google's status, or raise google.retry"
+		attempts := english.Plural(b.failures, "attempt", "")
+		return Trouble{
+			fmt.Sprintf(text, attempts, "the calls to Google keep failing"),
+			fmt.Sprintf(text, attempts, failure),
+		}
 	}
 	b.session.Retries++
 	return b.Wait(ctx, "retrying: "+failure.Error())

@@ -2,6 +2,7 @@ package sink
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -134,8 +135,16 @@ func (t *Tab) inquire(ctx context.Context, batch grid.Plan, m marker, sendErr er
 
 // unsettled wraps neither error, so that nobody takes it for one after which to send again.
 func unsettled(sendErr, settleErr error) error {
-	return fmt.Errorf("a write failed (%s) and may still land, since its outcome could not be settled: %s",
-		sendErr.Error(), settleErr.Error())
+	const text = "a write failed (%s) and may still land, since its outcome could not be settled: %s"
+	return Trouble{unsettledSummary, fmt.Sprintf(text, sendErr, settleErr)}
+}
+
+const unsettledSummary = "a write failed and may still land"
+
+// IsUnsettled reports whether Send failed with a batch that may yet apply.
+func IsUnsettled(err error) bool {
+	trouble, _ := errors.AsType[Trouble](err)
+	return trouble.Summary == unsettledSummary
 }
 
 // Stamp writes a cell that belongs to no row, so it needs no marker. A format that the cell has stays.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	_ "embed"
@@ -8,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -44,7 +44,7 @@ type demo struct {
 	sheets    *sheetsim.Server
 	warehouse *sql.DB
 	file      *config.File
-	runner    *job.Runner
+	options   job.Options
 	shown     map[string][]string // the rows last printed, by identifier
 }
 
@@ -72,9 +72,15 @@ func (a *app) runDemo(ctx context.Context) error {
 		return err
 	}
 	log, _ := a.narrate()
-	d.runner = job.NewRunner(d.file, job.Options{Log: log, Transport: sheetsim.Transport{Handler: d.sheets}})
-	defer d.runner.Close()
-	return d.tour(ctx)
+	d.options = job.Options{Log: log, Transport: sheetsim.Transport{Handler: d.sheets}}
+	if d.options.History, _, err = openLasting(ctx, d.file); err != nil {
+		return err
+	}
+	defer d.options.History.Close()
+	if err := d.tour(ctx); err != nil {
+		return err
+	}
+	return d.mishap(ctx)
 }
 
 func (d *demo) tour(ctx context.Context) error {
@@ -114,9 +120,34 @@ func (d *demo) tour(ctx context.Context) error {
 	if err := d.run(ctx, "", notes); err != nil {
 		return err
 	}
-	if err := d.printNotes(ctx); err != nil {
+	return d.printNotes(ctx)
+}
+
+func (d *demo) mishap(ctx context.Context) error {
+	sync := &d.file.Syncs["customers"].Job
+	d.say("6. A bad edit to the query loses most customers, and has MRR in cents. A guard stops it.")
+	sync.Sync.Query = "select id, company, plan, 100 * mrr as mrr, renews from customers where id > '004' order by id"
+	d.out.println(faint, sync.Sync.Query)
+	if _, err := d.try(ctx, sync, job.Failed); err != nil {
 		return err
 	}
+
+	d.say("7. Someone runs it all the same, with --force.")
+	d.options.Force = true
+	bad, err := d.try(ctx, sync, job.OK)
+	if err != nil {
+		return err
+	}
+	d.printTab()
+
+	d.say("8. sheetsync undo " + bad.Run + " takes that run back.")
+	runner := job.NewRunner(d.file, d.options)
+	defer runner.Close()
+	report, err := runner.Undo(ctx, bad.Run)
+	if err = cmp.Or(err, d.print(report, job.OK)); err != nil {
+		return err
+	}
+	d.printTab()
 	d.say("To sync a spreadsheet of your own, start with: sheetsync init")
 	return nil
 }
@@ -128,65 +159,22 @@ func (d *demo) run(ctx context.Context, change string, j *config.Job) error {
 	if _, err := d.warehouse.ExecContext(ctx, change); err != nil {
 		return err
 	}
-	report := d.runner.Run(ctx, j)
+	_, err := d.try(ctx, j, job.OK)
+	return err
+}
+
+func (d *demo) try(ctx context.Context, j *config.Job, want job.Status) (job.Report, error) {
+	runner := job.NewRunner(d.file, d.options)
+	defer runner.Close()
+	report := runner.Run(ctx, j)
+	return report, d.print(report, want)
+}
+
+func (d *demo) print(report job.Report, want job.Status) error {
 	report.URL = "" // it would lead to Google, where this spreadsheet is not
 	d.out.printReport(report, false)
-	if report.Status != job.OK {
+	if report.Status != want {
 		return errors.New("the demo's run went wrong; please report it")
 	}
 	return nil
-}
-
-// printTab marks the cells that differ from when it last printed them.
-func (d *demo) printTab() {
-	var rows [][]styled
-	shown := map[string][]string{}
-	d.sheets.Edit("demo", func(book *sheetsim.Book) {
-		tab := book.Tab("Customers")
-		for row := range tab.Values() {
-			var texts []string
-			for column := range tab.Columns {
-				texts = append(texts, tab.At(row, column).Shown())
-			}
-			rows, shown[texts[0]] = append(rows, d.mark(texts)), texts
-		}
-	})
-	for i := range rows[0] {
-		rows[0][i].style = bold
-	}
-	d.out.println(plain, "")
-	d.out.printTable(rows, widestCell)
-	d.shown = shown
-}
-
-func (d *demo) mark(texts []string) []styled {
-	cells := styleAll(plain, texts)
-	old := slices.Concat(d.shown[texts[0]], make([]string, len(texts)))
-	for i, text := range texts {
-		if d.shown != nil && text != old[i] {
-			cells[i] = styled{green, text + " *"}
-		}
-	}
-	return cells
-}
-
-func (d *demo) printNotes(ctx context.Context) error {
-	const query = "select id, company, notes from customers join customer_notes using (id) where notes is not null " +
-		"order by id"
-	result, err := d.warehouse.QueryContext(ctx, query)
-	if err != nil {
-		return err
-	}
-	defer result.Close()
-	rows := [][]styled{styleAll(bold, []string{"id", "company", "notes"})}
-	for result.Next() {
-		row := make([]styled, 3)
-		if err := result.Scan(&row[0].text, &row[1].text, &row[2].text); err != nil {
-			return err
-		}
-		rows = append(rows, row)
-	}
-	d.out.println(faint, "\n"+query)
-	d.out.printTable(rows, widestCell)
-	return result.Err()
 }

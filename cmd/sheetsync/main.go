@@ -44,7 +44,7 @@ func execute(ctx context.Context, args []string) int {
 	// With --now, every name is a job's, even one that is also a command's.
 	if !slices.Contains(args, "--now") {
 		root.AddCommand(a.checkCommand(), a.previewCommand(), a.initCommand(), a.schemaCommand(), a.loginCommand(),
-			a.demoCommand())
+			a.demoCommand(), a.runsCommand(), a.showCommand(), a.undoCommand())
 	}
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)

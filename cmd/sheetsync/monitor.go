@@ -10,12 +10,13 @@ import (
 	"time"
 
 	"sheetsync/internal/config"
+	"sheetsync/internal/history"
 	"sheetsync/internal/monitor"
 )
 
 // watch starts the monitor, with its pages if --listen asks for them.
-func (a *app) watch(ctx context.Context, log *slog.Logger) (_ observer, stop func(), _ error) {
-	watcher := monitor.New(log)
+func (a *app) watch(ctx context.Context, log *slog.Logger, store *history.Store) (_ observer, stop func(), _ error) {
+	watcher := monitor.New(log, store)
 	server := &http.Server{
 		Handler:           watcher.Handler(),
 		ReadHeaderTimeout: 10 * time.Second,
@@ -42,15 +43,22 @@ func (a *app) watch(ctx context.Context, log *slog.Logger) (_ observer, stop fun
 // observer tells the monitor of a file in the monitor's own terms.
 type observer struct{ *monitor.Monitor }
 
-func (o observer) Scheduled(file *config.File, jobs []*config.Job, next func(name string) time.Time) {
+func (o observer) Scheduled(
+	ctx context.Context, file *config.File, jobs []*config.Job, next func(name string) time.Time,
+) {
 	watched := make([]monitor.Job, len(jobs))
 	for i, j := range jobs {
-		watched[i] = monitor.Job{Name: j.Name, Schedule: j.Schedule, Zone: j.Zone}
+		watched[i] = monitor.Job{
+			Name:       j.Name,
+			Schedule:   j.Schedule,
+			Zone:       j.Zone,
+			StaleAfter: time.Duration(j.StaleAfter),
+		}
 		if next != nil {
 			watched[i].Next = func() time.Time { return next(j.Name) }
 		}
 	}
-	o.Watch(watched, string(file.Alerts.Webhook))
+	o.Watch(ctx, watched, string(file.Alerts.Webhook))
 }
 
 // probe is the health check of an image that has no shell and no curl.

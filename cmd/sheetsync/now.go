@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 
 	"sheetsync/internal/job"
@@ -21,14 +22,27 @@ func (a *app) runNow(ctx context.Context, names []string) error {
 		return errors.New("--force passes every guard, so name the jobs that it is for")
 	}
 	log, progress := a.narrate()
-	watcher, stop, err := a.watch(ctx, log)
+	file.History.Enabled = file.History.Enabled && !a.dryRun
+	store, err := openHistory(ctx, file, log)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	watcher, stop, err := a.watch(ctx, log, store)
 	if err != nil {
 		return err
 	}
 	defer stop()
-	watcher.Scheduled(file, jobs, nil)
+	watcher.Scheduled(ctx, file, jobs, nil)
 
-	options := job.Options{DryRun: a.dryRun, Adopt: a.adopt, Force: a.force, Log: log, Progress: progress}
+	options := job.Options{
+		DryRun:   a.dryRun,
+		Adopt:    a.adopt,
+		Force:    a.force,
+		History:  store,
+		Log:      log,
+		Progress: progress,
+	}
 	runner := job.NewRunner(file, options)
 	defer runner.Close()
 	reports := runner.RunAll(ctx, jobs)
@@ -36,6 +50,13 @@ func (a *app) runNow(ctx context.Context, names []string) error {
 		if !a.dryRun {
 			watcher.Finished(report)
 		}
+	}
+	return a.printReports(log, reports)
+}
+
+// printReports fails unless all of the reports are ok.
+func (a *app) printReports(log *slog.Logger, reports []job.Report) error {
+	for _, report := range reports {
 		// Results may go to a file or a pipe, and a failure belongs in the log as well.
 		if report.Status != job.OK && (a.json || !a.out.isTerminal && !a.err.isTerminal) {
 			report.Log(log)

@@ -52,7 +52,9 @@ func (n *narrator) Write(line []byte) (int, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.erase()
-	return n.err.Write(line)
+	// JSON leaves some control characters as they are, which a terminal would obey.
+	_, err := fmt.Fprintln(n.err, escapeForJSON(strings.TrimSuffix(string(line), "\n")))
+	return len(line), err
 }
 
 func (n *narrator) erase() {

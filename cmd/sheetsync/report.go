@@ -29,21 +29,21 @@ func (t *terminal) printReport(report job.Report, dryRun bool) {
 	if report.Error != "" {
 		t.println(red, "  error: "+strings.ReplaceAll(report.Error, "\n", "\n  "))
 	}
+	if report.Run != "" && report.Changed()+report.CellsWritten > 0 {
+		t.println(faint, "  run "+report.Run)
+	}
+	if report.Undoes != "" && report.Writes > 0 {
+		t.println(plain, "  the sync is paused until: sheetsync --now --force "+report.Name)
+	}
 	if report.URL != "" {
 		t.println(faint, "  "+report.URL)
 	}
 }
 
 func summarize(report job.Report) string {
-	var counts []string
-	for _, count := range report.Counts() {
-		if count.Rows > 0 {
-			counts = append(counts, problem.Number(count.Rows)+" "+count.Name)
-		}
-	}
-	summary := problem.Count(report.Rows, "row")
-	if counts != nil {
-		summary += ": " + strings.Join(counts, ", ")
+	summary := report.Outcome()
+	if report.Status == job.Unfinished {
+		return summary
 	}
 	if report.Unmatched > 0 {
 		summary += "; " + problem.Number(report.Unmatched) + " only in the tab"

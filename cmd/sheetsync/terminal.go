@@ -116,5 +116,9 @@ func (t *terminal) printJSON(result any) {
 	if err := encoder.Encode(result); err != nil {
 		panic(err) // results are plain data
 	}
-	fmt.Fprintln(t, escape(strings.TrimSpace(text.String()), func(r rune) string { return fmt.Sprintf(`\u%04x`, r) }))
+	fmt.Fprintln(t, escapeForJSON(strings.TrimSpace(text.String())))
+}
+
+func escapeForJSON(text string) string {
+	return escape(text, func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
 }

@@ -17,23 +17,38 @@ import (
 func (a *app) runWorker(ctx context.Context, names []string) error {
 	reload := make(chan os.Signal, 1)
 	signal.Notify(reload, syscall.SIGHUP)
+	load := func() (*config.File, []*config.Job, error) { return a.loadScheduled(names) }
+	file, jobs, err := load()
+	if err != nil {
+		return err
+	}
 	log, progress := a.narrate()
-	watcher, stop, err := a.watch(ctx, log)
+	store, err := openHistory(ctx, file, log)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	watcher, stop, err := a.watch(ctx, log, store)
 	if err != nil {
 		return err
 	}
 	defer stop()
 
-	w := worker.Worker{Options: job.Options{Log: log, Progress: progress}, Observer: watcher}
-	w.Load = func() (*config.File, []*config.Job, error) {
-		file, jobs, err := a.load(names, false)
-		jobs = slices.DeleteFunc(jobs, func(j *config.Job) bool { return j.Cron == nil || !j.Enabled })
-		if err == nil && len(jobs) == 0 {
-			err = fmt.Errorf(
-				"%s: no selected job is enabled and has a schedule; give one a schedule, or run once with --now",
-				a.config)
-		}
-		return file, jobs, err
+	w := worker.Worker{
+		Load:     load,
+		Options:  job.Options{History: store, Log: log, Progress: progress},
+		Observer: watcher,
 	}
-	return w.Run(ctx, reload)
+	w.Run(ctx, file, jobs, reload)
+	return nil
+}
+
+func (a *app) loadScheduled(names []string) (*config.File, []*config.Job, error) {
+	file, jobs, err := a.load(names, false)
+	jobs = slices.DeleteFunc(jobs, func(j *config.Job) bool { return j.Cron == nil || !j.Enabled })
+	if err == nil && len(jobs) == 0 {
+		err = fmt.Errorf(
+			"%s: no selected job is enabled and has a schedule; give one a schedule, or run once with --now", a.config)
+	}
+	return file, jobs, err
 }

@@ -16,10 +16,14 @@ spec:
       terminationGracePeriodSeconds: 30 # a write in flight gets up to 20
       securityContext:
         runAsNonRoot: true
+        fsGroup: 65532 # the image's user, who must write the history
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       volumes:
         - name: config
           configMap: {name: sheetsync}
+        - name: history
+          persistentVolumeClaim: {claimName: sheetsync-sales}
       containers:
         - name: sheetsync
           image: sheetsync:latest # push the image to your registry, and name it here
@@ -27,6 +31,7 @@ spec:
             - secretRef: {name: sheetsync}
           volumeMounts:
             - {name: config, mountPath: /etc/sheetsync, readOnly: true}
+            - {name: history, mountPath: /var/lib/sheetsync}
           resources:
             requests: {cpu: 100m, memory: 128Mi}
             limits: {memory: 1Gi}

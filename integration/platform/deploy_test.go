@@ -75,7 +75,8 @@ func TestImageRunsTheDemo(t *testing.T) {
 		return string(text)
 	}
 	stage.WantText(t, string(stage.ReadFile(t, "../../Dockerfile")), "\nUSER "+config.User+"\n",
-		"\nENV "+config.Env[0]+"\n", "\nENTRYPOINT "+asJSON(config.Entrypoint), "\nCMD "+asJSON(config.Cmd),
+		"\nENV "+config.Env[0]+"\n", "\nENV "+config.Env[1]+"\n", "\nVOLUME /var/lib/sheetsync\n",
+		"\nENTRYPOINT "+asJSON(config.Entrypoint), "\nCMD "+asJSON(config.Cmd),
 		"\nHEALTHCHECK CMD "+asJSON(config.Healthcheck.Test[1:]))
 	stage.Want(
 		t,
@@ -109,7 +110,7 @@ func TestImageRunsTheDemo(t *testing.T) {
 		return string(output)
 	}
 	stage.WantText(t, run("demo"), "$390.00 *  team *      2027-01-15    wants a demo", "(2 reads, 0 writes",
-		"004  Dogwood Labs   renewal call in May")
+		"004  Dogwood Labs   renewal call in May", "more than max_delete", "2 added, 4 updated")
 	if err := os.WriteFile(filepath.Join(root, "example.yaml"), stage.ReadFile(t, "../../config.example.yaml"),
 		0o644); err != nil {
 		t.Fatal(err)
@@ -127,6 +128,11 @@ func TestKubernetesManifestsRun(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 	}
+	for claim := range strings.SplitSeq(string(stage.ReadFile(t, "../../deploy/kubernetes/volumes.yaml")), "---") {
+		if err := yaml.UnmarshalStrict([]byte(claim), new(corev1.PersistentVolumeClaim)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	stage.Want(t, "kinds",
 		configMap.APIVersion+configMap.Kind+" "+deployment.APIVersion+deployment.Kind+" "+
 			cronJob.APIVersion+cronJob.Kind,
@@ -136,6 +142,9 @@ func TestKubernetesManifestsRun(t *testing.T) {
 	worker, group := deployment.Spec.Template.Spec, cronJob.Spec.JobTemplate.Spec.Template.Spec
 	for _, pod := range []corev1.PodSpec{worker, group} {
 		stage.Want(t, "the mounted map", pod.Volumes[0].ConfigMap.Name, configMap.Name)
+		claim := pod.Volumes[1].PersistentVolumeClaim.ClaimName
+		stage.WantText(t, string(stage.ReadFile(t, "../../deploy/kubernetes/volumes.yaml")), "name: "+claim+"\n")
+		stage.Want(t, "the history's folder", pod.Containers[0].VolumeMounts[1].MountPath, "/var/lib/sheetsync")
 		stage.Want(t, "time to finish a write", *pod.TerminationGracePeriodSeconds > 20, true)
 	}
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -17,21 +18,17 @@ import (
 
 	"sheetsync/integration/stage"
 	"sheetsync/integration/testdb"
+	"sheetsync/internal/sheetsim"
 )
 
 var screenshot = flag.String("screenshot", "", "save the status page as this PNG file")
 
 func browser(t *testing.T) context.Context {
-	options := append(
-		chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.WindowSize(1100, 400),
-		chromedp.WSURLReadTimeout(2*time.Minute),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("disable-quic", true),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1100, 400),
+		chromedp.WSURLReadTimeout(2*time.Minute), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
 		chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-	)
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	allocator, closeBrowser := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
 	tab, closeTab := chromedp.NewContext(allocator)
 	t.Cleanup(func() {
@@ -50,6 +47,44 @@ func look(tab context.Context, t *testing.T, address, script string) string {
 		t.Fatal(err)
 	}
 	return seen
+}
+
+// save saves the page that is open, if a screenshot is asked for.
+func save(tab context.Context, t *testing.T, suffix string) {
+	t.Helper()
+	if *screenshot == "" {
+		return
+	}
+	png, err := chromedp.Run(tab, chromedp.FullScreenshot(100))
+	if err = errors.Join(err,
+		os.WriteFile(strings.Replace(*screenshot, ".png", suffix+".png", 1), png, 0o644)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestStatusPageOfAJobSurvivesARestartAndFitsAPhone(t *testing.T) {
+	t.Parallel()
+	s, tab := stage.New(t, stage.Postgres.Database(t)), browser(t)
+	s.DB.Run("create table customers as " + stage.SampleQuery(300))
+	s.Configure(`syncs: {customers: {table: customers, schedule: "@every 24h"}}`)
+	for _, share := range []int{1, 3, 10, 2} {
+		s.DB.Run(fmt.Sprint("update customers set seats = seats + 1 where id % ", share, " = 0"))
+		s.Now(0)
+	}
+	s.Edit(func(tab *sheetsim.Tab) { tab.Merges = []sheetsim.Area{{Top: 1, Bottom: 3, Left: 3, Right: 4}} })
+	s.Now(1)
+
+	_, address := s.Listen()
+	stage.Eventually(t, "the job is listed",
+		func() bool { return strings.Contains(stage.Get(t, "http://"+address), "customers") })
+	page := look(tab, t, "http://"+address, `document.querySelector("h2 a").href`)
+	if err := chromedp.Do(tab, chromedp.EmulateViewport(375, 700)); err != nil {
+		t.Fatal(err)
+	}
+	const script = `document.querySelectorAll("rect").length + " bars, " + document.querySelectorAll("script").length +
+		" scripts, " + document.documentElement.scrollWidth + " wide " + document.body.innerText`
+	stage.WantText(t, look(tab, t, page, script), "10 bars, 0 scripts, 375 wide", "300 added", "D2:D3")
+	save(tab, t, "-job")
 }
 
 func TestAnOutageIsSeenAndSoIsTheRecovery(t *testing.T) {
@@ -95,7 +130,7 @@ func TestAnOutageIsSeenAndSoIsTheRecovery(t *testing.T) {
 	everything += worker.WantExit(0).Said() + messages.String()
 	s.Start("--probe", address).WantExit(1)
 
-	if !regexp.MustCompile(`^sheetsync: customers is failing .*\nsheetsync: customers has recovered\n$`).
+	if !regexp.MustCompile(`^sheetsync: customers is failing (?s:.*)\nsheetsync: customers has recovered\n$`).
 		MatchString(messages.String()) {
 		t.Errorf("the alerts were:\n%s", messages)
 	}
@@ -115,28 +150,23 @@ func TestStatusPageShowsNoValuesAndNoMarkup(t *testing.T) {
   targets: {query: select 1 as id, tab: Targets, schedule: "0 6 * * 1"}`)
 	worker, address := s.Listen()
 	stage.Eventually(t, "three runs are shown",
-		func() bool { return strings.Count(stage.Get(t, "http://"+address), `<td class="ok"`) >= 3 })
+		func() bool { return strings.Count(stage.Get(t, "http://"+address), `<span class="ok"`) >= 3 })
 	stage.WantText(t, look(tab, t, "http://"+address, "document.body.innerText"), "1,200",
-		`relation "invoices" does not exist`, "not run yet", "next run", "06:00:00 UTC")
-	stage.WantText(t, look(tab, t, "http://"+address, `document.querySelector("a").href`),
+		"undefined_table", "not run yet", "next run", "06:00:00 UTC")
+	stage.WantText(t, look(tab, t, "http://"+address, `document.querySelector("header > a").href`),
 		"https://docs.google.com/spreadsheets/d/book/edit#gid=")
-	if *screenshot != "" {
-		if png, err := chromedp.Run(tab, chromedp.FullScreenshot(100)); err != nil ||
-			os.WriteFile(*screenshot, png, 0o644) != nil {
-			t.Fatal("no screenshot: ", err)
-		}
-	}
+	save(tab, t, "")
 
 	s.Configure(`syncs:
   <i>markup</i>: {table: "<img src=x>", schedule: "@every 1s"}
   cast: {query: "select email::int as id from customers", schedule: "@every 1s"}
-  doubled: {query: "select plan as id, email from customers", tab: Doubled, schedule: "@every 1s"}`)
+  doubled: {query: "select plan as id, email from customers limit 9", tab: Doubled, schedule: "@every 1s"}`)
 	worker.Signal(syscall.SIGHUP)
 	stage.Eventually(t, "each new job has run",
 		func() bool { return strings.Count(stage.Get(t, "http://"+address), `<p class="trouble`) == 3 })
 	text := look(tab, t, "http://"+address,
 		`document.querySelectorAll("i, img").length + " elements " + document.body.innerText`)
-	stage.WantText(t, text, "0 elements", "<i>markup</i>", "<img src=x>", "invalid input syntax", "partial")
+	stage.WantText(t, text, "0 elements", "<i>markup</i>", "invalid_text_representation", "partial")
 	if page := stage.Get(t, "http://"+address); strings.Contains(page, "example.com") ||
 		strings.Contains(page, "enterprise") {
 		t.Errorf("the page shows a cell's value:\n%s", page)

@@ -74,7 +74,7 @@ func (p *Process) Signal(signal os.Signal) {
 
 // Report is a job in the JSON that the contract promises.
 type Report struct {
-	Name, Status, Error, URL                                               string
+	Name, Run, Status, Error, URL                                          string
 	Rows, Added, Updated, Unchanged, Skipped, Deleted, Rejected, Unmatched int
 	Cells                                                                  int `json:"cells_written"`
 	Reads, Writes, Retries                                                 int

@@ -3,10 +3,11 @@
 File:
   google: How to reach Google.
   warehouses: The warehouses, by name.
-  defaults: Keys for every sync that does not set them. Imports take warehouse, schedule and timezone.
+  defaults: Keys for every sync that does not set them. Imports take warehouse, schedule, timezone, catch_up and stale_after.
   syncs: Jobs that write a query's rows to a tab, by name.
   imports: Jobs that load tabs into tables, by name.
   alerts: Where failures are announced.
+  history: Where runs are remembered, or false.
   dbt: Where dbt_model looks up its relation.
   concurrency: How many jobs run at once. Default 8.
 
@@ -32,6 +33,14 @@ Warehouse:
 
 Alerts:
   webhook: A Slack or Google Chat incoming webhook.
+  stale_after: The stale_after of every job that does not set it.
+
+History:
+  enabled: False keeps no runs, so that none can be undone. Default true.
+  path: "A SQLite file. Default: SHEETSYNC_HISTORY, else .sheetsync/history.db beside this file."
+  warehouse: A PostgreSQL from warehouses, for workers on several machines to share.
+  keep: How long a run is kept. Default 30d.
+  max_size: The most that the history holds. Default 1GB.
 
 DBT:
   manifest: The path of dbt's manifest.json. Default target/manifest.json.
@@ -41,6 +50,8 @@ Job:
   warehouse: A name from warehouses. Optional where there is only one.
   schedule: Five cron fields, or @hourly, @daily, @every 30s.
   timezone: The time zone of the schedule and of {{today}}, such as Europe/Berlin. Default UTC.
+  catch_up: "On starting, run once if a run was due meanwhile. Default: true, unless the mode is append."
+  stale_after: Alert when the job has had no ok run for so long.
   spreadsheet: The spreadsheet's link or ID.
   spreadsheet_name: The spreadsheet's name in Drive, in place of a link.
   folder: The link or ID of the Drive folder that holds spreadsheet_name.

@@ -37,6 +37,7 @@ func (d *decoder) check() {
 	for _, warehouse := range f.Warehouses {
 		d.checkWarehouse(warehouse)
 	}
+	d.checkHistory()
 	if f.Alerts.knows("webhook") && f.Alerts.Webhook != "" && !isWebAddress(string(f.Alerts.Webhook)) {
 		d.refuse(&f.Alerts.Place, "webhook", "it must be an address that starts with https://")
 	}
@@ -121,6 +122,8 @@ func (d *decoder) checkJob(job *Job) {
 		job.Cron, err = schedule.Parse(job.Schedule, job.Zone)
 		d.report(at, err, "schedule")
 	}
+
+	job.StaleAfter = cmp.Or(job.StaleAfter, d.file.Alerts.StaleAfter)
 
 	d.checkOneOf(at, spreadsheetKeys)
 	if job.sets("folder") && !job.has("spreadsheet_name") {

@@ -86,6 +86,19 @@ func (j *Job) Destination(now time.Time) Destination {
 	return to
 }
 
+// CatchesUp reports whether the worker makes up a run that was due while it was down.
+// By default a job does not if that could add its rows twice.
+func (j *Job) CatchesUp() bool {
+	if j.CatchUp != nil {
+		return *j.CatchUp
+	}
+	if j.Import != nil {
+		return j.Import.Mode != model.Append
+	}
+	mode := j.Sync.Mode.Mode()
+	return mode.Keyed || mode.Updates
+}
+
 // Model returns the query of a run that starts now.
 func (s *Sync) Model(now time.Time) model.Query {
 	query := model.Query{SQL: s.Query, Table: s.Table, Vars: map[string]value.Value{}}

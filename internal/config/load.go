@@ -51,6 +51,7 @@ func Load(name string, options Options) (*File, error) {
 		}
 	}
 	d.decode(root, reflect.ValueOf(d.file).Elem(), "")
+	d.file.defaultHistory, _ = options.Env("SHEETSYNC_HISTORY")
 	d.check()
 	if len(d.problems) > 0 {
 		return d.file, d.problems.Sorted()

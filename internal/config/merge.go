@@ -94,7 +94,7 @@ func (d *decoder) withDefaults(own []pair, target any) []pair {
 	return append(inherited, own...)
 }
 
-var importDefaults = []string{"warehouse", "schedule", "timezone"}
+var importDefaults = []string{"warehouse", "schedule", "timezone", "catch_up", "stale_after"}
 
 // overrides reports whether a job sets a key, or another of its group.
 func overrides(own []pair, key string) bool {

@@ -24,13 +24,21 @@ type Duration time.Duration
 
 // UnmarshalText reads 90s or 1h30m.
 func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(strings.ReplaceAll(string(text), " ", ""))
+	inHours := wholeDays.ReplaceAllStringFunc(strings.ReplaceAll(string(text), " ", ""), func(days string) string {
+		count, _ := strconv.Atoi(days[:len(days)-1])
+		return fmt.Sprint(24*count, "h")
+	})
+	parsed, err := time.ParseDuration(inHours)
 	if err != nil || parsed <= 0 {
-		return fmt.Errorf("%q is not a length of time; write one such as 30s, 5m or 1h", text)
+		return fmt.Errorf("%q is not a length of time; write one such as 30s, 5m, 1h or 7d", text)
 	}
 	*d = Duration(parsed)
 	return nil
 }
+
+const day = 24 * time.Hour
+
+var wholeDays = regexp.MustCompile(`^[0-9]{1,5}d`)
 
 // Cell is an address, perhaps in another tab.
 type Cell struct {

@@ -23,12 +23,14 @@ type File struct {
 	Syncs       map[string]*Sync      `yaml:"syncs"`
 	Imports     map[string]*Import    `yaml:"imports"`
 	Alerts      Alerts                `yaml:"alerts"`
+	History     History               `yaml:"history"`
 	DBT         DBT                   `yaml:"dbt"`
 	Concurrency int                   `yaml:"concurrency" least:"1"`
 
-	Path     string `yaml:"-"`
-	deferred Problems
-	secrets  []string
+	Path           string `yaml:"-"`
+	defaultHistory string // from the environment
+	deferred       Problems
+	secrets        []string
 }
 
 // Google says how to reach Sheets and Drive.
@@ -66,7 +68,8 @@ type Warehouse struct {
 // Alerts says where failures are announced.
 type Alerts struct {
 	Place
-	Webhook Secret `yaml:"webhook"`
+	Webhook    Secret   `yaml:"webhook"`
+	StaleAfter Duration `yaml:"stale_after"`
 }
 
 // DBT locates a dbt project.
@@ -81,6 +84,8 @@ type Job struct {
 	Warehouse       string        `yaml:"warehouse"`
 	Schedule        string        `yaml:"schedule"`
 	Timezone        string        `yaml:"timezone"`
+	CatchUp         *bool         `yaml:"catch_up"`
+	StaleAfter      Duration      `yaml:"stale_after"`
 	Spreadsheet     string        `yaml:"spreadsheet"`
 	SpreadsheetName string        `yaml:"spreadsheet_name"`
 	Folder          string        `yaml:"folder"`
@@ -215,6 +220,7 @@ func (style) Choices() []string      { return []string{"sql", "as_is"} }
 
 func (f *File) setDefaults() {
 	f.Concurrency = 8
+	f.History.setDefaults()
 	f.DBT.Manifest = "target/manifest.json"
 	f.Google = Google{
 		PerMinute: 60, Timeout: Duration(180 * time.Second), ConnectTimeout: Duration(20 * time.Second),

@@ -2,7 +2,7 @@ package job
 
 import (
 	"log/slog"
-	"regexp"
+	"strings"
 	"time"
 
 	"sheetsync/internal/reconcile"
@@ -18,11 +18,16 @@ const (
 	OK      Status = "ok"
 	Partial Status = "partial" // it ran to the end, but something needs a person
 	Failed  Status = "failed"
+
+	Unfinished Status = "unfinished" // only in the history: it is still running, or was killed
 )
 
 // Report is what one run did. Its JSON is what --json prints.
 type Report struct {
 	Name         string               `json:"name"`
+	Run          string               `json:"run,omitempty"`    // its id in the history
+	Undoes       string               `json:"undoes,omitempty"` // the run that it takes back
+	Started      time.Time            `json:"started"`
 	Status       Status               `json:"status"`
 	Rows         int                  `json:"rows"`
 	Added        int                  `json:"added"`
@@ -45,8 +50,7 @@ type Report struct {
 	ErrorDetails *problem.Problem     `json:"error_details,omitempty"`
 	Plan         *mapping.Description `json:"plan,omitempty"` // of a sync's dry run
 
-	Started     time.Time `json:"-"`
-	Interrupted bool      `json:"-"` // it failed only because the program was told to stop
+	Interrupted bool `json:"-"` // it failed only because the program was told to stop
 }
 
 // take adds what a reconciler did.
@@ -79,25 +83,36 @@ func (r Report) Counts() []Count {
 	}
 }
 
-// Warehouses quote the value that they could not convert.
-var quotedValue = regexp.MustCompile(`(?i)(: |value:? |cast )("[^"]*"|'[^']*')`)
+// Changed is how many rows the run has changed.
+func (r Report) Changed() int { return r.Added + r.Updated + r.Deleted + r.Cleared }
 
-// Trouble says what went wrong without any cell's value, for pages and alerts that more people see.
-func (r Report) Trouble() string {
-	switch r.Status {
-	case Failed:
-		return quotedValue.ReplaceAllString(r.Error, `$1"…"`)
-	case Partial:
-		return r.Name + ": ran to the end, but with " + problem.Count(len(r.Problems),
-			"problem") + " that the log names"
-	default:
-		return ""
+// Outcome says what became of the rows.
+func (r Report) Outcome() string {
+	var counts []string
+	for _, count := range r.Counts() {
+		if count.Rows > 0 {
+			counts = append(counts, problem.Number(count.Rows)+" "+count.Name)
+		}
 	}
+	outcome := problem.Count(r.Rows, "row")
+	switch {
+	case r.Status == Unfinished:
+		return "it is still running, or was killed"
+	case r.Undoes != "":
+		outcome = "undo of " + r.Undoes
+	}
+	if counts != nil {
+		outcome += ": " + strings.Join(counts, ", ")
+	}
+	return outcome
 }
 
 // Log writes the report as one line.
 func (r Report) Log(log *slog.Logger) {
 	log = log.With("job", r.Name, "status", string(r.Status), "rows", r.Rows)
+	if r.Run != "" {
+		log = log.With("run", r.Run)
+	}
 	for _, count := range r.Counts() {
 		log = log.With(count.Name, count.Rows)
 	}

@@ -22,6 +22,7 @@ type run struct {
 	session  *sink.Session
 	report   Report
 	progress Progress
+	recorder *recorder // nil if the run is not kept
 }
 
 func (r *Runner) start(ctx context.Context, job *config.Job) *run {
@@ -49,7 +50,23 @@ func (r *Runner) start(ctx context.Context, job *config.Job) *run {
 	return run
 }
 
-func (r *run) guarded(ctx context.Context) (err error) {
+// do does a run's work, and keeps its report in the history.
+func (r *run) do(ctx context.Context, work func(context.Context) error) Report {
+	r.recorder = r.record(ctx)
+	err := r.guarded(ctx, work)
+	wasStopped := ctx.Err() != nil && (errors.Is(err, context.Cause(ctx)) || errors.Is(err, sink.ErrStopped))
+	if wasStopped {
+		err = sink.ErrStopped
+		r.report.Interrupted = !r.report.Details.Has(problem.Warning)
+	}
+	report := r.finish(err)
+	if r.recorder != nil {
+		r.recorder.finish(ctx, report)
+	}
+	return report
+}
+
+func (r *run) guarded(ctx context.Context, work func(context.Context) error) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("internal error: %v; please report it, with the stack from the log", fault)
@@ -57,10 +74,7 @@ func (r *run) guarded(ctx context.Context) (err error) {
 		}
 	}()
 	r.advance()
-	if r.job.Import != nil {
-		return r.importTabs(ctx)
-	}
-	return r.sync(ctx)
+	return work(ctx)
 }
 
 // open reads the spreadsheet's properties, after finding it if it goes by name.
@@ -99,7 +113,7 @@ func (r *run) finish(err error) Report {
 	case err != nil:
 		report.Status = Failed
 		report.Error = r.job.Name + ": " + r.file.Redact(err.Error())
-		report.ErrorDetails = new(problem.Failure(err))
+		report.ErrorDetails = new(diagnose(err))
 	case report.Details.Has(problem.Warning):
 		report.Status = Partial
 	default:

@@ -6,7 +6,6 @@ package job
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -14,8 +13,8 @@ import (
 	"time"
 
 	"sheetsync/internal/config"
+	"sheetsync/internal/history"
 	"sheetsync/internal/reconcile"
-	"sheetsync/mapping/problem"
 	"sheetsync/model"
 	"sheetsync/model/engines"
 	"sheetsync/sink"
@@ -27,6 +26,7 @@ type Options struct {
 	DryRun    bool
 	Adopt     bool
 	Force     bool
+	History   *history.Store // nil to keep no runs
 	Log       *slog.Logger
 	Progress  func(Progress)    // may be nil
 	Transport http.RoundTripper // to Google; nil for the network
@@ -142,11 +142,8 @@ func (r *Runner) acquire(ctx context.Context) (release func()) {
 
 func (r *Runner) run(ctx context.Context, job *config.Job) Report {
 	run := r.start(ctx, job)
-	err := run.guarded(ctx)
-	wasStopped := ctx.Err() != nil && (errors.Is(err, context.Cause(ctx)) || errors.Is(err, sink.ErrStopped))
-	if wasStopped {
-		err = sink.ErrStopped
-		run.report.Interrupted = !run.report.Details.Has(problem.Warning)
+	if job.Import != nil {
+		return run.do(ctx, run.importTabs)
 	}
-	return run.finish(err)
+	return run.do(ctx, run.sync)
 }

@@ -251,9 +251,7 @@ func (s *simulation) judgeCounts(reports []Report) []string {
 // judgeStop expects a run that failed to give a known cause, and to quote each value of people's that the tab has lost.
 func (s *simulation) judgeStop(reports []Report) (faults []string) {
 	for _, report := range reports {
-		// A row that is deleted under a write, and back by the next look, leaves no sign of why it was refused.
-		wasRefused := s.plot.edits > 1 && strings.Contains(report.Error, "Google refused the request")
-		if report.Status == Failed && report.ErrorDetails.Code == "failed" && !wasRefused {
+		if report.Status == Failed && report.ErrorDetails.Code == "failed" {
 			faults = append(faults, "a run failed for no known cause: "+report.Error)
 		}
 	}

@@ -21,6 +21,9 @@ func (r *run) sync(ctx context.Context) error {
 	if err := target.Open(ctx); err != nil {
 		return err
 	}
+	if err := target.Spec.CheckPause(nil); err != nil && !r.options.DryRun {
+		return err
+	}
 	opened := time.Now()
 	records, err := r.query(ctx, target)
 	if err != nil {
@@ -36,6 +39,9 @@ func (r *run) sync(ctx context.Context) error {
 	}
 
 	options := r.reconcileOptions()
+	if stamp := r.job.Sync.Stamp; stamp.IsSet {
+		options.Stamp = &reconcile.Stamp{Tab: stamp.Tab, At: stamp.Address}
+	}
 	result, err := reconcile.New(records, target, options).Run(ctx)
 	r.report.take(result)
 	if err != nil || options.Stamp == nil || options.DryRun || r.report.Details.Has(problem.Warning) {
@@ -68,8 +74,8 @@ func (r *run) reconcileOptions() reconcile.Options {
 		r.progress.Progress = progress
 		r.advance()
 	}
-	if stamp := r.job.Sync.Stamp; stamp.IsSet {
-		options.Stamp = &reconcile.Stamp{Tab: stamp.Tab, At: stamp.Address}
+	if r.recorder != nil && r.options.History.IsLasting() {
+		options.Journal = r.recorder
 	}
 	return options
 }

@@ -1,40 +1,49 @@
 package monitor
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"log/slog"
-	"net/http"
-	"net/url"
-	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"sheetsync/internal/history"
+	"sheetsync/internal/job"
 )
 
 // alert is the state of a job, or of the file if job is empty. It is sent only if it is news.
 type alert struct {
-	webhook string
-	job     string
-	failing bool
-	text    string
+	webhook    string
+	job        string
+	cause      string        // empty if all is well
+	staleAfter time.Duration // instead of a cause: it is news once the job has had no good run for so long
+	isOnce     bool          // the job has no schedule in this process
+	text, link string
 }
 
 // alerts sends from a goroutine of its own, in order, so that a dead webhook holds up no run.
 type alerts struct {
 	log    *slog.Logger
+	store  *history.Store
+	stale  func() []alert
+	due    map[string]time.Time     // when each job can next turn out to be stale
+	told   map[string]history.State // for when the history cannot be read
 	queue  chan alert
 	cancel context.CancelFunc
 	done   chan struct{}
 }
 
-func newAlerts(log *slog.Logger) *alerts {
+func newAlerts(log *slog.Logger, store *history.Store, stale func() []alert) *alerts {
 	ctx, cancel := context.WithCancel(context.Background())
-	a := &alerts{log: log, queue: make(chan alert, 1024), cancel: cancel, done: make(chan struct{})}
-	go a.deliver(ctx)
+	a := &alerts{
+		log:    log,
+		store:  store,
+		stale:  stale,
+		due:    map[string]time.Time{},
+		told:   map[string]history.State{},
+		queue:  make(chan alert, 1024),
+		cancel: cancel,
+		done:   make(chan struct{}),
+	}
+	go a.work(ctx)
 	return a
 }
 
@@ -62,61 +71,75 @@ func (a *alerts) close(ctx context.Context) {
 	}
 }
 
-func (a *alerts) deliver(ctx context.Context) {
+func (a *alerts) work(ctx context.Context) {
 	defer close(a.done)
-	announced := map[string]bool{} // as failing
-	for news := range a.queue {
-		switch {
-		case news == (alert{}):
-			return
-		case announced[news.job] == news.failing:
-			continue
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			a.lookForStale(ctx, false)
+		case news := <-a.queue:
+			if news == (alert{}) {
+				a.lookForStale(ctx, true)
+				return
+			}
+			a.announce(ctx, news)
 		}
-		if err := send(ctx, news); err != nil {
-			a.log.Warn("an alert could not be sent", "job", news.job, "error", err.Error())
-			continue
-		}
-		announced[news.job] = news.failing
 	}
 }
 
-// In chat, <!channel> and <users/all> would call everyone.
-var inert = strings.NewReplacer("<", "‹", ">", "›")
-
-func send(ctx context.Context, news alert) error {
-	const longest = 3000 // Google Chat refuses long messages
-	body, err := json.Marshal(
-		map[string]string{"text": inert.Replace(strings.ToValidUTF8(news.text[:min(len(news.text), longest)], ""))})
-	if err != nil {
-		return err
+func (a *alerts) announce(ctx context.Context, news alert) {
+	state := a.state(ctx, news.job)
+	isRecovery := news.cause == ""
+	if (state.Alert != news.cause || isRecovery && state.IsStale) && a.deliver(ctx, news) {
+		state.Alert, state.IsStale = news.cause, state.IsStale && !isRecovery
+		a.remember(ctx, news.job, state)
 	}
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	_, err = backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, postJSON(ctx, news.webhook, body) },
-		backoff.WithMaxTries(3))
-	if errors.As(err, new(*url.Error)) {
-		return errors.New("the webhook cannot be reached") // the cause would repeat its address, which is a secret
-	}
-	return err
 }
 
-func postJSON(ctx context.Context, address string, body []byte) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
+// lookForStale leaves a single run until its end, since that run may yet be good.
+func (a *alerts) lookForStale(ctx context.Context, isEnd bool) {
+	for _, news := range a.stale() {
+		if time.Now().Before(a.due[news.job]) || news.isOnce != isEnd {
+			continue
+		}
+		state := a.state(ctx, news.job)
+		last := state.LastOK
+		if last.IsZero() {
+			last = state.Since
+		}
+		a.due[news.job] = time.Now().Add(min(time.Minute, news.staleAfter/4))
+		if last.IsZero() || state.IsStale || time.Since(last) < news.staleAfter {
+			continue
+		}
+		reports, _ := job.Past{Store: a.store}.Reports(ctx, []string{news.job}, recentRuns) // only for the link
+		if news.link = linkOf(reports); a.deliver(ctx, news) {
+			state.IsStale = true
+			a.remember(ctx, news.job, state)
+		}
+	}
+}
+
+func (a *alerts) state(ctx context.Context, job string) history.State {
+	state, err := a.store.State(ctx, job)
 	if err != nil {
-		return err
+		return a.told[job]
 	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
+	return state
+}
+
+func (a *alerts) remember(ctx context.Context, job string, state history.State) {
+	a.told[job] = state
+	if err := a.store.NoteAlert(ctx, job, state.Alert, state.IsStale); err != nil {
+		a.log.Warn("the history cannot store an alert, so a restart may repeat it", "job", job)
+	}
+}
+
+func (a *alerts) deliver(ctx context.Context, news alert) bool {
+	err := send(ctx, news)
 	if err != nil {
-		return err
+		a.log.Warn("an alert could not be sent", "job", news.job, "error", err.Error())
 	}
-	defer response.Body.Close()
-	switch err := fmt.Errorf("the webhook answered %d", response.StatusCode); {
-	case response.StatusCode < 300:
-		return nil
-	case response.StatusCode < 500 && response.StatusCode != http.StatusTooManyRequests:
-		return backoff.Permanent(err)
-	default:
-		return err
-	}
+	return err == nil
 }

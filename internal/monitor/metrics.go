@@ -1,6 +1,8 @@
 package monitor
 
 import (
+	"time"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -37,17 +39,17 @@ func newMetrics() *metrics {
 		}, []string{"job"}),
 		lastSuccess: factory.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "sheetsync_last_success_timestamp_seconds",
-			Help: "When the last good run ended, or 0 if none has since the start.",
+			Help: "When the last good run ended, or 0 if none is known.",
 		}, []string{"job"}),
 	}
 }
 
 // expect creates a job's series at zero, so that rules can see a job that has never succeeded.
-func (m *metrics) expect(name string) {
+func (m *metrics) expect(name string, lastOK time.Time) {
 	for _, status := range []job.Status{job.OK, job.Partial, job.Failed} {
 		m.runs.WithLabelValues(name, string(status))
 	}
-	m.lastSuccess.WithLabelValues(name)
+	m.lastSuccess.WithLabelValues(name).Set(max(0, float64(lastOK.UnixMilli())/1000))
 }
 
 // forget keeps a job that has left the file from looking stale for ever.

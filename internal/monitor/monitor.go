@@ -1,4 +1,6 @@
-// Package monitor shows how runs are going: a health check, metrics, a status page and alerts.
+// Package monitor shows how runs are going: a health check, metrics, status pages and alerts.
+//
+// A Monitor is told of Jobs and their reports. What must outlast a restart, it reads from the history.
 package monitor
 
 import (
@@ -7,57 +9,61 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"sheetsync/internal/history"
 	"sheetsync/internal/job"
 )
 
-// keptRuns is how many runs of each job the status page shows.
-const keptRuns = 10
-
 // Job is what the monitor knows of a job apart from its runs.
 type Job struct {
-	Name     string
-	Schedule string
-	Zone     *time.Location
-	Next     func() time.Time // nil if it runs only once
+	Name       string
+	Schedule   string
+	Zone       *time.Location
+	StaleAfter time.Duration    // 0 for never
+	Next       func() time.Time // nil if it runs only once
 }
 
-// Monitor collects reports. It is safe for concurrent use.
+// Monitor watches jobs. It is safe for concurrent use.
 type Monitor struct {
+	past    job.Past
 	metrics *metrics
 	alerts  *alerts
 
 	mu          sync.Mutex
 	webhook     string
 	jobs        []Job
-	runs        map[string][]job.Report // the latest first
 	reloadError string
 }
 
 // New returns a monitor, which must be closed.
-func New(log *slog.Logger) *Monitor {
-	return &Monitor{metrics: newMetrics(), alerts: newAlerts(log), runs: map[string][]job.Report{}}
+func New(log *slog.Logger, store *history.Store) *Monitor {
+	m := &Monitor{past: job.Past{Store: store}, metrics: newMetrics()}
+	m.alerts = newAlerts(log, store, m.staleAlerts)
+	return m
 }
 
 // Watch sets the jobs to show and where alerts go, as a file takes effect.
-func (m *Monitor) Watch(jobs []Job, webhook string) {
+func (m *Monitor) Watch(ctx context.Context, jobs []Job, webhook string) {
+	for _, j := range jobs {
+		state, _ := m.past.State(ctx, j.Name) // without it, there has been no success
+		m.metrics.expect(j.Name, state.LastOK)
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, old := range m.jobs {
 		if !slices.ContainsFunc(jobs, func(j Job) bool { return j.Name == old.Name }) {
-			delete(m.runs, old.Name)
 			m.metrics.forget(old.Name)
 		}
 	}
-	for _, j := range jobs {
-		m.metrics.expect(j.Name)
-	}
 	m.jobs, m.webhook, m.reloadError = jobs, webhook, ""
-	m.alerts.post(alert{webhook: webhook, text: "sheetsync: the file loads again, and its schedule is running"})
+	if slices.ContainsFunc(jobs, func(j Job) bool { return j.Next != nil }) {
+		m.alerts.post(alert{webhook: webhook, text: "sheetsync: the file loads again, and its schedule is running"})
+	}
 }
 
 // ReloadFailed announces that an edit broke the file.
@@ -65,13 +71,8 @@ func (m *Monitor) ReloadFailed(err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.reloadError = err.Error()
-	m.alerts.post(
-		alert{
-			webhook: m.webhook,
-			failing: true,
-			text:    "sheetsync: the file was not reloaded, and the old schedule goes on:\n" + m.reloadError,
-		},
-	)
+	text := "sheetsync: the file was not reloaded, and the old schedule goes on:\n" + m.reloadError
+	m.alerts.post(alert{webhook: m.webhook, cause: "reload", text: text})
 }
 
 // Finished takes the report of a run.
@@ -79,30 +80,44 @@ func (m *Monitor) Finished(report job.Report) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.metrics.observe(report)
-	runs := slices.Insert(slices.Clone(m.runs[report.Name]), 0, report)
-	m.runs[report.Name] = runs[:min(len(runs), keptRuns)]
-
-	news := alert{
-		webhook: m.webhook,
-		job:     report.Name,
-		failing: report.Status != job.OK,
-		text:    fmt.Sprintf("sheetsync: %s has recovered", report.Name),
-	}
-	if news.failing {
+	news := alert{webhook: m.webhook, job: report.Name, cause: report.Cause()}
+	news.text = fmt.Sprintf("sheetsync: %s has recovered", report.Name)
+	if report.Status != job.OK {
 		news.text = fmt.Sprintf("sheetsync: %s is failing (%s)\n%s", report.Name, report.Status, report.Trouble())
+		news.link = report.URL
 	}
 	m.alerts.post(news)
+}
+
+// staleAlerts returns one for each job that may have had no good run for too long. The history has the last word.
+func (m *Monitor) staleAlerts() (all []alert) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, j := range m.jobs {
+		if j.StaleAfter > 0 && m.webhook != "" {
+			text := fmt.Sprintf("sheetsync: %s is stale: it has had no ok run for %s", j.Name, spell(j.StaleAfter))
+			all = append(all,
+				alert{webhook: m.webhook, job: j.Name, staleAfter: j.StaleAfter, isOnce: j.Next == nil, text: text})
+		}
+	}
+	return all
+}
+
+// spell gives 2h for 2h0m0s.
+func spell(length time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(length.String())
 }
 
 // Close sends the alerts that are still waiting, until ctx ends.
 func (m *Monitor) Close(ctx context.Context) { m.alerts.close(ctx) }
 
-// Handler serves /healthz, /metrics and the status page.
+// Handler serves /healthz, /metrics and the status pages.
 func (m *Monitor) Handler() http.Handler {
 	mux := http.NewServeMux()
 	// A failing job is no reason to restart the process, so health is only that it answers.
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.Handle("GET /metrics", promhttp.HandlerFor(m.metrics.registry, promhttp.HandlerOpts{}))
-	mux.HandleFunc("GET /{$}", m.servePage)
+	mux.HandleFunc("GET /{$}", m.serveOverview)
+	mux.HandleFunc("GET /jobs/{name}", m.serveJob)
 	return mux
 }

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -9,70 +10,141 @@ import (
 	"testing"
 	"time"
 
+	"sheetsync/internal/history"
 	"sheetsync/internal/job"
+	"sheetsync/mapping/problem"
+	"sheetsync/sink/grid"
 )
 
-func watching(webhook string, names ...string) *Monitor {
-	m := New(slog.New(slog.DiscardHandler))
-	var jobs []Job
-	for _, name := range names {
-		jobs = append(jobs, Job{Name: name, Zone: time.UTC})
-	}
-	m.Watch(jobs, webhook)
-	return m
+// watched is a monitor, and a job's runs as a runner would store them.
+type watched struct {
+	*Monitor
+	t     *testing.T
+	store *history.Store
 }
 
-func TestAnAlertIsSentWhenTheStateChanges(t *testing.T) {
+func watching(t *testing.T, store *history.Store, webhook string, jobs ...Job) watched {
+	if store == nil {
+		store = newStore(t)
+	}
+	m := New(slog.New(slog.DiscardHandler), store)
+	m.Watch(t.Context(), jobs, webhook)
+	return watched{m, t, store}
+}
+
+func newStore(t *testing.T) *history.Store {
+	store, err := history.OpenMemory(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { store.Close() })
+	return store
+}
+
+// run reports a run, which is ok, partial, or failed for the cause that a word gives.
+func (w watched) run(name, outcome string) {
+	report := job.Report{Name: name, Status: job.Status(outcome), Rows: 1200, Added: 1200, Started: time.Now()}
+	var cells problem.Sample
+	cells.Add(problem.Cell(grid.Address{Row: 1, Column: 1}).Because("a salary"))
+	switch report.Status {
+	case job.OK:
+	case job.Partial:
+		report.Details.Add(problem.RepairInDoubt(cells))
+	default:
+		report.Status, report.ErrorDetails = job.Failed, new(problem.Foreign("query", outcome, errors.New("a salary")))
+	}
+	ctx := w.t.Context()
+	_, err := job.Past{Store: w.store}.Begin(ctx, report)
+	if err = errors.Join(err, w.store.NoteRun(ctx, name, report.Started, report.Status == job.OK)); err != nil {
+		w.t.Fatal(err)
+	}
+	w.Finished(report)
+}
+
+// webhook gives some answers, and then takes the first line of each message.
+func webhook(t *testing.T, answers ...int) (address string, got func() string) {
+	var lines []string
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if len(answers) > 0 {
+			w.Header().Set("Location", "/")
+			w.WriteHeader(answers[0])
+			answers = answers[1:]
+			return
+		}
+		var message struct{ Text string }
+		_ = json.NewDecoder(r.Body).Decode(&message)
+		first, _, _ := strings.Cut(message.Text, "\n")
+		lines = append(lines, strings.TrimPrefix(first, "sheetsync: s "))
+	}))
+	t.Cleanup(server.Close)
+	return server.URL, func() string {
+		server.Close()
+		return strings.Join(lines, ", ")
+	}
+}
+
+func TestAnAlertIsSentWhenItIsNews(t *testing.T) {
+	const failed, partial = "is failing (failed)", "is failing (partial)"
 	for name, c := range map[string]struct {
 		runs    string
 		answers []int // of the webhook, before it answers 200
 		want    string
 	}{
-		"a healthy job":           {runs: "ok ok", want: ""},
-		"a failure, once":         {runs: "ok failed failed", want: "is failing (failed)"},
-		"a partial run":           {runs: "partial", want: "is failing (partial)"},
-		"a recovery":              {runs: "failed ok ok", want: "is failing (failed), has recovered"},
-		"a refused alert, again":  {runs: "failed failed failed", answers: []int{400}, want: "is failing (failed)"},
-		"no recovery from unsaid": {runs: "failed ok", answers: []int{400}, want: ""},
+		"a healthy job":            {runs: "ok ok", want: ""},
+		"a failure, once":          {runs: "ok down down restart down", want: failed},
+		"partial becomes failed":   {runs: "partial partial down", want: partial + ", " + failed},
+		"another cause":            {runs: "down typo", want: failed + ", " + failed},
+		"a recovery":               {runs: "down restart ok ok", want: failed + ", has recovered"},
+		"a refused alert, again":   {runs: "down down down", answers: []int{400}, want: failed},
+		"a redirect delivers none": {runs: "down ok", answers: []int{302}, want: ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var got []string
-			webhook := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if len(c.answers) > 0 {
-					w.WriteHeader(c.answers[0])
-					c.answers = c.answers[1:]
-					return
+			address, got := webhook(t, c.answers...)
+			store := newStore(t)
+			for runs := range strings.SplitSeq(c.runs, "restart") {
+				m := watching(t, store, address, Job{Name: "s", Zone: time.UTC})
+				for outcome := range strings.FieldsSeq(runs) {
+					m.run("s", outcome)
 				}
-				var message struct{ Text string }
-				_ = json.NewDecoder(r.Body).Decode(&message)
-				first, _, _ := strings.Cut(message.Text, "\n")
-				got = append(got, strings.TrimPrefix(first, "sheetsync: s "))
-			}))
-			m := watching(webhook.URL, "s")
-			for status := range strings.FieldsSeq(c.runs) {
-				m.Finished(job.Report{Name: "s", Status: job.Status(status)})
+				m.Close(t.Context())
 			}
-			m.Close(t.Context())
-			webhook.Close()
-			if strings.Join(got, ", ") != c.want {
+			if got := got(); got != c.want {
 				t.Errorf("the alerts were %q, want %q", got, c.want)
 			}
 		})
 	}
 }
 
-func TestWhatEachPathShows(t *testing.T) {
-	m := watching("", "good", "<bad>", "gone")
+func TestAStaleJobIsAnnouncedOnce(t *testing.T) {
+	address, got := webhook(t)
+	store := newStore(t)
+	for _, staleAfter := range []time.Duration{time.Hour, time.Nanosecond, time.Nanosecond} {
+		watching(t, store, address, Job{Name: "s", StaleAfter: staleAfter}).Close(t.Context())
+	}
+	m := watching(t, store, address, Job{Name: "s", StaleAfter: time.Hour})
+	m.run("s", "ok")
+	m.Close(t.Context())
+	if got := got(); got != "is stale: it has had no ok run for 1ns, has recovered" {
+		t.Errorf("the alerts were %q", got)
+	}
+}
+
+func TestWhatEachPathShowsAfterARestart(t *testing.T) {
+	earlier := watching(t, nil, "")
+	earlier.run("good", "ok")
+	earlier.run("<bad>/1", "typo")
+	earlier.run("<bad>/1", "partial")
+	earlier.Close(t.Context())
+	m := watching(t, earlier.store, "", Job{Name: "good", Zone: time.UTC}, Job{Name: "<bad>/1", Zone: time.UTC})
 	defer m.Close(t.Context())
-	m.Finished(job.Report{Name: "good", Status: job.OK, Rows: 1200, Added: 1200, Reads: 2})
-	m.Finished(job.Report{Name: "<bad>", Status: job.Partial, Problems: []string{`B2 (was "a salary")`}})
-	m.Watch([]Job{{Name: "good", Zone: time.UTC}, {Name: "<bad>", Zone: time.UTC}}, "")
 	for _, c := range []struct{ path, has, lacks string }{
 		{"/healthz", "ok", "partial"},
-		{"/metrics", `sheetsync_rows_total{job="good",outcome="added"} 1200`, `timestamp_seconds{job="gone"}`},
-		{"/metrics", `sheetsync_last_success_timestamp_seconds{job="<bad>"} 0`, "a salary"},
-		{"/", "1,200", "a salary"},
-		{"/", "&lt;bad&gt;", "<bad>"},
+		{"/metrics", `timestamp_seconds{job="<bad>/1"} 0`, `timestamp_seconds{job="good"} 0`},
+		{"/", "1,200 added", "a salary"},
+		{"/", `href="jobs/%3Cbad%3E%2F1"`, "<bad>"},
+		{"/jobs/%3Cbad%3E%2F1", "<code>B2</code>", "a salary"},
+		{"/jobs/%3Cbad%3E%2F1", `<rect class="failed"`, "<script"},
+		{"/jobs/other", "not found", "good"},
 	} {
 		answer := httptest.NewRecorder()
 		m.Handler().ServeHTTP(answer, httptest.NewRequest(http.MethodGet, c.path, nil))

@@ -43,7 +43,7 @@ func canJoin(plan grid.Plan, i int, size grid.Size) bool {
 	case next.Op == grid.Delete:
 		return (first.Row-next.Row)*size.Columns < pageCells
 	case next.Op == grid.Insert:
-		return true
+		return plan.Changes[i-1].Row < next.Row // or it would move rows that the batch has updated
 	default:
 		keyWidth := grid.Reach(plan.Keys) - plan.Keys[0]
 		return (next.Row-first.Row)*keyWidth < pageCells

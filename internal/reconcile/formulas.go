@@ -16,41 +16,49 @@ func followInserts(batch, rest *grid.Plan, title string) {
 	if count == 0 || len(batch.Fills)+len(batch.Totals) == 0 {
 		return
 	}
-	batch.Changes = slices.Clone(batch.Changes)
-	inserts := batch.Changes[len(batch.Changes)-count:]
-	insertion := grid.Insertion{Tab: title, At: inserts[0].Row, Count: count}
-
-	rest.Fills = nil
-	for _, fill := range batch.Fills {
-		fill.Text = grid.Rewrite(fill.Text, insertion.Reference)
-		rest.Fills = append(rest.Fills, fill)
+	rest.Fills, rest.Totals = slices.Clone(batch.Fills), slices.Clone(batch.Totals)
+	unstretched := slices.Clone(batch.Totals)
+	for _, insertion := range batch.Insertions(title) {
+		for i, total := range rest.Totals {
+			rest.Totals[i].At.Row = insertion.Row(total.At.Row)
+			rest.Totals[i].Text = layout.Stretch(total.Text, rest.Records, insertion)
+		}
+		follow(rest.Fills, insertion)
+		follow(unstretched, insertion)
+		rest.Records.Bottom += insertion.Count
 	}
-	fillDown(inserts, rest.Fills)
-
-	rest.Totals = nil
-	for _, total := range batch.Totals {
-		shifted := grid.Rewrite(total.Text, insertion.Reference)
-		total.At.Row = insertion.Row(total.At.Row)
-		total.Text = layout.Stretch(total.Text, batch.Records, insertion)
-		rest.Totals = append(rest.Totals, total)
-		if total.Text != shifted {
-			batch.Changes = append(batch.Changes, total.Replacing(shifted))
+	batch.Changes = slices.Clone(batch.Changes)
+	fillDown(batch.Changes[len(batch.Changes)-count:], rest.Fills)
+	for i, total := range rest.Totals {
+		if total != unstretched[i] {
+			batch.Changes = append(batch.Changes, total.Replacing(unstretched[i].Text))
 		}
 	}
-	rest.Records.Bottom += count
+}
+
+// follow does to formulas what Sheets does as rows are inserted.
+func follow(formulas []grid.Formula, insertion grid.Insertion) {
+	for i, formula := range formulas {
+		formulas[i].At.Row = insertion.Row(formula.At.Row)
+		formulas[i].Text = grid.Rewrite(formula.Text, insertion.Reference)
+	}
 }
 
 func fillDown(inserts []grid.Change, fills []grid.Formula) {
 	if len(fills) == 0 {
 		return
 	}
-	values := slices.Clone(inserts[0].Values)
-	for _, fill := range fills {
-		values = append(values, fill.At.Column)
-	}
-	slices.Sort(values)
+	var values []int
 	var cells []grid.Cell
+	var sent []int // the columns that values was made from, which most rows share
 	for i, insert := range inserts {
+		if !slices.Equal(sent, insert.Values) {
+			sent, values = insert.Values, slices.Clone(insert.Values)
+			for _, fill := range fills {
+				values = append(values, fill.At.Column)
+			}
+			values = slices.Compact(slices.Sorted(slices.Values(values)))
+		}
 		cells = insert.New.Cells(cells, grid.Reach(values))
 		for _, fill := range fills {
 			cells[fill.At.Column].Formula = grid.Drag(fill.Text, insert.Row-fill.At.Row)

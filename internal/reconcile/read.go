@@ -17,7 +17,7 @@ func (t *Target) readEnough(ctx context.Context, records *mapping.Records) (Cont
 	size := t.tab.Size
 	// If the rows may not fit, the advice on blank columns needs all of the tab.
 	mayOverflow := (size.Rows+records.Size().Rows)*size.Columns > t.Room().Cells()
-	if t.Spec.Mode.Updates || size.Cells() <= smallTab || mayOverflow {
+	if !records.OnlyAdds() || size.Cells() <= smallTab || mayOverflow {
 		return t.readAll(ctx, records)
 	}
 	top, err := t.readTop(ctx, records)

@@ -25,6 +25,7 @@ type Options struct {
 	DryRun    bool
 	BatchRows int            // the most rows in one write; 0 for as many as fit
 	Stamp     *Stamp         // a cell that the plan must keep clear of
+	Journal   Journal        // may be nil
 	Progress  func(Progress) // called after each batch
 }
 
@@ -47,12 +48,13 @@ type Reconciler struct {
 	target  *Target
 	options Options
 
-	diff      *mapping.Diff // the latest
-	size      batchSize
-	unchecked []*uncheckedWrite // the latest last
-	tally     tally
-	progress  Progress
-	result    Result
+	diff       *mapping.Diff // the latest
+	journalist mapping.Journalist
+	size       batchSize
+	unchecked  []*uncheckedWrite // the latest last
+	tally      tally
+	progress   Progress
+	result     Result
 }
 
 // New returns a reconciler for a target that is open.
@@ -169,10 +171,18 @@ func (r *Reconciler) diffAndWrite(ctx, grace context.Context, s *sender) error {
 func (r *Reconciler) write(ctx, grace context.Context, s *sender, diff *mapping.Diff) error {
 	r.target.tab.Reserve(diff.Size())
 	r.progress.Total = r.progress.Sent + len(diff.Plan.Changes)
-	err := r.send(ctx, grace, s, diff.Plan, diff.Place, func(batch grid.Plan) {
-		r.tally.count(batch)
-		r.progress.Sent += len(batch.Changes) - batch.Count(grid.Stretch)
-	})
+	r.journalist.Follow(diff, r.progress.Sent > 0)
+	err := r.send(
+		ctx,
+		grace,
+		s,
+		diff.Plan,
+		diff.Place,
+		witness{r.options.Journal, &r.journalist, func(batch grid.Plan) {
+			r.tally.count(batch)
+			r.progress.Sent += len(batch.Changes) - batch.Count(grid.Stretch)
+		}},
+	)
 	if err == nil && (!diff.IsFinal || s.lostRows) {
 		return sink.ErrMoved
 	}
@@ -181,15 +191,17 @@ func (r *Reconciler) write(ctx, grace context.Context, s *sender, diff *mapping.
 
 // send sends a plan, and keeps what a repair will need if a batch fails its check.
 func (r *Reconciler) send(
-	ctx, grace context.Context, s *sender, plan grid.Plan, place mapping.Place, applied func(grid.Plan),
+	ctx, grace context.Context, s *sender, plan grid.Plan, place mapping.Place, w witness,
 ) error {
-	failed, err := s.send(ctx, grace, plan, func(batch grid.Plan) {
+	applied := w.applied
+	w.applied = func(batch grid.Plan) {
 		applied(batch)
 		r.result.Problems.Shift(batch.Shift())
 		r.tally.countCells(batch)
 		r.progress.Batches++
 		r.options.Progress(r.progress)
-	})
+	}
+	failed, err := s.send(ctx, grace, plan, w)
 	if failed != nil {
 		write := &uncheckedWrite{
 			before:   s.content,

@@ -76,9 +76,9 @@ func (r *Reconciler) repairOne(ctx, grace context.Context, s *sender, write *unc
 	if len(r.unchecked) >= mostUnchecked {
 		return problem.KeepsChanging()
 	}
-	return r.send(ctx, grace, s, planned.Plan, planned.Place, func(batch grid.Plan) {
+	return r.send(ctx, grace, s, planned.Plan, planned.Place, witness{applied: func(batch grid.Plan) {
 		found.Add(planned.Mends...)
 		r.tally.takeBack(batch)
 		write.forget(batch)
-	})
+	}})
 }

@@ -24,24 +24,24 @@ func newSender(target *Target, read Content, size *batchSize) *sender {
 	return &sender{session: target.Session, tab: target.tab, content: read.Snapshot, size: size, verified: read.isWhole}
 }
 
-// send sends a plan, and calls applied for each batch that has. No new batch goes out once ctx
+// send sends a plan, and tells a witness of each batch. No new batch goes out once ctx
 // has ended, but one in flight and its check have until grace does. If a batch applied and
 // cannot be shown to have gone where it was meant to, that batch is returned with the error.
-func (s *sender) send(ctx, grace context.Context, plan grid.Plan, applied func(grid.Plan)) (*grid.Plan, error) {
-	failed, err := s.sendBatches(ctx, grace, plan, applied)
+func (s *sender) send(ctx, grace context.Context, plan grid.Plan, w witness) (*grid.Plan, error) {
+	failed, err := s.sendBatches(ctx, grace, plan, w)
 	if err == nil && needsLastLook(plan) && !s.verified {
 		err = Pages{Tab: s.tab}.verify(ctx, everyKey(plan), s.content)
 	}
 	return failed, err
 }
 
-func (s *sender) sendBatches(ctx, grace context.Context, plan grid.Plan, applied func(grid.Plan)) (*grid.Plan, error) {
+func (s *sender) sendBatches(ctx, grace context.Context, plan grid.Plan, w witness) (*grid.Plan, error) {
 	waits := s.session.Backoff()
 	batch, rest := s.cut(plan)
 	for !plan.IsEmpty() {
 		next, afterNext := s.size.cut(s.tab, rest)
 		after, ahead := checksAfter(batch), s.checksAhead(batch, next)
-		view, err := s.write(ctx, grace, batch, after, ahead)
+		view, err := w.send(grace, s.tab, s.prepare(ctx, batch, after, ahead))
 		if sink.IsTransient(err) {
 			s.verified = false
 			s.size.shrink() // Google also answers 503 to a request that is too much for it
@@ -54,7 +54,7 @@ func (s *sender) sendBatches(ctx, grace context.Context, plan grid.Plan, applied
 		if err != nil {
 			return nil, err
 		}
-		applied(batch)
+		w.applied(batch)
 		if err := s.confirm(grace, batch, after, view); err != nil {
 			return s.suspect(batch), err
 		}
@@ -90,12 +90,12 @@ func (s *sender) checksAhead(batch, next grid.Plan) checks {
 	}
 }
 
-func (s *sender) write(ctx, grace context.Context, batch grid.Plan, after, ahead checks) (grid.View, error) {
+func (s *sender) prepare(ctx context.Context, batch grid.Plan, after, ahead checks) sink.Batch {
 	reply := ahead.areas()
 	if after.fit(s.content.Size) {
 		reply = append(after.areas(), reply...)
 	}
-	return s.tab.Send(grace, sink.Batch{Plan: batch, Reply: reply, Ready: func(waited bool) error {
+	return sink.Batch{Plan: batch, Reply: reply, Ready: func(waited bool) error {
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
@@ -104,7 +104,7 @@ func (s *sender) write(ctx, grace context.Context, batch grid.Plan, after, ahead
 		default:
 			return checksBefore(batch).verify(ctx, s.tab, sink.Entered, s.content)
 		}
-	}})
+	}}
 }
 
 // confirm makes sure that a batch which has applied went where it was meant to. Only then does content keep it.

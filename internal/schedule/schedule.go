@@ -2,8 +2,11 @@
 package schedule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,7 +24,7 @@ func Parse(text string, zone *time.Location) (cron.Schedule, error) {
 			return nil, errors.New("the interval must be a second or more")
 		}
 	}
-	parsed, err := cron.ParseStandard(text)
+	parsed, err := cron.ParseStandard(withSundayAsZero(text))
 	if err != nil {
 		return nil, fmt.Errorf(
 			`%q is not a schedule (%w); write five fields, as in "*/15 * * * *", or @daily, or @every 30m`, text, err)
@@ -37,6 +40,30 @@ func Parse(text string, zone *time.Location) (cron.Schedule, error) {
 		return nil, fmt.Errorf("%q never fires; check its day and month", text)
 	}
 	return parsed, nil
+}
+
+var toSeven = regexp.MustCompile(`^(?:([0-7])-)?7(?:/([1-9]))?$`)
+
+// withSundayAsZero spells out the weekdays that reach 7, which the parser does not take.
+func withSundayAsZero(text string) string {
+	fields := strings.Fields(text)
+	if len(fields) != 5 {
+		return text
+	}
+	var days []string
+	for item := range strings.SplitSeq(fields[4], ",") {
+		parts := toSeven.FindStringSubmatch(item)
+		if parts == nil {
+			days = append(days, item)
+			continue
+		}
+		first, _ := strconv.Atoi(cmp.Or(parts[1], "7"))
+		step, _ := strconv.Atoi(cmp.Or(parts[2], "1"))
+		for day := first; day <= 7; day += step {
+			days = append(days, strconv.Itoa(day%7))
+		}
+	}
+	return strings.Join(append(fields[:4], strings.Join(days, ",")), " ")
 }
 
 // wallClock fires once for each reading of the clock that its fields name: a time that

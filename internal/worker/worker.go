@@ -12,12 +12,13 @@ import (
 	"sheetsync/internal/config"
 	"sheetsync/internal/job"
 	"sheetsync/internal/reconcile"
+	"sheetsync/internal/schedule"
 )
 
 // Observer learns what a worker does.
 type Observer interface {
 	// Scheduled announces a file that has taken effect, and when each of its jobs runs next.
-	Scheduled(file *config.File, jobs []*config.Job, next func(name string) time.Time)
+	Scheduled(ctx context.Context, file *config.File, jobs []*config.Job, next func(name string) time.Time)
 	ReloadFailed(err error)
 	Finished(report job.Report)
 }
@@ -34,25 +35,30 @@ type Worker struct {
 
 // shift is the jobs of one version of the file.
 type shift struct {
-	cron   *cron.Cron
-	runner *job.Runner
+	cron       *cron.Cron
+	runner     *job.Runner
+	entries    map[timing]cron.EntryID
+	catchingUp *sync.WaitGroup
 }
 
+// timing is a job's schedule. While that stays the same, a reload keeps the time of its next run.
+type timing struct{ job, schedule, zone string }
+
+func timingOf(j *config.Job) timing { return timing{j.Name, j.Schedule, j.Timezone} }
+
 // Run works until ctx ends, and then gives the runs under way a while to finish their writes.
-// It loads the file again on each signal from reload. It fails only if the first load does.
-func (w *Worker) Run(ctx context.Context, reload <-chan os.Signal) error {
-	file, jobs, err := w.Load()
-	if err != nil {
-		return err
-	}
-	current := w.start(ctx, file, jobs, job.NewRunner(file, w.Options))
+// It starts with what Load has given, and loads the file again on each signal from reload.
+func (w *Worker) Run(ctx context.Context, file *config.File, jobs []*config.Job, reload <-chan os.Signal) {
+	due := w.dueSinceLastRuns(ctx, jobs)
+	current := w.start(ctx, file, jobs, job.NewRunner(file, w.Options), due)
+	w.catchUp(ctx, current, jobs, due)
 	for {
 		select {
 		case <-ctx.Done():
 			w.Options.Log.Info("stopping")
 			w.retire(current)
 			w.wait()
-			return nil
+			return
 		case <-reload:
 			file, jobs, err := w.Load()
 			if err != nil {
@@ -62,22 +68,58 @@ func (w *Worker) Run(ctx context.Context, reload <-chan os.Signal) error {
 			}
 			w.Options.Log.Info("reloaded the file")
 			previous := current
-			current = w.start(ctx, file, jobs, previous.runner.Successor(file))
+			current = w.start(ctx, file, jobs, previous.runner.Successor(file), previous.due())
 			w.retire(previous)
 		}
 	}
 }
 
-func (w *Worker) start(ctx context.Context, file *config.File, jobs []*config.Job, runner *job.Runner) shift {
-	scheduler, entries := cron.New(), map[string]cron.EntryID{}
+// dueSinceLastRuns returns when each job that catches up was next due, after the last run that the history has.
+func (w *Worker) dueSinceLastRuns(ctx context.Context, jobs []*config.Job) map[timing]time.Time {
+	due := map[timing]time.Time{}
 	for _, j := range jobs {
-		entries[j.Name] = scheduler.Schedule(j.Cron, cron.FuncJob(func() { w.run(ctx, runner, j) }))
-		w.Options.Log.Info("scheduled", "job", j.Name, "schedule", j.Schedule, "next",
-			j.Cron.Next(time.Now()).In(j.Zone).Format(time.RFC3339))
+		if w.Options.History == nil || !j.CatchesUp() {
+			continue
+		}
+		if state, err := w.Options.History.State(ctx, j.Name); err == nil && !state.LastRun.IsZero() {
+			due[timingOf(j)] = j.Cron.Next(state.LastRun)
+		}
 	}
-	w.Observer.Scheduled(file, jobs, func(name string) time.Time { return scheduler.Entry(entries[name]).Next })
-	scheduler.Start()
-	return shift{scheduler, runner}
+	return due
+}
+
+func (w *Worker) catchUp(ctx context.Context, s shift, jobs []*config.Job, due map[timing]time.Time) {
+	for _, j := range jobs {
+		if at, isKnown := due[timingOf(j)]; isKnown && !at.After(time.Now()) {
+			w.Options.Log.Info("catching up", "job", j.Name, "due", at.In(j.Zone).Format(time.RFC3339))
+			s.catchingUp.Go(func() { w.run(ctx, s.runner, j) })
+		}
+	}
+}
+
+func (s shift) due() map[timing]time.Time {
+	due := map[timing]time.Time{}
+	for timing, id := range s.entries {
+		due[timing] = s.cron.Entry(id).Next
+	}
+	return due
+}
+
+func (w *Worker) start(
+	ctx context.Context, file *config.File, jobs []*config.Job, runner *job.Runner, due map[timing]time.Time,
+) shift {
+	s := shift{cron.New(), runner, map[timing]cron.EntryID{}, &sync.WaitGroup{}}
+	byName := map[string]cron.EntryID{}
+	for _, j := range jobs {
+		resumed := schedule.Resume(j.Cron, due[timingOf(j)])
+		byName[j.Name] = s.cron.Schedule(resumed, cron.FuncJob(func() { w.run(ctx, runner, j) }))
+		s.entries[timingOf(j)] = byName[j.Name]
+		next := resumed.Next(time.Now()).In(j.Zone).Format(time.RFC3339)
+		w.Options.Log.Info("scheduled", "job", j.Name, "schedule", j.Schedule, "next", next)
+	}
+	w.Observer.Scheduled(ctx, file, jobs, func(name string) time.Time { return s.cron.Entry(byName[name]).Next })
+	s.cron.Start()
+	return s
 }
 
 func (w *Worker) run(ctx context.Context, runner *job.Runner, j *config.Job) {
@@ -104,6 +146,7 @@ func (w *Worker) retire(s shift) {
 	idle := s.cron.Stop()
 	w.retiring.Go(func() {
 		<-idle.Done()
+		s.catchingUp.Wait()
 		s.runner.Close()
 	})
 }

@@ -16,6 +16,7 @@ import (
 
 	"sheetsync/integration/testdb"
 	"sheetsync/internal/config"
+	"sheetsync/internal/history"
 	"sheetsync/internal/job"
 	"sheetsync/internal/monitor"
 	"sheetsync/internal/sheetsim"
@@ -26,7 +27,7 @@ type recorder struct {
 	reports []job.Report
 }
 
-func (*recorder) Scheduled(*config.File, []*config.Job, func(string) time.Time) {}
+func (*recorder) Scheduled(context.Context, *config.File, []*config.Job, func(string) time.Time) {}
 
 func (*recorder) ReloadFailed(error) {}
 
@@ -40,7 +41,7 @@ func loader(t *testing.T, server, warehouse, keys string) func() (*config.File, 
 	path := filepath.Join(t.TempDir(), "config.yaml")
 	text := fmt.Sprintf(
 		"google: {endpoint: %q, credentials: '%s', requests_per_minute: 100000}\nwarehouses: {main: %q}\n"+
-			"syncs: {s: {spreadsheet: book, identifier: id, %s}}",
+			"defaults: {identifier: id}\nsyncs: {s: {spreadsheet: book, %s}}",
 		server,
 		sheetsim.Login(server),
 		warehouse,
@@ -83,7 +84,8 @@ func TestRunsOfOneJobNeverOverlapEvenAcrossReloads(t *testing.T) {
 				reload <- syscall.SIGHUP
 			}
 		}()
-		err := w.Run(ctx, reload)
+		file, jobs, err := w.Load()
+		w.Run(ctx, file, jobs, reload)
 		seen.mu.Lock()
 		reports := seen.reports
 		seen.mu.Unlock()
@@ -99,6 +101,65 @@ func TestRunsOfOneJobNeverOverlapEvenAcrossReloads(t *testing.T) {
 			}
 		}
 	})
+}
+
+func openHistory(t *testing.T) *history.Store {
+	t.Helper()
+	limits := history.Limits{Keep: 1000 * time.Hour, MaxBytes: 1 << 30}
+	store, err := history.OpenFile(t.Context(), filepath.Join(t.TempDir(), "history.db"), limits)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { store.Close() })
+	return store
+}
+
+func TestWhenAJobRuns(t *testing.T) {
+	// A worker runs for 100 minutes, is reloaded every 7, is down for 3 hours, and runs for 30 minutes more.
+	for keys, want := range map[string]string{
+		"schedule: '@every 1h'":                               "[60 280]",
+		"schedule: '@every 1h', catch_up: false":              "[60]",
+		"schedule: '@every 1h', mode: append":                 "[60]",
+		"schedule: '@every 1h', mode: append, catch_up: true": "[60 280]",
+		"schedule: '0 2 * * *'":                               "[]",
+		"schedule: '0 1,5 * * *'":                             "[60 300]",
+	} {
+		db := testdb.SQLite(t)
+		synctest.Test(t, func(t *testing.T) {
+			seen, start := &recorder{}, time.Now()
+			w := &Worker{Load: loader(t, "http://127.0.0.1", db.URL, "query: select 1 as id, "+keys), Observer: seen}
+			w.Options = job.Options{History: openHistory(t), Log: slog.New(slog.DiscardHandler)}
+			w.Options.Transport = sheetsim.Transport{Handler: newSheets()}
+			workFor(t, w, 100*time.Minute)
+			time.Sleep(3 * time.Hour)
+			workFor(t, w, 30*time.Minute)
+			minutes := []int{}
+			for _, report := range seen.reports {
+				minutes = append(minutes, int(report.Started.Sub(start).Minutes()))
+			}
+			if got := fmt.Sprint(minutes); got != want {
+				t.Errorf("%s: it ran at the minutes %s, want %s", keys, got, want)
+			}
+		})
+	}
+}
+
+func workFor(t *testing.T, w *Worker, length time.Duration) {
+	t.Helper()
+	file, jobs, err := w.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithTimeout(t.Context(), length)
+	defer stop()
+	reload := make(chan os.Signal)
+	go func() {
+		for range length / (7 * time.Minute) {
+			time.Sleep(7 * time.Minute)
+			reload <- syscall.SIGHUP
+		}
+	}()
+	w.Run(ctx, file, jobs, reload)
 }
 
 // watching gives reports to a real monitor.
@@ -126,7 +187,8 @@ func TestAThousandRunsLeakNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	log := slog.New(slog.DiscardHandler)
-	w := &Worker{Observer: &watching{Monitor: monitor.New(log)}, Options: job.Options{Log: log}}
+	store := openHistory(t)
+	w := &Worker{Observer: &watching{Monitor: monitor.New(log, store)}, Options: job.Options{Log: log, History: store}}
 	runner := job.NewRunner(file, w.Options)
 	defer runner.Close()
 

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"slices"
 
 	"sheetsync/mapping/layout"
@@ -15,12 +16,14 @@ type LeftOut struct {
 	Label  string // the first thing that they hold
 }
 
-// crop returns a tab without what lies outside an area. Every cell keeps its address.
+// crop returns a tab without what lies outside an area. Every cell keeps its address, and
+// merges can be filled in without changing the original.
 func crop(tab *grid.Snapshot, area grid.Area) *grid.Snapshot {
-	cropped := tab.Clone()
-	if area == (grid.Area{}) {
-		return cropped
+	if area == (grid.Area{}) && len(tab.Merges) == 0 {
+		return tab
 	}
+	cropped := tab.Clone()
+	area = cmp.Or(area, grid.WholeRows(0, grid.End))
 	cropped.Rows = cropped.Rows[:min(len(cropped.Rows), area.Bottom)]
 	clear(cropped.Rows[:min(len(cropped.Rows), area.Top)])
 	var cells []grid.Cell

@@ -99,7 +99,8 @@ func Spans(ref grid.Reference, records grid.Area) bool {
 	}
 }
 
-// Stretch returns a formula as it must read once rows are inserted under some records, for its ranges to take them in.
+// Stretch returns a formula as it must read once rows are inserted among or under some records,
+// for its ranges to take them in.
 func Stretch(formula string, records grid.Area, insertion grid.Insertion) string {
 	return grid.Rewrite(formula, func(ref grid.Reference) grid.Reference {
 		if !ref.IsIn(insertion.Tab) || !Spans(ref, records) {

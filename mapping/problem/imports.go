@@ -140,7 +140,8 @@ func AmountsMerged(merges Sample) Problem {
 
 // NoSuchHeader is a header that a key of the import names and the tab lacks.
 func NoSuchHeader(key, header string, headers []string) Problem {
-	return word("no_such_header", Error, "%s: the tab has no header %q; %s", key, header, Suggest(header, headers))
+	return word("no_such_header", Error, "%s: the tab has no header %q%s", key, header,
+		Private("; "+Suggest(header, headers)))
 }
 
 // NameTwice is two headers that would be one column.
@@ -199,7 +200,8 @@ func BadRowsSkipped(cells Sample, rows int) Problem {
 
 // NoFeedback is notes that could not be written.
 func NoFeedback(cause string) Problem {
-	return word("no_feedback", Warning, "feedback: the notes in the sheet could not be brought up to date: %s", cause)
+	return word("no_feedback", Warning, "feedback: the notes in the sheet could not be brought up to date%s",
+		Private(": "+cause))
 }
 
 // NotesLost quotes the notes that went while feedback was written.

@@ -48,6 +48,19 @@ func Failure(err error) Problem {
 	return word("failed", Error, "%v", err)
 }
 
+// Foreign is the problem of an error from outside, whose own text may quote any value.
+func Foreign(code Code, summary string, err error) Problem {
+	return Problem{Code: code, Severity: Error, Cells: []grid.Area{}, Text: err.Error(), Summary: summary}
+}
+
+// Kind is the same for two problems that have one cause, though their cells and counts may differ.
+func (p Problem) Kind() string {
+	if p.format == "" {
+		return p.Summary
+	}
+	return string(p.Code)
+}
+
 // Is reports whether target is a problem of the same kind.
 func (p Problem) Is(target error) bool {
 	other, ok := target.(Problem)

@@ -131,7 +131,7 @@ func (r *repairer) restoration(at grid.Address, update grid.Change, allStand boo
 		isFormula := func(old grid.Cell) bool { return old.Formula != "" }
 		return grid.Cell{Format: r.now.at(at).Format}, r.stretched[at] && !slices.ContainsFunc(olds, isFormula)
 	}
-	old := reentered(olds[0])
+	old := olds[0].Reentered()
 	if old.Formula != "" && wroteValue {
 		if old.Formula, isSure = r.formulaAt(at, old.Formula); !isSure {
 			r.doubt(at, olds[0])
@@ -160,20 +160,6 @@ func (r *repairer) overwritten(at grid.Address, update grid.Change) (olds []grid
 	// Beside a rival, a line that matches nothing may be a record that the rival has since added again.
 	mayBeRivals := r.Rival && r.isFresh(at)
 	return olds, isSure && !mayBeRivals
-}
-
-// reentered returns the cell to write so as to bring back an old one.
-func reentered(old grid.Cell) grid.Cell {
-	switch {
-	case old.Formula != "":
-		return grid.Cell{Formula: old.Formula, Format: old.Format}
-	case old.Spilled:
-		return grid.Cell{Format: old.Format}
-	case old.Kind == grid.Error:
-		old.Kind = grid.Text
-	}
-	old.Noted = false
-	return old
 }
 
 // nextDiffHeals reports whether the next diff will put a cell right, whatever it holds.

@@ -110,7 +110,7 @@ func (r *repairer) reinsert(was, row int) grid.Change {
 			continue
 		}
 		old := r.before.at(address(was, from))
-		cells[column] = reentered(old)
+		cells[column] = old.Reentered()
 		if r.Table.Standing(was) >= mapping.Kept {
 			cells[column].Formula = grid.Drag(old.Formula, row-was)
 		} else {

@@ -16,8 +16,10 @@ func (r *repairer) withStretches(updates, stretches []grid.Change) []grid.Change
 	updates = slices.Clone(updates)
 	for _, stretch := range stretches {
 		row, column := stretch.Row, stretch.Values[0]
-		if row >= r.inserted.At {
-			row -= r.inserted.Count
+		for _, insertion := range slices.Backward(r.inserted) {
+			if row >= insertion.At {
+				row -= insertion.Count
+			}
 		}
 		r.stretched[address(row, column)] = true
 		i, found := slices.BinarySearchFunc(updates, row, byRow)
@@ -114,11 +116,13 @@ func (r *repairer) rowsNow(first, last int) (top, bottom int, found bool) {
 
 // amongInserts returns a change to the tab without the inserted rows, for the tab that has them.
 func (r *repairer) amongInserts(change grid.Change) grid.Change {
-	change.Row = r.inserted.Row(change.Row)
-	for _, column := range change.Values {
-		cell := change.New.At(column)
-		cell.Formula = grid.Rewrite(cell.Formula, r.inserted.Reference)
-		change.New = change.New.With(column, cell)
+	for _, insertion := range r.inserted {
+		change.Row = insertion.Row(change.Row)
+		for _, column := range change.Values {
+			cell := change.New.At(column)
+			cell.Formula = grid.Rewrite(cell.Formula, insertion.Reference)
+			change.New = change.New.With(column, cell)
+		}
 	}
 	return change
 }
@@ -184,19 +188,13 @@ func (r *repairer) widened(formula string, before []grid.Reference, missing []mi
 
 // auditStretches doubts each cell that has come to hold a formula like one of those that were stretched.
 func (r *repairer) auditStretches(repaired *grid.Snapshot) {
-	outline := func(formula string) string {
-		return grid.Rewrite(formula, func(ref grid.Reference) grid.Reference {
-			ref.From.Column, ref.To.Column = min(ref.From.Column, 0), min(ref.To.Column, 0)
-			return ref.WithRows(func(grid.Corner) int { return 0 })
-		})
-	}
 	sent := map[string]bool{}
 	for _, stretch := range r.Batch.Only(grid.Stretch) {
-		sent[outline(stretch.New.At(stretch.Values[0]).Formula)] = true
+		sent[grid.Outline(stretch.New.At(stretch.Values[0]).Formula)] = true
 	}
 	for row := 0; row < len(repaired.Rows) && len(sent) > 0; row++ {
 		for column, cell := range repaired.Rows[row].Cells(nil, 0) {
-			if cell.Formula == "" || !sent[outline(cell.Formula)] && !strings.Contains(cell.Formula, "#REF!") {
+			if cell.Formula == "" || !sent[grid.Outline(cell.Formula)] && !strings.Contains(cell.Formula, "#REF!") {
 				continue
 			}
 			if olds, _ := r.earlier(address(row, column)); len(olds) == 0 || olds[0].Formula == "" {

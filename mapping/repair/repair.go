@@ -47,8 +47,8 @@ type Repair struct {
 type repairer struct {
 	Write
 	*alignment
-	updates   []grid.Change  // those of the batch that may have gone astray, down the tab
-	inserted  grid.Insertion // the batch's new rows, if they stand where they were written
+	updates   []grid.Change    // those of the batch that may have gone astray, down the tab
+	inserted  []grid.Insertion // the batch's new rows, if they stand where they were written
 	stretched map[grid.Address]bool
 
 	changes []grid.Change
@@ -107,7 +107,7 @@ func (r *repairer) repairWrites() {
 	var stretches []grid.Change
 	if insertsStand && inserts != nil {
 		rest.Revert(grid.Plan{Changes: inserts})
-		r.inserted = grid.Insertion{Tab: r.Now.Title, At: inserts[0].Row, Count: len(inserts)}
+		r.inserted = r.Batch.Insertions(r.Now.Title)
 		stretches = r.Batch.Only(grid.Stretch)
 	}
 	r.updates = r.withStretches(updates, stretches)

@@ -26,6 +26,7 @@ const defaultBytesBilled = 100 << 30
 
 // Engine is BigQuery.
 var Engine = model.Engine{
+	Class: class,
 	Syntax: model.Syntax{
 		Tokens: model.Tokens(model.StandardComments+`|#[^\n]*`,
 			`'''.*?'''|""".*?"""`, model.EscapedSingle, model.EscapedDouble, model.Backticks),
@@ -175,4 +176,11 @@ func (e apiError) Error() string {
 		text += " Read less, or raise max_bytes_billed in the warehouse's URL."
 	}
 	return text
+}
+
+func class(err error) string {
+	if e, ok := errors.AsType[apiError](err); ok && len(e.answer.Errors) > 0 {
+		return e.answer.Errors[0].Reason
+	}
+	return ""
 }

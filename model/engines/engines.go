@@ -10,11 +10,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jmoiron/sqlx"
+
 	"sheetsync/model"
 	"sheetsync/model/bigquery"
 	"sheetsync/model/mysql"
 	"sheetsync/model/postgres"
 	"sheetsync/model/snowflake"
+	"sheetsync/model/sqldb"
 	"sheetsync/model/sqlite"
 	"sheetsync/model/trino"
 )
@@ -70,6 +73,34 @@ func Open(settings model.Settings) (*model.Warehouse, error) {
 		return nil, err
 	}
 	return &model.Warehouse{Engine: engine, Source: source}, nil
+}
+
+// Class returns a warehouse's own name or number for an error, which unlike its message can hold no value.
+// It is empty if the error is no warehouse's.
+func Class(err error) (class string) {
+	for _, engine := range byScheme {
+		class = cmp.Or(class, engine.Class(err))
+	}
+	return class
+}
+
+// IsPostgres reports whether an address is that of a PostgreSQL server.
+func IsPostgres(address string) bool {
+	_, u, err := Parse(address)
+	return err == nil && strings.HasPrefix(u.Scheme, "postgres")
+}
+
+// OpenPool opens connections that may write, for the program's own tables.
+func OpenPool(settings model.Settings) (*sqlx.DB, error) {
+	w, err := Open(settings)
+	if err != nil {
+		return nil, err
+	}
+	loader, ok := w.Source.(*sqldb.Loader)
+	if !ok {
+		return nil, errors.Join(errors.New("this kind of warehouse cannot be written"), w.Close())
+	}
+	return loader.Writer, nil
 }
 
 // Check finds what is wrong with a query without running it.

@@ -4,6 +4,7 @@ package mysql
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math/big"
 	"net"
@@ -20,7 +21,7 @@ import (
 )
 
 // Engine is MySQL.
-var Engine = model.Engine{Syntax: syntax, Open: open, LongestName: 64, Schema: database}
+var Engine = model.Engine{Class: class, Syntax: syntax, Open: open, LongestName: 64, Schema: database}
 
 func database(u *url.URL) string { return strings.TrimPrefix(u.Path, "/") }
 
@@ -116,4 +117,11 @@ func decodeTime(kind value.Kind) decode.Func {
 		}
 		return v
 	})
+}
+
+func class(err error) string {
+	if e, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		return fmt.Sprintf("error %d, %s", e.Number, e.SQLState[:])
+	}
+	return ""
 }

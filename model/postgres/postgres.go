@@ -4,6 +4,7 @@ package postgres
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -18,7 +19,7 @@ import (
 )
 
 // Engine is PostgreSQL.
-var Engine = model.Engine{Syntax: syntax, Open: open, LongestName: 63, Schema: schema}
+var Engine = model.Engine{Class: class, Syntax: syntax, Open: open, LongestName: 63, Schema: schema}
 
 func schema(u *url.URL) string {
 	first, _, _ := strings.Cut(u.Query().Get("search_path"), ",")
@@ -98,4 +99,11 @@ func dsn(u *url.URL) string {
 	u.Scheme = "postgres"
 	u.RawQuery = options.Encode()
 	return u.String()
+}
+
+func class(err error) string {
+	if e, ok := errors.AsType[*pq.Error](err); ok {
+		return fmt.Sprintf("%s, %s", e.Code.Name(), e.Code)
+	}
+	return ""
 }

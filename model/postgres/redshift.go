@@ -16,7 +16,8 @@ var Redshift = model.Engine{
 		Fold:     strings.ToLower,
 		Numbered: true,
 	},
-	Open: openRedshift,
+	Open:  openRedshift,
+	Class: class,
 }
 
 func openRedshift(u *url.URL, _ model.Settings) (model.Source, error) {

@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"strconv"
@@ -23,6 +24,7 @@ import (
 
 // Engine is Snowflake.
 var Engine = model.Engine{
+	Class: class,
 	Syntax: model.Syntax{
 		Tokens: model.Tokens(model.StandardComments+`|//[^\n]*`, model.EscapedSingle, `"[^"]*"`, `\$\$`),
 		Quote:  `"`,
@@ -104,3 +106,10 @@ var decoder = decode.ByType(map[string]decode.Func{
 	"TIME":          decode.Time(value.Time),
 	"TIMESTAMP_NTZ": decode.Time(value.DateTime),
 })
+
+func class(err error) string {
+	if e, ok := errors.AsType[*gosnowflake.SnowflakeError](err); ok {
+		return fmt.Sprintf("error %06d, %s", e.Number, e.SQLState)
+	}
+	return ""
+}

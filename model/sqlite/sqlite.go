@@ -21,7 +21,9 @@ import (
 )
 
 // Engine is SQLite.
-var Engine = model.Engine{Syntax: syntax, Open: open, LongestName: 255, Schema: func(*url.URL) string { return "main" }}
+var Engine = model.Engine{Class: class, Syntax: syntax, Open: open, LongestName: 255, Schema: schema}
+
+func schema(*url.URL) string { return "main" }
 
 var syntax = model.Syntax{
 	Tokens: model.Tokens(model.StandardComments, model.PlainQuotes, model.Backticks, `\[[^\]]*\]`),
@@ -53,9 +55,14 @@ func open(u *url.URL, settings model.Settings) (model.Source, error) {
 	return f, nil
 }
 
+// OpenFile opens a pool of connections to a file, with the driver's options.
+func OpenFile(path, options string) (*sqlx.DB, error) {
+	escaped := (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
+	return sqlx.Open("sqlite", "file:"+escaped+"?_pragma=busy_timeout(30000)&"+options)
+}
+
 func (f *file) openPool(options string) (*sqlx.DB, error) {
-	path := (&url.URL{Path: filepath.ToSlash(f.path)}).EscapedPath()
-	pool, err := sqlx.Open("sqlite", "file:"+path+"?_pragma=busy_timeout(30000)&"+options)
+	pool, err := OpenFile(f.path, options)
 	if err == nil {
 		pool.SetMaxIdleConns(0) // so that a file which is replaced between runs is seen
 	}
@@ -121,4 +128,11 @@ func (f *file) describe(ctx context.Context, statement model.Statement) (columns
 		return err
 	})
 	return columns, err
+}
+
+func class(err error) string {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return sqlite.ErrorCodeString[e.Code()&0xff]
+	}
+	return ""
 }

@@ -3,6 +3,7 @@ package trino
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -20,6 +21,7 @@ import (
 
 // Engine is Trino.
 var Engine = model.Engine{
+	Class:  class,
 	Syntax: model.Syntax{Tokens: model.Tokens(model.StandardComments, model.PlainQuotes), Quote: `"`},
 	Open:   open,
 }
@@ -135,4 +137,11 @@ func (t *nestedType) appendJSON(text []byte, raw any) []byte {
 	default:
 		return decode.AppendJSON(text, scalarDecoder(t.words[len(t.words)-1])(raw))
 	}
+}
+
+func class(err error) string {
+	if e, ok := errors.AsType[*trino.ErrTrino](err); ok {
+		return e.ErrorName
+	}
+	return ""
 }

@@ -98,6 +98,17 @@ func (a Area) String() string {
 // MarshalText implements encoding.TextMarshaler.
 func (a Area) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 
+// UnmarshalText reads what MarshalText gives.
+func (a *Area) UnmarshalText(text []byte) error {
+	first, last, isRange := strings.Cut(string(text), ":")
+	if !isRange {
+		last = first
+	}
+	ref, _ := ParseRange(first + ":" + last) // what is no range names no cells
+	*a = ref.Area()
+	return nil
+}
+
 // Corner returns the first cell of a.
 func (a Area) Corner() Address { return Address{a.Top, a.Left} }
 

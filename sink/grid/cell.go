@@ -194,3 +194,17 @@ func (c Cell) Mix(hash uint64) uint64 {
 	}
 	return maphash.Comparable(seed, [2]uint64{hash, own})
 }
+
+// Reentered returns the cell to write so as to bring back c.
+func (c Cell) Reentered() Cell {
+	switch {
+	case c.Formula != "":
+		return Cell{Formula: c.Formula, Format: c.Format}
+	case c.Spilled:
+		return Cell{Format: c.Format}
+	case c.Kind == Error:
+		c.Kind = Text
+	}
+	c.Noted = false
+	return c
+}

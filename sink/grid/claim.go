@@ -22,6 +22,7 @@ type Claim struct {
 	Records    []string `json:"records,omitempty"` // the labels of records that do not look like any
 	Total      string   `json:"total,omitempty"`   // the label of a typed total, which soon stops adding up
 	Second     string   `json:"second,omitempty"`  // the label of a second table's header
+	Paused     string   `json:"paused,omitempty"`  // the undo since which the sync may not write
 }
 
 // Pattern tells the formats that a field's configuration put on cells from those that people set.

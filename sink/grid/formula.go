@@ -162,6 +162,14 @@ func Drag(formula string, rows int) string {
 	})
 }
 
+// Outline returns a formula as it reads wherever its cells stand.
+func Outline(formula string) string {
+	return Rewrite(formula, func(ref Reference) Reference {
+		ref.From.Column, ref.To.Column = min(ref.From.Column, 0), min(ref.To.Column, 0)
+		return ref.WithRows(func(Corner) int { return 0 })
+	})
+}
+
 // Insertion is new rows in the named tab.
 type Insertion struct {
 	Tab       string

@@ -121,6 +121,20 @@ func (p Plan) Shift() func(row int) int {
 	return func(row int) int { return row + sort.SearchInts(inserted, row+1) - sort.SearchInts(deleted, row) }
 }
 
+// Insertions returns the runs of rows that the plan inserts in a tab, each as it stands after those before.
+func (p Plan) Insertions(title string) (runs []Insertion) {
+	for _, change := range p.Changes {
+		switch last := len(runs) - 1; {
+		case change.Op != Insert:
+		case last >= 0 && runs[last].At+runs[last].Count == change.Row:
+			runs[last].Count++
+		default:
+			runs = append(runs, Insertion{title, change.Row, 1})
+		}
+	}
+	return runs
+}
+
 // Only returns the changes that have one of the ops.
 func (p Plan) Only(ops ...Op) (changes []Change) {
 	for _, change := range p.Changes {

@@ -168,3 +168,24 @@ func (u *unpacker) take(n int) string {
 	*u = (*u)[n:]
 	return taken
 }
+
+// Only returns r without the cells that are in none of some lists of columns.
+func (r Row) Only(some, others []int) Row {
+	var buffer [32]Cell
+	cells := r.Cells(buffer[:], 0)
+	for column := range cells {
+		if !slices.Contains(some, column) && !slices.Contains(others, column) {
+			cells[column] = Cell{}
+		}
+	}
+	return NewRow(cells...)
+}
+
+// MarshalBinary gives the packed form, which the history makes a stored format.
+func (r Row) MarshalBinary() ([]byte, error) { return []byte(r.packed), nil }
+
+// UnmarshalBinary takes the packed form.
+func (r *Row) UnmarshalBinary(packed []byte) error {
+	r.packed = string(packed)
+	return nil
+}

@@ -10,6 +10,7 @@ syncs:
     query: select id, company, plan, mrr, renews from customers order by id
     spreadsheet: demo
     tab: Customers
+    mode: mirror
     identifier: id
     fields:
       Company: company

@@ -23,8 +23,12 @@ import (
 
 // config is what the Dockerfile says.
 var config = v1.Config{
-	User:        "65532:65532",
-	Env:         []string{"SHEETSYNC_CONFIG=/etc/sheetsync/config.yaml"},
+	User: "65532:65532",
+	Env: []string{
+		"SHEETSYNC_CONFIG=/etc/sheetsync/config.yaml",
+		"SHEETSYNC_HISTORY=/var/lib/sheetsync/history.db",
+	},
+	Volumes:     map[string]struct{}{"/var/lib/sheetsync": {}},
 	Healthcheck: &v1.HealthConfig{Test: []string{"CMD", "/sheetsync", "--probe", ":8080"}},
 	Entrypoint:  []string{"/sheetsync"},
 	Cmd:         []string{"--listen", ":8080"},
@@ -83,13 +87,15 @@ func files(binary string) ([]byte, error) {
 		{"etc/", 0o755, nil}, {"etc/ssl/", 0o755, nil}, {"etc/ssl/certs/", 0o755, nil}, {"tmp/", 0o1777, nil},
 		{"etc/ssl/certs/ca-certificates.crt", 0o644, certificates()},
 		{"sheetsync", 0o755, program},
+		{"var/", 0o755, nil}, {"var/lib/", 0o755, nil},
 	} {
 		err = errors.Join(err,
 			archive.WriteHeader(&tar.Header{Name: file.name, Mode: file.mode, Size: int64(len(file.data))}))
 		_, writeErr := archive.Write(file.data)
 		err = errors.Join(err, writeErr)
 	}
-	err = errors.Join(err, archive.Close())
+	history := &tar.Header{Name: "var/lib/sheetsync/", Mode: 0o700, Uid: 65532, Gid: 65532}
+	err = errors.Join(err, archive.WriteHeader(history), archive.Close())
 	return content.Bytes(), err
 }
 

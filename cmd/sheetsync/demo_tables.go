@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"sheetsync/internal/sheetsim"
+)
+
+// printTab marks the cells that differ from when it last printed them.
+func (d *demo) printTab() {
+	var rows [][]styled
+	shown := map[string][]string{}
+	d.sheets.Edit("demo", func(book *sheetsim.Book) {
+		tab := book.Tab("Customers")
+		for row := range tab.Values() {
+			var texts []string
+			for column := range tab.Columns {
+				texts = append(texts, tab.At(row, column).Shown())
+			}
+			rows, shown[texts[0]] = append(rows, d.mark(texts)), texts
+		}
+	})
+	for i := range rows[0] {
+		rows[0][i].style = bold
+	}
+	d.out.println(plain, "")
+	d.out.printTable(rows, widestCell)
+	d.shown = shown
+}
+
+func (d *demo) mark(texts []string) []styled {
+	cells := styleAll(plain, texts)
+	old := slices.Concat(d.shown[texts[0]], make([]string, len(texts)))
+	for i, text := range texts {
+		if d.shown != nil && text != old[i] {
+			cells[i] = styled{green, text + " *"}
+		}
+	}
+	return cells
+}
+
+func (d *demo) printNotes(ctx context.Context) error {
+	const query = "select id, company, notes from customers join customer_notes using (id) where notes is not null " +
+		"order by id"
+	result, err := d.warehouse.QueryContext(ctx, query)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	rows := [][]styled{styleAll(bold, []string{"id", "company", "notes"})}
+	for result.Next() {
+		row := make([]styled, 3)
+		if err := result.Scan(&row[0].text, &row[1].text, &row[2].text); err != nil {
+			return err
+		}
+		rows = append(rows, row)
+	}
+	d.out.println(faint, "\n"+query)
+	d.out.printTable(rows, widestCell)
+	return result.Err()
+}

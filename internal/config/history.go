@@ -1,0 +1,68 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"sheetsync/mapping/problem"
+	"sheetsync/model/engines"
+
+	"github.com/dustin/go-humanize"
+)
+
+// History says where runs are remembered, and for how long.
+type History struct {
+	Place
+	Enabled   bool     `yaml:"enabled" short:""`
+	Path      string   `yaml:"path"`
+	Warehouse string   `yaml:"warehouse"`
+	Keep      Duration `yaml:"keep"`
+	MaxSize   Size     `yaml:"max_size"`
+}
+
+func (h *History) setDefaults() {
+	h.Enabled = true
+	h.Keep = Duration(30 * day)
+	h.MaxSize = 1_000_000_000
+}
+
+// Size is a number of bytes.
+type Size int64
+
+// UnmarshalText reads a size such as 500MB.
+func (s *Size) UnmarshalText(text []byte) error {
+	bytes, err := humanize.ParseBytes(string(text))
+	if *s = Size(bytes); err != nil || *s <= 0 {
+		return fmt.Errorf("%q is not a size; write one such as 500MB or 2GB", text)
+	}
+	return nil
+}
+
+func (d *decoder) checkHistory() {
+	h := &d.file.History
+	if h.has("path") && h.has("warehouse") {
+		d.refuse(&h.Place, "warehouse", "path is set too; keep one of them")
+	}
+	if !h.knows("warehouse") {
+		return
+	}
+	w := d.file.Warehouses[h.Warehouse]
+	if w == nil {
+		names := slices.Sorted(maps.Keys(d.file.Warehouses))
+		d.refuse(&h.Place, "warehouse", "there is no warehouse %q; %s", h.Warehouse,
+			problem.Suggest(h.Warehouse, names))
+	} else if w.Engine != nil && !engines.IsPostgres(string(w.URL)) {
+		d.refuse(&h.Place, "warehouse", "a shared history needs PostgreSQL, and %q is not that", h.Warehouse)
+	}
+}
+
+// HistoryPath returns where the history's file is, and whether it is this file that says so.
+func (f *File) HistoryPath() (path string, isNamed bool) {
+	if f.History.Path != "" {
+		return f.resolve(f.History.Path), true
+	}
+	return cmp.Or(f.defaultHistory, filepath.Join(f.Dir(), ".sheetsync", "history.db")), false
+}

@@ -1,0 +1,150 @@
+package history_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"sheetsync/integration/sketch"
+	"sheetsync/integration/testdb"
+	"sheetsync/internal/history"
+	"sheetsync/mapping"
+	"sheetsync/model"
+	"sheetsync/model/sqlite"
+	"sheetsync/sink/grid"
+)
+
+var roomy = history.Limits{Keep: time.Hour, MaxBytes: 1 << 20}
+
+func must(t *testing.T, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// onEachStore gives a test a way to open one history, as often as several processes would.
+func onEachStore(t *testing.T, test func(t *testing.T, open func(history.Limits) *history.Store)) {
+	server := testdb.Start(t, testdb.Postgres)
+	path, settings := filepath.Join(t.TempDir(), "history.db"), model.Settings{URL: server.Database(t).URL}
+	for name, open := range map[string]func(history.Limits) (*history.Store, error){
+		"sqlite": func(l history.Limits) (*history.Store, error) { return history.OpenFile(t.Context(), path, l) },
+		"postgres": func(l history.Limits) (*history.Store, error) {
+			return history.OpenPostgres(t.Context(), settings, l)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			test(t, func(limits history.Limits) *history.Store {
+				store, err := open(limits)
+				must(t, err)
+				t.Cleanup(func() { must(t, store.Close()) })
+				return store
+			})
+		})
+	}
+}
+
+func sampleEntry() mapping.Entry {
+	rows := sketch.Tab("1|=A2→1^ / 1|45000{d}|TRUE").Rows
+	return mapping.Entry{
+		Round:   1,
+		Mode:    mapping.ModeName("mirror").Mode(),
+		Start:   grid.Address{Row: 2, Column: 1},
+		Headers: []string{"id", "v"},
+		Columns: []int{0, 1},
+		Parts:   1,
+		Edits:   []mapping.Edit{{Op: grid.Delete, Row: 3, Old: rows[0], New: rows[1], Written: []int{1}, Above: "0"}},
+	}
+}
+
+func run(id string, age time.Duration) history.Run {
+	return history.Run{ID: id, Job: "s", Started: time.Now().Add(-age), Report: []byte(`{"status":"ok"}`)}
+}
+
+func ids(t *testing.T, store *history.Store) (text string) {
+	t.Helper()
+	runs, err := store.Runs(t.Context(), "s", 9)
+	must(t, err)
+	for _, run := range runs {
+		text += run.ID
+	}
+	return text
+}
+
+func TestOneProcessReadsWhatAnotherStored(t *testing.T) {
+	onEachStore(t, func(t *testing.T, open func(history.Limits) *history.Store) {
+		ctx, one, other := t.Context(), open(roomy), open(roomy)
+		must(t, one.Begin(ctx, run("a", time.Minute)), one.Begin(ctx, run("b", 0)),
+			one.Append(ctx, "a", 1, sampleEntry()), one.Append(ctx, "a", 2, mapping.Entry{}), one.Retract(ctx, "a", 2),
+			one.NoteRun(ctx, "s", time.Now(), true), one.NoteRun(ctx, "s", time.Now(), false),
+			one.NoteAlert(ctx, "s", "failed", true))
+		if journal, err := other.Journal(ctx, "a"); !reflect.DeepEqual(journal, []mapping.Entry{sampleEntry()}) {
+			t.Errorf("the journal is %+v, %v", journal, err)
+		}
+		if state, err := other.State(ctx, "s"); state.LastOK.IsZero() || state.Alert != "failed" || !state.IsStale {
+			t.Errorf("the state is %+v, %v", state, err)
+		}
+		if _, err := other.Run(ctx, "c"); ids(t, other) != "ba" || !strings.Contains(fmt.Sprint(err), `no run "c"`) {
+			t.Errorf("the runs are %q, and one that is missing gives %v", ids(t, other), err)
+		}
+	})
+}
+
+func TestTheOldestRunsGoFirst(t *testing.T) {
+	onEachStore(t, func(t *testing.T, open func(history.Limits) *history.Store) {
+		ctx, store := t.Context(), open(history.Limits{Keep: time.Hour, MaxBytes: 25_000})
+		large := mapping.Entry{Headers: []string{strings.Repeat("x", 10_000)}}
+		must(t, store.Begin(ctx, run("a", 2*time.Hour)))
+		for i, want := range []string{"b", "cb", "dc"} {
+			next := run(want[:1], time.Duration(9-i)*time.Minute)
+			must(t, store.Begin(ctx, next), store.Append(ctx, next.ID, 1, large), store.Update(ctx, next))
+			if got := ids(t, store); got != want {
+				t.Errorf("the runs are %q, want %q", got, want)
+			}
+		}
+		if journal, _ := store.Journal(ctx, "b"); journal != nil || store.Append(ctx, "b", 2, large) == nil {
+			t.Error("a journal outlived its run")
+		}
+	})
+}
+
+func TestOnlyItsOwnerCanReadTheFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new", "history.db")
+	store, err := history.OpenFile(t.Context(), path, roomy)
+	must(t, err, store.Close())
+	info, err := os.Stat(path)
+	ignored, readErr := os.ReadFile(filepath.Join(filepath.Dir(path), ".gitignore"))
+	if must(t, err, readErr); info.Mode().Perm() != 0o600 || !strings.HasPrefix(string(ignored), "history.db*\n") {
+		t.Errorf("its mode is %s, and git ignores %q", info.Mode(), ignored)
+	}
+}
+
+// Users' histories outlive a release, so this one must always be understood.
+func TestHistoryOfVersion1(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "history.db")
+	db, err := sqlite.OpenFile(path, "")
+	must(t, err)
+	defer db.Close()
+	dump, err := os.ReadFile("testdata/version1.sql")
+	_, execErr := db.Exec(string(dump))
+	must(t, err, execErr)
+
+	store, err := history.OpenFile(t.Context(), path, roomy)
+	must(t, err)
+	defer store.Close()
+	journal, err := store.Journal(t.Context(), "a")
+	if ids(t, store) != "a" || !reflect.DeepEqual(journal, []mapping.Entry{sampleEntry()}) {
+		t.Errorf("the journal is %+v, %v", journal, err)
+	}
+
+	_, err = db.Exec("update sheetsync_history set version = 2")
+	must(t, err)
+	if _, err := history.OpenFile(t.Context(), path, roomy); !strings.Contains(fmt.Sprint(err), "a later release") {
+		t.Errorf("a later version gives %v", err)
+	}
+}

@@ -1,0 +1,145 @@
+package history
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+
+	"sheetsync/mapping"
+)
+
+// Run is one run of a job.
+type Run struct {
+	ID      string
+	Job     string
+	Started time.Time
+	Report  []byte // JSON
+}
+
+// NewID returns an id for a run that is short enough to type.
+func NewID() string { return strings.ToLower(rand.Text()[:8]) }
+
+// rowBytes is about what a run or an entry takes, apart from its content.
+const rowBytes = 200
+
+// Begin stores a run that has started.
+func (s *Store) Begin(ctx context.Context, run Run) error {
+	const insert = "insert into sheetsync_runs (id, job, started, bytes, report) values ($1, $2, $3, $4, $5)"
+	return s.exec(ctx, insert, run.ID, run.Job, run.Started.UnixMicro(), rowBytes+len(run.Report), string(run.Report))
+}
+
+// Update stores a run's latest report.
+func (s *Store) Update(ctx context.Context, run Run) error {
+	const update = "update sheetsync_runs set bytes = bytes - length(report) + $1, report = $2 where id = $3"
+	if err := s.exec(ctx, update, len(run.Report), string(run.Report), run.ID); err != nil {
+		return err
+	}
+	return s.grow(ctx, rowBytes+len(run.Report))
+}
+
+// Append stores the nth entry of a run's journal.
+func (s *Store) Append(ctx context.Context, run string, n int, entry mapping.Entry) error {
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(entry); err != nil {
+		return err
+	}
+	err := s.change(ctx, func(ctx context.Context, tx *sqlx.Tx) error {
+		const count = "update sheetsync_runs set bytes = bytes + $1 where id = $2 returning id"
+		if err := tx.GetContext(ctx, new(string), count, rowBytes+encoded.Len(), run); errors.Is(err, sql.ErrNoRows) {
+			return errors.New("the run does not fit in history.max_size")
+		} else if err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, "insert into sheetsync_entries values ($1, $2, $3)", run, n, encoded.Bytes())
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.grow(ctx, encoded.Len())
+}
+
+// Retract removes an entry whose batch did not apply.
+func (s *Store) Retract(ctx context.Context, run string, n int) error {
+	return s.change(ctx, func(ctx context.Context, tx *sqlx.Tx) error {
+		var size int
+		const remove = "delete from sheetsync_entries where run = $1 and n = $2 returning length(entry)"
+		if err := tx.GetContext(ctx, &size, remove, run, n); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, "update sheetsync_runs set bytes = bytes - $1 where id = $2", rowBytes+size, run)
+		return err
+	})
+}
+
+// Journal returns a run's entries, in order.
+func (s *Store) Journal(ctx context.Context, run string) (journal []mapping.Entry, err error) {
+	rows, err := s.db.QueryContext(ctx, "select entry from sheetsync_entries where run = $1 order by n", run)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var encoded sql.RawBytes
+		var entry mapping.Entry
+		if err := rows.Scan(&encoded); err != nil {
+			return nil, err
+		}
+		if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&entry); err != nil {
+			return nil, fmt.Errorf("the journal of the run %s is damaged: %w", run, err)
+		}
+		journal = append(journal, entry)
+	}
+	return journal, rows.Err()
+}
+
+// Run returns the run with an id.
+func (s *Store) Run(ctx context.Context, id string) (Run, error) {
+	runs, err := s.selectRuns(ctx, "where id = $1", strings.ToLower(strings.TrimSpace(id)))
+	if err == nil && len(runs) == 0 {
+		err = fmt.Errorf("the history has no run %q; sheetsync runs lists those that it has", id)
+	}
+	if err != nil {
+		return Run{}, err
+	}
+	return runs[0], nil
+}
+
+// Runs returns the latest runs of a job, newest first.
+func (s *Store) Runs(ctx context.Context, job string, limit int) ([]Run, error) {
+	return s.selectRuns(ctx, "where job = $1 order by started desc limit $2", job, limit)
+}
+
+// Changing returns the runs of a job that have a journal, newest first.
+func (s *Store) Changing(ctx context.Context, job string) ([]Run, error) {
+	return s.selectRuns(ctx, "where job = $1 and id in (select run from sheetsync_entries) order by started desc", job)
+}
+
+// Jobs returns the names of the jobs that have runs.
+func (s *Store) Jobs(ctx context.Context) (names []string, err error) {
+	err = s.db.SelectContext(ctx, &names, "select distinct job from sheetsync_runs order by job")
+	return names, err
+}
+
+func (s *Store) selectRuns(ctx context.Context, clauses string, args ...any) ([]Run, error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	var rows []struct {
+		ID, Job, Report string
+		Started         int64
+	}
+	err := s.db.SelectContext(ctx, &rows, "select id, job, started, report from sheetsync_runs "+clauses, args...)
+	runs := make([]Run, len(rows))
+	for i, row := range rows {
+		runs[i] = Run{row.ID, row.Job, time.UnixMicro(row.Started), []byte(row.Report)}
+	}
+	return runs, err
+}

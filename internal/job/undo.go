@@ -1,0 +1,52 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"sheetsync/internal/config"
+	"sheetsync/internal/reconcile"
+	"sheetsync/mapping"
+	"sheetsync/mapping/problem"
+	"sheetsync/sink"
+)
+
+// Undo takes back a run of a sync, and pauses the sync. It fails only if the history cannot give that run.
+func (r *Runner) Undo(ctx context.Context, id string) (Report, error) {
+	past, journal, err := Past{r.options.History}.load(ctx, id)
+	if err != nil {
+		return Report{}, err
+	}
+	if len(journal) == 0 {
+		return Report{}, problem.NoChanges(past.Run)
+	}
+	// The file may have changed or dropped the sync since, so only the journal says where and how it wrote.
+	job := &config.Job{Place: config.Place{Name: past.Name}, Spreadsheet: past.Spreadsheet, Zone: time.UTC}
+	if sync := r.file.Syncs[past.Name]; sync != nil {
+		job.BatchRows = sync.BatchRows
+	}
+	run := r.start(ctx, job)
+	run.report.Undoes = past.Run
+	return run.do(ctx, func(ctx context.Context) error { return run.undo(ctx, past, journal) }), nil
+}
+
+func (r *run) undo(ctx context.Context, past stored, journal []mapping.Entry) error {
+	target := &reconcile.Target{
+		Session:  r.session,
+		OpenBook: func(ctx context.Context) (*sink.Book, error) { return r.open(ctx, false) },
+		Spec:     mapping.Spec{Name: past.Name, Start: journal[0].Start},
+		GID:      &past.TabID,
+	}
+	defer r.link(target)
+	if err := target.Open(ctx); err != nil {
+		return err
+	}
+	if past.IsIncomplete {
+		r.report.Details.Add(problem.JournalIncomplete())
+	}
+	records := mapping.NewUndo(past.Name, cmp.Or(r.report.Run, "of "+past.Run), journal, target.Zone())
+	result, err := reconcile.New(records, target, r.reconcileOptions()).Run(ctx)
+	r.report.take(result)
+	return err
+}
