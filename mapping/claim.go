@@ -52,6 +52,8 @@ func (t *table) newClaim() grid.Claim {
 		Fields:   spec.fieldsDigest(),
 		StartRow: spec.Start.Row,
 		OnlyAdds: !spec.Mode.Updates,
+		Target:   spec.Target,
+		Builds:   spec.Builds,
 	}
 	for i, f := range t.records.fields {
 		claim.Headers = append(claim.Headers, t.digestsOf(i)...)
@@ -128,7 +130,7 @@ func withPattern(pattern grid.Pattern, now string) grid.Pattern {
 // isOutdated reports whether a stored claim must be replaced.
 // One of version 1 that is true as far as it goes waits for a run that writes anyway.
 func isOutdated(stored *grid.Claim, claim grid.Claim, writesAnyway bool) bool {
-	if stored != nil && stored.Version == 0 && !writesAnyway {
+	if stored != nil && stored.Version == 0 && !writesAnyway && claim.Target == "" && claim.Builds == nil {
 		claim = grid.Claim{Sync: claim.Sync, Tab: claim.Tab, Headers: claim.Headers, Formats: claim.Formats}
 	}
 	return !reflect.DeepEqual(stored, &claim)

@@ -1,7 +1,6 @@
 package mapping
 
 import (
-	"cmp"
 	"slices"
 
 	"sheetsync/mapping/problem"
@@ -24,7 +23,7 @@ type guard func(*Diff, Bounds) error
 // Guard returns the problem of the first guard that stops the plan, or nil.
 func (d *Diff) Guard(bounds Bounds) error {
 	spec := d.table.records.spec
-	guards := []guard{guardPause}
+	guards := []guard{guardClaim}
 	if !bounds.HasBegun && !spec.Adopt {
 		guards = append(guards, guardFirstRun)
 	}
@@ -52,15 +51,7 @@ func (d *Diff) Size() grid.Size {
 	return size
 }
 
-func guardPause(d *Diff, _ Bounds) error { return d.table.records.spec.CheckPause(d.table.claim) }
-
-// CheckPause fails if an undo has paused the sync, as the tab's claim or else its precedent says.
-func (s Spec) CheckPause(claim *grid.Claim) error {
-	if claim = cmp.Or(claim, s.Precedent); claim != nil && claim.Paused != "" && !s.Force {
-		return problem.Paused(s.Name, claim.Paused)
-	}
-	return nil
-}
+func guardClaim(d *Diff, _ Bounds) error { return d.table.records.spec.CheckClaim(d.table.claim) }
 
 func guardDeletes(d *Diff, _ Bounds) error {
 	return d.table.records.spec.MaxDelete.Check(d.removed, d.live)

@@ -243,8 +243,9 @@ func (p *planner) planClaims(tab Tab) {
 	plan := &p.diff.Plan
 	others := p.updateOthers(tab.Others)
 	claim := p.newClaim()
+	claim.Notes = p.planNotes()
 	takesOver := p.records.spec.Adopt && others != nil
-	if isOutdated(tab.Claim, claim, len(plan.Changes) > 0) || takesOver {
+	if isOutdated(tab.Claim, claim, !plan.IsEmpty()) || takesOver {
 		plan.Claims = slices.Concat(others, []grid.Claim{claim})
 	}
 }

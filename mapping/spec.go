@@ -53,6 +53,10 @@ type Spec struct {
 	SQL               string      // the sync's own, if it has any
 	Precedent         *grid.Claim // which says what columns the sync has had; nil on its first run
 
+	Target       string
+	Builds       map[string]string // the schema of each dbt model that it reads
+	Descriptions map[string]string // for notes on the headers, by lower-case column
+
 	Start      grid.Address
 	NoHeader   bool
 	AsListed   bool // keep the fields in their order

@@ -1,8 +1,10 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,51 +36,102 @@ func (s Syntax) Compile(q Query) (Statement, error) {
 	if q.Table != "" {
 		return Statement{SQL: "select * from " + s.Names(s.TableParts(q.Table), ".")}, nil
 	}
+	tokens, err := s.split(q.SQL)
+	if err != nil {
+		return Statement{}, err
+	}
 	var sql strings.Builder
 	var args []value.Value
+	for _, t := range tokens {
+		if t.isTemplate {
+			arg, err := t.argument(q.Vars)
+			if err != nil {
+				return Statement{}, err
+			}
+			args = append(args, arg)
+			t.text = s.parameter(len(args))
+		}
+		if err := t.checkQuoted(q.Vars); err != nil {
+			return Statement{}, err
+		}
+		if t.text != ";" {
+			sql.WriteString(t.text)
+		}
+	}
+	return Statement{strings.TrimSpace(sql.String()), args}, checkOneSelect(tokens)
+}
+
+func checkOneSelect(tokens []token) error {
 	var started, ended bool
-	for rest := q.SQL; rest != ""; {
-		token := s.next(rest)
-		rest = rest[len(token.text):]
+	for _, t := range tokens {
 		switch {
-		case token.isBlank:
-		case token.text == ";":
+		case t.isBlank:
+		case t.text == ";":
 			ended = started
-			continue
 		case ended:
-			return Statement{}, errors.New("the query has more than one statement, and a model is one SELECT")
-		case !started && !slices.Contains(selectOpenings, strings.ToLower(token.text)):
-			return Statement{}, fmt.Errorf("the query starts with %q, but a model is read-only: one SELECT", token.text)
+			return errors.New("the query has more than one statement, and a model is one SELECT")
+		case !started && !slices.Contains(selectOpenings, strings.ToLower(t.text)):
+			return fmt.Errorf("the query starts with %q, but a model is read-only: one SELECT", t.text)
 		default:
 			started = true
 		}
-		if err := token.checkVars(q.Vars); err != nil {
-			return Statement{}, err
-		}
-		if token.variable != "" {
-			args = append(args, q.Vars[token.variable])
-			token.text = s.parameter(len(args))
-		}
-		sql.WriteString(token.text)
 	}
 	if !started {
-		return Statement{}, errors.New("the query is empty")
+		return errors.New("the query is empty")
 	}
-	return Statement{strings.TrimSpace(sql.String()), args}, nil
+	return nil
 }
 
-func (t token) checkVars(vars map[string]value.Value) error {
-	if _, declared := vars[t.variable]; t.variable != "" && !declared {
-		return fmt.Errorf("the query uses %s, which vars does not declare", t.text)
+// Expand replaces each {{ … }} outside comments and quotes for whose inside a function has SQL.
+func (s Syntax) Expand(sql string, replace func(inside string) (string, error)) (string, error) {
+	tokens, err := s.split(sql)
+	if err != nil {
+		return sql, err
 	}
+	var expanded strings.Builder
+	for _, t := range tokens {
+		var replacement string
+		if t.isTemplate {
+			if replacement, err = replace(t.text[2 : len(t.text)-2]); err != nil {
+				return sql, err
+			}
+		}
+		expanded.WriteString(cmp.Or(replacement, t.text))
+	}
+	return expanded.String(), nil
+}
+
+// argument returns the value of a template that is a var.
+func (t token) argument(vars map[string]value.Value) (value.Value, error) {
+	if VarPattern.FindString(t.text) != t.text {
+		return value.Value{}, jinjaError(t.text)
+	}
+	use := ParseUse(t.text)
+	switch v, isDeclared := vars[use.Name]; {
+	case !isDeclared:
+		return v, fmt.Errorf("the query uses %s, which vars does not declare", t.text)
+	case use.Format != "":
+		return v, fmt.Errorf("%s has a format, which only names of tabs and files take; format the date in SQL", t.text)
+	default:
+		return use.Shift(v)
+	}
+}
+
+var dbtCall = regexp.MustCompile(`\{\{\s*(ref|source|var|env_var)\s*\(`)
+
+// checkQuoted refuses what would stay as typed inside quotes, and was not meant to.
+func (t token) checkQuoted(vars map[string]value.Value) error {
 	if !t.isQuoted {
 		return nil
 	}
 	for _, use := range VarPattern.FindAllStringSubmatch(t.text, -1) {
-		if _, declared := vars[use[1]]; declared {
+		if _, isDeclared := vars[use[1]]; isDeclared {
 			return fmt.Errorf("%s stands inside quotes, where it would stay as typed; "+
 				"a var is bound as a parameter, so take the quotes away", use[0])
 		}
+	}
+	if call := dbtCall.FindString(t.text); call != "" {
+		return jinjaError(call + "…) }} inside quotes")
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -24,36 +25,66 @@ const (
 	DollarQuote      = `\$(?:[\pL_]\w*)?\$` // only its opening, since a regexp cannot match the same tag twice
 )
 
-// VarPattern matches a {{name}}.
-var VarPattern = regexp.MustCompile(`\{\{\s*([A-Za-z_]\w*)\s*\}\}`)
-
 // Tokens returns the pattern of the next token in SQL that has these forms of comments and quotes.
 func Tokens(comments string, quotes ...string) *regexp.Regexp {
-	const wordOrSign = `[\pL\w][\pL\w$]*|\s+|.`
+	const template, wordOrSign = `\{\{[^{}]{0,500}\}\}`, `[\pL\w][\pL\w$]*|\s+|.`
 	return regexp.MustCompile(
-		`(?s)^(?:(` + comments + `)|(` + strings.Join(quotes,
-			"|") + `)|` + VarPattern.String() + `|` + wordOrSign + `)`,
-	)
+		fmt.Sprintf(`(?s)^(?:(%s)|(%s)|(%s)|%s)`, comments, strings.Join(quotes, "|"), template, wordOrSign))
 }
 
-// token is a comment, quoted text, a var, a word or a sign.
+// token is a comment, quoted text, a template, a word or a sign.
 type token struct {
-	text     string
-	isBlank  bool // space, or a comment
-	isQuoted bool
-	variable string // the name, if it is a {{name}}
+	text       string
+	isBlank    bool // space, or a comment
+	isQuoted   bool
+	isTemplate bool // it stands in {{ }}
+	isUnclosed bool // it opens a quote that never ends
 }
 
 // next returns the token that sql starts with.
 func (s Syntax) next(sql string) token {
 	parts := s.Tokens.FindStringSubmatch(sql)
-	text, comment, quoted, variable := parts[0], parts[1], parts[2], parts[3]
+	text, comment, quoted := parts[0], parts[1], parts[2]
+	t := token{text: text, isQuoted: quoted != "", isTemplate: parts[3] != ""}
+	t.isBlank = comment != "" || strings.TrimSpace(text) == ""
+	t.isUnclosed = len(text) == 1 && strings.ContainsAny(text, "'\"`") || text == "[" && !strings.Contains(sql, "]")
 	if strings.HasPrefix(quoted, "$") {
-		if body, _, closed := strings.Cut(sql[len(quoted):], quoted); closed {
-			text = quoted + body + quoted
+		body, _, isClosed := strings.Cut(sql[len(quoted):], quoted)
+		if t.isUnclosed = !isClosed; isClosed {
+			t.text = quoted + body + quoted
 		}
 	}
-	return token{text, comment != "" || strings.TrimSpace(text) == "", quoted != "", variable}
+	return t
+}
+
+// split returns a query's tokens. Looking for an end that never comes reads all the rest, so
+// it does that only a few times.
+func (s Syntax) split(sql string) (tokens []token, err error) {
+	const mostUnclosed = 10 // a few may be forms that only the engine knows
+	unclosed := 0
+	for rest := sql; rest != ""; {
+		t := s.next(rest)
+		line := func() int { return 1 + strings.Count(sql[:len(sql)-len(rest)], "\n") }
+		if t.isUnclosed {
+			unclosed++
+		}
+		switch opening := rest[:min(len(rest), 2)]; {
+		case opening == "/*" && !t.isBlank:
+			return nil, fmt.Errorf("the comment that starts in line %d of the query is never closed; end it with */",
+				line())
+		case unclosed > mostUnclosed:
+			return nil, fmt.Errorf("the query has quotes that are never closed, as in its line %d", line())
+		case opening == "{%" || opening == "{#" || opening == "{{" && !t.isTemplate:
+			return nil, jinjaError(opening + " in line " + strconv.Itoa(line()))
+		}
+		tokens, rest = append(tokens, t), rest[len(t.text):]
+	}
+	return tokens, nil
+}
+
+func jinjaError(text string) error {
+	return fmt.Errorf("the query has Jinja (%s), of which only ref(), source() and vars work here; "+
+		"move it into a dbt model, and read that", text)
 }
 
 func (s Syntax) parameter(n int) string {

@@ -21,6 +21,9 @@ func (t *Tab) Fit(plan grid.Plan, maxBytes int) int {
 	if plan.Claims != nil {
 		maxBytes -= 2 * mostMetadata
 	}
+	for _, note := range plan.Notes {
+		maxBytes -= requestBytes + 2*len(note.Text)
+	}
 	fillBytes := 0
 	for _, fill := range plan.Fills {
 		fillBytes += 64 + 4*len(fill.Text)

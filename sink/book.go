@@ -194,7 +194,10 @@ func (b *Book) NewTab(title string, size grid.Size) *Tab {
 func (t *Tab) Blank() *grid.Snapshot { return &grid.Snapshot{Size: t.Size, Properties: t.Properties} }
 
 // URL is the spreadsheet's link.
-func (b *Book) URL() string { return "https://docs.google.com/spreadsheets/d/" + b.ID + "/edit" }
+func (b *Book) URL() string { return Link(b.ID) }
+
+// Link returns the link of the spreadsheet with an ID.
+func Link(id string) string { return "https://docs.google.com/spreadsheets/d/" + id + "/edit" }
 
 // Session is the one that opened the tab.
 func (t *Tab) Session() *Session { return t.book.session }

@@ -26,8 +26,9 @@ func (a *app) checkCommand() *cobra.Command {
 }
 
 type checkedJob struct {
-	Name string      `json:"name"`
-	Next []time.Time `json:"next_runs"`
+	Name  string      `json:"name"`
+	Next  []time.Time `json:"next_runs"`
+	After []string    `json:"after,omitempty"`
 }
 
 func (a *app) check(ctx context.Context, names []string, offline bool) error {
@@ -46,7 +47,7 @@ func (a *app) check(ctx context.Context, names []string, offline bool) error {
 
 	checked := make([]checkedJob, len(jobs))
 	for i, j := range jobs {
-		checked[i] = checkedJob{j.Name, nextRuns(j)}
+		checked[i] = checkedJob{j.Name, nextRuns(j), j.After}
 	}
 	if a.json {
 		a.out.printJSON(struct {
@@ -80,9 +81,12 @@ func (a *app) printCheck(jobs []checkedJob, problems config.Problems, offline bo
 	for _, j := range jobs {
 		var times []string
 		for _, next := range j.Next {
-			times = append(times, next.Format("2006-01-02 15:04:05 MST"))
+			times = append(times, next.Format(clockLayout))
 		}
 		schedule := "runs only with --now"
+		if j.After != nil {
+			schedule = "runs after " + strings.Join(j.After, ", ")
+		}
 		if times != nil {
 			schedule = "next runs " + strings.Join(times, ", ")
 		}

@@ -44,7 +44,7 @@ func execute(ctx context.Context, args []string) int {
 	// With --now, every name is a job's, even one that is also a command's.
 	if !slices.Contains(args, "--now") {
 		root.AddCommand(a.checkCommand(), a.previewCommand(), a.initCommand(), a.schemaCommand(), a.loginCommand(),
-			a.demoCommand(), a.runsCommand(), a.showCommand(), a.undoCommand())
+			a.demoCommand(), a.runsCommand(), a.showCommand(), a.undoCommand(), a.listCommand(), a.exposuresCommand())
 	}
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
@@ -65,7 +65,8 @@ func execute(ctx context.Context, args []string) int {
 type app struct {
 	out, err *terminal
 
-	config, listen, probe           string
+	shard                           config.Shard
+	config, target, listen, probe   string
 	vars                            []string
 	json, now, dryRun, adopt, force bool
 }
@@ -76,7 +77,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Keep Google Sheets in step with a data warehouse",
 		Long: "Keep Google Sheets in step with a data warehouse.\n\n" +
 			"Without a command, sheetsync is a worker that runs the file's jobs on their schedules.\n" +
-			"With --now, it runs them once and exits. Names, or globs, select jobs.",
+			"With --now, it runs them once and exits. Names, globs or tag:NAME select jobs.",
 		Example: "  sheetsync demo\n  sheetsync init && sheetsync check\n" +
 			"  sheetsync --now --dry-run customers\n  sheetsync --listen :8080",
 		Version:           buildVersion(),
@@ -101,8 +102,10 @@ func (a *app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	shared, own := root.PersistentFlags(), root.Flags()
-	shared.StringVar(&a.config, "config", cmp.Or(os.Getenv("SHEETSYNC_CONFIG"), "config.yaml"),
-		"the YAML `FILE`; also SHEETSYNC_CONFIG")
+	a.config = cmp.Or(os.Getenv("SHEETSYNC_CONFIG"), "config.yaml")
+	shared.Func("config", "the YAML `FILE`; also SHEETSYNC_CONFIG (default config.yaml)", a.setConfig())
+	shared.StringVar(&a.target, "target", "", "the `NAME` of one of the file's targets; also SHEETSYNC_TARGET")
+	shared.Var(&a.shard, "shard", "take only the Ith of N parts of the selected jobs")
 	shared.BoolVar(&a.json, "json", false, "print results as JSON")
 	shared.StringArrayVar(&a.vars, "var", nil, "set a declared var, as `NAME=VALUE`")
 	own.BoolVar(&a.now, "now", false, "run the jobs once, and exit")
@@ -112,6 +115,18 @@ func (a *app) rootCommand() *cobra.Command {
 	own.StringVar(&a.listen, "listen", "", "serve /healthz, /metrics and a status page at `ADDR`")
 	own.StringVar(&a.probe, "probe", "", "exit with 0 if the worker that listens at `ADDR` is healthy")
 	return root
+}
+
+// setConfig refuses a second file, which would silently take the place of the first.
+func (a *app) setConfig() func(string) error {
+	isSet := false
+	return func(path string) error {
+		if isSet {
+			return errors.New("there is only one --config; to use several files, list the others under include in it")
+		}
+		a.config, isSet = path, true
+		return nil
+	}
 }
 
 func buildVersion() string {
@@ -131,7 +146,8 @@ func (a *app) load(names []string, offline bool) (*config.File, []*config.Job, e
 		}
 		vars[name] = text
 	}
-	file, problems := config.Load(a.config, config.Options{Env: os.LookupEnv, Vars: vars, Offline: offline})
+	file, problems := config.Load(a.config,
+		config.Options{Env: os.LookupEnv, Vars: vars, Target: a.target, Offline: offline})
 	if file == nil {
 		return nil, nil, problems
 	}
@@ -139,5 +155,5 @@ func (a *app) load(names []string, offline bool) (*config.File, []*config.Job, e
 	if err = cmp.Or(err, config.CheckVars(vars, jobs)); err != nil {
 		return nil, nil, errors.Join(problems, err)
 	}
-	return file, jobs, problems
+	return file, file.InShard(jobs, a.shard), problems
 }

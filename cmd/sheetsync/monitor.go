@@ -54,11 +54,12 @@ func (o observer) Scheduled(
 			Zone:       j.Zone,
 			StaleAfter: time.Duration(j.StaleAfter),
 		}
+		watched[i].Webhook = file.Webhook(j)
 		if next != nil {
 			watched[i].Next = func() time.Time { return next(j.Name) }
 		}
 	}
-	o.Watch(ctx, watched, string(file.Alerts.Webhook))
+	o.Watch(ctx, watched, file.Webhook(nil))
 }
 
 // probe is the health check of an image that has no shell and no curl.

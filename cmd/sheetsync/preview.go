@@ -34,7 +34,7 @@ func (a *app) preview(ctx context.Context, name string, rows int) error {
 	if err != nil {
 		return err
 	}
-	if len(jobs) > 1 {
+	if len(jobs) != 1 {
 		return fmt.Errorf("%q fits %d jobs; name one", name, len(jobs))
 	}
 	if err := file.Unready(jobs[0]); err != nil {

@@ -18,6 +18,9 @@ func (t *terminal) printReport(report job.Report, dryRun bool) {
 	if dryRun && (report.Status != job.Failed || report.Plan != nil) {
 		summary = "dry run, nothing written; " + summary
 	}
+	if report.Target != "" {
+		summary += ", target " + report.Target
+	}
 	t.printLine(styled{bold, report.Name}, styled{plain, "  "},
 		styled{statusStyles[report.Status], string(report.Status)}, styled{plain, "  " + summary})
 	if report.Plan != nil {
@@ -29,7 +32,7 @@ func (t *terminal) printReport(report job.Report, dryRun bool) {
 	if report.Error != "" {
 		t.println(red, "  error: "+strings.ReplaceAll(report.Error, "\n", "\n  "))
 	}
-	if report.Run != "" && report.Changed()+report.CellsWritten > 0 {
+	if report.Run != "" && (report.Changed()+report.CellsWritten > 0 || report.Undoes != "") {
 		t.println(faint, "  run "+report.Run)
 	}
 	if report.Undoes != "" && report.Writes > 0 {

@@ -59,6 +59,10 @@ func selectPast(ctx context.Context, file *config.File, past job.Past, patterns 
 	var selected []string
 	for _, pattern := range patterns {
 		before := len(selected)
+		inFile, _ := file.Select([]string{pattern}) // for its tags
+		for _, j := range inFile {
+			selected = append(selected, j.Name)
+		}
 		for _, name := range known {
 			if matched, _ := path.Match(pattern, name); matched || name == pattern {
 				selected = append(selected, name)
@@ -71,7 +75,9 @@ func selectPast(ctx context.Context, file *config.File, past job.Past, patterns 
 	return slices.Compact(slices.Sorted(slices.Values(selected))), nil
 }
 
-func clock(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05 MST") }
+const clockLayout = "2006-01-02 15:04:05 MST"
+
+func clock(t time.Time) string { return t.Local().Format(clockLayout) }
 
 func (a *app) listRuns(ctx context.Context, past job.Past, jobs []string, limit int) error {
 	reports, err := past.Reports(ctx, jobs, limit)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"sheetsync/internal/config"
@@ -45,8 +44,8 @@ func (a *app) runWorker(ctx context.Context, names []string) error {
 
 func (a *app) loadScheduled(names []string) (*config.File, []*config.Job, error) {
 	file, jobs, err := a.load(names, false)
-	jobs = slices.DeleteFunc(jobs, func(j *config.Job) bool { return j.Cron == nil || !j.Enabled })
-	if err == nil && len(jobs) == 0 {
+	jobs = worker.Runnable(jobs)
+	if err == nil && len(jobs) == 0 && a.shard == (config.Shard{}) {
 		err = fmt.Errorf(
 			"%s: no selected job is enabled and has a schedule; give one a schedule, or run once with --now", a.config)
 	}

@@ -6,6 +6,7 @@ import (
 	"debug/elf"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -123,7 +124,14 @@ func TestKubernetesManifestsRun(t *testing.T) {
 	var configMap corev1.ConfigMap
 	var deployment appsv1.Deployment
 	var cronJob batchv1.CronJob
-	for name, into := range map[string]any{"configmap": &configMap, "deployment": &deployment, "cronjob": &cronJob} {
+	var shards batchv1.Job
+	manifests := map[string]any{
+		"configmap":  &configMap,
+		"deployment": &deployment,
+		"cronjob":    &cronJob,
+		"shards":     &shards,
+	}
+	for name, into := range manifests {
 		if err := yaml.UnmarshalStrict(stage.ReadFile(t, "../../deploy/kubernetes/"+name+".yaml"), into); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -155,6 +163,15 @@ func TestKubernetesManifestsRun(t *testing.T) {
 		strings.Replace(configMap.Data["config.yaml"], "google:\n", "google:\n  endpoint: ${SHEETS}\n", 1))
 	stage.WantText(t, s.Start(group.Containers[0].Args...).WantExit(0).Said(), "finance-invoices  ok",
 		"finance-refunds  ok")
+	s.DB.Run("create table customers (id)")
+	var said string
+	for index := range *shards.Spec.Completions {
+		args := strings.Join(shards.Spec.Template.Spec.Containers[0].Args, " ")
+		said += s.Start(strings.Fields(strings.Replace(args, "$(JOB_COMPLETION_INDEX)", fmt.Sprint(index), 1))...).
+			WantExit(0).
+			Said()
+	}
+	stage.Want(t, "jobs that the shards ran", strings.Count(said, "  ok  "), 3)
 	stage.Want(t, "the worker's arguments", strings.Join(worker.Containers[0].Args[:2], " "), "--listen :8080")
 	stage.WantText(t,
 		s.Start(append([]string{"check", "--offline"}, worker.Containers[0].Args[2:]...)...).WantExit(0).Said(),

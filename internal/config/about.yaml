@@ -1,15 +1,28 @@
 # What editors show for each key, by the type that has it.
 
 File:
+  include: "Files whose syncs and imports are added, such as syncs/*.yaml."
+  default_target: The target for when neither --target nor SHEETSYNC_TARGET names one.
+  targets: What differs between environments, by name.
   google: How to reach Google.
   warehouses: The warehouses, by name.
-  defaults: Keys for every sync that does not set them. Imports take warehouse, schedule, timezone, catch_up and stale_after.
+  defaults: Keys for every sync that does not set them. Imports take warehouse, schedule, timezone, tags, alerts, catch_up and stale_after.
   syncs: Jobs that write a query's rows to a tab, by name.
   imports: Jobs that load tabs into tables, by name.
   alerts: Where failures are announced.
   history: Where runs are remembered, or false.
   dbt: Where dbt_model looks up its relation.
   concurrency: How many jobs run at once. Default 8.
+
+Target:
+  sandbox: A spreadsheet that every sync writes in place of its own. Nothing else is written, and no alert is sent.
+  google: Keys that override the file's.
+  warehouses: Warehouses that take the place of the file's.
+  defaults: Keys that override those in every file's defaults.
+  vars: Values that override every sync's.
+  alerts: Keys that override the file's.
+  history: Keys that override the file's.
+  dbt: Keys that override the file's.
 
 Google:
   credentials: A key file's path, the JSON itself, or default for workload identity.
@@ -30,6 +43,8 @@ Warehouse:
   private_key: "For Snowflake: a key file's path, or the PEM text itself."
   passphrase: "For Snowflake: the passphrase of an encrypted private_key."
   credentials: "For BigQuery: other credentials than google.credentials."
+  dbt_profile: A profile in dbt's profiles.yml, in place of url.
+  dbt_target: "Its target. Default: the one that dbt would take."
 
 Alerts:
   webhook: A Slack or Google Chat incoming webhook.
@@ -50,6 +65,9 @@ Job:
   warehouse: A name from warehouses. Optional where there is only one.
   schedule: Five cron fields, or @hourly, @daily, @every 30s.
   timezone: The time zone of the schedule and of {{today}}, such as Europe/Berlin. Default UTC.
+  after: Jobs that run first, when they are selected too.
+  tags: Names by which tag:NAME selects the job.
+  alerts: Where this job's alerts go, in place of the file's.
   catch_up: "On starting, run once if a run was due meanwhile. Default: true, unless the mode is append."
   stale_after: Alert when the job has had no ok run for so long.
   spreadsheet: The spreadsheet's link or ID.
@@ -82,6 +100,7 @@ Sync:
   missing: Clear makes update and upsert empty the synced cells of rows that left the query. Default keep.
   parse_text: Read text such as =1+2, 42, 12% or 2025-01-31 as if it were typed.
   stamp: A cell, such as Summary!B1, that keeps the time of the last good run.
+  describe: Put each column's description from dbt in a note on its header.
   create: Make the spreadsheet if spreadsheet_name finds none.
 
 Field:
@@ -109,7 +128,7 @@ Import:
   types: Text makes every column text. Default auto.
   create_clause: "SQL to add to the CREATE TABLE: constraints, or options."
 
-Target:
+TabTable:
   table: "Default: the tab's name as a SQL name."
 
 Column:

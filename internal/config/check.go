@@ -7,11 +7,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
-	"sheetsync/internal/dbt"
 	"sheetsync/internal/schedule"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
@@ -38,20 +36,18 @@ func (d *decoder) check() {
 		d.checkWarehouse(warehouse)
 	}
 	d.checkHistory()
-	if f.Alerts.knows("webhook") && f.Alerts.Webhook != "" && !isWebAddress(string(f.Alerts.Webhook)) {
-		d.refuse(&f.Alerts.Place, "webhook", "it must be an address that starts with https://")
-	}
+	d.checkAlerts(&f.Alerts)
+	d.checkOrder()
 	if len(f.Jobs()) == 0 && len(d.problems) == 0 {
 		d.refuse(&f.Place, "syncs", "the file has no syncs and no imports")
 	}
-	manifest := sync.OnceValues(f.readManifest) // only if a job needs it
 	for _, job := range f.Jobs() {
 		if job.Sync != nil {
 			job.Sync.override(d.options.Vars)
 		}
 		d.checkJob(job)
 		if job.Sync != nil {
-			d.checkQuery(job.Sync, manifest)
+			d.checkQuery(job.Sync)
 			d.checkSync(job.Sync)
 			d.checkFields(job.Sync)
 		} else {
@@ -71,6 +67,12 @@ func (d *decoder) check() {
 	f.collectSecrets()
 }
 
+func (d *decoder) checkAlerts(alerts *Alerts) {
+	if alerts.knows("webhook") && alerts.Webhook != "" && !isWebAddress(string(alerts.Webhook)) {
+		d.refuse(&alerts.Place, "webhook", "it must be an address that starts with https://")
+	}
+}
+
 func (d *decoder) checkGoogle() {
 	g := &d.file.Google
 	if !d.file.has("google") {
@@ -85,15 +87,27 @@ func (d *decoder) checkGoogle() {
 }
 
 func (d *decoder) checkWarehouse(w *Warehouse) {
-	if w.has("url") && !w.knows("url") {
+	switch {
+	case w.has("url") && w.has("dbt_profile"):
+		d.refuse(&w.Place, "dbt_profile", "url is set too; keep one of them")
 		return
+	case w.has("dbt_target") && !w.has("dbt_profile"):
+		d.refuse(&w.Place, "dbt_target", "it goes with dbt_profile")
+		return
+	case w.has("url") && !w.knows("url"):
+		return
+	case w.has("dbt_profile"):
+		if err := d.takeProfile(w); err != nil {
+			d.postpone(w.Problem(err, "dbt_profile"))
+			return
+		}
 	}
 	engine, _, err := engines.Parse(string(w.URL))
-	d.report(&w.Place, err, "url")
+	d.report(&w.Place, err, "url", "dbt_profile")
 	if err == nil {
 		w.Engine = &engine
 	}
-	if _, err := d.file.Settings(w); err != nil && w.knows("private_key") {
+	if _, err := d.file.Settings(w); err != nil && (w.knows("private_key") || !w.has("private_key")) {
 		d.postpone(w.Problem(err, "private_key"))
 	}
 }
@@ -123,7 +137,8 @@ func (d *decoder) checkJob(job *Job) {
 		d.report(at, err, "schedule")
 	}
 
-	job.StaleAfter = cmp.Or(job.StaleAfter, d.file.Alerts.StaleAfter)
+	job.StaleAfter = cmp.Or(job.StaleAfter, job.Alerts.StaleAfter, d.file.Alerts.StaleAfter)
+	d.checkAlerts(&job.Alerts)
 
 	d.checkOneOf(at, spreadsheetKeys)
 	if job.sets("folder") && !job.has("spreadsheet_name") {
@@ -166,29 +181,32 @@ func (d *decoder) checkOneOf(at *Place, keys []string) {
 	}
 }
 
-func (d *decoder) checkQuery(s *Sync, readManifest func() (*dbt.Manifest, error)) {
+func (d *decoder) checkQuery(s *Sync) {
 	d.checkOneOf(&s.Place, QueryKeys)
-	switch {
-	case s.knows("query_file"):
-		text, err := readText(d.file.resolve(s.QueryFile))
-		d.report(&s.Place, err, "query_file")
-		if err != nil {
-			return
-		}
-		s.Query = string(text)
-	case s.knows("dbt_model"):
-		manifest, err := readManifest()
-		if err != nil {
-			d.postpone(s.Problem(err, "dbt_model"))
-			return
-		}
-		s.Table, err = manifest.Relation(s.DBTModel)
-		d.report(&s.Place, err, "dbt_model")
-		return
-	case !s.knows("query") && !s.knows("table"):
+	if !slices.ContainsFunc(QueryKeys, s.knows) {
 		return
 	}
-	d.report(&s.Place, engines.Check(s.Model(time.Now()), d.file.engine(s.Warehouse)), QueryKeys...)
+	switch err := d.readQuery(s); {
+	case errors.Is(err, errNoManifest):
+		d.postpone(s.Problem(err, QueryKeys...))
+	case err != nil:
+		d.report(&s.Place, err, QueryKeys...)
+	case s.Describe && s.sets("describe") && s.Reads == nil:
+		d.refuse(&s.Place, "describe", "the descriptions come from dbt, so it needs dbt_model, ref() or source()")
+	default:
+		d.report(&s.Place, engines.Check(s.Model(time.Now()), d.file.engine(s.Warehouse)), QueryKeys...)
+	}
+}
+
+func (d *decoder) readQuery(s *Sync) error {
+	if s.knows("query_file") {
+		text, err := readText(beside(s.keys["query_file"].file, s.QueryFile))
+		if err != nil {
+			return err
+		}
+		s.Query = string(text)
+	}
+	return d.resolveRefs(s)
 }
 
 func (d *decoder) checkSync(s *Sync) {
@@ -215,7 +233,7 @@ func (d *decoder) checkSync(s *Sync) {
 	if s.Missing == "clear" && s.sets("missing") && !mode.KeepsLeavers() {
 		d.refuse(at, "missing", "it goes with mode update or upsert")
 	}
-	if s.Create && s.sets("create") && !s.has("spreadsheet_name") {
+	if s.sets("create") && s.Create && !s.has("spreadsheet_name") {
 		d.refuse(at, "create", "it goes with spreadsheet_name; a missing tab is made without it")
 	}
 }
@@ -245,8 +263,8 @@ func (d *decoder) checkFields(s *Sync) {
 
 func (d *decoder) checkImport(i *Import) {
 	at := &i.Place
-	if _, taken := d.file.Syncs[i.Name]; taken {
-		d.refuse(at, "", "a sync has this name too; rename one")
+	if other, taken := d.file.Syncs[i.Name]; taken {
+		d.report(at, nameTaken(&other.Place))
 	}
 	if engine := d.file.engine(i.Warehouse); engine != nil && !engine.CanLoad() {
 		d.refuse(at, "warehouse", "imports load into PostgreSQL, MySQL and SQLite, and %q is none of them", i.Warehouse)

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sheetsync/internal/dbt"
 	"sheetsync/mapping/problem"
 
 	"go.yaml.in/yaml/v3"
@@ -21,19 +22,28 @@ type decoder struct {
 	file     *File
 	options  Options
 	problems Problems
+	path     string // of the file that is being read
 	defaults []pair
-	count    int // of mappings so far
-	unknowns int // of values that could not be read
+	manifest func() (*dbt.Manifest, error)
+	isAdrift bool // no target could be chosen, so that nothing else is worth reporting
+	count    int  // of mappings so far
+	unknowns int  // of values that could not be read
 }
+
+// mostMappings bounds what defaults can multiply to.
+const mostMappings = 250_000
 
 type choices interface{ Choices() []string }
 
 func (d *decoder) fail(node *yaml.Node, path, format string, args ...any) {
-	d.problems = append(d.problems, Problem{d.file.Path, node.Line, path, fmt.Sprintf(format, args...)})
+	d.problems = append(d.problems, Problem{d.path, node.Line, path, fmt.Sprintf(format, args...)})
 	d.unknowns++
 }
 
 func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
+	if d.count > mostMappings {
+		return
+	}
 	node = resolve(node)
 	if into.Kind() == reflect.Pointer {
 		into.Set(reflect.New(into.Type().Elem()))
@@ -65,6 +75,9 @@ func (d *decoder) entries(node *yaml.Node, into reflect.Value, path string) {
 	for _, p := range d.pairs(node, path) {
 		entry := reflect.New(into.Type().Elem()).Elem()
 		d.decode(p.value, entry, join(path, p.key.Value))
+		if d.count > mostMappings {
+			return
+		}
 		if named, ok := entry.Interface().(placed); ok {
 			named.place().Name, named.place().line = p.key.Value, p.key.Line
 		}
@@ -82,16 +95,16 @@ func (d *decoder) mapping(node *yaml.Node, into reflect.Value, path string) {
 		place = p.place()
 	}
 	d.count++
-	*place = Place{file: d.file.Path, path: path, line: node.Line, order: d.count, keys: map[string]keyPlace{}}
+	*place = Place{file: d.path, path: path, line: node.Line, order: d.count, keys: map[string]keyPlace{}}
 
 	fields, short := fieldsOf(into.Type())
 	var pairs []pair
 	if short != "" && node.Kind == yaml.ScalarNode {
-		pairs = []pair{{key: &yaml.Node{Value: short, Line: node.Line}, value: node}}
+		pairs = []pair{{key: &yaml.Node{Value: short, Line: node.Line}, value: node, file: d.path}}
 	} else {
 		pairs = d.pairs(node, path)
 	}
-	for _, p := range d.withDefaults(pairs, target) {
+	for _, p := range d.withDefaults(pairs, target, path) {
 		key := p.key.Value
 		field, known := fields[key]
 		switch {
@@ -99,15 +112,22 @@ func (d *decoder) mapping(node *yaml.Node, into reflect.Value, path string) {
 		case !known:
 			d.fail(p.key, path, "unknown key %q; %s", key, problem.Suggest(key, slices.Sorted(maps.Keys(fields))))
 		case !isNull(p.value):
-			before, value := d.unknowns, into.FieldByIndex(field.Index)
-			d.decode(p.value, value, join(path, key))
-			if least, err := strconv.ParseInt(field.Tag.Get("least"), 10, 64); err == nil && d.unknowns == before &&
-				reflect.Indirect(value).Int() < least {
-				d.fail(p.value, join(path, key), "it must be at least %d", least)
-			}
-			place.keys[key] = keyPlace{p.key.Line, p.inherited, d.unknowns > before}
+			place.keys[key] = d.field(p, field, into.FieldByIndex(field.Index), join(path, key))
 		}
 	}
+}
+
+// field fills one field of a struct. A default may stand in another file than its job.
+func (d *decoder) field(p pair, field reflect.StructField, into reflect.Value, path string) keyPlace {
+	defer func(path string) { d.path = path }(d.path)
+	d.path = p.file
+	before := d.unknowns
+	d.decode(p.value, into, path)
+	least, err := strconv.ParseInt(field.Tag.Get("least"), 10, 64)
+	if err == nil && d.unknowns == before && reflect.Indirect(into).Int() < least {
+		d.fail(p.value, path, "it must be at least %d", least)
+	}
+	return keyPlace{p.file, p.key.Line, p.inherited, d.unknowns > before}
 }
 
 // fieldsOf returns a struct's fields by key, and the key that a lone scalar stands for.
@@ -186,14 +206,13 @@ func (d *decoder) expand(node *yaml.Node, path string) (string, bool) {
 			return text
 		}
 		d.unknowns++
-		d.postpone(
-			Problem{
-				d.file.Path,
-				node.Line,
-				path,
-				fmt.Sprintf("the variable %s is not set; set it, or write ${%[1]s:-fallback}", parts[1]),
-			},
-		)
+		// A target's keys are read again where they take effect, so only there must their variables be set.
+		isOwn := strings.HasPrefix(path, "targets."+d.file.Target+".")
+		if !strings.HasPrefix(path, "targets.") ||
+			isOwn && (strings.HasSuffix(path, ".sandbox") || strings.Contains(path, ".vars.")) {
+			const unset = "the variable %s is not set; set it, or write ${%[1]s:-fallback}"
+			d.postpone(Problem{d.path, node.Line, path, fmt.Sprintf(unset, parts[1])})
+		}
 		return use
 	}), d.unknowns == before
 }

@@ -7,41 +7,47 @@ import (
 	"strings"
 	"time"
 
-	"sheetsync/mapping"
 	"sheetsync/mapping/ingest"
+	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
 	"sheetsync/model"
 	"sheetsync/model/engines"
-	"sheetsync/sink"
 )
 
 // Two jobs of one file must not undo each other. What the file alone shows is refused here, and the rest by each run.
 
 func (d *decoder) checkFights(now time.Time) {
 	replacers := map[TableID]*Job{}
-	var syncs []*Job
+	writers := map[columnID][]*Sync{}
 	for _, job := range d.file.Jobs() {
 		switch {
 		case job.Broken || !job.Enabled:
 		case job.Sync != nil:
-			d.checkColumnsShared(job, syncs, now)
-			syncs = append(syncs, job)
+			d.checkColumnsShared(job.Sync, writers, now)
 		case job.Import.Mode == model.Replace:
 			d.checkTablesShared(job, replacers, now)
 		}
 	}
 }
 
-func (d *decoder) checkColumnsShared(job *Job, earlier []*Job, now time.Time) {
-	to := job.Destination(now)
-	for _, other := range earlier {
-		if !job.Sync.MayFight(other.Sync, now) || !to.isSameTab(other.Destination(now)) {
-			continue
+// columnID is the same for two fields that the file shows to be one column.
+type columnID struct{ book, tab, header string }
+
+func (d *decoder) checkColumnsShared(s *Sync, writers map[columnID][]*Sync, now time.Time) {
+	to := s.Destination(now)
+	id := columnID{book: cmp.Or(to.ID, to.Name), tab: strings.ToLower(strings.TrimSpace(to.Tab))}
+	if to.GID != nil {
+		id.tab = fmt.Sprint("gid=", *to.GID)
+	}
+	isReported := false
+	for _, header := range s.Spec("").Listed() {
+		id.header = layout.HeaderKey(header)
+		i := slices.IndexFunc(writers[id], func(other *Sync) bool { return !isReported && s.MayFight(other, now) })
+		if i >= 0 {
+			d.report(&s.Place, problem.ColumnShared(writers[id][i].Name, header), "fields", "tab")
+			isReported = true
 		}
-		if header, isShared := mapping.SharedHeader(job.Sync.Spec("").Listed(),
-			other.Sync.Spec("").Listed()); isShared {
-			d.report(&job.Place, problem.ColumnShared(other.Name, header), "fields", "tab")
-		}
+		writers[id] = append(writers[id], s)
 	}
 }
 
@@ -55,13 +61,6 @@ func (s *Sync) MayFight(other *Sync, now time.Time) bool {
 // IsSameBook reports whether the file shows that two destinations are in one spreadsheet.
 func (d Destination) IsSameBook(other Destination) bool {
 	return d.ID == other.ID && d.Name == other.Name && d.Folder == other.Folder
-}
-
-func (d Destination) isSameTab(other Destination) bool {
-	if d.GID != nil && other.GID != nil {
-		return *d.GID == *other.GID
-	}
-	return sink.SameTitle(d.Tab, other.Tab)
 }
 
 func (d *decoder) checkTablesShared(job *Job, replacers map[TableID]*Job, now time.Time) {

@@ -46,7 +46,7 @@ func (d *decoder) checkHistory() {
 	if h.has("path") && h.has("warehouse") {
 		d.refuse(&h.Place, "warehouse", "path is set too; keep one of them")
 	}
-	if !h.knows("warehouse") {
+	if !h.knows("warehouse") || h.Warehouse == "" {
 		return
 	}
 	w := d.file.Warehouses[h.Warehouse]

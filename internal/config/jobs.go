@@ -2,65 +2,15 @@ package config
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"slices"
 	"time"
 
+	"sheetsync/internal/dbt"
 	"sheetsync/mapping"
 	"sheetsync/mapping/ingest"
 	"sheetsync/model"
 	"sheetsync/model/value"
 )
-
-const today = "today"
-
-func (s *Sync) override(vars map[string]string) {
-	for name, text := range vars {
-		switch declared := s.Vars[name]; {
-		case declared != nil:
-			declared.Text = text
-		case name == today && s.Vars == nil:
-			s.Vars = map[string]*Var{today: {Text: text}}
-		case name == today:
-			s.Vars[today] = &Var{Text: text}
-		}
-	}
-}
-
-// CheckVars fails if a --var is for none of the jobs.
-func CheckVars(vars map[string]string, jobs []*Job) error {
-	for _, name := range slices.Sorted(maps.Keys(vars)) {
-		if !slices.ContainsFunc(jobs, func(job *Job) bool { return job.Sync != nil && job.Sync.Vars[name] != nil }) {
-			return fmt.Errorf("--var %s: no selected job declares it; add it to the job's vars, or check its spelling",
-				name)
-		}
-	}
-	return nil
-}
-
-func (j *Job) vars(now time.Time) map[string]Var {
-	vars := map[string]Var{today: {Text: now.In(j.Zone).Format(time.DateOnly)}}
-	if j.Sync != nil {
-		for name, v := range j.Sync.Vars {
-			vars[name] = *v
-		}
-	}
-	return vars
-}
-
-// Fill puts the job's vars into the name of a tab or a spreadsheet.
-func (j *Job) Fill(text string, now time.Time) (filled string, err error) {
-	vars := j.vars(now)
-	filled = model.VarPattern.ReplaceAllStringFunc(text, func(use string) string {
-		v, declared := vars[model.VarPattern.FindStringSubmatch(use)[1]]
-		if !declared {
-			err = fmt.Errorf("it uses %s, which vars does not declare", use)
-		}
-		return v.Text
-	})
-	return filled, err
-}
 
 // Destination is a job's spreadsheet and tab, with its vars filled in.
 type Destination struct {
@@ -70,6 +20,14 @@ type Destination struct {
 
 // Destination returns where a run that starts now goes. Load has checked that it can be read.
 func (j *Job) Destination(now time.Time) Destination {
+	if j.sandbox != "" {
+		return Destination{Link: Link{ID: j.sandbox}, Tab: j.Name}
+	}
+	return j.OwnDestination(now)
+}
+
+// OwnDestination is where it would go without a sandbox.
+func (j *Job) OwnDestination(now time.Time) Destination {
 	fill := func(text string) string {
 		filled, _ := j.Fill(text, now)
 		return filled
@@ -129,6 +87,15 @@ func (s *Sync) Spec(tab string) mapping.Spec {
 		Exclude:           s.Exclude,
 		ExcludesByDefault: !s.sets("exclude"),
 		AddsColumns:       s.NewColumns == "add",
+	}
+	for _, node := range s.Reads {
+		if spec.Builds == nil {
+			spec.Builds = map[string]string{}
+		}
+		spec.Builds[node.ID()] = node.Schema()
+	}
+	if s.Describe {
+		spec.Descriptions = dbt.Descriptions(s.Reads)
 	}
 	if s.Missing == "clear" && spec.Mode.KeepsLeavers() {
 		spec.Mode.Clears = true

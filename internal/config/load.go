@@ -7,16 +7,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"sheetsync/internal/dbt"
-	"sheetsync/mapping/problem"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -27,36 +24,57 @@ import (
 type Options struct {
 	Env     func(name string) (string, bool)
 	Vars    map[string]string // from --var
+	Target  string            // from --target
 	Offline bool              // variables may be unset, and keys and manifests missing
 }
 
-// Load reads and checks a file. If it has problems, the error is Problems, and the
-// file is returned as far as it could be read, or nil if it is not YAML at all.
+// Load reads and checks a file, with those that it includes. If they have problems, the error is
+// Problems, and the file is returned as far as it could be read, or nil if it is not YAML at all.
 func Load(name string, options Options) (*File, error) {
-	text, err := readText(name)
+	root, err := readYAML(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s does not exist; name the file with --config, or make one with: sheetsync init", name)
 	}
 	if err != nil {
 		return nil, err
 	}
-	root, err := parse(name, text)
-	if err != nil {
-		return nil, err
+	d := &decoder{file: &File{Path: name}, path: name, options: options}
+	d.manifest = sync.OnceValues(d.file.readManifest) // only if a job needs it
+	d.file.defaultHistory, _ = options.Env("SHEETSYNC_HISTORY")
+	keys := d.pairs(root, "")
+	target := d.chooseTarget(keys)
+	if d.isAdrift {
+		return nil, d.problems.Sorted()
 	}
-	d := &decoder{file: &File{Path: name}, options: options}
-	for _, p := range d.pairs(root, "") {
-		if p.key.Value == "defaults" {
-			d.defaults = d.pairs(p.value, "defaults")
+	ownDefaults, targetDefaults := d.pairsUnder(keys, "defaults"), d.pairsUnder(target, "defaults")
+	d.defaults = layer(ownDefaults, targetDefaults)
+	d.decode(d.underTarget(root, target), reflect.ValueOf(d.file).Elem(), "")
+	d.include(ownDefaults, targetDefaults)
+	if d.count > mostMappings {
+		return nil, Problems{
+			{File: name, Text: "with their defaults, the jobs have over 250,000 fields and columns; split the project"},
 		}
 	}
-	d.decode(root, reflect.ValueOf(d.file).Elem(), "")
-	d.file.defaultHistory, _ = options.Env("SHEETSYNC_HISTORY")
+	d.applyTarget()
 	d.check()
 	if len(d.problems) > 0 {
 		return d.file, d.problems.Sorted()
 	}
 	return d.file, nil
+}
+
+func readYAML(name string) (*yaml.Node, error) {
+	text, err := readText(name)
+	if err != nil {
+		return nil, err
+	}
+	root, err := parse(name, text)
+	if err == nil && weigh(root, map[*yaml.Node]int{}) > mostNodes {
+		const cause = "with its aliases written out, the file has over a million values; " +
+			"use defaults in place of so many anchors"
+		return nil, Problems{{File: name, Text: cause}}
+	}
+	return root, err
 }
 
 // readText reads a file as editors save it, with or without a byte-order mark.
@@ -110,11 +128,14 @@ func parse(name string, text []byte) (*yaml.Node, error) {
 // Dir is what the file's paths are relative to.
 func (f *File) Dir() string { return filepath.Dir(f.Path) }
 
-func (f *File) resolve(name string) string {
-	if filepath.IsAbs(name) {
-		return name
+func (f *File) resolve(name string) string { return beside(f.Path, name) }
+
+// beside returns a path that a file gives.
+func beside(file, path string) string {
+	if filepath.IsAbs(path) {
+		return path
 	}
-	return filepath.Join(f.Dir(), name)
+	return filepath.Join(filepath.Dir(file), path)
 }
 
 // Jobs returns the syncs and then the imports, in the file's order.
@@ -129,51 +150,29 @@ func (f *File) Jobs() []*Job {
 	return jobs
 }
 
-// Select returns the jobs that the names or globs mean; none means all.
-// A job that is not enabled is selected only by its exact name.
-func (f *File) Select(patterns []string) ([]*Job, error) {
-	var names []string
-	var selected []*Job
-	unused := slices.Clone(patterns)
-	for _, job := range f.Jobs() {
-		matches := func(pattern string) bool {
-			matched, _ := path.Match(pattern, job.Name) // a bad pattern matches nothing
-			return pattern == job.Name || matched && job.Enabled
-		}
-		if len(patterns) == 0 && job.Enabled || slices.ContainsFunc(patterns, matches) {
-			selected = append(selected, job)
-		}
-		names, unused = append(names, job.Name), slices.DeleteFunc(unused, matches)
-	}
-	if len(unused) > 0 {
-		return nil, fmt.Errorf("%s has no enabled job %q; %s", f.Path, unused[0], problem.Suggest(unused[0], names))
-	}
-	return selected, nil
-}
-
 // Unready returns what an offline load passed over and a preview of the job needs, or nil.
 func (f *File) Unready(job *Job) error {
-	needed := func(p Problem) bool {
+	return f.deferredWhere(func(p Problem) bool {
 		own, isOwn := strings.CutPrefix(p.Key, job.path+".")
-		return isOwn && (job.Import != nil || !slices.Contains(spreadsheetKeys, own)) ||
-			job.Import != nil &&
-				strings.HasPrefix(p.Key, "google.") || strings.HasPrefix(p.Key, "warehouses."+job.Warehouse+".")
-	}
-	if problems := slices.DeleteFunc(slices.Clone(f.deferred), func(p Problem) bool { return !needed(p) }); len(
-		problems,
-	) > 0 {
-		return problems.Sorted()
-	}
-	return nil
+		isOfGoogle := strings.HasPrefix(p.Key, "google.") || isOwn && slices.Contains(spreadsheetKeys, own)
+		isOfWarehouse := strings.HasPrefix(p.Key+".", "warehouses."+job.Warehouse+".")
+		if isOfGoogle {
+			return job.Import != nil
+		}
+		return isOwn && !strings.HasPrefix(own, "alerts.") || isOfWarehouse ||
+			strings.Contains(p.Key, ".vars.") && !strings.HasPrefix(p.Key, "syncs.")
+	})
 }
 
-func (f *File) readManifest() (manifest *dbt.Manifest, err error) {
-	text, err := readText(f.resolve(f.DBT.Manifest))
-	if err == nil {
-		manifest, err = dbt.ParseManifest(text)
+// LacksManifest fails if an offline load has passed over dbt's manifest.
+func (f *File) LacksManifest() error {
+	return f.deferredWhere(func(p Problem) bool { return strings.HasPrefix(p.Text, errNoManifest.Error()) })
+}
+
+func (f *File) deferredWhere(counts func(Problem) bool) error {
+	problems := slices.DeleteFunc(slices.Clone(f.deferred), func(p Problem) bool { return !counts(p) })
+	if len(problems) == 0 {
+		return nil
 	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot read dbt's manifest (%w); run dbt compile, or set dbt.manifest", err)
-	}
-	return manifest, nil
+	return problems.Sorted()
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -9,6 +10,7 @@ import (
 // pair is one key of a mapping, with its value.
 type pair struct {
 	key, value *yaml.Node
+	file       string
 	inherited  bool
 }
 
@@ -48,7 +50,7 @@ func (d *decoder) merge(node *yaml.Node, path string, visited map[*yaml.Node]boo
 	for entry := range slices.Chunk(node.Content, 2) {
 		key, value := resolve(entry[0]), resolve(entry[1])
 		if key.Tag != "!!merge" {
-			pairs = append(pairs, pair{key: key, value: value})
+			pairs = append(pairs, pair{key: key, value: value, file: d.path})
 			continue
 		}
 		var merged []pair
@@ -73,33 +75,77 @@ func itemsOf(node *yaml.Node) []*yaml.Node {
 	return []*yaml.Node{node}
 }
 
-// Of each of these groups a job has one key, so setting any overrides them all.
+// Of each of these groups a mapping has one key, so setting any overrides them all.
 var (
 	QueryKeys       = []string{"query", "query_file", "table", "dbt_model"}
 	spreadsheetKeys = []string{"spreadsheet", "spreadsheet_name"}
+	historyKeys     = []string{"path", "warehouse"}
 )
 
-// withDefaults puts the defaults that a job does not override before its own keys. Vars add up.
-func (d *decoder) withDefaults(own []pair, target any) []pair {
+// withDefaults puts the defaults that a job does not override before its own keys.
+func (d *decoder) withDefaults(own []pair, target any, path string) []pair {
 	_, isSync := target.(*Sync)
 	_, isImport := target.(*Import)
+	_, isFollower := find(own, "after")
 	var inherited []pair
 	for _, p := range d.defaults {
-		key := p.key.Value
-		applies := isSync && target != &d.file.Defaults || isImport && slices.Contains(importDefaults, key)
-		if applies && (key == "vars" || !overrides(own, key)) {
-			inherited = append(inherited, pair{p.key, p.value, true})
+		applies := isSync && strings.HasPrefix(path, "syncs.") ||
+			isImport && slices.Contains(importDefaults, p.key.Value)
+		if p.inherited = true; applies && (p.key.Value != "schedule" || !isFollower) {
+			inherited = append(inherited, p)
 		}
 	}
-	return append(inherited, own...)
+	return layer(inherited, own)
 }
 
-var importDefaults = []string{"warehouse", "schedule", "timezone", "catch_up", "stale_after"}
+// layer returns the keys of one mapping that another does not override, and then the other's. Vars add up.
+func layer(under, over []pair) []pair {
+	isHidden := func(p pair) bool { return p.key.Value != "vars" && overrides(over, p.key.Value) }
+	return append(slices.DeleteFunc(slices.Clone(under), isHidden), over...)
+}
+
+func find(pairs []pair, key string) (pair, bool) {
+	i := slices.IndexFunc(pairs, func(p pair) bool { return p.key.Value == key && !isNull(p.value) })
+	if i < 0 {
+		return pair{}, false
+	}
+	return pairs[i], true
+}
+
+// pairsUnder returns the keys of the mapping that one of some keys has.
+func (d *decoder) pairsUnder(pairs []pair, key string) []pair {
+	if p, isSet := find(pairs, key); isSet && isMapping(p.value) {
+		return d.pairs(p.value, key)
+	}
+	return nil
+}
+
+// mostNodes is how large a file may be with its aliases written out. Text counts by its length.
+const mostNodes = 1_000_000
+
+// weigh returns how large a node is with its aliases written out, and stops counting past mostNodes.
+func weigh(node *yaml.Node, known map[*yaml.Node]int) int {
+	node = resolve(node)
+	if weight, isKnown := known[node]; isKnown {
+		return weight
+	}
+	weight := 1 + len(node.Value)/64
+	if node.Anchor != "" {
+		known[node] = 1 // for an anchor that holds itself
+		defer func() { known[node] = weight }()
+	}
+	for _, child := range node.Content {
+		weight = min(weight+weigh(child, known), mostNodes+1)
+	}
+	return weight
+}
+
+var importDefaults = []string{"warehouse", "schedule", "timezone", "tags", "alerts", "catch_up", "stale_after"}
 
 // overrides reports whether a job sets a key, or another of its group.
 func overrides(own []pair, key string) bool {
 	keys := []string{key}
-	for _, group := range [][]string{QueryKeys, spreadsheetKeys} {
+	for _, group := range [][]string{QueryKeys, spreadsheetKeys, historyKeys} {
 		if slices.Contains(group, key) {
 			keys = group
 		}

@@ -38,11 +38,14 @@ func (problems Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// Sorted puts problems in the order of their lines, and drops those that an anchor or a default repeats.
+// Sorted puts problems in the order of their files and lines, and drops those that an anchor or a default repeats.
 func (problems Problems) Sorted() Problems {
 	slices.SortStableFunc(problems,
-		func(a, b Problem) int { return cmp.Or(a.Line-b.Line, strings.Compare(a.Text, b.Text)) })
-	return slices.CompactFunc(problems, func(a, b Problem) bool { return a.Line == b.Line && a.Text == b.Text })
+		func(a, b Problem) int {
+			return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Text, b.Text))
+		})
+	return slices.CompactFunc(problems,
+		func(a, b Problem) bool { return a.File == b.File && a.Line == b.Line && a.Text == b.Text })
 }
 
 // Place is where a mapping stands in the file.
@@ -57,6 +60,7 @@ type Place struct {
 }
 
 type keyPlace struct {
+	file      string
 	line      int
 	inherited bool // from defaults
 	unknown   bool // its value could not be read, or needs a variable that is not set
@@ -68,7 +72,8 @@ func (p *Place) place() *Place { return p }
 func (p *Place) Problem(err error, keys ...string) Problem {
 	problem := Problem{File: p.file, Line: p.line, Key: p.path, Text: err.Error()}
 	if i := slices.IndexFunc(keys, p.has); i >= 0 {
-		problem.Line, problem.Key = p.keys[keys[i]].line, join(p.path, keys[i])
+		key := p.keys[keys[i]]
+		problem.File, problem.Line, problem.Key = key.file, key.line, join(p.path, keys[i])
 	}
 	return problem
 }

@@ -84,6 +84,9 @@ var secretOption = regexp.MustCompile(`(?i)password|token|secret|privatekey`)
 
 func (f *File) collectSecrets() {
 	secrets := []Secret{f.Alerts.Webhook}
+	for _, job := range f.Jobs() {
+		secrets = append(secrets, job.Alerts.Webhook)
+	}
 	for _, w := range f.Warehouses {
 		secrets = append(secrets, w.Password, w.Passphrase)
 		if _, u, err := engines.Parse(string(w.URL)); err == nil {

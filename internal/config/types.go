@@ -8,6 +8,7 @@ import (
 
 	"github.com/robfig/cron/v3"
 
+	"sheetsync/internal/dbt"
 	"sheetsync/mapping"
 	"sheetsync/mapping/ingest"
 	"sheetsync/model"
@@ -17,17 +18,22 @@ import (
 // File is a whole configuration.
 type File struct {
 	Place
-	Google      Google                `yaml:"google"`
-	Warehouses  map[string]*Warehouse `yaml:"warehouses"`
-	Defaults    Sync                  `yaml:"defaults"`
-	Syncs       map[string]*Sync      `yaml:"syncs"`
-	Imports     map[string]*Import    `yaml:"imports"`
-	Alerts      Alerts                `yaml:"alerts"`
-	History     History               `yaml:"history"`
-	DBT         DBT                   `yaml:"dbt"`
-	Concurrency int                   `yaml:"concurrency" least:"1"`
+	Include       Names                 `yaml:"include"`
+	DefaultTarget string                `yaml:"default_target"`
+	Targets       map[string]*Target    `yaml:"targets"`
+	Google        Google                `yaml:"google"`
+	Warehouses    map[string]*Warehouse `yaml:"warehouses"`
+	Defaults      Sync                  `yaml:"defaults"`
+	Syncs         map[string]*Sync      `yaml:"syncs"`
+	Imports       map[string]*Import    `yaml:"imports"`
+	Alerts        Alerts                `yaml:"alerts"`
+	History       History               `yaml:"history"`
+	DBT           DBT                   `yaml:"dbt"`
+	Concurrency   int                   `yaml:"concurrency" least:"1"`
 
 	Path           string `yaml:"-"`
+	Target         string `yaml:"-"` // the one that is chosen, if the file has any
+	IsSandboxed    bool   `yaml:"-"`
 	defaultHistory string // from the environment
 	deferred       Problems
 	secrets        []string
@@ -61,6 +67,8 @@ type Warehouse struct {
 	PrivateKey  Secret `yaml:"private_key"`
 	Passphrase  Secret `yaml:"passphrase"`
 	Credentials Secret `yaml:"credentials"`
+	DBTProfile  string `yaml:"dbt_profile"`
+	DBTTarget   string `yaml:"dbt_target"`
 
 	Engine *model.Engine `yaml:"-"` // nil if the URL is not known
 }
@@ -84,6 +92,9 @@ type Job struct {
 	Warehouse       string        `yaml:"warehouse"`
 	Schedule        string        `yaml:"schedule"`
 	Timezone        string        `yaml:"timezone"`
+	After           Names         `yaml:"after"`
+	Tags            Names         `yaml:"tags"`
+	Alerts          Alerts        `yaml:"alerts"`
 	CatchUp         *bool         `yaml:"catch_up"`
 	StaleAfter      Duration      `yaml:"stale_after"`
 	Spreadsheet     string        `yaml:"spreadsheet"`
@@ -99,6 +110,8 @@ type Job struct {
 	Broken bool           `yaml:"-"` // a problem in the file keeps it from being tried
 	Sync   *Sync          `yaml:"-"` // the job as a sync,
 	Import *Import        `yaml:"-"` // or as an import
+
+	sandbox string // the spreadsheet that it writes in place of its own
 }
 
 // Sync writes a query's rows to a tab.
@@ -126,6 +139,9 @@ type Sync struct {
 	ParseText    bool              `yaml:"parse_text"`
 	Stamp        Cell              `yaml:"stamp"`
 	Create       bool              `yaml:"create"`
+	Describe     bool              `yaml:"describe"`
+
+	Reads []dbt.Node `yaml:"-"`
 }
 
 // Allowances are the guards that a sync turns off: one, or a list.
@@ -142,28 +158,28 @@ type Field struct {
 // Import loads tabs into tables.
 type Import struct {
 	Job
-	Table        string             `yaml:"table"`
-	Tabs         map[string]*Target `yaml:"tabs"`
-	Mode         model.LoadMode     `yaml:"mode"`
-	Timeout      Duration           `yaml:"timeout"`
-	Range        string             `yaml:"range"`
-	Header       bool               `yaml:"header"`
-	HeaderRows   int                `yaml:"header_rows" least:"1"`
-	KeepRows     keepRows           `yaml:"keep_rows"`
-	NullValues   Names              `yaml:"null_values"`
-	Unpivot      *Unpivot           `yaml:"unpivot"`
-	OnBad        onBad              `yaml:"on_bad"`
-	Feedback     bool               `yaml:"feedback"`
-	SkipRows     *int               `yaml:"skip_rows" least:"0"`
-	Exclude      Names              `yaml:"exclude"`
-	Columns      map[string]*Column `yaml:"columns"`
-	Naming       Naming             `yaml:"names"`
-	Types        typing             `yaml:"types"`
-	CreateClause string             `yaml:"create_clause"`
+	Table        string               `yaml:"table"`
+	Tabs         map[string]*TabTable `yaml:"tabs"`
+	Mode         model.LoadMode       `yaml:"mode"`
+	Timeout      Duration             `yaml:"timeout"`
+	Range        string               `yaml:"range"`
+	Header       bool                 `yaml:"header"`
+	HeaderRows   int                  `yaml:"header_rows" least:"1"`
+	KeepRows     keepRows             `yaml:"keep_rows"`
+	NullValues   Names                `yaml:"null_values"`
+	Unpivot      *Unpivot             `yaml:"unpivot"`
+	OnBad        onBad                `yaml:"on_bad"`
+	Feedback     bool                 `yaml:"feedback"`
+	SkipRows     *int                 `yaml:"skip_rows" least:"0"`
+	Exclude      Names                `yaml:"exclude"`
+	Columns      map[string]*Column   `yaml:"columns"`
+	Naming       Naming               `yaml:"names"`
+	Types        typing               `yaml:"types"`
+	CreateClause string               `yaml:"create_clause"`
 }
 
-// Target is the table for one of several tabs.
-type Target struct {
+// TabTable is the table for one of several tabs.
+type TabTable struct {
 	Place
 	Table string `yaml:"table" short:""`
 }

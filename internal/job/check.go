@@ -63,6 +63,7 @@ func (c *checker) checkSync(ctx context.Context, r *run) {
 		return
 	}
 	if isOpen {
+		c.flag(r, target.Spec.CheckClaim(nil), "tab", "spreadsheet", "spreadsheet_name")
 		c.flag(r, target.CheckHeader(ctx, records), "tab", "spreadsheet", "spreadsheet_name")
 	}
 	c.flag(r, r.checkPeers(ctx, target, records), "fields", "tab")

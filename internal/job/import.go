@@ -26,6 +26,10 @@ type transfer struct {
 
 // importTabs makes one run of an import.
 func (r *run) importTabs(ctx context.Context) error {
+	if !r.file.MayLoad(r.job.Warehouse) {
+		r.report.Details.Add(problem.NotInSandbox(r.file.Target, r.job.Warehouse))
+		return nil
+	}
 	limit := time.Duration(r.job.Import.Timeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, problem.ImportTimeout(limit))
 	defer cancel()

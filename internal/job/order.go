@@ -11,33 +11,82 @@ import (
 	"sheetsync/sink"
 )
 
-// RunAll runs the imports side by side, and then the syncs, so that no sync puts back what people
-// have just changed. An import whose tab one of the syncs has yet to make comes last.
+// RunAll runs the imports side by side, and then the syncs, so that no sync puts back what people have just changed.
+// A job waits for those that it comes after, and an import for a sync that has yet to make its tab.
 func (r *Runner) RunAll(ctx context.Context, jobs []*config.Job) []Report {
-	var imports, syncs, waiting []int
-	for i, job := range jobs {
-		switch {
-		case job.Sync != nil:
-			syncs = append(syncs, i)
-		case slices.ContainsFunc(jobs, func(other *config.Job) bool { return r.waitsFor(ctx, job, other) }):
-			waiting = append(waiting, i)
-		default:
-			imports = append(imports, i)
-		}
-	}
-	reports := make([]Report, len(jobs))
-	for _, phase := range [][]int{imports, syncs, waiting} {
+	tasks := r.plan(ctx, jobs)
+	for phase, left := 0, len(tasks); left > 0; phase++ {
 		var running sync.WaitGroup
-		for _, i := range phase {
-			release := r.acquire(ctx) // here, so that jobs start in the file's order
-			running.Go(func() {
-				defer release()
-				reports[i] = r.run(ctx, jobs[i])
-			})
+		for _, t := range tasks {
+			if t.phase == phase {
+				r.launch(ctx, t, &running)
+				left--
+			}
 		}
 		running.Wait()
 	}
+	reports := make([]Report, len(tasks))
+	for i, t := range tasks {
+		reports[i] = t.report
+	}
 	return reports
+}
+
+// task is one job of a RunAll. Imports run in the even phases, and syncs in the odd ones.
+type task struct {
+	job     *config.Job
+	phase   int
+	leaders []*task
+	done    chan struct{}
+	report  Report
+}
+
+func (r *Runner) plan(ctx context.Context, jobs []*config.Job) []*task {
+	tasks := make([]*task, len(jobs))
+	for i, job := range jobs {
+		tasks[i] = &task{job: job, done: make(chan struct{})}
+		if job.Sync != nil {
+			tasks[i].phase = 1
+		} else if slices.ContainsFunc(jobs, func(other *config.Job) bool { return r.waitsFor(ctx, job, other) }) {
+			tasks[i].phase = 2
+		}
+	}
+	for _, t := range tasks {
+		isOther := func(other *task) bool { return !slices.Contains(t.job.After, other.job.Name) }
+		t.leaders = slices.DeleteFunc(slices.Clone(tasks), isOther)
+	}
+	for isSettled := false; !isSettled; {
+		isSettled = true
+		for _, t := range tasks {
+			if slices.ContainsFunc(t.leaders, func(leader *task) bool { return leader.phase > t.phase }) {
+				t.phase += 2
+				isSettled = false
+			}
+		}
+	}
+	return tasks
+}
+
+func (r *Runner) launch(ctx context.Context, t *task, running *sync.WaitGroup) {
+	if len(t.leaders) == 0 {
+		release := r.acquire(ctx) // here, so that jobs start in the file's order
+		running.Go(func() {
+			defer close(t.done)
+			defer release()
+			t.report = r.run(ctx, t.job)
+		})
+		return
+	}
+	running.Go(func() {
+		defer close(t.done)
+		for _, leader := range t.leaders {
+			if <-leader.done; leader.report.Status == Failed {
+				t.report = r.Skip(ctx, t.job, leader.job.Name)
+				return
+			}
+		}
+		t.report = r.Run(ctx, t.job)
+	})
 }
 
 // waitsFor reports whether an import reads a tab that another job, a sync, has yet to make or fill.

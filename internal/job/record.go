@@ -108,7 +108,7 @@ func (rec *recorder) Retract(ctx context.Context) {
 func (rec *recorder) finish(ctx context.Context, report Report) {
 	store := rec.run.options.History
 	rec.warn(store.Update(ctx, rec.encode(report)))
-	if !report.Interrupted && report.Undoes == "" {
+	if !report.Interrupted && report.Undoes == "" && !rec.run.file.IsSandboxed {
 		rec.warn(store.NoteRun(ctx, report.Name, report.Started, report.Status == OK))
 	}
 }

@@ -25,6 +25,7 @@ const (
 // Report is what one run did. Its JSON is what --json prints.
 type Report struct {
 	Name         string               `json:"name"`
+	Target       string               `json:"target,omitempty"`
 	Run          string               `json:"run,omitempty"`    // its id in the history
 	Undoes       string               `json:"undoes,omitempty"` // the run that it takes back
 	Started      time.Time            `json:"started"`
@@ -110,6 +111,9 @@ func (r Report) Outcome() string {
 // Log writes the report as one line.
 func (r Report) Log(log *slog.Logger) {
 	log = log.With("job", r.Name, "status", string(r.Status), "rows", r.Rows)
+	if r.Target != "" {
+		log = log.With("target", r.Target)
+	}
 	if r.Run != "" {
 		log = log.With("run", r.Run)
 	}

@@ -36,7 +36,7 @@ func (r *Runner) start(ctx context.Context, job *config.Job) *run {
 		job:      job,
 		to:       job.Destination(now),
 		session:  r.google.Session(ctx.Done(), scope),
-		report:   Report{Name: job.Name, Started: now, Details: problem.List{}},
+		report:   Report{Name: job.Name, Target: r.file.Target, Started: now, Details: problem.List{}},
 		progress: Progress{Job: job.Name},
 	}
 	run.session.OnWait = func(reason string, wait time.Duration) {

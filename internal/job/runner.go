@@ -15,6 +15,7 @@ import (
 	"sheetsync/internal/config"
 	"sheetsync/internal/history"
 	"sheetsync/internal/reconcile"
+	"sheetsync/mapping/problem"
 	"sheetsync/model"
 	"sheetsync/model/engines"
 	"sheetsync/sink"
@@ -129,6 +130,11 @@ func (r *Runner) warehouse(name string) (warehouse, error) {
 func (r *Runner) Run(ctx context.Context, job *config.Job) Report {
 	defer r.acquire(ctx)()
 	return r.run(ctx, job)
+}
+
+// Skip reports that a job does not run, because one that it comes after has failed.
+func (r *Runner) Skip(ctx context.Context, job *config.Job, leader string) Report {
+	return r.start(ctx, job).do(ctx, func(context.Context) error { return problem.LeaderFailed(leader) })
 }
 
 func (r *Runner) acquire(ctx context.Context) (release func()) {

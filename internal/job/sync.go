@@ -21,7 +21,7 @@ func (r *run) sync(ctx context.Context) error {
 	if err := target.Open(ctx); err != nil {
 		return err
 	}
-	if err := target.Spec.CheckPause(nil); err != nil && !r.options.DryRun {
+	if err := target.Spec.CheckClaim(nil); err != nil && !r.options.DryRun {
 		return err
 	}
 	opened := time.Now()
@@ -54,7 +54,14 @@ func (r *run) target() *reconcile.Target {
 	spec := r.job.Sync.Spec(r.to.Tab)
 	spec.Adopt = r.options.Adopt
 	spec.Force = r.options.Force
-	return &reconcile.Target{Session: r.session, OpenBook: r.openOrCreate, Spec: spec, GID: r.to.GID}
+	spec.Target = r.file.Target
+	return &reconcile.Target{
+		Session:  r.session,
+		OpenBook: r.openOrCreate,
+		Spec:     spec,
+		GID:      r.to.GID,
+		IsDated:  r.job.HasDatedTab(),
+	}
 }
 
 // openOrCreate opens a sync's spreadsheet. In a dry run, a blank one stands in for one that would be made.

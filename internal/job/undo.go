@@ -21,6 +21,9 @@ func (r *Runner) Undo(ctx context.Context, id string) (Report, error) {
 	if len(journal) == 0 {
 		return Report{}, problem.NoChanges(past.Run)
 	}
+	if past.Target != r.file.Target && (past.Target != "" && r.file.Target != "" || r.file.IsSandboxed) {
+		return Report{}, problem.UndoUnderOtherTarget(past.Run, past.Target)
+	}
 	// The file may have changed or dropped the sync since, so only the journal says where and how it wrote.
 	job := &config.Job{Place: config.Place{Name: past.Name}, Spreadsheet: past.Spreadsheet, Zone: time.UTC}
 	if sync := r.file.Syncs[past.Name]; sync != nil {

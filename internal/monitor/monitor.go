@@ -24,8 +24,9 @@ type Job struct {
 	Name       string
 	Schedule   string
 	Zone       *time.Location
+	Webhook    string
 	StaleAfter time.Duration    // 0 for never
-	Next       func() time.Time // nil if it runs only once
+	Next       func() time.Time // nil if it runs only once; it gives zero for a job that only follows others
 }
 
 // Monitor watches jobs. It is safe for concurrent use.
@@ -47,7 +48,7 @@ func New(log *slog.Logger, store *history.Store) *Monitor {
 	return m
 }
 
-// Watch sets the jobs to show and where alerts go, as a file takes effect.
+// Watch sets the jobs to show and where alerts about the file go, as a file takes effect.
 func (m *Monitor) Watch(ctx context.Context, jobs []Job, webhook string) {
 	for _, j := range jobs {
 		state, _ := m.past.State(ctx, j.Name) // without it, there has been no success
@@ -80,7 +81,10 @@ func (m *Monitor) Finished(report job.Report) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.metrics.observe(report)
-	news := alert{webhook: m.webhook, job: report.Name, cause: report.Cause()}
+	news := alert{job: report.Name, cause: report.Cause()}
+	if i := slices.IndexFunc(m.jobs, func(j Job) bool { return j.Name == report.Name }); i >= 0 {
+		news.webhook = m.jobs[i].Webhook
+	}
 	news.text = fmt.Sprintf("sheetsync: %s has recovered", report.Name)
 	if report.Status != job.OK {
 		news.text = fmt.Sprintf("sheetsync: %s is failing (%s)\n%s", report.Name, report.Status, report.Trouble())
@@ -94,10 +98,10 @@ func (m *Monitor) staleAlerts() (all []alert) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, j := range m.jobs {
-		if j.StaleAfter > 0 && m.webhook != "" {
+		if j.StaleAfter > 0 && j.Webhook != "" {
 			text := fmt.Sprintf("sheetsync: %s is stale: it has had no ok run for %s", j.Name, spell(j.StaleAfter))
 			all = append(all,
-				alert{webhook: m.webhook, job: j.Name, staleAfter: j.StaleAfter, isOnce: j.Next == nil, text: text})
+				alert{webhook: j.Webhook, job: j.Name, staleAfter: j.StaleAfter, isOnce: j.Next == nil, text: text})
 		}
 	}
 	return all

@@ -28,6 +28,9 @@ func watching(t *testing.T, store *history.Store, webhook string, jobs ...Job) w
 		store = newStore(t)
 	}
 	m := New(slog.New(slog.DiscardHandler), store)
+	for i := range jobs {
+		jobs[i].Webhook = webhook
+	}
 	m.Watch(t.Context(), jobs, webhook)
 	return watched{m, t, store}
 }

@@ -65,7 +65,7 @@ func (j pageJob) Clock(t time.Time) string { return t.In(j.Zone).Format("2006-01
 
 // NextRun spells when the job runs next, if it does.
 func (j pageJob) NextRun() string {
-	if j.Next == nil {
+	if j.Next == nil || j.Next().IsZero() {
 		return ""
 	}
 	return j.Clock(j.Next())

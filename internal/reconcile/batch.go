@@ -50,15 +50,15 @@ func canJoin(plan grid.Plan, i int, size grid.Size) bool {
 	}
 }
 
-// cutAt returns the first n changes as a batch, and the rest. The claims never go with
+// cutAt returns the first n changes as a batch, and the rest. Claims and notes never go with
 // new headers, which may yet turn out to be misplaced, but with the batch after them.
 func cutAt(plan grid.Plan, n int) (batch, rest grid.Plan) {
 	batch, rest = plan, plan
 	batch.Changes, rest.Changes = plan.Changes[:n], plan.Changes[n:]
 	if plan.Starts(grid.Head) {
-		batch.Claims = nil
+		batch.Claims, batch.Notes = nil, nil
 	} else {
-		rest.Claims = nil
+		rest.Claims, rest.Notes = nil, nil
 	}
 	return batch, rest
 }

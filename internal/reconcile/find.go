@@ -45,7 +45,9 @@ func (t *Target) precedent() (latest *grid.Claim) {
 	for _, tab := range t.book.Tabs {
 		claim := tab.Claim(t.Spec.Name)
 		isSibling := claim != nil && sink.SameTitle(undated(claim.Tab), undated(t.Spec.Tab))
-		if isSibling && (latest == nil || claim.Tab >= latest.Tab) {
+		// A date in words, such as Jan 2027, cannot be told from the rest of a name, nor put in order.
+		isInWords := claim != nil && t.IsDated && !date.MatchString(t.Spec.Tab)
+		if isInWords || isSibling && (latest == nil || claim.Tab >= latest.Tab) {
 			latest = claim
 		}
 	}

@@ -17,6 +17,7 @@ type Target struct {
 	OpenBook func(context.Context) (*sink.Book, error)
 	Spec     mapping.Spec
 	GID      *int64 // in place of the spec's name for the tab
+	IsDated  bool   // the tab's name has a date in it
 
 	book *sink.Book
 	tab  *sink.Tab // nil while it is missing and its size is not known

@@ -29,16 +29,17 @@ type Worker struct {
 	Options  job.Options
 	Observer Observer
 
-	running  sync.Map // the names of the jobs under way, whichever file started them
+	board    board
 	retiring sync.WaitGroup
 }
 
 // shift is the jobs of one version of the file.
 type shift struct {
-	cron       *cron.Cron
-	runner     *job.Runner
-	entries    map[timing]cron.EntryID
-	catchingUp *sync.WaitGroup
+	cron    *cron.Cron
+	runner  *job.Runner
+	jobs    []*config.Job
+	entries map[timing]cron.EntryID
+	extras  *sync.WaitGroup // the runs that its schedules did not start
 }
 
 // timing is a job's schedule. While that stays the same, a reload keeps the time of its next run.
@@ -78,7 +79,7 @@ func (w *Worker) Run(ctx context.Context, file *config.File, jobs []*config.Job,
 func (w *Worker) dueSinceLastRuns(ctx context.Context, jobs []*config.Job) map[timing]time.Time {
 	due := map[timing]time.Time{}
 	for _, j := range jobs {
-		if w.Options.History == nil || !j.CatchesUp() {
+		if w.Options.History == nil || j.Cron == nil || !j.CatchesUp() {
 			continue
 		}
 		if state, err := w.Options.History.State(ctx, j.Name); err == nil && !state.LastRun.IsZero() {
@@ -92,7 +93,7 @@ func (w *Worker) catchUp(ctx context.Context, s shift, jobs []*config.Job, due m
 	for _, j := range jobs {
 		if at, isKnown := due[timingOf(j)]; isKnown && !at.After(time.Now()) {
 			w.Options.Log.Info("catching up", "job", j.Name, "due", at.In(j.Zone).Format(time.RFC3339))
-			s.catchingUp.Go(func() { w.run(ctx, s.runner, j) })
+			s.extras.Go(func() { w.run(ctx, s, j) })
 		}
 	}
 }
@@ -108,11 +109,15 @@ func (s shift) due() map[timing]time.Time {
 func (w *Worker) start(
 	ctx context.Context, file *config.File, jobs []*config.Job, runner *job.Runner, due map[timing]time.Time,
 ) shift {
-	s := shift{cron.New(), runner, map[timing]cron.EntryID{}, &sync.WaitGroup{}}
+	s := shift{cron.New(), runner, jobs, map[timing]cron.EntryID{}, &sync.WaitGroup{}}
 	byName := map[string]cron.EntryID{}
 	for _, j := range jobs {
+		if j.Cron == nil {
+			w.Options.Log.Info("scheduled", "job", j.Name, "after", j.After)
+			continue
+		}
 		resumed := schedule.Resume(j.Cron, due[timingOf(j)])
-		byName[j.Name] = s.cron.Schedule(resumed, cron.FuncJob(func() { w.run(ctx, runner, j) }))
+		byName[j.Name] = s.cron.Schedule(resumed, cron.FuncJob(func() { w.run(ctx, s, j) }))
 		s.entries[timingOf(j)] = byName[j.Name]
 		next := resumed.Next(time.Now()).In(j.Zone).Format(time.RFC3339)
 		w.Options.Log.Info("scheduled", "job", j.Name, "schedule", j.Schedule, "next", next)
@@ -122,13 +127,32 @@ func (w *Worker) start(
 	return s
 }
 
-func (w *Worker) run(ctx context.Context, runner *job.Runner, j *config.Job) {
-	if _, busy := w.running.LoadOrStore(j.Name, true); busy {
-		w.Options.Log.Warn("skipped a run, because the last one is still going", "job", j.Name)
-		return
+func (w *Worker) run(ctx context.Context, s shift, j *config.Job) {
+	if end, isFree := w.begin(j); isFree {
+		w.finish(ctx, s, j, end)
 	}
-	defer w.running.Delete(j.Name)
-	report := runner.Run(ctx, j)
+}
+
+func (w *Worker) begin(j *config.Job) (end func(), isFree bool) {
+	if end, isFree = w.board.begin(j.Name); !isFree {
+		w.Options.Log.Warn("skipped a run, because the last one is still going", "job", j.Name)
+	}
+	return end, isFree
+}
+
+// finish runs a job that has begun, and begins the followers that are then due.
+func (w *Worker) finish(ctx context.Context, s shift, j *config.Job, end func()) {
+	defer end()
+	leaders := leadersOf(j, s.jobs)
+	if j.Cron != nil && len(leaders) > 0 {
+		time.Sleep(headStart)
+	}
+	var report job.Report
+	if failed := w.board.await(ctx, leaders); failed != "" {
+		report = s.runner.Skip(ctx, j, failed)
+	} else {
+		report = s.runner.Run(ctx, j)
+	}
 	if report.Interrupted {
 		log := w.Options.Log.With("job", j.Name)
 		if len(report.Problems) > 0 {
@@ -139,6 +163,11 @@ func (w *Worker) run(ctx context.Context, runner *job.Runner, j *config.Job) {
 	}
 	report.Log(w.Options.Log)
 	w.Observer.Finished(report)
+	for _, follower := range w.board.settle(report, s.jobs) {
+		if end, isFree := w.begin(follower); isFree {
+			s.extras.Go(func() { w.finish(ctx, s, follower, end) })
+		}
+	}
 }
 
 // retire starts no more of a shift's runs, and closes its connections once those under way have ended.
@@ -146,7 +175,7 @@ func (w *Worker) retire(s shift) {
 	idle := s.cron.Stop()
 	w.retiring.Go(func() {
 		<-idle.Done()
-		s.catchingUp.Wait()
+		s.extras.Wait()
 		s.runner.Close()
 	})
 }

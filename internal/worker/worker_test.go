@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -41,7 +42,7 @@ func loader(t *testing.T, server, warehouse, keys string) func() (*config.File, 
 	path := filepath.Join(t.TempDir(), "config.yaml")
 	text := fmt.Sprintf(
 		"google: {endpoint: %q, credentials: '%s', requests_per_minute: 100000}\nwarehouses: {main: %q}\n"+
-			"defaults: {identifier: id}\nsyncs: {s: {spreadsheet: book, %s}}",
+			"defaults: {identifier: id, spreadsheet: book, query: select 1 as id}\nsyncs: {s: {%s}}",
 		server,
 		sheetsim.Login(server),
 		warehouse,
@@ -144,6 +145,34 @@ func TestWhenAJobRuns(t *testing.T) {
 	}
 }
 
+func TestAJobRunsAfterThoseThatItNames(t *testing.T) {
+	for others, want := range map[string]string{
+		"b: {after: s}, c: {after: b}":                     "s b c s b c",
+		"b: {schedule: '10 2 * * *'}, c: {after: [s, b]}":  "s s b c",
+		"b: {schedule: '0 * * * *', after: s}":             "s b s b",
+		"b: {after: s, query: select nope}, c: {after: b}": "s b! c! s b! c!",
+	} {
+		db := testdb.SQLite(t)
+		synctest.Test(t, func(t *testing.T) {
+			seen := &recorder{}
+			keys := "schedule: '0 * * * *'}, " + strings.TrimSuffix(others, "}")
+			w := &Worker{Load: loader(t, "http://127.0.0.1", db.URL, keys), Observer: seen}
+			w.Options = job.Options{
+				Log:       slog.New(slog.DiscardHandler),
+				Transport: sheetsim.Transport{Handler: newSheets()},
+			}
+			workFor(t, w, 135*time.Minute)
+			var got []string
+			for _, report := range seen.reports {
+				got = append(got, report.Name+map[job.Status]string{job.Failed: "!"}[report.Status])
+			}
+			if strings.Join(got, " ") != want {
+				t.Errorf("%s: the runs were %q, want %q", others, got, want)
+			}
+		})
+	}
+}
+
 func workFor(t *testing.T, w *Worker, length time.Duration) {
 	t.Helper()
 	file, jobs, err := w.Load()
@@ -196,7 +225,7 @@ func TestAThousandRunsLeakNothing(t *testing.T) {
 	after := func(runs int) (f footprint) {
 		for range runs {
 			db.Run("update runs set n = n + 1")
-			w.run(t.Context(), runner, jobs[0])
+			w.run(t.Context(), shift{runner: runner}, jobs[0])
 		}
 		var memory runtime.MemStats
 		runtime.GC()

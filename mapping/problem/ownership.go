@@ -1,6 +1,10 @@
 package problem
 
-import "sheetsync/sink/grid"
+import (
+	"cmp"
+
+	"sheetsync/sink/grid"
+)
 
 // The problems of whose a column is.
 
@@ -33,6 +37,23 @@ func ColumnClaimed(otherSync, header string, column int) Problem {
 			"leave the column to it with exclude or fields, or, if it is gone or this is its new name, "+
 			"run once with --adopt",
 		otherSync, header).at(grid.WholeColumn(column))
+}
+
+// OtherTarget is a tab that was synced under another target than the run's, which may have none.
+func OtherTarget(before, now string) Problem {
+	return word("other_target", Error,
+		"this tab is synced under the target %s, and this run is under %s, so nothing was written; "+
+			"use --target %[1]s, give the other target a sandbox, or run once with --adopt to move the tab to it",
+		before, cmp.Or(now, "none"))
+}
+
+// OtherBuild is a dbt model that stands elsewhere than it did.
+func OtherBuild(model, before, now string) Problem {
+	return word("other_build", Error,
+		"this tab has had the dbt model %s from %s, and the manifest now puts it in %s, so nothing was written; "+
+			"the manifest may be that of a dev build; use the right one, "+
+			"or run once with --adopt if the model has moved",
+		model, before, now)
 }
 
 const firstRunWaysOut = "so nothing was written; look at the plan with --dry-run, " +

@@ -103,14 +103,28 @@ func OpenPool(settings model.Settings) (*sqlx.DB, error) {
 	return loader.Writer, nil
 }
 
+// Expand replaces templates in a query, as Syntax.Expand does. If the engine is not known, the
+// first syntax that can read it will do.
+func Expand(sql string, engine *model.Engine, replace func(string) (string, error)) (expanded string, err error) {
+	for _, candidate := range candidates(engine) {
+		if expanded, err = candidate.Syntax.Expand(sql, replace); err == nil {
+			break
+		}
+	}
+	return expanded, err
+}
+
+func candidates(engine *model.Engine) []model.Engine {
+	if engine != nil {
+		return []model.Engine{*engine}
+	}
+	return []model.Engine{mysql.Engine, snowflake.Engine, bigquery.Engine, postgres.Engine}
+}
+
 // Check finds what is wrong with a query without running it.
 // If the engine is not known, it fails only a query that is wrong in every syntax.
 func Check(q model.Query, engine *model.Engine) (err error) {
-	candidates := []model.Engine{mysql.Engine, snowflake.Engine, bigquery.Engine, postgres.Engine}
-	if engine != nil {
-		candidates = []model.Engine{*engine}
-	}
-	for _, candidate := range candidates {
+	for _, candidate := range candidates(engine) {
 		if _, err = candidate.Syntax.Compile(q); err == nil {
 			break
 		}

@@ -12,17 +12,20 @@ type Claim struct {
 	Formats map[string]Pattern `json:"formats,omitempty"` // by header
 
 	// Version 1 has none of the rest.
-	Version    int      `json:"version,omitempty"`
-	Identifier []string `json:"identifier,omitempty"` // those of the headers that are shared
-	Former     []string `json:"former,omitempty"`     // the headers that it once wrote
-	Fields     string   `json:"fields,omitempty"`     // stands for the fields that the file lists
-	StartRow   int      `json:"start_row,omitempty"`  // from where its header is looked for
-	OnlyAdds   bool     `json:"only_adds,omitempty"`
-	Rows       int      `json:"rows,omitempty"`    // how many it wrote, if it goes by place
-	Records    []string `json:"records,omitempty"` // the labels of records that do not look like any
-	Total      string   `json:"total,omitempty"`   // the label of a typed total, which soon stops adding up
-	Second     string   `json:"second,omitempty"`  // the label of a second table's header
-	Paused     string   `json:"paused,omitempty"`  // the undo since which the sync may not write
+	Version    int               `json:"version,omitempty"`
+	Identifier []string          `json:"identifier,omitempty"` // those of the headers that are shared
+	Former     []string          `json:"former,omitempty"`     // the headers that it once wrote
+	Fields     string            `json:"fields,omitempty"`     // stands for the fields that the file lists
+	StartRow   int               `json:"start_row,omitempty"`  // from where its header is looked for
+	OnlyAdds   bool              `json:"only_adds,omitempty"`
+	Rows       int               `json:"rows,omitempty"`    // how many it wrote, if it goes by place
+	Records    []string          `json:"records,omitempty"` // the labels of records that do not look like any
+	Total      string            `json:"total,omitempty"`   // the label of a typed total, which soon stops adding up
+	Second     string            `json:"second,omitempty"`  // the label of a second table's header
+	Target     string            `json:"target,omitempty"`
+	Builds     map[string]string `json:"builds,omitempty"` // the schema of each dbt model that it reads
+	Notes      []string          `json:"notes,omitempty"`  // those that it has put on headers
+	Paused     string            `json:"paused,omitempty"` // the undo since which the sync may not write
 }
 
 // Pattern tells the formats that a field's configuration put on cells from those that people set.

@@ -83,7 +83,7 @@ func (f Formula) Replacing(old string) Change {
 }
 
 // IsEmpty reports whether there is nothing to send.
-func (p Plan) IsEmpty() bool { return len(p.Changes) == 0 && len(p.Claims) == 0 }
+func (p Plan) IsEmpty() bool { return len(p.Changes) == 0 && len(p.Claims) == 0 && len(p.Notes) == 0 }
 
 // Count returns how many changes have the given op.
 func (p Plan) Count(op Op) int {

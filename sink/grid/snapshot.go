@@ -59,6 +59,9 @@ func (s *Snapshot) Merge(view View) {
 
 // SetNote changes s as writing a note changes the tab.
 func (s *Snapshot) SetNote(note Note) {
+	if s.Extras == nil {
+		s.Extras = map[Address]Extra{}
+	}
 	s.Extras[note.At] = Extra{s.Extras[note.At].Link, note.Text}
 	s.extend(note.At.Row + 1)
 	cell := s.Rows[note.At.Row].At(note.At.Column)
@@ -91,7 +94,12 @@ func (s *Snapshot) AddDisplays(view View) bool {
 }
 
 // Apply changes s as sending the batch changes the tab.
-func (s *Snapshot) Apply(batch Plan) { s.replay(batch.Changes) }
+func (s *Snapshot) Apply(batch Plan) {
+	s.replay(batch.Changes)
+	for _, note := range batch.Notes {
+		s.SetNote(note)
+	}
+}
 
 // Revert takes back the batch that was applied last.
 func (s *Snapshot) Revert(batch Plan) {

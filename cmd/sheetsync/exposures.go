@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sheetsync/internal/config"
+	"sheetsync/internal/dbt"
+	"sheetsync/sink"
+)
+
+func (a *app) exposuresCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "exposures [NAME...]",
+		Short: "Print a dbt exposure for each sync that reads from dbt",
+		RunE: func(_ *cobra.Command, names []string) error {
+			file, jobs, err := a.load(names, true)
+			if err == nil {
+				err = file.LacksManifest()
+			}
+			if err != nil {
+				return err
+			}
+			exposures := dbt.NewExposures()
+			for _, j := range jobs {
+				if j.Sync != nil && j.Sync.Reads != nil {
+					exposures.Add(j.Name, linkOf(j.OwnDestination(time.Now())), j.Sync.Reads)
+				}
+			}
+			if a.json {
+				a.out.printJSON(exposures)
+				return nil
+			}
+			return exposures.Write(a.out)
+		},
+	}
+}
+
+// linkOf is empty for a spreadsheet that goes by name.
+func linkOf(to config.Destination) string {
+	switch {
+	case to.ID == "":
+		return ""
+	case to.GID != nil:
+		return fmt.Sprintf("%s#gid=%d", sink.Link(to.ID), *to.GID)
+	default:
+		return sink.Link(to.ID)
+	}
+}

@@ -1,0 +1,6 @@
+imports:
+  budget:
+    spreadsheet: FINANCE_SPREADSHEET_ID
+    tab: Budget
+    table: budget
+    tags: [finance]

@@ -1,0 +1,131 @@
+package config
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"sheetsync/mapping/problem"
+)
+
+// Select returns the jobs that names, globs or tag:NAME mean; none means all.
+// A job that is not enabled is selected only by its exact name.
+func (f *File) Select(patterns []string) ([]*Job, error) {
+	var names []string
+	var selected []*Job
+	unused := slices.Clone(patterns)
+	for _, job := range f.Jobs() {
+		if len(patterns) == 0 && job.Enabled || slices.ContainsFunc(patterns, job.matches) {
+			selected = append(selected, job)
+		}
+		names = append(names, job.Name)
+		for _, tag := range job.Tags {
+			names = append(names, "tag:"+tag)
+		}
+		unused = slices.DeleteFunc(unused, job.matches)
+	}
+	if len(unused) > 0 {
+		names = slices.Compact(slices.Sorted(slices.Values(names)))
+		return nil, fmt.Errorf("%s has no enabled job %q; %s", f.Path, unused[0], problem.Suggest(unused[0], names))
+	}
+	return selected, nil
+}
+
+func (j *Job) matches(pattern string) bool {
+	matched, _ := path.Match(pattern, j.Name) // a bad pattern matches nothing
+	if tag, isTag := strings.CutPrefix(pattern, "tag:"); isTag {
+		matched = slices.ContainsFunc(j.Tags, func(own string) bool { return strings.EqualFold(own, tag) })
+	}
+	return pattern == j.Name || matched && j.Enabled
+}
+
+// Shard is one of some equal parts of the jobs. The zero Shard is all of them.
+type Shard struct{ index, count int }
+
+// Set reads 2/5. The last part is also 0/5, since Kubernetes counts from there.
+func (s *Shard) Set(text string) error {
+	_, err := fmt.Sscanf(text+"\n", "%d/%d\n", &s.index, &s.count)
+	if err != nil || s.count < 1 || s.index < 0 || s.index > s.count {
+		return errors.New("write it as 2/5, for the second of five")
+	}
+	return nil
+}
+
+func (s *Shard) String() string {
+	if s.count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.index, s.count)
+}
+
+// Type names the value in a usage message.
+func (*Shard) Type() string { return "I/N" }
+
+// InShard returns those of some jobs that are a shard's. Jobs that share a
+// spreadsheet or an after go together, by the least of their spreadsheets.
+func (f *File) InShard(jobs []*Job, shard Shard) []*Job {
+	if shard.count == 0 {
+		return jobs
+	}
+	books := map[string]string{} // by job
+	for _, job := range f.Jobs() {
+		books[job.Name] = cmp.Or(job.SpreadsheetName, job.OwnDestination(time.Now()).ID)
+	}
+	joined := map[string]string{}
+	least := func(job string) string {
+		book := books[job]
+		for joined[book] != "" {
+			book = joined[book]
+		}
+		return book
+	}
+	for _, job := range f.Jobs() {
+		for _, name := range job.After {
+			if one, other := least(job.Name), least(name); one != other {
+				joined[max(one, other)] = min(one, other)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(jobs), func(job *Job) bool {
+		sum := sha256.Sum256([]byte(least(job.Name)))
+		return int(binary.BigEndian.Uint32(sum[:]))%shard.count != shard.index%shard.count
+	})
+}
+
+// checkOrder refuses an after that names no job, or that leads back to its own.
+func (d *decoder) checkOrder() {
+	jobs := map[string]*Job{}
+	for _, job := range d.file.Jobs() {
+		jobs[job.Name] = job
+	}
+	isDone := map[*Job]bool{}
+	var visit func(job *Job, trail []string)
+	visit = func(job *Job, trail []string) {
+		if start := slices.Index(trail, job.Name); start >= 0 {
+			d.refuse(&job.Place, "after", "these jobs would wait for each other: %s → %s",
+				strings.Join(trail[start:], " → "), job.Name)
+			return
+		}
+		for _, name := range job.After {
+			switch {
+			case isDone[job]:
+			case jobs[name] != nil:
+				visit(jobs[name], append(trail, job.Name))
+			case job.knows("after"):
+				d.refuse(&job.Place, "after", "there is no job %q; %s", name,
+					problem.Suggest(name, slices.Sorted(maps.Keys(jobs))))
+			}
+		}
+		isDone[job] = true
+	}
+	for _, job := range d.file.Jobs() {
+		visit(job, nil)
+	}
+}

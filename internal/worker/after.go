@@ -1,0 +1,110 @@
+package worker
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"sheetsync/internal/config"
+	"sheetsync/internal/job"
+)
+
+// Runnable returns those of some jobs that a worker runs: they have a schedule, or come after one that it runs.
+func Runnable(jobs []*config.Job) []*config.Job {
+	runs := map[string]bool{}
+	for known := -1; known < len(runs); {
+		known = len(runs)
+		for _, j := range jobs {
+			if j.Enabled &&
+				(j.Cron != nil || slices.ContainsFunc(j.After, func(name string) bool { return runs[name] })) {
+				runs[j.Name] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(jobs), func(j *config.Job) bool { return !runs[j.Name] })
+}
+
+// board is how the jobs stand, whichever file started them.
+type board struct {
+	mu      sync.Mutex
+	running map[string]chan struct{} // closed as the run ends
+	failed  map[string]bool          // in its last run
+	fresh   map[[2]string]bool       // for a follower and a job that it comes after: that has succeeded since
+}
+
+// begin marks a job as running, unless it is. The function marks its end.
+func (b *board) begin(name string) (end func(), isFree bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.running == nil {
+		b.running, b.failed, b.fresh = map[string]chan struct{}{}, map[string]bool{}, map[[2]string]bool{}
+	}
+	if b.running[name] != nil {
+		return nil, false
+	}
+	done := make(chan struct{})
+	b.running[name] = done
+	return func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		delete(b.running, name)
+		close(done)
+	}, true
+}
+
+// await waits for those of some jobs that are running, and returns one whose last run failed, if any did.
+func (b *board) await(ctx context.Context, names []string) (failed string) {
+	for _, name := range names {
+		b.mu.Lock()
+		done := b.running[name]
+		b.mu.Unlock()
+		if done != nil {
+			select {
+			case <-done:
+			case <-ctx.Done():
+			}
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if i := slices.IndexFunc(names, func(name string) bool { return b.failed[name] }); i >= 0 {
+		return names[i]
+	}
+	return ""
+}
+
+// settle takes how a job has ended, and returns the followers that are now due: all that they come after has
+// succeeded since their last run, or this job has failed, which they must say.
+func (b *board) settle(report job.Report, jobs []*config.Job) (due []*config.Job) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.failed[report.Name] = report.Status == job.Failed
+	for _, follower := range jobs {
+		if follower.Cron != nil || !slices.Contains(follower.After, report.Name) {
+			continue
+		}
+		b.fresh[[2]string{follower.Name, report.Name}] = !b.failed[report.Name]
+		leaders := leadersOf(follower, jobs)
+		isStale := func(name string) bool { return !b.fresh[[2]string{follower.Name, name}] }
+		if !slices.ContainsFunc(leaders, isStale) {
+			for _, name := range leaders {
+				delete(b.fresh, [2]string{follower.Name, name})
+			}
+			due = append(due, follower)
+		} else if b.failed[report.Name] {
+			due = append(due, follower)
+		}
+	}
+	return due
+}
+
+// leadersOf returns the jobs that one comes after, as far as they are selected too.
+func leadersOf(follower *config.Job, jobs []*config.Job) []string {
+	return slices.DeleteFunc(slices.Clone(follower.After), func(name string) bool {
+		return !slices.ContainsFunc(jobs, func(j *config.Job) bool { return j.Name == name })
+	})
+}
+
+// headStart lets the jobs that are due at the same moment as one that comes after them begin first.
+const headStart = 200 * time.Millisecond
