@@ -42,6 +42,7 @@ func Compare(records *Records, tab Tab, isWritten func(record int) bool) (*Diff,
 	p.planHeaders()
 	switch mode := records.spec.Mode; {
 	case mode.Keyed:
+		p.matchAltered(isWritten)
 		p.matchByIdentifier()
 	case mode.Positional():
 		err = p.matchByPlace()

@@ -64,7 +64,7 @@ func (id identifier) join(spell func(part int) string) string {
 }
 
 func (id identifier) fold(text string) string {
-	text = layout.Trim(text)
+	text = layout.Trim(grid.WithoutControls(text))
 	if id.ignoreCase {
 		return cases.Fold().String(text)
 	}

@@ -2,7 +2,9 @@ package mapping
 
 import (
 	"slices"
+	"strings"
 
+	"sheetsync/mapping/problem"
 	"sheetsync/sink/grid"
 )
 
@@ -115,12 +117,23 @@ func (p *planner) findFills(last []int) {
 		return
 	}
 	plan := &p.diff.Plan
+	var stuck problem.Sample
 	for column, cell := range p.tab.Row(last[0]).Cells(nil, 0) {
 		fill := grid.Formula{At: grid.Address{Row: last[0], Column: column}, Text: cell.Formula}
 		isPeoples := column >= p.Left && !p.isSynced(column)
 		isFilledDown := cell.Formula != "" && p.tab.Row(last[1]).At(column).Formula != ""
-		if isPeoples && isFilledDown && !slices.Contains(plan.Totals, fill) {
+		switch {
+		case !isPeoples || !isFilledDown || slices.Contains(plan.Totals, fill):
+		case namesTableColumn(fill):
+			stuck.Add(problem.Cell(fill.At))
+		default:
 			plan.Fills = append(plan.Fills, fill)
 		}
 	}
+	p.diff.Problems.AddFor(stuck, problem.FillStuck)
+}
+
+// namesTableColumn reports whether a formula has the likes of Sales[Q1], which Google gives but does not take back.
+func namesTableColumn(formula grid.Formula) bool {
+	return strings.Contains(grid.Code(formula.Text), "[")
 }

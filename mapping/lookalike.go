@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
 	"sheetsync/sink/grid"
 )
 
@@ -138,4 +139,35 @@ func hasUndisplayed(tab *grid.Snapshot, area grid.Area, counts func(row int) boo
 		}
 	}
 	return false
+}
+
+// matchAltered finds the rows that this run has added, and whose identifier Google has stored otherwise than it
+// was sent. They stand at the table's end, and have their records' other cells. So no run adds a row twice.
+func (p *planner) matchAltered(isWritten func(record int) bool) {
+	added := 0
+	lost := map[uint64][]string{}
+	isMatched := p.matchedRecords()
+	others := func(cells []grid.Cell) uint64 { return hashOfCells(cells[p.parts():]) }
+	for record := range p.records.rows {
+		if !isWritten(record) {
+			continue
+		}
+		if added++; !isMatched[record] {
+			cells := p.records.Cells(record)
+			lost[others(cells)] = append(lost[others(cells)], p.records.identifier.ofRecord(cells))
+		}
+	}
+	var altered problem.Sample
+	for row := max(p.layout.First, p.layout.End-added); row < p.layout.Second && len(lost) > 0; row++ {
+		hash := others(p.synced(p.tab.Row(row)))
+		if keys := lost[hash]; len(keys) > 0 && p.matches[row] == unmatched && p.key(row) != "" {
+			altered.Add(problem.Row(row).Because("sent as " + problem.Quote(spell(keys[0]))))
+			p.alias(row, keys[0])
+			lost[hash] = keys[1:]
+		}
+	}
+	if altered.Count > 0 {
+		p.readLayout()
+		p.diff.Problems.Add(problem.IdentifiersAltered(altered))
+	}
 }

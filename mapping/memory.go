@@ -120,11 +120,11 @@ func labelOf(cells []grid.Cell) string {
 	var text string
 	filled := make([]byte, len(cells))
 	for i, cell := range cells {
-		if !cell.IsBlank() {
+		if !cell.Holds(grid.Cell{}) {
 			filled[i] = 1
 		}
 		if text == "" && cell.Kind == grid.Text && cell.Formula == "" {
-			text = cell.Text
+			text = grid.WithoutControls(cell.Text)
 		}
 	}
 	return digest(text + string(bytes.TrimRight(filled, "\x00")))

@@ -183,7 +183,7 @@ func (r *Reconciler) write(ctx, grace context.Context, s *sender, diff *mapping.
 			r.progress.Sent += len(batch.Changes) - batch.Count(grid.Stretch)
 		}},
 	)
-	if err == nil && (!diff.IsFinal || s.lostRows) {
+	if err == nil && (!diff.IsFinal || s.mustReread) {
 		return sink.ErrMoved
 	}
 	return err

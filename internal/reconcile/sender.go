@@ -15,8 +15,8 @@ type sender struct {
 	content *grid.Snapshot // the tab, as the batches that passed their check have left it
 	size    *batchSize
 
-	verified bool // the last request has shown the tab as the next batch needs it
-	lostRows bool // people have deleted rows that no batch came near
+	verified   bool // the last request has shown the tab as the next batch needs it
+	mustReread bool // people have deleted rows that no batch came near, or Google has altered an identifier
 }
 
 func newSender(target *Target, read Content, size *batchSize) *sender {
@@ -110,6 +110,7 @@ func (s *sender) prepare(ctx context.Context, batch grid.Plan, after, ahead chec
 // confirm makes sure that a batch which has applied went where it was meant to. Only then does content keep it.
 func (s *sender) confirm(ctx context.Context, batch grid.Plan, after checks, reply grid.View) (err error) {
 	s.content.Apply(batch)
+	s.mustReread = s.content.Accept(batch, reply) || s.mustReread
 	switch {
 	case !after.fit(s.content.Size):
 		err = sink.ErrMoved // too much for one request, so the next round's read is the check
@@ -127,7 +128,7 @@ func (s *sender) confirm(ctx context.Context, batch grid.Plan, after checks, rep
 		s.content.Revert(batch)
 		return err
 	}
-	s.lostRows = s.lostRows || s.tab.Size.Rows < s.content.Size.Rows
+	s.mustReread = s.mustReread || s.tab.Size.Rows < s.content.Size.Rows
 	s.content.Size = s.tab.Size
 	return nil
 }

@@ -18,6 +18,7 @@ type batch struct {
 	Book
 	cellLimit int
 	own       map[*Tab]bool // the tabs that are already copies
+	alter     func(string) string
 	written   int
 }
 
@@ -35,7 +36,7 @@ func (s *Server) batchUpdate(book *Book, c call) (object, error) {
 	if len(body.Requests) == 0 {
 		return nil, invalid("Must specify at least one request.")
 	}
-	b := &batch{Book: *book, cellLimit: s.CellLimit, own: map[*Tab]bool{}}
+	b := &batch{Book: *book, cellLimit: s.CellLimit, alter: s.Alter, own: map[*Tab]bool{}}
 	b.Tabs = slices.Clone(b.Tabs)
 	replies := make([]object, len(body.Requests))
 	for i, r := range body.Requests {

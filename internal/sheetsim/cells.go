@@ -2,6 +2,7 @@ package sheetsim
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"unicode/utf16"
 )
@@ -161,13 +162,26 @@ func (b *batch) updateCells(t *Tab, r *updateCells) error {
 			err = t.checkUnprotected(area{row, row + 1, r.Start.Column, right})
 		}
 		t.edit(row, r.Start.Column, len(values),
-			func(i int, cell *Cell) { err = cmp.Or(err, fields.write(cell, &values[i])) })
+			func(i int, cell *Cell) { err = cmp.Or(err, fields.write(cell, b.stored(&values[i]))) })
 		if fields.value {
 			b.written += len(values)
 		}
 	}
 	return err
 }
+
+// stored returns what Google makes of a cell that it is sent.
+func (b *batch) stored(data *cellData) *cellData {
+	if text := data.Value.Text; text != nil && b.alter != nil {
+		data.Value.Text = new(b.alter(*text))
+	}
+	if tableColumn.MatchString(data.Value.Formula) {
+		data.Value.Formula = "=#ERROR!"
+	}
+	return data
+}
+
+var tableColumn = regexp.MustCompile(`^[^"]*\w\[`)
 
 // repeat skips the rows that a filter hides, as Google does.
 func (t *Tab) repeat(r gridRange, data cellData, fieldsText string) error {

@@ -18,10 +18,11 @@ import (
 
 // Server is an http.Handler. Set its fields before it serves, or inside Edit.
 type Server struct {
-	PerMinute int  // reads, and as many writes; 0 for no quota
-	CellLimit int  // for each spreadsheet
-	Disabled  bool // the API is off in the caller's project
-	NoStorage bool // the caller may not create files, as a service account may not
+	PerMinute int                      // reads, and as many writes; 0 for no quota
+	Alter     func(text string) string // what becomes of a text as it is stored; nil for nothing
+	CellLimit int                      // for each spreadsheet
+	Disabled  bool                     // the API is off in the caller's project
+	NoStorage bool                     // the caller may not create files, as a service account may not
 
 	mu     sync.Mutex
 	books  map[string]*Book

@@ -54,7 +54,7 @@ func ClassOf(cell grid.Cell) Classes {
 
 // IsEmpty reports whether a cell shows nothing.
 func IsEmpty(cell grid.Cell) bool {
-	return cell.Kind == grid.Empty || cell.Kind == grid.Text && Trim(cell.Text) == ""
+	return cell.Kind == grid.Empty || cell.Kind == grid.Text && Trim(grid.WithoutControls(cell.Text)) == ""
 }
 
 // profile is what one column holds in a sample of the records.

@@ -120,6 +120,21 @@ func TotalStuck(cells Sample) Problem {
 			"or end that with INDEX, as in B2:INDEX(B:B,ROW()-1), and it will follow by itself", cells)
 }
 
+// IdentifiersAltered names the new rows whose identifier Google has stored otherwise.
+func IdentifiersAltered(rows Sample) Problem {
+	return word("identifiers_altered", Warning,
+		"Google stored some identifiers otherwise than they were sent, so the next run will not find their rows: %s; "+
+			"have the query give them as the tab shows them", rows)
+}
+
+// FillStuck names the formulas that new rows should have, and cannot be given.
+func FillStuck(cells Sample) Problem {
+	return word("fill_stuck", Warning,
+		"the formula in %s cannot be written safely, so the new rows do not have it; drag it down, "+
+			"or use cell references in it",
+		cells)
+}
+
 // TotalShort names the totals that are over only some of the records, and not over the new ones.
 func TotalShort(cells Sample) Problem {
 	return word("total_short", Info,

@@ -8,6 +8,8 @@ import (
 	"hash/maphash"
 	"math"
 	"strconv"
+	"strings"
+	"unicode"
 )
 
 // Kind is the type of a cell's value.
@@ -96,9 +98,11 @@ func (c Cell) IsTyped() bool { return c.Kind != Empty && !c.IsComputed() && !c.I
 // SameValue compares values at the precision that Sheets keeps: 15 digits, and milliseconds if c is a time.
 func (c Cell) SameValue(other Cell) bool {
 	switch {
+	case c.Kind <= Text && other.Kind <= Text:
+		return c.Text == other.Text || WithoutControls(c.Text) == WithoutControls(other.Text)
 	case c.Kind != other.Kind:
 		return false
-	case c.Kind == Text || c.Kind == Error:
+	case c.Kind == Error:
 		return c.Text == other.Text
 	case c.Number == other.Number:
 		return true
@@ -107,6 +111,16 @@ func (c Cell) SameValue(other Cell) bool {
 	default:
 		return Round(c.Number) == Round(other.Number)
 	}
+}
+
+// WithoutControls returns a text as it is compared: Google may drop control characters other than tab and newline.
+func WithoutControls(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\t' && r != '\n' {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 // Holds reports whether c already is what writing want would make it, format aside.
@@ -188,7 +202,9 @@ func (c Cell) Mix(hash uint64) uint64 {
 		own = 1
 	case c.Spilled || c.Kind == Empty:
 	case c.Kind == Text || c.Kind == Error:
-		own = maphash.String(seed, c.Text)
+		if text := WithoutControls(c.Text); text != "" {
+			own = maphash.String(seed, text)
+		}
 	default:
 		own = math.Float64bits(Round(c.Number)) + uint64(c.Kind)
 	}

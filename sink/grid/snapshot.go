@@ -57,6 +57,27 @@ func (s *Snapshot) Merge(view View) {
 	}
 }
 
+// Accept takes, from the reply to a batch that s has applied, how the cells that it wrote
+// were stored. No move can come between a write and its reply, so any difference is Google's.
+// It reports whether a key is among those that differ.
+func (s *Snapshot) Accept(batch Plan, reply View) (isKeyAltered bool) {
+	var stored []Cell
+	for _, change := range batch.Changes {
+		if change.Op == Delete || !reply.hasRow(change.Row) {
+			continue
+		}
+		stored = reply.Cells(change.Row, stored, Reach(change.Values))
+		for _, column := range change.Values {
+			if cell := stored[column]; cell.Kind == Text && !cell.IsComputed() &&
+				!cell.SameValue(change.New.At(column)) {
+				s.Rows[change.Row] = s.Rows[change.Row].With(column, cell)
+				isKeyAltered = isKeyAltered || batch.Identified && slices.Contains(batch.Keys, column)
+			}
+		}
+	}
+	return isKeyAltered
+}
+
 // SetNote changes s as writing a note changes the tab.
 func (s *Snapshot) SetNote(note Note) {
 	if s.Extras == nil {

@@ -1,5 +1,7 @@
 package grid
 
+import "slices"
+
 // View is what one read has seen of some areas of a tab.
 type View []Block
 
@@ -28,6 +30,10 @@ func (v View) Cells(row int, buffer []Cell, width int) []Cell {
 		cells = block.overlay(cells, row)
 	}
 	return cells
+}
+
+func (v View) hasRow(row int) bool {
+	return slices.ContainsFunc(v, func(b Block) bool { return row >= b.Top && row < b.Top+len(b.Rows) })
 }
 
 func (b Block) overlay(cells []Cell, row int) []Cell {
