@@ -16,6 +16,8 @@ type planner struct {
 	formatters []formatter     // of each field
 	reach      int             // how wide a row must be to hold them
 
+	insertsOnTop bool // above the first record, where only an undo puts a row
+
 	inserts []int         // records
 	deletes []grid.Change // down the tab
 	have    []grid.Cell   // a buffer for a row of the tab

@@ -62,6 +62,9 @@ func (p *planner) followFormulas() {
 // mustStretch reports whether a range is over all the records. In a table without any, it is over blank rows.
 func (p *planner) mustStretch(ref grid.Reference) bool {
 	records := p.diff.Plan.Records
+	if p.insertsOnTop && layout.StartsWith(ref, records) {
+		return true
+	}
 	isWaiting := p.layout.Label(records.Top).Role == layout.Blank
 	return layout.Spans(ref, records) && (records.Top < records.Bottom || isWaiting)
 }

@@ -23,6 +23,7 @@ type undo struct {
 	// Where rows have no identifier:
 	slotsBefore int
 	earlier     []grid.Row
+	wrote       []grid.Row     // in any round
 	lastEntry   int            // how many of the traces are of the last entry, which may not have applied
 	header      int            // its row at the time
 	isChecked   bool           // the rows have been found as the run left them
@@ -116,6 +117,7 @@ func (r *Records) trace(entry Entry) {
 		}
 		if t.key = r.identifier.ofRow(edit.identified(), columns); !u.mode.Keyed {
 			t.key = strconv.Itoa(t.slot)
+			u.wrote = append(u.wrote, t.new)
 		}
 		u.add(t)
 	}

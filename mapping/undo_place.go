@@ -47,12 +47,26 @@ func (p *undoPlanner) earlierRows() ([]grid.Row, error) {
 		}
 	}
 	if p.earlier != nil {
-		return p.earlier, nil
+		return p.earlier, p.checkAllKnown(slots)
 	}
 	if slot := slices.Index(isExplained, false); slot >= 0 {
 		return nil, problem.RowsNotAsLeft(p.layout.First + slot)
 	}
 	return reenteredRows(earlier[:p.slotsBefore]), nil
+}
+
+// checkAllKnown refuses a row that the run neither found nor wrote. After a move, its place cannot tell.
+func (p *undoPlanner) checkAllKnown(slots []int) error {
+	isKnown := map[uint64]bool{}
+	for _, row := range slices.Concat(p.earlier, p.wrote, []grid.Row{grid.NewRow()}) {
+		isKnown[hashOfCells(row.Cells(nil, len(p.Columns)))] = true
+	}
+	for _, row := range slots {
+		if !isKnown[hashOfCells(p.synced(p.tab.Row(row)))] {
+			return problem.RowsNotAsLeft(row)
+		}
+	}
+	return nil
 }
 
 func (p *undoPlanner) isAsLeft(t *trace, slots []int, mayBeUnsent bool) bool {

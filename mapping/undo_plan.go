@@ -193,6 +193,7 @@ func (p *undoPlanner) planRows() {
 	for _, t := range p.back {
 		p.inserts = append(p.inserts, t.record)
 	}
+	p.insertsOnTop = p.back != nil && place(p.back[0]) == p.layout.First
 	p.planTotals()
 	for n, t := range p.back {
 		p.plan(p.putBack(t, place(t)+n))

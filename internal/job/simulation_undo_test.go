@@ -23,19 +23,20 @@ func TestSimulationOfUndo(t *testing.T) {
 	}
 	outcomes := map[string]int{}
 	for seed := first; seed <= last; seed++ {
+		var s *simulation
+		var faults []string
 		synctest.Test(t, func(t *testing.T) {
-			s := newSimulation(t, uint64(seed))
+			s = newSimulation(t, uint64(seed))
 			defer s.remember()()
-			faults := s.playUndo()
-			outcomes[s.outcome]++
-			if *oneSeed != 0 {
-				t.Log("\n" + strings.Join(s.story, "\n"))
-			}
-			if faults != nil {
-				t.Errorf("%s: %s\nreplay: go test ./internal/job -run SimulationOfUndo -seed %d", s.mode, faults[0],
-					seed)
-			}
+			faults = s.playUndo()
 		})
+		outcomes[s.outcome]++
+		if *oneSeed != 0 {
+			t.Log("\n" + strings.Join(s.story, "\n"))
+		}
+		if faults != nil {
+			t.Errorf("%s: %s\nreplay: go test ./internal/job -run SimulationOfUndo -seed %d", s.mode, faults, seed)
+		}
 	}
 	t.Log(outcomes)
 }

@@ -110,3 +110,26 @@ func TestARunDoesNotDependOnTheHistory(t *testing.T) {
 	want(t, "its id", w.settle("", []any{"id"}, []any{1}).Run, "")
 	w.wantTab([]any{"id"}, []any{1})
 }
+
+func TestARowPutBackOnTopIsInsideATotalThatReachesPastTheRecords(t *testing.T) {
+	for _, sum := range []string{"=SUM(B3:B)", "=SUM(B3:B100)"} {
+		before := rows{{"Total", formula(sum, 6)}, {"id", "v"}, {1, 1}, {2, 2}, {3, 3}}
+		w := newWorld(t, before...)
+		closeHistory := w.remember()
+		w.undo(w.sync("mode: mirror", []any{"id", "v"}, []any{2, 2}, []any{3, 3}))
+		w.wantTab(before...)
+		closeHistory()
+	}
+}
+
+func TestAnUndoKeepsARowTypedAfterAnOverwriteThatRaced(t *testing.T) {
+	w := newWorld(t, []any{"id", "v"}, []any{"a", 1}, []any{"b", 2}, []any{"c", 3}, []any{"d", 4})
+	defer w.remember()()
+	w.options.Adopt = true
+	w.once(sheetsim.Fault{Before: w.person(func(tab *sheetsim.Tab) { tab.InsertRows(0, 1) })})
+	run := w.sync("mode: overwrite, batch_rows: 2", []any{"id", "v"}, []any{"e", 5}, []any{"f", 6}, []any{"g", 7}, []any{"h", 8})
+	w.edit(func(tab *sheetsim.Tab) { tab.Set(6, 0, "typed", 9) })
+
+	want(t, "the undo", w.undo(run).ErrorDetails.Code, "rows_not_as_left")
+	want(t, "the typed cell", w.cell(6, 0).Value, any("typed"))
+}

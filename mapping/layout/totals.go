@@ -99,11 +99,17 @@ func Spans(ref grid.Reference, records grid.Area) bool {
 	}
 }
 
+// StartsWith reports whether a range starts at the first of some records, and covers them all and more.
+func StartsWith(ref grid.Reference, records grid.Area) bool {
+	area := ref.Area()
+	return ref.IsRange && area.Top == records.Top && records.Top < records.Bottom && records.Bottom < area.Bottom
+}
+
 // Stretch returns a formula as it must read once rows are inserted among or under some records,
 // for its ranges to take them in.
 func Stretch(formula string, records grid.Area, insertion grid.Insertion) string {
 	return grid.Rewrite(formula, func(ref grid.Reference) grid.Reference {
-		if !ref.IsIn(insertion.Tab) || !Spans(ref, records) {
+		if !ref.IsIn(insertion.Tab) || !Spans(ref, records) && !StartsWith(ref, records) {
 			return insertion.Reference(ref)
 		}
 		if ref.To.Row != grid.Unbounded {
