@@ -140,7 +140,8 @@ func (p *undoPlanner) restore(row int, t *trace) {
 			continue
 		}
 		format := have.Format
-		if format == written.Format && format != old.Format {
+		isBare := have.IsBlank() && format == (grid.Format{}) // as in a row that a repair has put back
+		if (format == written.Format || isBare) && format != old.Format {
 			format = old.Format
 			change.Formats = append(change.Formats, w.column)
 		}

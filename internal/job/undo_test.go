@@ -127,7 +127,8 @@ func TestAnUndoKeepsARowTypedAfterAnOverwriteThatRaced(t *testing.T) {
 	defer w.remember()()
 	w.options.Adopt = true
 	w.once(sheetsim.Fault{Before: w.person(func(tab *sheetsim.Tab) { tab.InsertRows(0, 1) })})
-	run := w.sync("mode: overwrite, batch_rows: 2", []any{"id", "v"}, []any{"e", 5}, []any{"f", 6}, []any{"g", 7}, []any{"h", 8})
+	run := w.sync("mode: overwrite, batch_rows: 2", []any{"id", "v"}, []any{"e", 5}, []any{"f", 6}, []any{"g", 7},
+		[]any{"h", 8})
 	w.edit(func(tab *sheetsim.Tab) { tab.Set(6, 0, "typed", 9) })
 
 	want(t, "the undo", w.undo(run).ErrorDetails.Code, "rows_not_as_left")
