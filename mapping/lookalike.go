@@ -154,7 +154,8 @@ func (p *planner) matchAltered(isWritten func(record int) bool) {
 		}
 		if added++; !isMatched[record] {
 			cells := p.records.Cells(record)
-			lost[others(cells)] = append(lost[others(cells)], p.records.identifier.ofRecord(cells))
+			hash := others(cells)
+			lost[hash] = append(lost[hash], p.records.identifier.ofRecord(cells))
 		}
 	}
 	var altered problem.Sample

@@ -88,7 +88,7 @@ func (p *planner) stopsShort(formula grid.Formula, refs []grid.Reference) bool {
 func (p *planner) canWriteBack(formula grid.Formula) bool {
 	code := grid.Code(formula.Text)
 	isLocalSpelling := strings.Contains(code, ";") || !foreignSpelling.MatchString(code)
-	return !strings.Contains(code, "[") && !p.tab.IsLocked(formula.At) && (isLocalSpelling || !p.tab.DecimalComma)
+	return !namesTableColumn(formula) && !p.tab.IsLocked(formula.At) && (isLocalSpelling || !p.tab.DecimalComma)
 }
 
 var foreignSpelling = regexp.MustCompile(`,|[0-9]\.[0-9]`)

@@ -59,10 +59,10 @@ func (p *undoPlanner) earlierRows() ([]grid.Row, error) {
 func (p *undoPlanner) checkAllKnown(slots []int) error {
 	isKnown := map[uint64]bool{}
 	for _, row := range slices.Concat(p.earlier, p.wrote, []grid.Row{grid.NewRow()}) {
-		isKnown[hashOfCells(row.Cells(nil, len(p.Columns)))] = true
+		isKnown[p.hashOfRecord(row)] = true
 	}
 	for _, row := range slots {
-		if !isKnown[hashOfCells(p.synced(p.tab.Row(row)))] {
+		if !isKnown[p.hashOfRow(row)] {
 			return problem.RowsNotAsLeft(row)
 		}
 	}
@@ -95,7 +95,7 @@ func (p *undoPlanner) undoAppend() error {
 	}
 	now := map[uint64][]int{}
 	for row := p.layout.First; row < p.layout.End; row++ {
-		hash := hashOfCells(p.synced(p.tab.Row(row)))
+		hash := p.hashOfRow(row)
 		now[hash] = append(now[hash], row)
 	}
 	if p.traces[0].op == grid.Delete {
@@ -108,7 +108,7 @@ func (p *undoPlanner) undoAppend() error {
 	// The tab has moved under the undo. Of rows that are alike, it matters little which go.
 	surplus := map[int]*trace{}
 	for _, t := range p.traces {
-		hash := hashOfCells(t.new.Cells(nil, len(p.Columns)))
+		hash := p.hashOfRecord(t.new)
 		if rows := now[hash]; len(rows) > p.others[hash] {
 			surplus[rows[len(rows)-1]], now[hash] = t, rows[:len(rows)-1]
 		}
@@ -117,6 +117,21 @@ func (p *undoPlanner) undoAppend() error {
 		p.remove(row, surplus[row])
 	}
 	return nil
+}
+
+func countRows(byHash map[uint64][]int) map[uint64]int {
+	counts := map[uint64]int{}
+	for hash, rows := range byHash {
+		counts[hash] = len(rows)
+	}
+	return counts
+}
+
+// hashOfRow hashes a row's synced cells, as hashOfRecord does the record that it holds.
+func (t *table) hashOfRow(row int) uint64 { return hashOfCells(t.synced(t.tab.Row(row))) }
+
+func (t *table) hashOfRecord(record grid.Row) uint64 {
+	return hashOfCells(record.Cells(nil, len(t.Columns)))
 }
 
 func hashOfCells(cells []grid.Cell) (hash uint64) {
@@ -147,12 +162,9 @@ func (p *undoPlanner) removeBlock(now map[uint64][]int) error {
 			}
 			continue
 		}
-		p.isChecked, p.traces, p.others = true, traces, map[uint64]int{}
-		for hash, rows := range now {
-			p.others[hash] = len(rows)
-		}
+		p.isChecked, p.traces, p.others = true, traces, countRows(now)
 		for i, t := range traces {
-			p.others[hashOfCells(t.new.Cells(nil, len(p.Columns)))]--
+			p.others[p.hashOfRecord(t.new)]--
 			p.remove(first+i, t)
 		}
 		return nil
@@ -162,13 +174,10 @@ func (p *undoPlanner) removeBlock(now map[uint64][]int) error {
 
 func (p *undoPlanner) appendAgain(now map[uint64][]int) {
 	if !p.isChecked {
-		p.isChecked, p.others = true, map[uint64]int{}
-		for hash, rows := range now {
-			p.others[hash] = len(rows)
-		}
+		p.isChecked, p.others = true, countRows(now)
 	}
 	for _, t := range p.traces {
-		hash := hashOfCells(t.old.Cells(nil, len(p.Columns)))
+		hash := p.hashOfRecord(t.old)
 		if len(now[hash]) > p.others[hash] {
 			now[hash] = now[hash][1:]
 		} else {
