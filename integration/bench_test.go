@@ -88,8 +88,8 @@ func benchStage(b *testing.B) *stage.Stage {
 		}
 		return sheetsim.Fault{Delay: latency}
 	})
-	fmt.Printf("\n%-34s %6s %6s %11s %8s %8s %8s %9s\n", "", "reads", "writes", "cells", "MB sent", "MB read",
-		"seconds", "peak MiB")
+	fmt.Printf("\n%-34s %6s %6s %11s %8s %8s %8s %8s %9s\n", "", "reads", "writes", "cells", "MB sent", "on wire",
+		"MB read", "seconds", "peak MiB")
 	return s
 }
 
@@ -112,8 +112,8 @@ func measure(s *stage.Stage, name string, status int, start func() *stage.Proces
 	}()
 	p.WantExit(status)
 	seconds, used := time.Since(began).Seconds(), s.Sheets.TakeUsage()
-	fmt.Printf("%-34s %6d %6d %11d %8.1f %8.1f %8.1f %9d\n", name, used.Reads, used.Writes, used.Cells,
-		float64(used.BytesIn)/1e6, float64(used.BytesOut)/1e6, seconds, <-peak/1024)
+	fmt.Printf("%-34s %6d %6d %11d %8.1f %8.1f %8.1f %8.2f %9d\n", name, used.Reads, used.Writes, used.Cells,
+		float64(used.BytesIn)/1e6, float64(used.BytesOnWire)/1e6, float64(used.BytesOut)/1e6, seconds, <-peak/1024)
 	return p
 }
 
@@ -126,16 +126,16 @@ func BenchmarkSync(b *testing.B) {
 		b.Run(strconv.Itoa(count), func(b *testing.B) {
 			s := benchStage(b)
 			s.DB.Run("create table customers as " + stage.SampleQuery(count))
-			s.Configure(
-				"syncs: {out: {query: select * from customers order by id}}\nimports: {back: {spreadsheet: book, " +
-					"tab: Data}}",
-			)
+			s.Configure("syncs: {out: {mode: mirror, query: select * from customers order by id}}\n" +
+				"imports: {back: {spreadsheet: book, tab: Data}}")
 			measure(s, "backfill", 0, run(s, "out"))
 			measure(s, "nothing changed", 0, run(s, "out"))
 			s.DB.Run("update customers set seats = seats + 1 where id % 100 = 0")
 			measure(s, "one cell in 1% of rows", 0, run(s, "out"))
 			s.DB.Run("update customers set seats = seats + 1")
 			measure(s, "one cell in every row", 0, run(s, "out"))
+			s.DB.Run("delete from customers where id % 100 = 0")
+			measure(s, "1% of rows deleted", 0, run(s, "out"))
 			measure(s, "import into PostgreSQL", 0, run(s, "back"))
 			s.Configure(
 				`syncs: {out: {mode: add, query: "select * from json_populate_record(null::customers, '{\"id\": ` +

@@ -67,17 +67,18 @@ func TestFiftyThousandRowsWithinTheirBudget(t *testing.T) {
 	s.Configure("syncs: {customers: {query: select * from customers order by id}}")
 
 	stage.Want(t, "rows added", s.Now(0).Added, 50_000)
-	if usage := s.Sheets.TakeUsage(); usage.Reads+usage.Writes > 20 || usage.LargestRequest > 2_000_000 {
-		t.Errorf("the backfill took %+v; want at most 20 requests, and none over 2 MB", usage)
+	if usage := s.Sheets.TakeUsage(); usage.Reads+usage.Writes > 8 || usage.BytesOnWire > 3_000_000 {
+		t.Errorf("the backfill took %+v; want at most 8 requests, and 3 MB on the wire", usage)
 	}
 	s.Now(0)
-	if usage := s.Sheets.TakeUsage(); usage.Reads != 2 || usage.Writes != 0 {
-		t.Errorf("an unchanged run took %+v; want 2 reads and no write", usage)
+	if usage := s.Sheets.TakeUsage(); usage.Reads != 2 || usage.Writes != 0 || usage.BytesOut > 8_000_000 {
+		t.Errorf("an unchanged run took %+v; want 2 reads of 8 MB, and no write", usage)
 	}
 	s.DB.Run("update customers set seats = seats + 1 where id % 100 = 0")
 	s.Now(0)
-	if usage := s.Sheets.TakeUsage(); usage.Reads > 4 || usage.Writes != 1 || usage.Cells != 500 {
-		t.Errorf("a change to 1%% of the rows took %+v; want 500 cells in 1 write, and at most 4 reads", usage)
+	usage := s.Sheets.TakeUsage()
+	if usage.Reads > 4 || usage.BytesOut > 20_000_000 || usage.Writes != 1 || usage.Cells != 500 {
+		t.Errorf("a change to 1%% of the rows took %+v; want 500 cells in 1 write, and 4 reads of 20 MB", usage)
 	}
 }
 
@@ -100,7 +101,7 @@ func TestWorkerKeepsATableInStep(t *testing.T) {
 		),
 	)
 	s.DB.Run("update customers set mrr = 0.5 where id = 7")
-	stage.Eventually(t, "a run writes one cell", logs(`"cells_written":1,"reads":2,"writes":1`))
+	stage.Eventually(t, "a run writes one cell", logs(`"cells_written":1,"reads":3,"writes":1`))
 	worker.Signal(syscall.SIGTERM)
 	worker.WantExit(0)
 

@@ -20,8 +20,9 @@ const maxText = 50_000
 
 // converter turns a warehouse's values into cells.
 type converter struct {
-	zone       *time.Location // the spreadsheet's
-	parsesText bool
+	zone         *time.Location // the spreadsheet's
+	parsesText   bool
+	decimalComma bool // in its locale
 }
 
 // cell returns the cell for one value of a field, or the reason why no cell can hold it.
@@ -37,11 +38,14 @@ func (c converter) cell(f *field, v value.Value) (grid.Cell, error) {
 	case err != nil:
 		return cell, err
 	case f.Type != "":
-		return c.convert(f.Type, v, cell)
+		cell, err = c.convert(f.Type, v, cell)
 	case c.parsesText && !f.identity && v.Kind == value.Text:
-		return c.parseText(cell), nil
+		cell = c.parseText(cell)
 	}
-	return cell, nil
+	if c.decimalComma && cell.Formula != "" && !grid.IsClearWithDecimalComma(cell.Formula) {
+		return grid.Cell{}, errCommaInDoubt
+	}
+	return cell, err
 }
 
 func naturalCell(v value.Value) (grid.Cell, error) {
@@ -141,6 +145,9 @@ func formulaOr(cell grid.Cell) grid.Cell {
 	}
 	return cell
 }
+
+var errCommaInDoubt = errors.New("has a formula with a comma between digits, which in this spreadsheet's locale " +
+	"may be a decimal mark or not; write ; between arguments, or a point in numbers")
 
 // TimeCell returns the cell that shows the moment t in a zone.
 func TimeCell(t time.Time, zone *time.Location) grid.Cell {

@@ -14,6 +14,8 @@ type Diff struct {
 	Problems  problem.List
 	// IsFinal is false if the tab must be read and compared again once the plan has applied.
 	IsFinal bool
+	// Reformats says that the claim keeps later runs from reading only values, until all formats are seen to be right.
+	Reformats bool
 
 	table   *table
 	above   map[int]string // for each row that is deleted, the key of the nearest record above it that stays
@@ -53,6 +55,7 @@ func Compare(records *Records, tab Tab, isWritten func(record int) bool) (*Diff,
 		return nil, err
 	}
 	p.planRows()
+	p.joinTable()
 	p.planClaims(tab)
 	p.explain()
 	return p.diff, nil

@@ -10,6 +10,8 @@ import (
 // readLayout labels the tab's rows, with what the query and the claim can tell about them.
 func (t *table) readLayout() {
 	evidence := layout.Evidence{Header: t.Header, NoHeader: t.records.spec.NoHeader, Parts: t.parts()}
+	native := t.nativeTable()
+	evidence.End, evidence.HasFooter = native.BodyEnd(), native.HasFooter
 	likenesses := t.records.likenesses()
 	fields := t.fieldsByWeight()
 	evidence.IsAlike = func(i int, cell grid.Cell) bool { return likenesses[fields[i]].isAlike(cell) }

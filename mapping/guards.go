@@ -100,7 +100,12 @@ func guardRoom(d *Diff, bounds Bounds) error {
 	size := d.Size()
 	grows := bounds.IsNew || size != d.table.tab.Size
 	if grows && size.Cells() > bounds.Room.Cells() {
-		return problem.NoRoom(size, bounds.Room, max(d.table.width(), d.table.tab.Width()))
+		return d.Overflow(bounds.Room)
 	}
 	return nil
+}
+
+// Overflow is the problem of a plan that does not fit.
+func (d *Diff) Overflow(room grid.Room) error {
+	return problem.NoRoom(d.Size(), room, max(d.table.width(), d.table.tab.Width()))
 }

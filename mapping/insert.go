@@ -2,7 +2,6 @@ package mapping
 
 import (
 	"slices"
-	"strings"
 
 	"sheetsync/mapping/problem"
 	"sheetsync/sink/grid"
@@ -38,11 +37,13 @@ func (p *planner) insert() {
 	p.findFills(last)
 }
 
+// sampledRecords is how many records, at an end of the table, show what new rows should look like.
+const sampledRecords = 20
+
 // lastRecords returns the rows of the last few records, from the bottom up.
-func (p *planner) lastRecords() (rows []int) {
-	const sampled = 20
-	for row := p.layout.End - 1; row >= p.layout.First && len(rows) < sampled; row-- {
-		if p.layout.Label(row).IsRecord() {
+func (t *table) lastRecords() (rows []int) {
+	for row := t.layout.End - 1; row >= t.layout.First && len(rows) < sampledRecords; row-- {
+		if t.layout.Label(row).IsRecord() {
 			rows = append(rows, row)
 		}
 	}
@@ -50,11 +51,11 @@ func (p *planner) lastRecords() (rows []int) {
 }
 
 // neighbour is the row whose formats Sheets gives new rows: the one above or, under the header, the one below.
-func (p *planner) neighbour() int {
-	if p.layout.End-1 == p.Header {
-		return p.layout.End
+func (t *table) neighbour() int {
+	if t.layout.End-1 == t.Header {
+		return t.layout.End
 	}
-	return p.layout.End - 1
+	return t.layout.End - 1
 }
 
 // updated returns a row as the plan's updates leave it.
@@ -124,16 +125,11 @@ func (p *planner) findFills(last []int) {
 		isFilledDown := cell.Formula != "" && p.tab.Row(last[1]).At(column).Formula != ""
 		switch {
 		case !isPeoples || !isFilledDown || slices.Contains(plan.Totals, fill):
-		case namesTableColumn(fill):
+		case !p.canWriteBack(fill):
 			stuck.Add(problem.Cell(fill.At))
 		default:
 			plan.Fills = append(plan.Fills, fill)
 		}
 	}
 	p.diff.Problems.AddFor(stuck, problem.FillStuck)
-}
-
-// namesTableColumn reports whether a formula has the likes of Sales[Q1], which Google gives but does not take back.
-func namesTableColumn(formula grid.Formula) bool {
-	return strings.Contains(grid.Code(formula.Text), "[")
 }

@@ -58,12 +58,13 @@ func (d *Diff) twins() (twins problem.Sample) {
 	}
 	const several = -1
 	columns := t.existingColumns()[t.parts():]
+	blank := grid.Row{}.Hash(columns)
 	unmatchedRows := map[uint64]int{}
 	for row := t.layout.First; row < t.layout.End; row++ {
 		if t.matches[row] != unmatched || !t.layout.Label(row).IsRecord() {
 			continue
 		}
-		if hash, isFilled := hashOf(t.tab.Row(row), columns); isFilled {
+		if hash := t.tab.Row(row).Hash(columns); hash != blank {
 			_, isTaken := unmatchedRows[hash]
 			if unmatchedRows[hash] = row; isTaken {
 				unmatchedRows[hash] = several
@@ -74,22 +75,13 @@ func (d *Diff) twins() (twins problem.Sample) {
 		if change.Op != grid.Insert {
 			continue
 		}
-		hash, _ := hashOf(change.New, columns)
+		hash := change.New.Hash(columns)
 		if row, found := unmatchedRows[hash]; found && row != several {
 			twins.Add(problem.Twin(spell(t.keyIn(change.New, t.Columns)), spell(t.key(row)), row))
 			delete(unmatchedRows, hash)
 		}
 	}
 	return twins
-}
-
-func hashOf(row grid.Row, columns []int) (hash uint64, isFilled bool) {
-	cells := row.Cells(nil, slices.Max(columns)+1)
-	for _, column := range columns {
-		hash = cells[column].Mix(hash)
-		isFilled = isFilled || !cells[column].IsBlank()
-	}
-	return hash, isFilled
 }
 
 // guardEmptying stops a broken join from blanking a column, among the records that the query returns.

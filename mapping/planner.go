@@ -163,6 +163,9 @@ func (p *planner) rewrite(row int, record grid.Row) (_ grid.Change, differs bool
 			want = p.want[w.field]
 			format = p.formatters[w.field].forOld(have.Format, want)
 		}
+		if format != have.Format && p.tab.HasType(at) {
+			format = have.Format
+		}
 		if p.isUnderMerge(at, want) {
 			continue
 		}
@@ -246,9 +249,34 @@ func (p *planner) planClaims(tab Tab) {
 	others := p.updateOthers(tab.Others)
 	claim := p.newClaim()
 	claim.Notes = p.planNotes()
+	claim.Reformats = tab.MayBeSkimmed && slices.ContainsFunc(plan.Changes, setsOnlyAFormat)
+	p.diff.Reformats = claim.Reformats
 	takesOver := p.records.spec.Adopt && others != nil
 	if isOutdated(tab.Claim, claim, !plan.IsEmpty()) || takesOver {
 		plan.Claims = slices.Concat(others, []grid.Claim{claim})
+	}
+}
+
+// setsOnlyAFormat reports whether a change has a cell whose value would not show that it is yet to be made.
+func setsOnlyAFormat(change grid.Change) bool {
+	return slices.ContainsFunc(change.Formats, func(column int) bool { return !slices.Contains(change.Values, column) })
+}
+
+// joinTable has new rows and columns join the native Table that the records stand in.
+func (p *planner) joinTable() {
+	native := p.nativeTable()
+	if native.ID == "" {
+		return
+	}
+	// Records that have come to stand under a Table are taken in, but nothing else is.
+	isNoRecord := func(row int) bool { return !p.layout.Label(row).IsRecord() }
+	if !slices.ContainsFunc(grid.Span(native.BodyEnd(), p.layout.End), isNoRecord) {
+		p.diff.Plan.Table = native
+	} else if len(p.inserts) > 0 {
+		p.diff.Problems.Add(problem.RowsOutsideTable(native))
+	}
+	if len(p.added) > 0 && p.Columns[p.added[0]] > native.Right {
+		p.diff.Problems.Add(problem.ColumnOutsideTable(native, p.Columns[p.added[0]]))
 	}
 }
 

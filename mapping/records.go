@@ -38,7 +38,7 @@ type Records struct {
 
 // NewRecords starts a result for a spreadsheet in the given time zone.
 func NewRecords(spec Spec, zone *time.Location) *Records {
-	return &Records{spec: spec, converter: converter{zone, spec.ParseText}, index: map[string]int32{}}
+	return &Records{spec: spec, converter: converter{zone, spec.ParseText, spec.DecimalComma}, index: map[string]int32{}}
 }
 
 // Columns matches the fields with the result's columns.

@@ -64,6 +64,8 @@ type Spec struct {
 	IgnoreCase bool
 	ParseText  bool
 
+	DecimalComma bool // in the spreadsheet's locale
+
 	MinRows   int
 	Allow     []Allowance
 	Force     bool // pass the guards

@@ -14,6 +14,8 @@ type Tab struct {
 	*grid.Snapshot
 	Claim  *grid.Claim  // the sync's own, or nil
 	Others []grid.Claim // those of other syncs
+	// MayBeSkimmed says that the tab is so large that later runs may read only its values.
+	MayBeSkimmed bool
 }
 
 // Place is where a sync's table stands in a tab.
@@ -73,18 +75,41 @@ func KeyColumns(records *Records, tab Tab) []int {
 	return t.keyColumns()
 }
 
-// placeNewFields puts the fields that have no header right of everything in the tab.
+// placeNewFields puts the fields that have no header right of everything in the tab,
+// or at the edge of their native Table if there is room.
 func (t *table) placeNewFields() {
-	if !slices.Contains(t.Columns, absent) {
-		return
-	}
-	width := t.tab.Width()
 	for i, column := range t.Columns {
 		if column == absent {
-			t.Columns[i] = width + len(t.added)
 			t.added = append(t.added, i)
 		}
 	}
+	if !slices.Contains(t.Columns, absent) {
+		return
+	}
+	first := t.tab.Width()
+	if native := t.nativeTable(); native.ID != "" && t.areBlank(native.Right, native.Right+len(t.added)) {
+		first = native.Right
+	}
+	for n, i := range t.added {
+		t.Columns[i] = first + n
+	}
+}
+
+func (t *table) areBlank(left, right int) bool {
+	return !slices.ContainsFunc(t.tab.Rows, func(row grid.Row) bool {
+		return slices.ContainsFunc(row.Cells(nil, right)[left:right], func(cell grid.Cell) bool { return !cell.IsBlank() })
+	})
+}
+
+// nativeTable returns the Table whose header is the sync's, or else the zero one.
+func (t *table) nativeTable() grid.NativeTable {
+	for _, native := range t.tab.Tables {
+		holds := func(column int) bool { return column >= native.Left && column < native.Right }
+		if native.Top == t.Header && slices.ContainsFunc(t.existingColumns(), holds) {
+			return native
+		}
+	}
+	return grid.NativeTable{}
 }
 
 func (t *table) matchRows() {

@@ -1,7 +1,6 @@
 package mapping
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -45,7 +44,7 @@ func (p *planner) followFormulas() {
 			} else if len(p.inserts) > 0 && p.stopsShort(formula, refs) {
 				short.Add(example)
 			}
-		case p.canWriteBack(formula):
+		case p.canWriteBack(formula) && !p.tab.IsLocked(formula.At):
 			plan.Totals = append(plan.Totals, formula)
 		default:
 			stuck.Add(example)
@@ -83,15 +82,12 @@ func (p *planner) stopsShort(formula grid.Formula, refs []grid.Reference) bool {
 	return isUnder && slices.ContainsFunc(refs, endsInRecords)
 }
 
-// canWriteBack reports whether Google will take a formula as it gave it. It refuses a Table's column,
-// and where the decimal mark is a comma, it may give a formula in a spelling that it reads otherwise.
+// canWriteBack reports whether Google will take a formula as it gave it. It refuses the likes of Sales[Q1],
+// and where the decimal mark is a comma, it may give a formula in either spelling.
 func (p *planner) canWriteBack(formula grid.Formula) bool {
-	code := grid.Code(formula.Text)
-	isLocalSpelling := strings.Contains(code, ";") || !foreignSpelling.MatchString(code)
-	return !namesTableColumn(formula) && !p.tab.IsLocked(formula.At) && (isLocalSpelling || !p.tab.DecimalComma)
+	isClear := !p.tab.DecimalComma || grid.IsClearWithDecimalComma(formula.Text)
+	return !strings.Contains(grid.Code(formula.Text), "[") && isClear
 }
-
-var foreignSpelling = regexp.MustCompile(`,|[0-9]\.[0-9]`)
 
 // surroundingFormulas returns the formulas outside the table: above it, under it, among its records and at its side.
 func (t *table) surroundingFormulas() (formulas []grid.Formula) {

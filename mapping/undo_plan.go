@@ -41,6 +41,7 @@ func planUndo(t *table) (*Diff, error) {
 	}
 	p.planRows()
 	p.removeHeaders()
+	p.joinTable()
 	p.pause()
 	p.diff.Problems.AddFor(p.left, problem.NotUndone)
 	p.diff.Problems.AddFor(p.merges, problem.MergesInTheWay)

@@ -10,14 +10,40 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// MaxBatchBytes is the size of request that Google advises.
-const MaxBatchBytes = 2_000_000
+// Packer encodes plans for one tab. It is a copy of what that takes, so it can work while a batch is in flight.
+type Packer struct {
+	tab      int64
+	filtered bool // a filter is on, and repeatCell would skip the rows that it hides
+	foreign  int  // pieces of metadata that the next batch prunes
+	grid.Properties
+}
+
+// Packer returns one for the tab as it is now.
+func (t *Tab) Packer() Packer { return Packer{t.ID, t.filtered, len(t.metadata.foreign), t.Properties} }
+
+// Packed is a plan that fits one request, with its cells encoded.
+type Packed struct {
+	grid.Plan
+	cells *encoder
+}
+
+// Bytes is about the size of the request, before it is compressed.
+func (p Packed) Bytes() int { return p.cells.bytes }
+
+// Pack encodes a batch.
+func (p Packer) Pack(batch grid.Plan) Packed {
+	e := newEncoder(p, batch)
+	for _, change := range batch.Changes {
+		e.add(change)
+	}
+	return Packed{batch, e}
+}
 
 // Fit returns how many of the plan's first changes one request of maxBytes holds. That is at least one.
-func (t *Tab) Fit(plan grid.Plan, maxBytes int) int {
+func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 	// What is not rows: the marker, the ranges to check, the metadata to prune, and the claim.
-	const envelopeBytes = 32 << 10
-	maxBytes -= envelopeBytes + requestBytes*len(t.metadata.foreign)
+	const envelopeBytes, rangeBytes = 32 << 10, 24
+	maxBytes -= envelopeBytes + requestBytes*p.foreign + 2*MostAreas*(rangeBytes+len(p.Title))
 	if plan.Claims != nil {
 		maxBytes -= 2 * mostMetadata
 	}
@@ -31,13 +57,13 @@ func (t *Tab) Fit(plan grid.Plan, maxBytes int) int {
 	for _, total := range plan.Totals {
 		maxBytes -= 2*requestBytes + 4*len(total.Text)
 	}
-	e := newEncoder(t)
+	e := newEncoder(p, plan)
 	for i, change := range plan.Changes {
 		e.add(change)
 		if change.Op == grid.Insert {
 			e.bytes += fillBytes
 		}
-		if i > 0 && e.bytes+requestBytes*(len(e.inserts)+len(e.deletes)) > maxBytes {
+		if i > 0 && e.bytes+requestBytes*(2*len(e.inserts)+len(e.deletes)) > maxBytes {
 			return i
 		}
 	}
@@ -45,31 +71,23 @@ func (t *Tab) Fit(plan grid.Plan, maxBytes int) int {
 }
 
 // encode returns the body of a batch's request. Its metadata goes first, and it asks for any areas in reply.
-func (t *Tab) encode(batch grid.Plan, metadata []*sheets.Request, areas []grid.Area) ([]byte, error) {
-	e := newEncoder(t)
-	for _, change := range batch.Changes {
-		e.add(change)
-	}
-	shaping, size := t.shape(batch)
-	before, err := marshalEach(slices.Concat(t.create(batch), metadata, shaping))
+func (t *Tab) encode(batch Packed, metadata []*sheets.Request, areas []grid.Area) ([]byte, error) {
+	shaping, _ := t.shape(batch.Plan)
+	before, err := marshalEach(slices.Concat(t.create(batch.Plan), metadata, shaping))
 	if err != nil {
 		return nil, err
 	}
-	after, err := marshalEach(append(e.paintRequests(t), t.noteRequests(batch.Notes)...))
+	after, err := marshalEach(append(t.resizeTable(batch.Plan), t.noteRequests(batch.Notes)...))
 	if err != nil {
 		return nil, err
 	}
-	body := append(make([]byte, 0, len(before)+e.bytes), `{"requests":[`...)
-	body = append(body, before...)
-	for _, b := range e.blocks {
-		body = append(b.appendRequest(body, t.ID), ',')
-	}
-	body = append(body, after...)
+	body := append(make([]byte, 0, len(before)+batch.Bytes()+len(after)), `{"requests":[`...)
+	body = append(batch.cells.appendRequests(append(body, before...)), after...)
 	body[len(body)-1] = ']'
 	if areas == nil {
 		return append(body, '}'), nil
 	}
-	ranges, err := json.Marshal(t.ranges(areas, size))
+	ranges, err := json.Marshal(t.ranges(areas))
 	const wantReply = `,"includeSpreadsheetInResponse":true,"responseIncludeGridData":true,"responseRanges":%s}`
 	return fmt.Appendf(body, wantReply, ranges), err
 }
@@ -84,6 +102,16 @@ func marshalEach(requests []*sheets.Request) (list []byte, err error) {
 		list = append(append(list, encoded...), ',')
 	}
 	return list, nil
+}
+
+// resizeTable comes after the cells, so that a new column has its header by then.
+func (t *Tab) resizeTable(batch grid.Plan) []*sheets.Request {
+	area, mustResize := batch.TableAfter()
+	if !mustResize {
+		return nil
+	}
+	table := &sheets.Table{TableId: batch.Table.ID, Range: gridRange(t.ID, area)}
+	return []*sheets.Request{{UpdateTable: &sheets.UpdateTableRequest{Table: table, Fields: "range"}}}
 }
 
 func (t *Tab) noteRequests(notes []grid.Note) (requests []*sheets.Request) {

@@ -22,22 +22,26 @@ const (
 	propertyFields = "properties(sheetId,title,sheetType,hidden,gridProperties(rowCount,columnCount,frozenRowCount))"
 	metadataFields = "developerMetadata(metadataId,metadataKey,metadataValue)"
 	lockFields     = "protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit)"
-	rangeFields    = "basicFilter(range),merges,tables(name,range,rowsProperties(footerColorStyle))"
-	tabFields      = propertyFields + "," + metadataFields + "," + lockFields + "," + rangeFields
-	bookFields     = "properties(title,timeZone,locale),developerMetadata(metadataId),namedRanges(name,range)," +
+	tableFields    = "tables(tableId,name,range,rowsProperties(footerColorStyle),columnProperties(columnIndex,columnType))"
+	tabFields      = propertyFields + "," + metadataFields + "," + lockFields + "," + tableFields +
+		",basicFilter(range),merges"
+	bookFields = "properties(title,timeZone,locale),developerMetadata(metadataId),namedRanges(name,range)," +
 		"sheets(" + tabFields + ")"
 )
 
 // Book is a spreadsheet's properties at the moment that it was opened.
 type Book struct {
-	ID     string
-	Title  string
-	Zone   *time.Location
-	Tabs   []*Tab
-	Ranges []NamedRange // and native Tables
+	ID    string
+	Title string
+	Zone  *time.Location
+	// DecimalComma is that of the locale, whose formulas then have ; between arguments.
+	DecimalComma bool
+	Tabs         []*Tab
+	Ranges       []NamedRange // and native Tables
 
-	session *Session
-	usedIDs map[int64]bool // of all its metadata
+	session       *Session
+	usedIDs       map[int64]bool // of all its metadata
+	hidesComments bool           // from the account
 }
 
 // NamedRange is cells that people have given a name.
@@ -66,7 +70,7 @@ type Tab struct {
 // Open reads a spreadsheet's properties: its tabs, time zone and markers.
 func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 	var found *sheets.Spreadsheet
-	err := s.read(ctx, exchange{}, func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
+	err := s.read(ctx, id, func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
 		found, err = api.Get(id).Fields(bookFields).Context(ctx).Do()
 		return err
 	})
@@ -79,11 +83,12 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 		return nil, fmt.Errorf("the spreadsheet's time zone %q is not known here; "+
 			"choose another under File > Settings", properties.TimeZone)
 	}
+	book.DecimalComma = hasDecimalComma(properties.Locale)
 	entries := found.DeveloperMetadata
 	for _, sheet := range found.Sheets {
 		tab := &Tab{book: book, filtered: sheet.BasicFilter != nil}
 		tab.Locks = locksOf(sheet.ProtectedRanges)
-		tab.DecimalComma = hasDecimalComma(properties.Locale)
+		tab.DecimalComma = book.DecimalComma
 		tab.update(sheet.Properties)
 		tab.Merges = mergesOf(sheet.Merges, tab.Size)
 		tab.Tables = tablesOf(sheet.Tables)
@@ -132,11 +137,14 @@ func (t *Tab) update(properties *sheets.SheetProperties) {
 	t.Frozen = int(size.FrozenRowCount)
 }
 
-// observe takes the properties that a reply shows.
-func (t *Tab) observe(properties *sheets.SheetProperties) {
+// observe takes the properties that a reply shows. Of the Tables, it has only those that its ranges overlap.
+func (t *Tab) observe(sheet replySheet) {
 	expected := t.Size
-	t.update(properties)
+	t.update(sheet.Properties)
 	t.resized = t.resized || t.Size != expected
+	seen := grid.Properties{Tables: tablesOf(sheet.Tables)}
+	isSeen := func(table grid.NativeTable) bool { return seen.Table(table.ID).ID != "" }
+	t.Tables = append(seen.Tables, slices.DeleteFunc(slices.Clone(t.Tables), isSeen)...)
 }
 
 // WasResized reports whether anyone else has changed the tab's size since it was last asked.
@@ -182,7 +190,7 @@ func (b *Book) Titles() []string {
 func (b *Book) NewTab(title string, size grid.Size) *Tab {
 	return &Tab{
 		ID:         1 + rand.Int64N(math.MaxInt32),
-		Properties: grid.Properties{Title: strings.TrimSpace(title)},
+		Properties: grid.Properties{Title: strings.TrimSpace(title), DecimalComma: b.DecimalComma},
 		Size:       size,
 		IsGrid:     true,
 		Missing:    true,

@@ -8,6 +8,7 @@ package sink
 import (
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"sheetsync/sink/auth"
@@ -32,6 +33,7 @@ type Client struct {
 	Options
 	reads, writes *pacer
 	created       creations
+	books         *sync.Map // for each spreadsheet's ID, a channel that holds its turn
 }
 
 // NewClient returns a client. It sends nothing yet.
@@ -51,11 +53,13 @@ func NewClient(options Options) *Client {
 		reads:   newPacer(options.PerMinute),
 		writes:  newPacer(options.PerMinute),
 		created: newCreations(),
+		books:   &sync.Map{},
 	}
 }
 
-// ShareQuota makes c count its requests together with those of an earlier client, if their limits agree.
+// ShareQuota makes c take turns with an earlier client, and count their requests together if their limits agree.
 func (c *Client) ShareQuota(earlier *Client) {
+	c.books = earlier.books
 	if c.PerMinute == earlier.PerMinute {
 		c.reads, c.writes = earlier.reads, earlier.writes
 	}
@@ -80,6 +84,8 @@ type Session struct {
 	scope     auth.Scope
 	stop      <-chan struct{}
 	refreshed map[*pacer]bool // whether the last read, or write, was a 401 for which a new token was fetched
+	hasTurn   bool            // at a spreadsheet
+	pageSize  pageSize
 }
 
 // Session starts a run. Once stop is closed, nothing waits any more,
@@ -90,6 +96,7 @@ func (c *Client) Session(stop <-chan struct{}, scope auth.Scope) *Session {
 		scope:     scope,
 		stop:      stop,
 		refreshed: map[*pacer]bool{},
+		pageSize:  unlimited,
 		OnWait:    func(string, time.Duration) {},
 	}
 }

@@ -13,13 +13,16 @@ import (
 
 // reply is a spreadsheet with cells in it, as a read or a write returns it.
 type reply struct {
-	Sheets  []replySheet `json:"sheets"`
-	Updated *reply       `json:"updatedSpreadsheet"`
+	Sheets   []replySheet            `json:"sheets"`
+	Comments []*sheets.CommentThread `json:"comments"`
+	Updated  *reply                  `json:"updatedSpreadsheet"`
 }
 
 type replySheet struct {
 	Properties *sheets.SheetProperties     `json:"properties"`
 	Metadata   []*sheets.DeveloperMetadata `json:"developerMetadata"`
+	Tables     []*sheets.Table             `json:"tables"`
+	Anchors    []*sheets.CommentAnchor     `json:"commentAnchors"`
 	Data       []struct {
 		Top  int        `json:"startRow"`
 		Left int        `json:"startColumn"`
@@ -29,7 +32,25 @@ type replySheet struct {
 
 func (r *reply) decode(body io.Reader) error {
 	*r = reply{}
-	return json.UnmarshalRead(body, r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	return unmarshal(body, r)
+}
+
+func unmarshal[T any](body io.Reader, into *T) error {
+	return json.UnmarshalRead(body, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+}
+
+// openComments returns the cells of a tab that have one. A comment whose row was deleted has none.
+func (r *reply) openComments(sheet replySheet) (cells []grid.Address) {
+	isOpen := map[string]bool{}
+	for _, thread := range r.Comments {
+		isOpen[thread.AnchorId] = isOpen[thread.AnchorId] || thread.Status == "OPEN"
+	}
+	for _, anchor := range sheet.Anchors {
+		if at := anchor.Range; at != nil && isOpen[anchor.AnchorId] && at.EndRowIndex > at.StartRowIndex {
+			cells = append(cells, areaOf(at).Corner())
+		}
+	}
+	return cells
 }
 
 func (r *reply) sheet(id int64) (replySheet, bool) {
@@ -109,6 +130,7 @@ type wireFormat struct {
 		Type    string `json:"type"`
 		Pattern string `json:"pattern"`
 	} `json:"numberFormat"`
+	Style wireStyle `json:",embed"`
 }
 
 func (w *wireCell) cell() grid.Cell {
@@ -149,5 +171,9 @@ func (w *wireCell) extra() grid.Extra {
 			link = cmp.Or(link, run.Format.Link.Uri)
 		}
 	}
-	return grid.Extra{Link: link, Note: w.Note}
+	extra := grid.Extra{Link: link, Note: w.Note}
+	if w.Format.Style != nil {
+		extra.Style = w.Format.Style.style()
+	}
+	return extra
 }

@@ -1,17 +1,19 @@
 package sink
 
 import (
+	"bytes"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"google.golang.org/api/sheets/v4"
 
 	"sheetsync/sink/grid"
 )
 
-// requestBytes bounds the JSON of a request, apart from its cells and patterns.
-const requestBytes = 280
+// requestBytes bounds the JSON of a request, apart from its cells and fields.
+const requestBytes = 200
 
 const (
 	valueField  = "userEnteredValue"
@@ -20,15 +22,19 @@ const (
 
 // encoder joins neighbouring changes into as few requests as it can.
 type encoder struct {
-	filtered bool // a filter is on, and repeatCell would skip the rows that it hides
-	bytes    int
+	Packer
 	extent
+	bytes  int
+	table  grid.NativeTable // which inserted rows join
+	styles map[int][]byte   // for inserted rows, as JSON
+	styled []int            // their columns
 
 	blocks     []*block
 	paints     []*paint
 	openBlocks map[blockShape]*block
-	openPaints map[int]*paint // by column
+	openPaints map[blockShape]*paint
 	cells      []grid.Cell
+	painted    []byte
 }
 
 // span is the rows from top up to bottom.
@@ -46,32 +52,72 @@ type block struct {
 	rows []byte
 }
 
-// paint is one format on a stretch of a column.
+// paint is one repeatCell request: the same JSON for each cell in a stretch of a column.
 type paint struct {
+	blockShape
 	span
-	column int
-	format grid.Format
+	cell []byte
 }
 
-func newEncoder(t *Tab) *encoder {
-	return &encoder{filtered: t.filtered, openBlocks: map[blockShape]*block{}, openPaints: map[int]*paint{}}
+// appender adds the JSON for a column of the row that is being encoded.
+type appender func(json []byte, column int) []byte
+
+func newEncoder(packer Packer, plan grid.Plan) *encoder {
+	e := &encoder{
+		Packer: packer, table: plan.Table, styles: map[int][]byte{}, styled: slices.Sorted(maps.Keys(plan.Styles)),
+		openBlocks: map[blockShape]*block{}, openPaints: map[blockShape]*paint{},
+	}
+	for column, style := range plan.Styles {
+		e.styles[column] = styleJSON(style)
+	}
+	return e
 }
 
 func (e *encoder) add(change grid.Change) {
 	e.extent.add(change)
 	e.cells = change.New.Cells(e.cells, e.columns)
-	e.addRuns(valueField, change.Row, change.Values, appendValue)
+	e.addRuns(valueField, change.Row, change.Values, e.appendValue)
+	e.addLooks(formatField, change.Row, e.untyped(change), e.appendFormat)
+	if change.Op == grid.Insert {
+		e.addLooks(styleField, change.Row, e.styled, e.appendStyle)
+	}
+}
+
+// untyped returns the columns of a change's formats, without those in which a Table would refuse one.
+func (e *encoder) untyped(change grid.Change) []int {
+	if len(e.Tables) == 0 {
+		return change.Formats
+	}
+	return slices.DeleteFunc(slices.Clone(change.Formats), func(column int) bool {
+		if change.Op == grid.Insert && e.table.ID != "" {
+			return slices.Contains(e.table.Typed, column)
+		}
+		return e.HasType(grid.Address{Row: change.Row, Column: column})
+	})
+}
+
+// addLooks sets what many rows have alike once for them all, unless a filter would keep that from some.
+func (e *encoder) addLooks(field string, row int, columns []int, appendCell appender) {
 	if e.filtered {
-		e.addRuns(formatField, change.Row, change.Formats, appendFormat)
+		e.addRuns(field, row, columns, appendCell)
 		return
 	}
-	for _, column := range change.Formats {
-		e.addPaint(change.Row, column, e.cells[column].Format)
+	for _, column := range columns {
+		shape := blockShape{field, column, 1}
+		e.painted = appendCell(e.painted[:0], column)
+		if p := e.openPaints[shape]; p != nil && p.bottom == row && bytes.Equal(p.cell, e.painted) {
+			p.bottom++
+			continue
+		}
+		p := &paint{shape, span{row, row + 1}, bytes.Clone(e.painted)}
+		e.paints = append(e.paints, p)
+		e.openPaints[shape] = p
+		e.bytes += requestBytes + len(field) + len(p.cell)
 	}
 }
 
 // addRuns writes each run of adjacent columns apart, since updateCells cannot skip a cell.
-func (e *encoder) addRuns(field string, row int, columns []int, appendCell func([]byte, *grid.Cell) []byte) {
+func (e *encoder) addRuns(field string, row int, columns []int, appendCell appender) {
 	for len(columns) > 0 {
 		shape := blockShape{field, columns[0], 1}
 		for shape.width < len(columns) && columns[shape.width] == shape.left+shape.width {
@@ -82,12 +128,12 @@ func (e *encoder) addRuns(field string, row int, columns []int, appendCell func(
 			b = &block{blockShape: shape, span: span{row, row}}
 			e.blocks = append(e.blocks, b)
 			e.openBlocks[shape] = b
-			e.bytes += requestBytes
+			e.bytes += requestBytes + len(field)
 		}
 		before := len(b.rows)
 		b.rows = append(b.rows, `,{"values":[`...)
 		for _, column := range columns[:shape.width] {
-			b.rows = append(appendCell(b.rows, &e.cells[column]), ',')
+			b.rows = append(appendCell(b.rows, column), ',')
 		}
 		b.rows = append(b.rows[:len(b.rows)-1], "]}"...)
 		b.bottom = row + 1
@@ -96,20 +142,11 @@ func (e *encoder) addRuns(field string, row int, columns []int, appendCell func(
 	}
 }
 
-func (e *encoder) addPaint(row, column int, format grid.Format) {
-	if p := e.openPaints[column]; p != nil && p.bottom == row && p.format == format {
-		p.bottom++
-		return
-	}
-	p := &paint{span{row, row + 1}, column, format}
-	e.paints = append(e.paints, p)
-	e.openPaints[column] = p
-	e.bytes += requestBytes + len(`\u0000`)*len(format.Pattern)
-}
-
 // appendValue writes a typed value, which neither the locale nor a leading = can turn into something else.
-func appendValue(json []byte, cell *grid.Cell) []byte {
-	switch {
+func (e *encoder) appendValue(json []byte, column int) []byte {
+	switch cell := &e.cells[column]; {
+	case cell.Formula != "" && e.DecimalComma:
+		json = appendString(append(json, `{"userEnteredValue":{"formulaValue":`...), grid.WithDecimalComma(cell.Formula))
 	case cell.Formula != "":
 		json = appendString(append(json, `{"userEnteredValue":{"formulaValue":`...), cell.Formula)
 	case cell.Kind == grid.Empty:
@@ -124,7 +161,12 @@ func appendValue(json []byte, cell *grid.Cell) []byte {
 	return append(json, "}}"...)
 }
 
-func appendFormat(json []byte, cell *grid.Cell) []byte {
+func (e *encoder) appendStyle(json []byte, column int) []byte {
+	return append(json, e.styles[column]...)
+}
+
+func (e *encoder) appendFormat(json []byte, column int) []byte {
+	cell := &e.cells[column]
 	if cell.Format == (grid.Format{}) {
 		return append(json, "{}"...)
 	}
@@ -137,22 +179,17 @@ func appendString(json []byte, s string) []byte {
 	return json
 }
 
-func (b *block) appendRequest(json []byte, tab int64) []byte {
-	const head = `{"updateCells":{"start":{"sheetId":%d,"rowIndex":%d,"columnIndex":%d},"fields":%q,"rows":[`
-	json = fmt.Appendf(json, head, tab, b.top, b.left, b.field)
-	return append(append(json, b.rows[1:]...), "]}}"...)
-}
-
-func (e *encoder) paintRequests(t *Tab) []*sheets.Request {
-	requests := make([]*sheets.Request, len(e.paints))
-	for i, p := range e.paints {
-		cell := &sheets.CellData{}
-		if p.format != (grid.Format{}) {
-			number := &sheets.NumberFormat{Type: p.format.Type, Pattern: p.format.Pattern}
-			cell.UserEnteredFormat = &sheets.CellFormat{NumberFormat: number}
-		}
-		stretch := grid.Area{Top: p.top, Bottom: p.bottom, Left: p.column, Right: p.column + 1}
-		requests[i] = t.repeat(stretch, formatField, cell)
+// appendRequests adds each request with a comma after it.
+func (e *encoder) appendRequests(json []byte) []byte {
+	for _, b := range e.blocks {
+		const head = `{"updateCells":{"start":{"sheetId":%d,"rowIndex":%d,"columnIndex":%d},"fields":%q,"rows":[`
+		json = fmt.Appendf(json, head, e.tab, b.top, b.left, b.field)
+		json = append(append(json, b.rows[1:]...), "]}},"...)
 	}
-	return requests
+	for _, p := range e.paints {
+		const request = `{"repeatCell":{"range":{"sheetId":%d,"startRowIndex":%d,"endRowIndex":%d,` +
+			`"startColumnIndex":%d,"endColumnIndex":%d},"fields":%q,"cell":%s}},`
+		json = fmt.Appendf(json, request, e.tab, p.top, p.bottom, p.left, p.left+1, p.field, p.cell)
+	}
+	return json
 }

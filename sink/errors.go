@@ -8,7 +8,9 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sheetsync/sink/auth"
@@ -31,19 +33,32 @@ type Trouble struct {
 
 func (t Trouble) Error() string { return t.Text }
 
+// Full is Google's refusal of more cells than it lets a spreadsheet have.
+type Full struct {
+	Trouble
+	Limit int
+}
+
+func (f Full) Unwrap() error { return f.Trouble }
+
+var cellLimit = regexp.MustCompile(`cells in the workbook above the limit of ([0-9]+)`)
+
 // outcome is what became of a request that failed.
 type outcome uint8
 
 const (
-	refused outcome = iota // it did nothing, and will fail again
-	invalid                // a 400: likewise, unless the tab changed or a marker was taken
-	unsent                 // it did nothing, and may succeed later
-	unknown                // it may have applied, or may yet
+	refused  outcome = iota // it did nothing, and will fail again
+	invalid                 // a 400: likewise, unless the tab changed or a marker was taken
+	unsent                  // it did nothing, and may succeed later
+	tooLarge                // it did nothing, and a smaller one may succeed
+	unknown                 // it may have applied, or may yet
+	tooMuch                 // likewise, and it may have been more than Google can do in one request
 )
 
 type failure struct {
 	outcome outcome
 	cause   error
+	status  int // 0 if there was no answer
 }
 
 func (f *failure) Error() string { return f.cause.Error() }
@@ -55,31 +70,43 @@ func hasOutcome(err error, outcomes ...outcome) bool {
 }
 
 // IsTransient reports whether the same request may succeed later.
-func IsTransient(err error) bool { return hasOutcome(err, unsent, unknown) }
+func IsTransient(err error) bool { return hasOutcome(err, unsent, tooLarge, unknown, tooMuch) }
+
+// IsTooMuch reports whether a request that failed is best made smaller.
+func IsTooMuch(err error) bool { return hasOutcome(err, tooLarge, tooMuch) }
+
+// IsTooLarge reports whether Google has refused a request for its size.
+func IsTooLarge(err error) bool { return hasOutcome(err, tooLarge) }
+
+// answered reports whether a request failed with an HTTP status.
+func answered(err error, status int) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.status == status
+}
 
 // classify is the one place that reads errors from Google and the network.
 func (s *Session) classify(ctx context.Context, err error, kind *pacer, scope auth.Scope) error {
 	if err != nil && ctx.Err() != nil {
-		return &failure{unknown, context.Cause(ctx)}
+		return &failure{outcome: unknown, cause: context.Cause(ctx)}
 	}
 	if signIn, ok := errors.AsType[*auth.Error](err); ok {
 		if signIn.IsTransient {
-			return &failure{unsent, signIn}
+			return &failure{outcome: unsent, cause: signIn}
 		}
-		return &failure{refused, signIn}
+		return &failure{outcome: refused, cause: signIn}
 	}
-	answer, answered := errors.AsType[*googleapi.Error](err)
-	if err != nil && !answered {
+	answer, hasAnswer := errors.AsType[*googleapi.Error](err)
+	if err != nil && !hasAnswer {
 		return s.networkFailure(err)
 	}
 	mayRefresh := !s.refreshed[kind] && s.client.Credentials != nil
-	s.refreshed[kind] = answered && answer.Code == http.StatusUnauthorized
+	s.refreshed[kind] = hasAnswer && answer.Code == http.StatusUnauthorized
 	switch {
 	case err == nil:
 		return nil
 	case s.refreshed[kind] && mayRefresh:
 		s.client.Credentials.Forget(ctx, scope)
-		return &failure{unsent, errors.New("the access token has expired")}
+		return &failure{unsent, errors.New("the access token has expired"), answer.Code}
 	default:
 		return s.answerFailure(answer)
 	}
@@ -90,19 +117,27 @@ func (s *Session) answerFailure(answer *googleapi.Error) error {
 	switch {
 	case code == http.StatusTooManyRequests || mentions(answer, "ateLimitExceeded"):
 		const advice = "if other programs share it, lower google.requests_per_minute"
-		return &failure{unsent, fmt.Errorf("the quota is used up (%s); %s", summary(answer), advice)}
-	case code == http.StatusConflict || code == http.StatusRequestTimeout || code >= 500:
-		return &failure{unknown, fmt.Errorf("the server answered %s", summary(answer))}
+		return &failure{unsent, fmt.Errorf("the quota is used up (%s); %s", summary(answer), advice), code}
+	case code == http.StatusRequestEntityTooLarge || mentions(answer, "payload size exceeds"):
+		return &failure{tooLarge, fmt.Errorf("the request is too large (%s)", summary(answer)), code}
+	case code == http.StatusServiceUnavailable || code == http.StatusGatewayTimeout || code == http.StatusRequestTimeout:
+		return &failure{tooMuch, fmt.Errorf("the server answered %s", summary(answer)), code}
+	case code == http.StatusConflict || code >= 500:
+		return &failure{unknown, fmt.Errorf("the server answered %s", summary(answer)), code}
 	}
 	cause, next := s.explain(answer)
 	err := Trouble{
 		fmt.Sprintf("%s (%d); %s", cause, code, next),
 		fmt.Sprintf("%s (%s); %s", cause, summary(answer), next),
 	}
-	if code == http.StatusBadRequest {
-		return &failure{invalid, err}
+	if found := cellLimit.FindStringSubmatch(answer.Message); found != nil {
+		limit, _ := strconv.Atoi(found[1]) // they are digits
+		return &failure{invalid, Full{err, limit}, code}
 	}
-	return &failure{refused, err}
+	if code == http.StatusBadRequest {
+		return &failure{invalid, err, code}
+	}
+	return &failure{refused, err, code}
 }
 
 func (s *Session) networkFailure(err error) error {
@@ -110,18 +145,21 @@ func (s *Session) networkFailure(err error) error {
 		err = request.Err // without the long URL
 	}
 	if operation, ok := errors.AsType[*net.OpError](err); ok && operation.Op == "dial" {
-		return &failure{unsent, fmt.Errorf("cannot reach Google: %w", err)}
+		return &failure{outcome: unsent, cause: fmt.Errorf("cannot reach Google: %w", err)}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		return &failure{unknown, fmt.Errorf("no answer within google.timeout (%s)", s.client.Timeout)}
+		return &failure{outcome: tooMuch, cause: fmt.Errorf("no answer within google.timeout (%s)", s.client.Timeout)}
 	}
-	return &failure{unknown, fmt.Errorf("the connection to Google broke: %w", err)}
+	return &failure{outcome: unknown, cause: fmt.Errorf("the connection to Google broke: %w", err)}
 }
 
 // explain gives the cause of a refusal, and the next step.
 func (s *Session) explain(answer *googleapi.Error) (cause, next string) {
 	account := s.Account()
 	switch {
+	case mentions(answer, "requires a quota project"):
+		return "the login names no Google Cloud project",
+			"run gcloud auth application-default set-quota-project PROJECT, or set GOOGLE_CLOUD_QUOTA_PROJECT"
 	case mentions(answer, "SERVICE_DISABLED", "accessNotConfigured", "or it is disabled"):
 		return "the API is disabled in the credentials' Google Cloud project",
 			"enable it under APIs & Services in the Cloud console, and wait a minute"

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/klauspost/compress/gzip"
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
 	"google.golang.org/api/sheets/v4"
@@ -27,16 +28,16 @@ type exchange struct {
 func (x exchange) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	if x.body != nil {
-		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(x.body)), nil }
-		request.Body = io.NopCloser(bytes.NewReader(x.body))
-		request.ContentLength = int64(len(x.body))
+		packed := compress(x.body)
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(packed)), nil }
+		request.Body = io.NopCloser(bytes.NewReader(packed))
+		request.ContentLength = int64(len(packed))
+		request.Header.Set("Content-Encoding", "gzip")
 	}
 	if credentials := x.client.Credentials; credentials != nil {
-		token, err := credentials.Token(request.Context(), x.scope, x.client.plain())
-		if err != nil {
+		if err := credentials.Sign(request, x.scope, x.client.plain()); err != nil {
 			return nil, err
 		}
-		token.SetAuthHeader(request)
 	}
 	response, err := x.client.Transport.RoundTrip(request)
 	if err != nil || x.decode == nil || response.StatusCode != http.StatusOK {
@@ -48,6 +49,14 @@ func (x exchange) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response.Body = io.NopCloser(strings.NewReader("{}"))
 	return response, nil
+}
+
+func compress(body []byte) []byte {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, _ = writer.Write(body) // a buffer takes all
+	_ = writer.Close()
+	return packed.Bytes()
 }
 
 // httpClient follows no redirect, which would take the token to another host.
@@ -72,8 +81,13 @@ func (c *Client) SignedIn(credentials *auth.Credentials, scope auth.Scope) *http
 type sheetsCall func(ctx context.Context, api *sheets.SpreadsheetsService) error
 
 // try makes one request to Sheets.
-func (s *Session) try(ctx context.Context, turn turn, x exchange, call sheetsCall) error {
-	defer turn.spend()
+func (s *Session) try(ctx context.Context, ticket ticket, x exchange, call sheetsCall) error {
+	defer ticket.spend()
+	if ticket.pacer == s.client.writes {
+		s.Writes++
+	} else {
+		s.Reads++
+	}
 	x.scope = s.scope
 	x.client = s.client
 	service, err := sheets.NewService(ctx, x.options("https://sheets.googleapis.com", "/")...)
@@ -81,30 +95,28 @@ func (s *Session) try(ctx context.Context, turn turn, x exchange, call sheetsCal
 		return err
 	}
 	service.UserAgent = "sheetsync (gzip)" // Google compresses only for agents that say so
-	return s.classify(ctx, call(ctx, service.Spreadsheets), turn.pacer, x.scope)
+	return s.classify(ctx, call(ctx, service.Spreadsheets), ticket.pacer, x.scope)
+}
+
+// once makes one request to a spreadsheet, when its turn has come and the quota allows.
+func (s *Session) once(ctx context.Context, book string, quota *pacer, x exchange, call sheetsCall) error {
+	defer s.takeTurn(ctx, book)()
+	ticket, err := s.await(ctx, quota)
+	if err != nil {
+		return err
+	}
+	return s.try(ctx, ticket, x, call)
 }
 
 // read makes a request that changes nothing, until it succeeds or cannot.
-func (s *Session) read(ctx context.Context, x exchange, call sheetsCall) error {
-	return s.retry(ctx, func() error {
-		turn, err := s.await(ctx, s.client.reads)
-		if err != nil {
-			return err
-		}
-		s.Reads++
-		return s.try(ctx, turn, x, call)
-	})
+func (s *Session) read(ctx context.Context, book string, call sheetsCall) error {
+	return s.retry(ctx, func() error { return s.once(ctx, book, s.client.reads, exchange{}, call) })
 }
 
 // rewrite sends a batchUpdate that does no harm if it applies twice, until it succeeds or cannot.
 func (s *Session) rewrite(ctx context.Context, book string, body []byte) error {
 	return s.retry(ctx, func() error {
-		turn, err := s.await(ctx, s.client.writes)
-		if err != nil {
-			return err
-		}
-		s.Writes++
-		return s.try(ctx, turn, exchange{body: body}, batchUpdate(book, "spreadsheetId"))
+		return s.once(ctx, book, s.client.writes, exchange{body: body}, batchUpdate(book, "spreadsheetId"))
 	})
 }
 

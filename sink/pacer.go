@@ -11,36 +11,57 @@ type pacer struct{ taken chan struct{} }
 
 func newPacer(perMinute int) *pacer { return &pacer{make(chan struct{}, perMinute)} }
 
-// turn is the right to make one request.
-type turn struct {
-	pacer  *pacer
-	waited bool
+// takeTurn waits until no other session has a request under way to a spreadsheet, as Google advises.
+// It comes before the wait for quota, which the session that has the turn may yet need.
+func (s *Session) takeTurn(ctx context.Context, book string) (leave func()) {
+	if s.hasTurn {
+		return func() {}
+	}
+	stored, _ := s.client.books.LoadOrStore(book, make(chan struct{}, 1))
+	taken := stored.(chan struct{})
+	select {
+	case taken <- struct{}{}:
+		s.hasTurn = true
+		return func() {
+			s.hasTurn = false
+			<-taken
+		}
+	case <-s.stop:
+	case <-ctx.Done():
+	}
+	return func() {}
 }
 
-func (s *Session) await(ctx context.Context, p *pacer) (turn, error) {
+// ticket is the right to make one request.
+type ticket struct {
+	pacer  *pacer
+	isHeld bool // false if the wait for it was cut short
+}
+
+func (s *Session) await(ctx context.Context, p *pacer) (ticket, error) {
 	if ctx.Err() != nil {
-		return turn{}, context.Cause(ctx)
+		return ticket{}, context.Cause(ctx)
 	}
 	select {
 	case p.taken <- struct{}{}:
-		return turn{pacer: p}, nil
+		return ticket{p, true}, nil
 	default:
 	}
 	s.OnWait("waiting for quota", 0)
 	select {
 	case p.taken <- struct{}{}:
-		return turn{pacer: p, waited: true}, nil
+		return ticket{p, true}, nil
 	case <-s.stop:
 	case <-ctx.Done():
 	}
-	return turn{waited: true}, context.Cause(ctx)
+	return ticket{pacer: p}, context.Cause(ctx)
 }
 
-// spend frees the turn a minute after its request ended, whenever Google may have counted it.
-func (t turn) spend() { time.AfterFunc(time.Minute, t.release) }
+// spend frees the ticket a minute after its request ended, whenever Google may have counted it.
+func (t ticket) spend() { time.AfterFunc(time.Minute, t.release) }
 
-func (t turn) release() {
-	if t.pacer != nil {
+func (t ticket) release() {
+	if t.isHeld {
 		<-t.pacer.taken
 	}
 }

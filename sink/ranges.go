@@ -35,6 +35,17 @@ func areaOf(r *sheets.GridRange) grid.Area {
 	}
 }
 
+func gridRange(tab int64, area grid.Area) *sheets.GridRange {
+	r := &sheets.GridRange{
+		SheetId: tab, StartRowIndex: int64(area.Top), StartColumnIndex: int64(area.Left), EndColumnIndex: int64(area.Right),
+		ForceSendFields: []string{"SheetId", "StartRowIndex", "StartColumnIndex"},
+	}
+	if area.Bottom != grid.End {
+		r.EndRowIndex = int64(area.Bottom)
+	}
+	return r
+}
+
 func mergesOf(ranges []*sheets.GridRange, size grid.Size) grid.Merges {
 	areas := make([]grid.Area, len(ranges))
 	for i, r := range ranges {
@@ -47,11 +58,17 @@ func mergesOf(ranges []*sheets.GridRange, size grid.Size) grid.Merges {
 
 func tablesOf(tables []*sheets.Table) (natives []grid.NativeTable) {
 	for _, table := range tables {
-		if table.Range != nil {
-			hasFooter := table.RowsProperties != nil && table.RowsProperties.FooterColorStyle != nil
-			natives = append(natives,
-				grid.NativeTable{Name: table.Name, Area: areaOf(table.Range), HasFooter: hasFooter})
+		if table.Range == nil {
+			continue
 		}
+		native := grid.NativeTable{ID: table.TableId, Name: table.Name, Area: areaOf(table.Range)}
+		native.HasFooter = table.RowsProperties != nil && table.RowsProperties.FooterColorStyle != nil
+		for _, column := range table.ColumnProperties {
+			if column.ColumnType != "" && column.ColumnType != "COLUMN_TYPE_UNSPECIFIED" {
+				native.Typed = append(native.Typed, native.Left+int(column.ColumnIndex))
+			}
+		}
+		natives = append(natives, native)
 	}
 	return natives
 }

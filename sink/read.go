@@ -1,7 +1,10 @@
 package sink
 
 import (
+	"cmp"
 	"context"
+	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,51 +14,98 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// Reading says what to read of a tab, in one request.
+// PageCells is about the most cells that one request should read.
+const PageCells = 1 << 20
+
+// Reading says what to read of a tab.
 type Reading struct {
 	Detail Detail
 	Areas  []grid.Area
+	// PageCells is how many cells of the grid one request covers, blank ones included; 0 for the usual number.
+	PageCells int
 }
 
 // Detail is which parts of each cell a Reading is after.
 type Detail uint8
 
 const (
-	// Entered is what a sync needs: what was entered, to tell formulas from values, and the tab's markers.
+	// Entered is what a sync needs: what was entered, to tell formulas from values, notes and comments.
 	Entered Detail = iota
+	// Styled is that, with each cell's style.
+	Styled
+	// Formats is only the number formats, notes and comments.
+	Formats
+	// Values is only the plain values and the formulas, in an eighth of the bytes. See grid.Cell.MayBe.
+	Values
 	// Shown is what an import needs: what each cell displays.
 	Shown
 	// Annotated is that, with notes, links and chips.
 	Annotated
 )
 
-func (d Detail) fields() string {
-	cell := "userEnteredValue,effectiveValue,userEnteredFormat(numberFormat),note"
-	if d != Entered {
-		cell = "userEnteredValue(formulaValue),effectiveValue,formattedValue,effectiveFormat(numberFormat)"
-	}
-	if d == Annotated {
-		cell += ",note,hyperlink,textFormatRuns(format(link)),chipRuns(chip)"
-	}
-	return propertyFields + ",data(startRow,startColumn,rowData(values(" + cell + ")))"
+const shownFields = "userEnteredValue(formulaValue),effectiveValue,formattedValue,effectiveFormat(numberFormat)"
+
+var cellFields = map[Detail]string{
+	Entered:   "userEnteredValue,effectiveValue,userEnteredFormat(numberFormat),note",
+	Styled:    "userEnteredValue,effectiveValue,userEnteredFormat,note",
+	Formats:   "userEnteredFormat(numberFormat),note",
+	Shown:     shownFields,
+	Annotated: shownFields + ",note,hyperlink,textFormatRuns(format(link)),chipRuns(chip)",
 }
 
-// Read fails with ErrMoved if the tab has lost or gained columns since t last saw it.
-// Reading what was Entered, it fails with ErrRival if a batch that t does not know of has applied.
-func (t *Tab) Read(ctx context.Context, reading Reading) (grid.View, error) {
-	fields := reading.Detail.fields()
-	if reading.Detail == Entered {
-		fields += "," + metadataFields
+func (d Detail) fields() string {
+	return propertyFields + "," + tableFields + ",data(startRow,startColumn,rowData(values(" + cellFields[d] + ")))"
+}
+
+// isForWriting reports whether a read is one on which a sync's write may rest.
+func (d Detail) isForWriting() bool { return d <= Formats }
+
+// Read fails with ErrMoved if the tab has lost or gained columns since t last saw it. Reading for a write,
+// it fails with ErrRival if a batch that t does not know of has applied. Plain values can show neither.
+func (t *Tab) Read(ctx context.Context, reading Reading) (view grid.View, err error) {
+	_, err = t.ReadPages(ctx, reading, func(page grid.View) { view = append(view, page...) })
+	return view, err
+}
+
+// ReadPages is Read in as many requests as it takes, which it counts. One that is too much is retried smaller.
+func (t *Tab) ReadPages(ctx context.Context, reading Reading, take func(grid.View)) (pages int, err error) {
+	s := t.book.session
+	for rest := reading.Areas; pages == 0 || len(rest) > 0; pages++ {
+		err := s.retry(ctx, func() error {
+			page, after := cutPage(rest, t.Size, min(cmp.Or(reading.PageCells, 2*PageCells), int(s.pageSize)))
+			view, err := t.readPage(ctx, reading.Detail, page)
+			switch {
+			case err == nil:
+				s.pageSize.grow()
+				take(view)
+				rest = after
+			case IsTooMuch(err):
+				s.pageSize.shrink(cellsIn(page, t.Size))
+			}
+			return err
+		})
+		if hasOutcome(err, invalid) {
+			return 0, t.diagnose(ctx, err)
+		}
+		if err != nil {
+			return 0, err
+		}
 	}
+	return pages, nil
+}
+
+func (t *Tab) readPage(ctx context.Context, detail Detail, areas []grid.Area) (grid.View, error) {
+	areas = within(areas, t.Size)
+	if detail == Values {
+		return t.readValues(ctx, areas)
+	}
+	s := t.book.session
 	var seen reply
-	get := func(ctx context.Context, api *sheets.SpreadsheetsService) error {
-		call := api.Get(t.book.ID).Ranges(t.ranges(reading.Areas, t.Size)...)
-		_, err := call.Fields(googleapi.Field("sheets(" + fields + ")")).Context(ctx).Do()
-		return err
-	}
-	err := t.book.session.read(ctx, exchange{decode: seen.decode}, get)
-	if hasOutcome(err, invalid) {
-		return nil, t.diagnose(ctx, err)
+	withComments := detail.isForWriting() && !t.book.hidesComments
+	err := s.once(ctx, t.book.ID, s.client.reads, exchange{decode: seen.decode}, t.get(detail, areas, withComments))
+	if withComments && answered(err, http.StatusForbidden) {
+		t.book.hidesComments = true // as from a viewer, who can make a dry run
+		return t.readPage(ctx, detail, areas)
 	}
 	if err != nil {
 		return nil, err
@@ -67,8 +117,59 @@ func (t *Tab) Read(ctx context.Context, reading Reading) (grid.View, error) {
 	case parseMetadata(t.ID, sheet.Metadata).sequence() > t.Sequence():
 		return nil, ErrRival
 	}
-	t.observe(sheet.Properties)
-	return sheet.view(), nil
+	t.observe(sheet)
+	return withNotes(sheet.view(), seen.openComments(sheet), areas), nil
+}
+
+// get is the call that reads grid data. More areas than a URL holds go in the body, which takes the scope to write.
+func (t *Tab) get(detail Detail, areas []grid.Area, withComments bool) sheetsCall {
+	const mostInURL = 12
+	tab, beside, mode := detail.fields(), "", "COMMENTS_VIEW_MODE_OMITTED"
+	if detail.isForWriting() {
+		tab += "," + metadataFields
+	}
+	if withComments {
+		tab, beside, mode = tab+",commentAnchors(anchorId,range)", ",comments(anchorId,status)", commentsIncluded
+	}
+	fields := googleapi.Field("sheets(" + tab + ")" + beside)
+	return func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
+		if len(areas) <= mostInURL {
+			_, err = api.Get(t.book.ID).Ranges(t.ranges(areas)...).CommentsViewMode(mode).Fields(fields).Context(ctx).Do()
+			return err
+		}
+		request := &sheets.GetSpreadsheetByDataFilterRequest{CommentsViewMode: mode}
+		for _, area := range areas {
+			request.DataFilters = append(request.DataFilters, &sheets.DataFilter{GridRange: gridRange(t.ID, area)})
+		}
+		_, err = api.GetByDataFilter(t.book.ID, request).Fields(fields).Context(ctx).Do()
+		return err
+	}
+}
+
+const commentsIncluded = "COMMENTS_VIEW_MODE_INCLUDED"
+
+// withNotes marks some cells as noted, as far as they lie in the areas of a view.
+func withNotes(view grid.View, cells []grid.Address, areas []grid.Area) grid.View {
+	for _, at := range cells {
+		if slices.ContainsFunc(areas, func(area grid.Area) bool { return area.Contains(at) }) {
+			view = view.WithNote(at)
+		}
+	}
+	return view
+}
+
+func (t *Tab) readValues(ctx context.Context, areas []grid.Area) (grid.View, error) {
+	s := t.book.session
+	var seen valuesReply
+	get := func(ctx context.Context, api *sheets.SpreadsheetsService) error {
+		call := api.Values.BatchGet(t.book.ID).Ranges(t.ranges(areas)...).ValueRenderOption("FORMULA")
+		_, err := call.DateTimeRenderOption("SERIAL_NUMBER").Context(ctx).Do()
+		return err
+	}
+	if err := s.once(ctx, t.book.ID, s.client.reads, exchange{decode: seen.decode}, get); err != nil {
+		return nil, err
+	}
+	return seen.view(areas), nil
 }
 
 // diagnose returns ErrMoved if a change to the tab explains why a request was invalid, and else the refusal.
@@ -80,23 +181,30 @@ func (t *Tab) diagnose(ctx context.Context, refusal error) error {
 	return refusal
 }
 
-// ranges spells areas in A1 form. One that starts outside the grid is blank, and Google would refuse it.
-func (t *Tab) ranges(areas []grid.Area, size grid.Size) []string {
-	title := "'" + strings.ReplaceAll(t.Title, "'", "''") + "'!"
-	var ranges []string
+// within drops the areas that start outside a grid: they are blank, and Google would refuse them.
+// One cell stands in for none, which would mean the whole spreadsheet.
+func within(areas []grid.Area, size grid.Size) (inside []grid.Area) {
 	for _, area := range areas {
-		if area.Within(size).Cells() == 0 {
-			continue
+		if area.Within(size).Cells() > 0 {
+			area.Right = min(area.Right, size.Columns)
+			inside = append(inside, area)
 		}
-		start := grid.Address{Row: area.Top, Column: area.Left}
-		end := grid.ColumnName(min(area.Right, size.Columns) - 1)
+	}
+	if inside == nil {
+		return []grid.Area{grid.Address{}.Area()}
+	}
+	return inside
+}
+
+// ranges spells areas in A1 form.
+func (t *Tab) ranges(areas []grid.Area) (ranges []string) {
+	title := "'" + strings.ReplaceAll(t.Title, "'", "''") + "'!"
+	for _, area := range areas {
+		end := grid.ColumnName(area.Right - 1)
 		if area.Bottom != grid.End {
 			end += strconv.Itoa(area.Bottom)
 		}
-		ranges = append(ranges, title+start.String()+":"+end)
-	}
-	if ranges == nil {
-		return []string{title + "A1"} // no range at all would mean the whole spreadsheet
+		ranges = append(ranges, title+area.Corner().String()+":"+end)
 	}
 	return ranges
 }

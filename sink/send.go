@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"google.golang.org/api/sheets/v4"
 
@@ -13,34 +14,44 @@ import (
 
 // Batch is one atomic write.
 type Batch struct {
-	Plan  grid.Plan
+	Packed
 	Reply []grid.Area // what to read back, as it is just after the write
-	// Ready is called when the quota allows the write, which is not sent if it fails.
+	// Ready is called when the write's turn has come, and it is not sent if that fails.
 	Ready func(waited bool) error
 }
 
 // Send sends a batch once, and knows by the time it returns whether the batch applied.
 //
-// If it did, the error is nil, and the view is the reply, or nil if that was lost. Otherwise the
-// batch never will apply, unless the error says so; after a transient error it may be sent again.
+// If it did, the error is nil, and the view is the reply, or nil if that was lost or could not be asked for.
+// Otherwise the batch never will apply, unless the error says so; after a transient error it may be sent again.
 func (t *Tab) Send(ctx context.Context, batch Batch) (grid.View, error) {
 	s := t.book.session
-	turn, err := s.await(ctx, s.client.writes)
+	began := time.Now()
+	defer s.takeTurn(ctx, t.book.ID)()
+	ticket, err := s.await(ctx, s.client.writes)
 	if err != nil {
+		return nil, err
+	}
+	if err := batch.Ready(time.Since(began) > shortWait); err != nil {
+		ticket.release()
 		return nil, err
 	}
 	m := t.nextMarker()
-	body, err := t.prepare(batch, m, turn.waited)
+	areas, isWhole := t.replyAreas(batch)
+	body, err := t.prepare(batch, m, areas)
 	if err != nil {
-		turn.release()
+		ticket.release()
 		return nil, err
 	}
 
-	s.Writes++
 	var seen reply
 	call := batchUpdate(t.book.ID, "updatedSpreadsheet(sheets("+Entered.fields()+"))")
-	switch err := s.try(ctx, turn, exchange{body: body, decode: seen.decode}, call); {
-	case hasOutcome(err, unknown):
+	err = s.try(ctx, ticket, exchange{body: body, decode: seen.decode}, call)
+	if cells := cellsIn(areas, t.sizeAfter(batch.Plan)); hasOutcome(err, tooMuch) && cells > int(smallestPage) {
+		s.pageSize.shrink(cells) // the reply may have been what was too much
+	}
+	switch {
+	case hasOutcome(err, unknown, tooMuch):
 		return nil, t.settle(ctx, batch.Plan, m, err)
 	case hasOutcome(err, invalid):
 		return nil, t.inquire(ctx, batch.Plan, m, err)
@@ -49,23 +60,24 @@ func (t *Tab) Send(ctx context.Context, batch Batch) (grid.View, error) {
 	}
 	t.applied(batch.Plan, m)
 	sheet, found := seen.sheet(t.ID)
-	if !found {
+	if found {
+		t.observe(sheet)
+	}
+	if !found || !isWhole {
 		return nil, nil
 	}
-	t.observe(sheet.Properties)
 	return sheet.view(), nil
 }
 
-func (t *Tab) prepare(batch Batch, m marker, waited bool) (body []byte, err error) {
-	if err := batch.Ready(waited); err != nil {
-		return nil, err
-	}
-	metadata, err := t.upkeep(m, batch.Plan.Claims)
+// shortWait is one after which what was last seen of a tab is as good as new.
+const shortWait = time.Second
+
+func (t *Tab) prepare(batch Batch, m marker, reply []grid.Area) (body []byte, err error) {
+	metadata, err := t.upkeep(m, batch.Claims)
 	if err != nil {
 		return nil, err
 	}
-	// Even with no area to read back, the reply gives the tab's new size.
-	return t.encode(batch.Plan, metadata, append([]grid.Area{}, batch.Reply...))
+	return t.encode(batch.Packed, metadata, reply)
 }
 
 func (t *Tab) applied(batch grid.Plan, m marker) {
@@ -116,6 +128,7 @@ func (t *Tab) inquire(ctx context.Context, batch grid.Plan, m marker, sendErr er
 		t.Title = now.Title
 		t.Size = now.Size
 		t.Frozen = now.Frozen
+		t.Tables = now.Tables
 		return nil
 	case isTaken && wasUnknown && now.Sequence() >= m.number+keptMarkers:
 		return unsettled(sendErr, fmt.Errorf("other runs have written %d times since", now.Sequence()-m.number))
@@ -174,7 +187,7 @@ func (t *Tab) Stamp(ctx context.Context, at grid.Address, cell grid.Cell) error 
 func (t *Tab) sendRepeatedly(ctx context.Context, plan grid.Plan, metadata ...*sheets.Request) error {
 	bare := *t
 	bare.reserved = 0
-	body, err := bare.encode(plan, metadata, nil)
+	body, err := bare.encode(t.Packer().Pack(plan), metadata, nil)
 	if err != nil {
 		return err
 	}

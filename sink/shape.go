@@ -55,10 +55,9 @@ func (t *Tab) shape(batch grid.Plan) (requests []*sheets.Request, size grid.Size
 		}
 		// At the end of the grid, there is only the row above to inherit from.
 		atEnd := rows.top >= size.Rows
-		requests = append(requests, t.insertRows(rows, atEnd || !underHeader))
+		requests = append(requests, t.insertRows(rows, atEnd || !underHeader), t.showRows(rows))
 		if atEnd && underHeader {
-			inserted := grid.Area{Top: rows.top, Bottom: rows.bottom, Right: size.Columns}
-			requests = append(requests, t.repeat(inserted, "userEnteredFormat", &sheets.CellData{}))
+			requests = append(requests, t.plainRows(rows, size, batch.Table))
 		}
 		size.Rows += rows.bottom - rows.top
 	}
@@ -111,6 +110,22 @@ func (t *Tab) insertRows(rows span, inherit bool) *sheets.Request {
 	}
 }
 
+// showRows unhides new rows, which may take after a hidden neighbour.
+func (t *Tab) showRows(rows span) *sheets.Request {
+	return &sheets.Request{UpdateDimensionProperties: &sheets.UpdateDimensionPropertiesRequest{
+		Range: t.rowRange(rows), Fields: "hiddenByUser", Properties: &sheets.DimensionProperties{},
+	}}
+}
+
+// plainRows takes from new rows the formats of the header.
+func (t *Tab) plainRows(rows span, size grid.Size, table grid.NativeTable) *sheets.Request {
+	fields := "userEnteredFormat"
+	if table.Typed != nil {
+		fields = styleField
+	}
+	return t.repeat(grid.Area{Top: rows.top, Bottom: rows.bottom, Right: size.Columns}, fields, &sheets.CellData{})
+}
+
 func (t *Tab) deleteRows(rows span) *sheets.Request {
 	return &sheets.Request{DeleteDimension: &sheets.DeleteDimensionRequest{Range: t.rowRange(rows)}}
 }
@@ -123,10 +138,5 @@ func (t *Tab) rowRange(rows span) *sheets.DimensionRange {
 }
 
 func (t *Tab) repeat(area grid.Area, fields string, cell *sheets.CellData) *sheets.Request {
-	return &sheets.Request{RepeatCell: &sheets.RepeatCellRequest{Cell: cell, Fields: fields, Range: &sheets.GridRange{
-		SheetId:       t.ID,
-		StartRowIndex: int64(area.Top), EndRowIndex: int64(area.Bottom),
-		StartColumnIndex: int64(area.Left), EndColumnIndex: int64(area.Right),
-		ForceSendFields: []string{"SheetId", "StartRowIndex", "StartColumnIndex"},
-	}}}
+	return &sheets.Request{RepeatCell: &sheets.RepeatCellRequest{Cell: cell, Fields: fields, Range: gridRange(t.ID, area)}}
 }

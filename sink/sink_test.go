@@ -62,7 +62,7 @@ func (g *google) edit(change func(*sheetsim.Tab)) {
 func insertRow(t *testing.T, tab *sink.Tab) error {
 	change := grid.Change{Op: grid.Insert, Row: 1, New: grid.NewRow(grid.TextCell("new")), Values: []int{0}}
 	plan := grid.Plan{Changes: []grid.Change{change}}
-	_, err := tab.Send(t.Context(), sink.Batch{Plan: plan, Ready: func(bool) error { return nil }})
+	_, err := tab.Send(t.Context(), sink.Batch{Packed: tab.Packer().Pack(plan), Ready: func(bool) error { return nil }})
 	return err
 }
 

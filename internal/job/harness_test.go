@@ -77,11 +77,12 @@ func date(text string) value.Value {
 
 // world is a spreadsheet named book, with a tab named Data or without, and a warehouse, all in this process.
 type world struct {
-	t       *testing.T
-	sheets  *sheetsim.Server
-	results map[string]rows
-	google  string // more keys for the file's google section
-	options Options
+	t        *testing.T
+	sheets   *sheetsim.Server
+	results  map[string]rows
+	google   string // more keys for the file's google section
+	options  Options
+	smallTab int
 
 	mu     sync.Mutex
 	inject func(sheetsim.Call) sheetsim.Fault
@@ -123,6 +124,7 @@ func (w *world) runner(syncs map[string]string) (*Runner, []*config.Job) {
 	}
 	runner := NewRunner(file, options)
 	runner.google.Jitter = 0 // so that a seed replays
+	runner.smallTab = w.smallTab
 	runner.warehouses["main"] = memory{results: w.results}
 	return runner, file.Jobs()
 }

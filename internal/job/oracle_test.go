@@ -77,7 +77,7 @@ func newOracle(random *rand.Rand, mode string, mayBeMissing bool) *oracle {
 	}
 	o.messy = random.IntN(3) == 0
 	o.titles = pick(random, 0, 0, 1, 2)
-	o.chooseColumns()
+	o.chooseColumns(pick(random, 2, 3, 4, 4, 4))
 	for _, row := range o.someRecords(keys) {
 		if i := o.find(row); i >= 0 && random.IntN(3) == 0 {
 			row = maps.Clone(o.query[i])
@@ -86,6 +86,33 @@ func newOracle(random *rand.Rand, mode string, mayBeMissing bool) *oracle {
 			o.table = append(o.table, o.annotate(entry{"b": o.unique("loose")}))
 		}
 		o.table = append(o.table, o.annotate(row))
+	}
+	o.chooseSurroundings()
+	return o
+}
+
+// newSeasonedOracle makes a long table that the query differs from in a few rows.
+func newSeasonedOracle(random *rand.Rand, mode string) *oracle {
+	o := &oracle{random: random, mode: mode, gone: map[string]bool{}, exists: true}
+	o.identifier = []string{"id", "day"}[:pick(random, 1, 1, 2)]
+	o.messy = random.IntN(3) == 0
+	o.titles = pick(random, 0, 0, 1, 2)
+	o.chooseColumns(len(synced))
+	for len(o.query) < 70 {
+		o.query = o.someRecords(120)
+	}
+	for _, record := range o.query[:len(o.query)-random.IntN(3)] {
+		o.table = append(o.table, o.annotate(maps.Clone(record)))
+	}
+	for range random.IntN(5) {
+		pick(random, o.query...)[pick(random, "a", "b")] = pick(random, "", "z", "3")
+	}
+	for range random.IntN(3) {
+		leaver := random.IntN(len(o.query))
+		if mode == "overwrite" {
+			leaver = len(o.query) - 1 // or every row after it would change
+		}
+		o.query = slices.Delete(o.query, leaver, leaver+1)
 	}
 	o.chooseSurroundings()
 	return o
@@ -104,8 +131,8 @@ func (o *oracle) chooseSurroundings() {
 	}
 }
 
-func (o *oracle) chooseColumns() {
-	o.columns = slices.Concat(o.identifier, synced[:pick(o.random, 2, 3, 4, 4, 4)])
+func (o *oracle) chooseColumns(ofSynced int) {
+	o.columns = slices.Concat(o.identifier, synced[:ofSynced])
 	if o.mode != "overwrite" {
 		o.columns = append(o.columns, peoples[:o.random.IntN(4)]...)
 	}

@@ -57,6 +57,8 @@ type Runner struct {
 	google  *sink.Client
 	slots   chan struct{}
 
+	smallTab int // lowered by the simulation, whose tabs would all be read in full
+
 	mu         sync.Mutex
 	warehouses map[string]warehouse
 	replacers  map[config.TableID]string // the import that has replaced each table

@@ -25,8 +25,25 @@ var (
 
 // TestSimulation runs syncs of random tables into random tabs on virtual time, while
 // calls fail, people edit, rivals write and workers die. A plain model judges the result.
-func TestSimulation(t *testing.T) {
-	first, last := 1, *seeds
+func TestSimulation(t *testing.T) { simulate(t, *seeds, newSimulation) }
+
+// TestSimulationOfSkims does the same with tabs that are mostly in step, and are read as plain values.
+func TestSimulationOfSkims(t *testing.T) {
+	simulate(t, *seeds/3, func(t *testing.T, seed uint64) *simulation {
+		s := newPlot(t, seed)
+		modes := []string{"upsert", "update", "mirror", "mirror", "overwrite"}
+		if s.plot.split {
+			modes = modes[:2]
+		}
+		s.setUp(newSeasonedOracle(s.random, pick(s.random, modes...)))
+		s.stakeClaims()
+		s.smallTab = 1
+		return s
+	})
+}
+
+func simulate(t *testing.T, count int, start func(*testing.T, uint64) *simulation) {
+	first, last := 1, count
 	if *oneSeed != 0 {
 		first, last = *oneSeed, *oneSeed
 	}
@@ -35,7 +52,7 @@ func TestSimulation(t *testing.T) {
 		var s *simulation
 		var faults []string
 		synctest.Test(t, func(t *testing.T) {
-			s = newSimulation(t, uint64(seed))
+			s = start(t, uint64(seed))
 			faults = s.play()
 		})
 		outcomes[s.plot.name+": "+s.outcome]++
@@ -44,8 +61,8 @@ func TestSimulation(t *testing.T) {
 		}
 		if faults != nil {
 			failures++
-			t.Errorf("%s, %s: %s\nreplay: go test ./internal/job -run TestSimulation -seed %d", s.plot.name, s.mode,
-				faults[0], seed)
+			t.Errorf("%s, %s: %s\nreplay: go test ./internal/job -run '%s$' -seed %d",
+				s.plot.name, s.mode, faults[0], t.Name(), seed)
 		}
 	}
 	for _, outcome := range sortedKeys(outcomes) {
@@ -102,7 +119,7 @@ type cue struct {
 	atWrite, after bool
 }
 
-func newSimulation(t *testing.T, seed uint64) *simulation {
+func newPlot(t *testing.T, seed uint64) *simulation {
 	random := rand.New(rand.NewPCG(seed, 0))
 	s := &simulation{
 		world:    newWorld(t),
@@ -110,11 +127,24 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 		plot:     pick(random, plots...),
 		failRate: pick(random, 0, 0.1, 0.3),
 	}
+	s.sheets.Quirks = sheetsim.QuirksOf(int(seed))
+	return s
+}
+
+func newSimulation(t *testing.T, seed uint64) *simulation {
+	s := newPlot(t, seed)
 	modes := []string{"upsert", "upsert", "update", "add", "mirror", "mirror", "overwrite", "append"}
 	if s.plot.split {
 		modes = modes[:3]
 	}
-	s.oracle = newOracle(random, pick(random, modes...), s.plot.edits == 0)
+	s.setUp(newOracle(s.random, pick(s.random, modes...), s.plot.edits == 0))
+	return s
+}
+
+// setUp builds an oracle's tab, and chooses the sync's keys and when people edit.
+func (s *simulation) setUp(o *oracle) {
+	random := s.random
+	s.oracle = o
 	s.hard = s.plot.isHard()
 	s.google = "retry: {attempts: 40}"
 	s.trail = trail{map[int32][]grid.Address{}}
@@ -135,7 +165,29 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 		s.cues = append(s.cues, next)
 	}
 	s.tell("%s; %s; %.0f%% of calls fail\nquery %v", s.plot.name, s.keys, s.failRate*100, s.result(synced...))
-	return s
+}
+
+// stakeClaims runs each sync with the records that the tab has already, so that only its claim is written.
+func (s *simulation) stakeClaims() {
+	query := s.query
+	s.query = slices.DeleteFunc(slices.Clone(s.table), func(row entry) bool { return row["id"] == "" })
+	for i := range s.plot.workers {
+		name, columns := s.syncOf(i)
+		s.results[name] = s.result(columns...)
+		runner, jobs := s.runner(map[string]string{name: s.keys + s.fields(columns)})
+		if report := runner.Run(s.t.Context(), jobs[0]); report.Status != OK || report.CellsWritten > 0 {
+			s.t.Fatalf("the first run is %s, and wrote %d cells: %s", report.Status, report.CellsWritten, report.Error)
+		}
+	}
+	s.query = query
+}
+
+// syncOf returns the name and the columns of a worker's sync.
+func (s *simulation) syncOf(worker int) (name string, columns []string) {
+	if s.plot.split {
+		return fmt.Sprint("part", worker), [][]string{{"a", "c"}, {"b", "d"}}[worker]
+	}
+	return "main", synced
 }
 
 func (s *simulation) tell(format string, args ...any) {
@@ -270,10 +322,7 @@ func (s *simulation) runWorkers(doomed bool) []Report {
 	reports := make([]Report, s.plot.workers)
 	var running sync.WaitGroup
 	for i := range reports {
-		name, columns := "main", synced
-		if s.plot.split {
-			name, columns = fmt.Sprint("part", i), [][]string{{"a", "c"}, {"b", "d"}}[i]
-		}
+		name, columns := s.syncOf(i)
 		ctx, kill := context.WithCancel(s.t.Context())
 		line := &line{
 			simulation: s,

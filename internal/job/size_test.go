@@ -54,7 +54,7 @@ func TestALowerLimitAtGoogleStopsTheFirstWrite(t *testing.T) {
 	w := newWorld(t, []any{"id"})
 	w.sheets.CellLimit = 10_000_000
 	w.book(func(book *sheetsim.Book) { book.Tab("Other").Rows = 383_000 })
-	w.refuse("batch_rows: 100", numbered(1000, 1), "the spreadsheet is full", "10000000")
+	w.refuse("batch_rows: 100", numbered(1000, 1), "2,000 rows × 26 columns", "take 9,958,000", "holds 10,000,000")
 }
 
 func TestATabThatIsSortedBetweenPagesIsReadAgain(t *testing.T) {
@@ -75,13 +75,13 @@ func TestATabThatIsSortedBetweenPagesIsReadAgain(t *testing.T) {
 }
 
 func TestLongTextMakesSmallerBatches(t *testing.T) {
-	result := numbered(100, 2)
+	result := numbered(500, 2)
 	for _, row := range result[1:] {
 		row[1] = fmt.Sprintf("%-40000s|", "\"\x01<é")
 	}
 	w := newWorld(t)
 	w.settle("", result...)
-	if largest := w.sheets.TakeUsage().LargestRequest; largest > 2_000_000 || largest < 1_500_000 {
+	if largest := w.sheets.TakeUsage().LargestRequest; largest > 8_000_000 || largest < 7_500_000 {
 		t.Errorf("the largest request has %d bytes", largest)
 	}
 }

@@ -61,6 +61,7 @@ func (r *run) target() *reconcile.Target {
 		Spec:     spec,
 		GID:      r.to.GID,
 		IsDated:  r.job.HasDatedTab(),
+		SmallTab: r.smallTab,
 	}
 }
 

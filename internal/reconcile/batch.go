@@ -2,63 +2,132 @@ package reconcile
 
 import (
 	"cmp"
+	"sync"
+	"time"
 
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
 )
 
-// batchSize is how large a batch may be. It shrinks when Google struggles, and grows back.
-type batchSize struct{ rows, bytes int }
+// How large a request may be, before it is compressed.
+const (
+	advisedBytes  = 2_000_000 // by Google
+	largestBytes  = 8_000_000 // for new rows, while replies come quickly
+	smallestBytes = 64_000
+)
 
-func newBatchSize(rows int) batchSize { return batchSize{cmp.Or(rows, grid.End), sink.MaxBatchBytes} }
+// quickReply is far below the 180 seconds after which Google gives up.
+const quickReply = 15 * time.Second
 
-func (s *batchSize) shrink() { s.bytes = max(s.bytes*3/4, sink.MaxBatchBytes/8) }
+// batchSize is how large a batch may be. It shrinks when Google struggles, and grows while it does not.
+type batchSize struct {
+	rows, bytes  int
+	ceiling      int // under any size that Google has refused
+	hasStruggled bool
+}
 
-func (s *batchSize) grow() { s.bytes = min(s.bytes*9/8, sink.MaxBatchBytes) }
+func newBatchSize(rows int) batchSize {
+	return batchSize{rows: cmp.Or(rows, grid.End), bytes: advisedBytes, ceiling: largestBytes}
+}
 
-// cut returns the next batch of a plan, and the rest.
-func (s *batchSize) cut(tab *sink.Tab, plan grid.Plan) (batch, rest grid.Plan) {
+// shrink takes a batch that has failed.
+func (s *batchSize) shrink(batch sink.Packed, failure error) {
+	if !sink.IsTooMuch(failure) {
+		return
+	}
+	s.hasStruggled = true
+	s.bytes = max(smallestBytes, min(s.bytes, max(batch.Bytes(), s.bytes/4))/2)
+	if sink.IsTooLarge(failure) {
+		s.ceiling = s.bytes
+	}
+}
+
+// adapt takes the time that a batch took to apply.
+func (s *batchSize) adapt(took time.Duration) {
+	switch {
+	case took > quickReply:
+		s.hasStruggled = true
+		s.bytes = min(s.bytes, max(s.bytes/2, advisedBytes))
+	case s.hasStruggled:
+		s.bytes = min(s.bytes*9/8, s.ceiling)
+	default:
+		s.bytes = s.ceiling
+	}
+}
+
+// cutter cuts plans into batches. It is a copy of all that this takes, so it can work while a batch is in flight.
+type cutter struct {
+	batchSize
+	packer sink.Packer
+	size   grid.Size
+}
+
+// piece is the next batch of a plan, and the rest.
+type piece struct {
+	batch sink.Packed
+	rest  grid.Plan
+}
+
+func (c cutter) cut(plan grid.Plan) piece {
+	bytes := c.bytes
+	if !plan.Starts(grid.Insert) {
+		bytes = min(bytes, advisedBytes) // the larger a misplaced update, the more there is to repair
+	}
 	// No change takes fewer bytes than this, which bounds the search in a long plan.
 	const leastBytes = 16
-	most := min(len(plan.Changes), s.rows, s.bytes/leastBytes)
+	most := min(len(plan.Changes), c.rows, bytes/leastBytes)
 	joined := min(1, most)
-	for joined < most && canJoin(plan, joined, tab.Size) {
+	for joined < most && canJoin(plan, joined, c.size) {
 		joined++
 	}
 	candidate := plan
 	candidate.Changes = plan.Changes[:joined]
-	batch, rest = cutAt(plan, tab.Fit(candidate, s.bytes))
-	followInserts(&batch, &rest, tab.Title)
-	return batch, rest
+	return c.cutAt(plan, c.packer.Fit(candidate, bytes))
 }
 
-// canJoin reports whether the change at i may share a batch with those before it. New headers
-// and deletes go in batches of their own, and a batch spans no more rows than one read can check.
-func canJoin(plan grid.Plan, i int, size grid.Size) bool {
-	first, next := plan.Changes[0], plan.Changes[i]
-	mixesDeletes := (first.Op == grid.Delete) != (next.Op == grid.Delete)
-	switch {
-	case first.Op == grid.Head || mixesDeletes:
-		return false
-	case next.Op == grid.Delete:
-		return (first.Row-next.Row)*size.Columns < pageCells
-	case next.Op == grid.Insert:
-		return plan.Changes[i-1].Row < next.Row // or it would move rows that the batch has updated
-	default:
-		keyWidth := grid.Reach(plan.Keys) - plan.Keys[0]
-		return (next.Row-first.Row)*keyWidth < pageCells
-	}
-}
-
-// cutAt returns the first n changes as a batch, and the rest. Claims and notes never go with
+// cutAt returns the first n changes as a batch. Claims and notes never go with
 // new headers, which may yet turn out to be misplaced, but with the batch after them.
-func cutAt(plan grid.Plan, n int) (batch, rest grid.Plan) {
-	batch, rest = plan, plan
+func (c cutter) cutAt(plan grid.Plan, n int) piece {
+	batch, rest := plan, plan
 	batch.Changes, rest.Changes = plan.Changes[:n], plan.Changes[n:]
 	if plan.Starts(grid.Head) {
 		batch.Claims, batch.Notes = nil, nil
 	} else {
 		rest.Claims, rest.Notes = nil, nil
 	}
-	return batch, rest
+	followInserts(&batch, &rest, c.packer.Title)
+	rest.Table.Area, _ = batch.TableAfter()
+	return piece{c.packer.Pack(batch), rest}
+}
+
+// cutAhead starts to cut a plan's next batch, and returns a batch that needs the same checks before it.
+// New rows need the same however many they are, so they are encoded while the batch before them is in flight.
+func (c cutter) cutAhead(plan grid.Plan) (alike grid.Plan, await func() piece) {
+	await = sync.OnceValue(func() piece { return c.cut(plan) })
+	if !plan.Starts(grid.Insert) {
+		return await().batch.Plan, await
+	}
+	go func() {
+		defer func() { _ = recover() }() // await panics again, where the run can report it
+		await()
+	}()
+	return c.cutAt(plan, 1).batch.Plan, await
+}
+
+// canJoin reports whether the change at i may share a batch with those before it. New headers
+// and deletes go in batches of their own, and a batch spans no more rows than one read can check.
+func canJoin(plan grid.Plan, i int, size grid.Size) bool {
+	first, next := &plan.Changes[0], &plan.Changes[i]
+	mixesDeletes := (first.Op == grid.Delete) != (next.Op == grid.Delete)
+	switch {
+	case first.Op == grid.Head || mixesDeletes:
+		return false
+	case next.Op == grid.Delete:
+		return (first.Row-next.Row)*size.Columns < sink.PageCells
+	case next.Op == grid.Insert:
+		return plan.Changes[i-1].Row < next.Row // or it would move rows that the batch has updated
+	default:
+		keyWidth := grid.Reach(plan.Keys) - plan.Keys[0]
+		return (next.Row-first.Row)*keyWidth < sink.PageCells
+	}
 }

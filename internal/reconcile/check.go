@@ -14,6 +14,8 @@ type check struct {
 	rows    []int // the rows that count; nil for all of the area
 	columns []int // likewise
 	strict  bool  // the results of formulas count
+	// byValues has it read as plain values, in a request of its own.
+	byValues bool
 	// formulas are what some cells must read. With these, nothing else counts.
 	formulas map[grid.Address]string
 }
@@ -40,17 +42,33 @@ func (all checks) areas() []grid.Area {
 	return areas
 }
 
-// fit reports whether one request can read the checks in a grid of the given size.
-func (all checks) fit(size grid.Size) bool {
-	cells := 0
-	for _, check := range all {
-		cells += check.area.Within(size).Cells()
-	}
-	return cells <= 2*pageCells
+// above returns the checks that start above a row.
+func (all checks) above(row int) checks {
+	return slices.DeleteFunc(all, func(c check) bool { return c.area.Top >= row })
+}
+
+// inGridData returns the checks that a write's reply can carry.
+func (all checks) inGridData() checks {
+	return slices.DeleteFunc(slices.Clone(all), func(c check) bool { return c.byValues })
 }
 
 // verify fails with sink.ErrMoved unless the live tab passes the checks.
 func (all checks) verify(ctx context.Context, tab *sink.Tab, detail sink.Detail, want *grid.Snapshot) error {
+	if err := all.inGridData().read(ctx, tab, detail, want); err != nil {
+		return err
+	}
+	return all.verifyValues(ctx, tab, want)
+}
+
+func (all checks) verifyValues(ctx context.Context, tab *sink.Tab, want *grid.Snapshot) error {
+	return slices.DeleteFunc(slices.Clone(all), func(c check) bool { return !c.byValues }).
+		read(ctx, tab, sink.Values, want)
+}
+
+func (all checks) read(ctx context.Context, tab *sink.Tab, detail sink.Detail, want *grid.Snapshot) error {
+	if len(all) == 0 {
+		return nil
+	}
 	view, err := tab.Read(ctx, sink.Reading{Detail: detail, Areas: all.areas()})
 	if err == nil && !all.pass(want, view) {
 		return sink.ErrMoved
@@ -101,17 +119,18 @@ func (c check) rowsIn(want *grid.Snapshot, view grid.View) []int {
 	if c.rows != nil {
 		return c.rows
 	}
-	bottom := len(want.Rows)
-	for _, block := range view {
-		bottom = max(bottom, block.Top+len(block.Rows))
-	}
-	return grid.Span(c.area.Top, min(c.area.Bottom, bottom))
+	return grid.Span(c.area.Top, min(c.area.Bottom, max(len(want.Rows), view.Bottom())))
 }
 
 func (c check) same(want, seen grid.Cell) bool {
-	if c.strict {
+	switch {
+	case c.byValues:
+		return seen.MayBe(want)
+	case c.strict:
 		return want.SameValue(seen)
+	default:
+		// In a row that is checked whole, a new note counts: the row is about to be deleted, or to get notes.
+		hasNewNote := c.columns == nil && seen.Noted && !want.Noted
+		return want.Resembles(seen) && !hasNewNote
 	}
-	hasNewNote := seen.Noted && !want.Noted
-	return want.Resembles(seen) && !hasNewNote
 }

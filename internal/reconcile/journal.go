@@ -25,7 +25,7 @@ type witness struct {
 
 // send sends a batch between the calls to the journal.
 func (w witness) send(ctx context.Context, tab *sink.Tab, batch sink.Batch) (grid.View, error) {
-	if w.journal == nil || len(batch.Plan.Changes) == 0 {
+	if w.journal == nil || len(batch.Changes) == 0 {
 		return tab.Send(ctx, batch)
 	}
 	w.journal.Store(ctx, tab, w.journalist.Entry(batch.Plan))

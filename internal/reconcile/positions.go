@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sheetsync/mapping/layout"
+	"sheetsync/sink"
 	"sheetsync/sink/grid"
 )
 
@@ -26,7 +27,7 @@ func checksBefore(batch grid.Plan) checks {
 }
 
 // checksAfter returns what holds once a batch has landed where it was meant to.
-func checksAfter(batch grid.Plan) checks {
+func checksAfter(batch grid.Plan, tab *grid.Snapshot) checks {
 	all := anchors(batch)
 	switch inserted := rowsWith(batch, grid.Insert); {
 	case inserted != nil:
@@ -34,7 +35,7 @@ func checksAfter(batch grid.Plan) checks {
 		return append(all, totalsAfter(batch)...)
 	case batch.Starts(grid.Delete):
 		// A sort can put any row under a delete and leave its neighbours as they were.
-		return append(all, everyKey(batch))
+		return append(all, everyKey(batch, tab))
 	case batch.Starts(grid.Head):
 		// Whatever stands under a new header is someone else's, and about to be overwritten.
 		return append(all, columnCheck(batch.Changes[0].Values, batch.Header, grid.End))
@@ -42,9 +43,21 @@ func checksAfter(batch grid.Plan) checks {
 	return all
 }
 
-func everyKey(plan grid.Plan) check {
+// endsContent reports whether a batch inserts rows, all of them directly under everything else in the tab.
+func endsContent(batch grid.Plan, tab *grid.Snapshot) bool {
+	first := slices.IndexFunc(batch.Changes, func(change grid.Change) bool { return change.Op == grid.Insert })
+	if first < 0 {
+		return false
+	}
+	row := batch.Changes[first].Row
+	return row >= len(tab.Rows) && row <= tab.Size.Rows
+}
+
+// everyKey checks every row. Where rows go by their place, that is all of the table, so a large one is read as values.
+func everyKey(plan grid.Plan, tab *grid.Snapshot) check {
 	keys := columnCheck(plan.Keys, 0, grid.End)
 	keys.strict = plan.Identified
+	keys.byValues = plan.Ordered && len(tab.Rows)*len(plan.Keys) > smallTab
 	return keys
 }
 
@@ -132,12 +145,12 @@ func withNeighbours(rows []int) []int {
 	return slices.Compact(all)
 }
 
-// clusters splits ascending rows at their widest gaps, into few enough ranges for a URL.
+// clusters splits ascending rows at their widest gaps, into few enough ranges for one request.
 func clusters(rows []int) (found [][]int) {
 	if len(rows) == 0 {
 		return nil
 	}
-	const most, narrowest = 8, 100
+	const most, narrowest = sink.MostAreas - 100, 10 // the other checks need some too
 	gap := max(narrowest, (rows[len(rows)-1]-rows[0])/most)
 	start := 0
 	for i := range rows {

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,15 +10,30 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// smallTab is the size up to which one read of everything beats several reads of little.
-const smallTab = 200_000
+// smallTab is how many synced cells a tab has up to which one read of everything beats several reads of little.
+const smallTab = 25_000
 
-// readEnough reads as much of the tab as the sync needs.
+func (t *Target) isSmall(records *mapping.Records) bool {
+	return t.tab.Size.Rows*records.Size().Columns <= cmp.Or(t.SmallTab, smallTab)
+}
+
+// readEnough reads as much of the tab as the sync is likely to need.
 func (t *Target) readEnough(ctx context.Context, records *mapping.Records) (Content, error) {
-	size := t.tab.Size
+	switch {
+	case t.isSmall(records) || t.tab.Missing:
+		return t.readAll(ctx, records)
+	case records.OnlyAdds():
+		return t.readForAdding(ctx, records)
+	case mapping.MaySkim(records, t.tab.Claim(t.Spec.Name)):
+		return t.skim(ctx, records)
+	default:
+		return t.readAll(ctx, records)
+	}
+}
+
+func (t *Target) readForAdding(ctx context.Context, records *mapping.Records) (Content, error) {
 	// If the rows may not fit, the advice on blank columns needs all of the tab.
-	mayOverflow := (size.Rows+records.Size().Rows)*size.Columns > t.Room().Cells()
-	if !records.OnlyAdds() || size.Cells() <= smallTab || mayOverflow {
+	if size := t.tab.Size; (size.Rows+records.Size().Rows)*size.Columns > t.Room().Cells() {
 		return t.readAll(ctx, records)
 	}
 	top, err := t.readTop(ctx, records)
@@ -35,14 +51,27 @@ func (t *Target) readEnough(ctx context.Context, records *mapping.Records) (Cont
 		!outline.Suffices(records, t.holding(top)) {
 		return t.readAll(ctx, records)
 	}
-	return Content{top, true}, nil
+	return Content{Snapshot: top, isWhole: true}, nil
 }
 
-func (t *Target) readAll(ctx context.Context, records *mapping.Records) (Content, error) {
+// pages returns the reader of the whole tab.
+func (t *Target) pages(records *mapping.Records, detail sink.Detail) Pages {
 	// A tab made by hand has 26 columns, mostly blank, so the fields are the better guess at its width.
 	width := min(t.tab.Size.Columns, max(records.Size().Columns, t.tab.Size.Columns/4))
 	identifier := func(content *grid.Snapshot) []int { return mapping.KeyColumns(records, t.holding(content)) }
-	content, err := Pages{Tab: t.tab, Rows: PageRows(width), Identifier: identifier}.Read(ctx)
+	pages := Pages{Tab: t.tab, Detail: detail, Rows: PageRows(width), Identifier: identifier}
+	if detail == sink.Values || detail == sink.Formats {
+		pages.Rows *= 2 // they are far lighter
+	}
+	return pages
+}
+
+func (t *Target) readAll(ctx context.Context, records *mapping.Records) (Content, error) {
+	detail := sink.Entered
+	if t.isSmall(records) {
+		detail = sink.Styled // which saves a read, should there be rows to add
+	}
+	content, err := t.pages(records, detail).Read(ctx)
 	if err != nil {
 		return Content{}, err
 	}
@@ -61,10 +90,7 @@ func (t *Target) readDisplays(ctx context.Context, records *mapping.Records, con
 			return nil
 		}
 		read = append(read, area)
-		view, _, err := Pages{
-			Tab:    t.tab,
-			Detail: sink.Shown,
-		}.readDown(ctx, area, PageRows(area.Within(content.Size).Columns))
+		view, err := t.tab.Read(ctx, sink.Reading{Detail: sink.Shown, Areas: []grid.Area{area}, PageCells: sink.PageCells})
 		if err != nil {
 			return err
 		}
@@ -74,11 +100,23 @@ func (t *Target) readDisplays(ctx context.Context, records *mapping.Records, con
 	}
 }
 
+// readStyles gives a plan's new rows the styles that the records share.
+func (t *Target) readStyles(ctx context.Context, content Content, diff *mapping.Diff) error {
+	samples := diff.Samples()
+	if samples == nil || content.isStyled {
+		diff.ShareStyles(content.Extras)
+		return nil
+	}
+	view, err := t.tab.Read(ctx, sink.Reading{Detail: sink.Styled, Areas: samples})
+	diff.ShareStyles(view.Extras())
+	return err
+}
+
 // readTop reads the rows among which the header is looked for.
 func (t *Target) readTop(ctx context.Context, records *mapping.Records) (*grid.Snapshot, error) {
 	top := t.tab.Blank()
 	err := t.readInto(ctx, top, nil, grid.WholeRows(0, mapping.TopRows(records)))
-	top.Size = t.tab.Size // which the read has brought up to date
+	top.Size, top.Properties = t.tab.Size, t.tab.Properties // which the read has brought up to date
 	return top, err
 }
 

@@ -69,6 +69,11 @@ func (r *Reconciler) Run(ctx context.Context) (Result, error) {
 		r.result.Problems.Add(write.problems()...)
 	}
 	r.result.Counts = r.tally.counts(r.records)
+	if full, isFull := errors.AsType[sink.Full](err); isFull && r.diff != nil {
+		room := r.target.Room()
+		room.Limit = full.Limit
+		err = r.diff.Overflow(room)
+	}
 	return r.result, err
 }
 
@@ -138,22 +143,40 @@ func (r *Reconciler) readAndRepair(ctx, grace context.Context) (*sender, error) 
 	if err := r.repair(ctx, grace, s); err != nil {
 		return nil, err
 	}
-	// Sheets has rewritten the formulas if the repair moved rows, and the diff goes by their text.
-	if r.progress.Batches > batches && slices.ContainsFunc(s.content.Rows, grid.Row.HasFormula) {
+	// Sheets has rewritten the formulas and Tables if the repair moved rows, and the diff goes by them.
+	followsRows := len(s.content.Tables) > 0 || slices.ContainsFunc(s.content.Rows, grid.Row.HasFormula)
+	if r.progress.Batches > batches && followsRows {
 		return nil, sink.ErrMoved
 	}
 	return s, nil
 }
 
-func (r *Reconciler) diffAndWrite(ctx, grace context.Context, s *sender) error {
-	diff, err := mapping.Compare(r.records, r.target.holding(s.content), r.tally.isAdded)
+// verdict is a plan, if one could be made, and what stops it.
+type verdict struct {
+	diff      *mapping.Diff
+	objection error
+}
+
+// judge compares the records with the tab.
+func (r *Reconciler) judge(content Content) verdict {
+	tab := r.target.holding(content.Snapshot)
+	tab.MayBeSkimmed = !r.target.isSmall(r.records)
+	diff, err := mapping.Compare(r.records, tab, r.tally.isAdded)
 	if err != nil {
-		return err
+		return verdict{objection: err}
 	}
 	bounds := r.target.bounds(r.options.Stamp)
 	bounds.HasBegun = r.progress.Batches > 0
-	objection := diff.Guard(bounds)
-	if objection != nil && !r.options.DryRun {
+	return verdict{diff, diff.Guard(bounds)}
+}
+
+func (r *Reconciler) diffAndWrite(ctx, grace context.Context, s *sender) error {
+	v, err := r.readAndJudge(ctx, s)
+	if err != nil {
+		return err
+	}
+	diff, objection := v.diff, v.objection
+	if diff == nil || objection != nil && !r.options.DryRun {
 		return objection
 	}
 	r.diff = diff
@@ -169,21 +192,20 @@ func (r *Reconciler) diffAndWrite(ctx, grace context.Context, s *sender) error {
 }
 
 func (r *Reconciler) write(ctx, grace context.Context, s *sender, diff *mapping.Diff) error {
+	if err := r.target.readStyles(ctx, s.content, diff); err != nil {
+		return err
+	}
+	// The round after this one takes from the claim that formats are missing.
+	isFinal := diff.IsFinal && (!diff.Reformats || r.progress.Batches > 0)
 	r.target.tab.Reserve(diff.Size())
 	r.progress.Total = r.progress.Sent + len(diff.Plan.Changes)
 	r.journalist.Follow(diff, r.progress.Sent > 0)
-	err := r.send(
-		ctx,
-		grace,
-		s,
-		diff.Plan,
-		diff.Place,
-		witness{r.options.Journal, &r.journalist, func(batch grid.Plan) {
-			r.tally.count(batch)
-			r.progress.Sent += len(batch.Changes) - batch.Count(grid.Stretch)
-		}},
-	)
-	if err == nil && (!diff.IsFinal || s.mustReread) {
+	count := func(batch grid.Plan) {
+		r.tally.count(batch)
+		r.progress.Sent += len(batch.Changes) - batch.Count(grid.Stretch)
+	}
+	err := r.send(ctx, grace, s, diff.Plan, diff.Place, witness{r.options.Journal, &r.journalist, count})
+	if err == nil && (!isFinal || s.mustReread) {
 		return sink.ErrMoved
 	}
 	return err
@@ -204,7 +226,7 @@ func (r *Reconciler) send(
 	failed, err := s.send(ctx, grace, plan, w)
 	if failed != nil {
 		write := &uncheckedWrite{
-			before:   s.content,
+			before:   s.content.Snapshot,
 			diff:     r.diff,
 			place:    place,
 			batch:    *failed,

@@ -62,7 +62,7 @@ func (r *Reconciler) repairOne(ctx, grace context.Context, s *sender, write *unc
 		Before: write.before,
 		Table:  write.diff.Survey(write.before, write.place),
 		Batch:  write.batch,
-		Now:    s.content,
+		Now:    s.content.Snapshot,
 		Rival:  s.tab.WrittenSince(write.sequence),
 	})
 	found := planned.Doubts

@@ -2,6 +2,8 @@ package reconcile
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
@@ -12,8 +14,9 @@ import (
 type sender struct {
 	session *sink.Session
 	tab     *sink.Tab
-	content *grid.Snapshot // the tab, as the batches that passed their check have left it
+	content Content // the tab, as the batches that passed their check have left it
 	size    *batchSize
+	sent    time.Time // the last batch
 
 	verified   bool // the last request has shown the tab as the next batch needs it
 	mustReread bool // people have deleted rows that no batch came near, or Google has altered an identifier
@@ -21,7 +24,7 @@ type sender struct {
 
 func newSender(target *Target, read Content, size *batchSize) *sender {
 	target.tab.WasResized() // the read has seen what came of that
-	return &sender{session: target.Session, tab: target.tab, content: read.Snapshot, size: size, verified: read.isWhole}
+	return &sender{session: target.Session, tab: target.tab, content: read, size: size, verified: read.isWhole}
 }
 
 // send sends a plan, and tells a witness of each batch. No new batch goes out once ctx
@@ -30,59 +33,69 @@ func newSender(target *Target, read Content, size *batchSize) *sender {
 func (s *sender) send(ctx, grace context.Context, plan grid.Plan, w witness) (*grid.Plan, error) {
 	failed, err := s.sendBatches(ctx, grace, plan, w)
 	if err == nil && needsLastLook(plan) && !s.verified {
-		err = Pages{Tab: s.tab}.verify(ctx, everyKey(plan), s.content)
+		err = checks{everyKey(plan, s.content.Snapshot)}.verify(ctx, s.tab, sink.Entered, s.content.Snapshot)
 	}
 	return failed, err
 }
 
 func (s *sender) sendBatches(ctx, grace context.Context, plan grid.Plan, w witness) (*grid.Plan, error) {
 	waits := s.session.Backoff()
-	batch, rest := s.cut(plan)
+	current := s.cut(plan)
 	for !plan.IsEmpty() {
-		next, afterNext := s.size.cut(s.tab, rest)
-		after, ahead := checksAfter(batch), s.checksAhead(batch, next)
-		view, err := w.send(grace, s.tab, s.prepare(ctx, batch, after, ahead))
+		batch := current.batch.Plan
+		alike, next := s.cutter().cutAhead(current.rest)
+		after, ahead := checksAfter(batch, s.content.Snapshot), s.checksAhead(batch, alike)
+		if endsContent(batch, s.content.Snapshot) {
+			// The write is atomic, so its first row shows where all have landed. To name its last would take them all.
+			after, ahead = after.above(s.tab.Size.Rows), ahead.above(s.tab.Size.Rows)
+		}
+		isNew := s.tab.Missing
+		reply, err := w.send(grace, s.tab, s.prepare(ctx, current.batch, slices.Concat(after, ahead)))
 		if sink.IsTransient(err) {
 			s.verified = false
-			s.size.shrink() // Google also answers 503 to a request that is too much for it
+			s.size.shrink(current.batch, err)
 			if err := waits.Retry(ctx, err); err != nil {
 				return nil, err
 			}
-			batch, rest = s.cut(plan)
+			current = s.cut(plan)
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
+		s.size.adapt(time.Since(s.sent))
 		w.applied(batch)
-		if err := s.confirm(grace, batch, after, view); err != nil {
+		if isNew {
+			reply = madeBy(batch)
+		}
+		if reply, err = s.confirm(grace, batch, after, ahead, reply); err != nil {
 			return s.suspect(batch), err
 		}
-		s.verified = view != nil && ahead != nil
-		if s.verified && !ahead.pass(s.content, view) {
+		if s.verified = ahead != nil; s.verified && !ahead.pass(s.content.Snapshot, reply) {
 			return nil, sink.ErrMoved
 		}
 		waits = s.session.Backoff()
-		s.size.grow()
-		plan, batch, rest = rest, next, afterNext
+		plan, current = current.rest, next()
 	}
 	return nil, nil
 }
 
+func (s *sender) cutter() cutter { return cutter{*s.size, s.tab.Packer(), s.tab.Size} }
+
 // cut sends no rows with the making of a tab, which no marker can guard.
-func (s *sender) cut(plan grid.Plan) (batch, rest grid.Plan) {
+func (s *sender) cut(plan grid.Plan) piece {
 	if s.tab.Missing && !plan.Starts(grid.Head) {
-		return cutAt(plan, 0)
+		return s.cutter().cutAt(plan, 0)
 	}
-	return s.size.cut(s.tab, plan)
+	return s.cutter().cut(plan)
 }
 
 // checksAhead returns what the reply to a batch can check for the next, or for the plan's end.
 // What is typed in a deleted row cannot be brought back, so a delete is checked last thing.
 func (s *sender) checksAhead(batch, next grid.Plan) checks {
-	switch last := (checks{everyKey(batch)}); {
-	case next.IsEmpty() && needsLastLook(batch) && append(checksAfter(batch), last...).fit(s.content.Size):
-		return last
+	switch last := everyKey(batch, s.content.Snapshot); {
+	case next.IsEmpty() && needsLastLook(batch) && !last.byValues:
+		return checks{last}
 	case next.IsEmpty() || next.Starts(grid.Delete):
 		return nil
 	default:
@@ -90,34 +103,41 @@ func (s *sender) checksAhead(batch, next grid.Plan) checks {
 	}
 }
 
-func (s *sender) prepare(ctx context.Context, batch grid.Plan, after, ahead checks) sink.Batch {
-	reply := ahead.areas()
-	if after.fit(s.content.Size) {
-		reply = append(after.areas(), reply...)
-	}
-	return sink.Batch{Plan: batch, Reply: reply, Ready: func(waited bool) error {
-		switch {
-		case ctx.Err() != nil:
+func (s *sender) prepare(ctx context.Context, batch sink.Packed, inReply checks) sink.Batch {
+	return sink.Batch{Packed: batch, Reply: inReply.inGridData().areas(), Ready: func(waited bool) error {
+		defer func() { s.sent = time.Now() }()
+		if ctx.Err() != nil {
 			return context.Cause(ctx)
-		case s.tab.Missing, s.verified && !waited:
-			return nil
-		default:
-			return checksBefore(batch).verify(ctx, s.tab, sink.Entered, s.content)
 		}
+		if !s.tab.Missing && (!s.verified || waited) {
+			if err := checksBefore(batch.Plan).verify(ctx, s.tab, sink.Entered, s.content.Snapshot); err != nil {
+				return err
+			}
+		}
+		if _, resizes := batch.TableAfter(); resizes && s.tab.Table(batch.Table.ID).Area != batch.Table.Area {
+			return sink.ErrMoved
+		}
+		return nil
 	}}
 }
 
 // confirm makes sure that a batch which has applied went where it was meant to. Only then does content keep it.
-func (s *sender) confirm(ctx context.Context, batch grid.Plan, after checks, reply grid.View) (err error) {
+// Where the reply does not serve, it reads in its place, and returns what it saw.
+func (s *sender) confirm(
+	ctx context.Context, batch grid.Plan, after, ahead checks, reply grid.View,
+) (_ grid.View, err error) {
+	before := s.content.Size
 	s.content.Apply(batch)
 	s.mustReread = s.content.Accept(batch, reply) || s.mustReread
-	switch {
-	case !after.fit(s.content.Size):
-		err = sink.ErrMoved // too much for one request, so the next round's read is the check
-	case reply == nil:
-		err = after.verify(ctx, s.tab, sink.Entered, s.content)
-	case !after.pass(s.content, reply):
+	direct := after.inGridData()
+	if reply == nil || s.mayBeCut(reply, before) && !direct.pass(s.content.Snapshot, reply) {
+		reply, err = s.tab.Read(ctx, sink.Reading{Areas: slices.Concat(direct, ahead).areas()})
+	}
+	if err == nil && !direct.pass(s.content.Snapshot, reply) {
 		err = sink.ErrMoved
+	}
+	if err == nil {
+		err = after.verifyValues(ctx, s.tab, s.content.Snapshot)
 	}
 	// A row that goes by its place, or a total, looks right wherever it was written.
 	goesByPlace := batch.Ordered || batch.Count(grid.Stretch) > 0
@@ -126,11 +146,24 @@ func (s *sender) confirm(ctx context.Context, batch grid.Plan, after checks, rep
 	}
 	if err != nil {
 		s.content.Revert(batch)
-		return err
+		return nil, err
 	}
 	s.mustReread = s.mustReread || s.tab.Size.Rows < s.content.Size.Rows
 	s.content.Size = s.tab.Size
-	return nil
+	return reply, nil
+}
+
+// mayBeCut reports whether a reply may end where the grid did before the batch, though the tab now goes further.
+func (s *sender) mayBeCut(reply grid.View, before grid.Size) bool {
+	return len(s.content.Rows) > before.Rows && reply.Bottom() <= before.Rows ||
+		s.tab.Size.Columns > before.Columns
+}
+
+// madeBy stands in for the reply to a batch that has made its tab, and so had nothing to hit.
+func madeBy(batch grid.Plan) grid.View {
+	var made grid.Snapshot
+	made.Apply(batch)
+	return grid.View{{Rows: made.Rows}}
 }
 
 // suspect returns a batch that failed its check, unless it can have done no harm.

@@ -18,6 +18,7 @@ type Target struct {
 	Spec     mapping.Spec
 	GID      *int64 // in place of the spec's name for the tab
 	IsDated  bool   // the tab's name has a date in it
+	SmallTab int    // up to how many synced cells it is always read in full; 0 for the usual number
 
 	book *sink.Book
 	tab  *sink.Tab // nil while it is missing and its size is not known
@@ -34,6 +35,7 @@ func (t *Target) Open(ctx context.Context) error {
 		return err
 	}
 	t.Spec.Precedent = t.precedent()
+	t.Spec.DecimalComma = book.DecimalComma
 	switch {
 	case t.tab == nil && t.GID != nil:
 		return problem.NoSuchGID(*t.GID)

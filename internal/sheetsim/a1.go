@@ -1,6 +1,7 @@
 package sheetsim
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -9,6 +10,8 @@ import (
 
 // area is a rectangle of cells. Bottom and right lie just outside it.
 type area struct{ top, bottom, left, right int }
+
+func (a area) cells() int { return (a.bottom - a.top) * (a.right - a.left) }
 
 var (
 	a1Range = regexp.MustCompile(`^(?:'((?:[^']|'')+)'|([^'!]+))(?:!(.+))?$`)
@@ -49,6 +52,27 @@ func (b *Book) locate(a1 string) (*Tab, area, error) {
 			tab.Columns)
 	}
 	return tab, a, nil
+}
+
+func (b *Book) locateAll(ranges []string) (map[*Tab][]area, error) {
+	areas := map[*Tab][]area{}
+	for _, a1 := range ranges {
+		tab, a, err := b.locate(a1)
+		if err != nil {
+			return nil, err
+		}
+		areas[tab] = append(areas[tab], a)
+	}
+	return areas, nil
+}
+
+// clip does the same for a range by indexes.
+func (t *Tab) clip(r gridRange) (area, error) {
+	a := area{r.Top, min(cmp.Or(r.Bottom, t.Rows), t.Rows), r.Left, min(cmp.Or(r.Right, t.Columns), t.Columns)}
+	if a.top < 0 || a.left < 0 || a.top >= a.bottom || a.left >= a.right {
+		return a, invalid("Range exceeds grid limits. Max rows: %d, max columns: %d", t.Rows, t.Columns)
+	}
+	return a, nil
 }
 
 func number(digits string, fallback int) int {

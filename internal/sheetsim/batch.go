@@ -16,10 +16,9 @@ const (
 // batch is a spreadsheet while requests apply to it. It replaces the real one only if they all do.
 type batch struct {
 	Book
-	cellLimit int
-	own       map[*Tab]bool // the tabs that are already copies
-	alter     func(string) string
-	written   int
+	server  *Server
+	own     map[*Tab]bool // the tabs that are already copies
+	written int
 }
 
 func (s *Server) batchUpdate(book *Book, c call) (object, error) {
@@ -36,7 +35,7 @@ func (s *Server) batchUpdate(book *Book, c call) (object, error) {
 	if len(body.Requests) == 0 {
 		return nil, invalid("Must specify at least one request.")
 	}
-	b := &batch{Book: *book, cellLimit: s.CellLimit, alter: s.Alter, own: map[*Tab]bool{}}
+	b := &batch{Book: *book, server: s, own: map[*Tab]bool{}}
 	b.Tabs = slices.Clone(b.Tabs)
 	replies := make([]object, len(body.Requests))
 	for i, r := range body.Requests {
@@ -49,18 +48,46 @@ func (s *Server) batchUpdate(book *Book, c call) (object, error) {
 	}
 	answer := fields.prune(object{"spreadsheetId": book.ID, "replies": replies})
 	if body.WithSpreadsheet && fields.has("updatedSpreadsheet") {
-		if answer["updatedSpreadsheet"], err = b.render(fields.at("updatedSpreadsheet"), body.Ranges,
-			body.WithData); err != nil {
+		asked := selection{fields: fields.at("updatedSpreadsheet"), withData: body.WithData}
+		answer["updatedSpreadsheet"], err = b.reply(book, asked, body.Ranges)
+	}
+	if err == nil || s.AppliesAnyway {
+		*book = b.Book
+		s.usage.Cells += b.written
+	}
+	return answer, err
+}
+
+// reply shows the spreadsheet after the batch. Each range must start in the grid both before it and after.
+func (b *batch) reply(before *Book, asked selection, ranges []string) (object, error) {
+	asked.areas = map[*Tab][]area{}
+	for _, a1 := range ranges {
+		_, early, earlyErr := before.locate(a1)
+		tab, a, err := b.locate(a1)
+		if err = cmp.Or(earlyErr, err); err != nil {
 			return nil, err
 		}
+		if b.server.ClipsEarly {
+			a.bottom, a.right = min(a.bottom, early.bottom), min(a.right, early.right)
+		}
+		asked.areas[tab] = append(asked.areas[tab], a)
 	}
-	*book = b.Book
-	s.usage.Cells += b.written
-	return answer, nil
+	return b.server.render(&b.Book, asked)
 }
 
 func (b *batch) apply(r request) (object, error) {
 	switch {
+	case r.UpdateBook != nil:
+		return nil, b.setZone(r.UpdateBook.Properties.Zone, r.UpdateBook.Fields)
+	case r.AddTable != nil:
+		return nil, b.with(r.AddTable.Table.Range.ID, func(t *Tab) error { return t.addTable(r.AddTable.Table) })
+	case r.UpdateTable != nil:
+		return nil, b.with(r.UpdateTable.Table.Range.ID,
+			func(t *Tab) error { return t.updateTable(r.UpdateTable.Table, r.UpdateTable.Fields) })
+	case r.UpdateDimension != nil:
+		update := r.UpdateDimension
+		return nil, b.with(update.Range.ID,
+			func(t *Tab) error { return t.hide(update.Range, update.Properties.Hidden, update.Fields) })
 	case r.AddSheet != nil:
 		tab, err := b.addTab(r.AddSheet.Properties)
 		if err != nil {
@@ -76,7 +103,7 @@ func (b *batch) apply(r request) (object, error) {
 		return nil, b.updateTab(r.UpdateSheetProperties.Properties, r.UpdateSheetProperties.Fields)
 	case r.InsertDimension != nil:
 		return nil, b.with(r.InsertDimension.Range.ID,
-			func(t *Tab) error { return t.insert(r.InsertDimension.Range, r.InsertDimension.Inherit) })
+			func(t *Tab) error { return b.insert(t, r.InsertDimension.Range, r.InsertDimension.Inherit) })
 	case r.DeleteDimension != nil:
 		return nil, b.with(r.DeleteDimension.Range.ID, func(t *Tab) error { return t.delete(r.DeleteDimension.Range) })
 	case r.AppendDimension != nil:
@@ -94,6 +121,14 @@ func (b *batch) apply(r request) (object, error) {
 	default:
 		return nil, invalid("No request set.")
 	}
+}
+
+func (b *batch) setZone(zone, fields string) error {
+	if fields != "timeZone" || zone == "" {
+		return invalid("Only a time zone is modelled.")
+	}
+	b.Zone = zone
+	return nil
 }
 
 // with changes the batch's own copy of a tab.
@@ -118,10 +153,10 @@ func (b *batch) checkLimits() error {
 			return invalid("This action would increase the number of columns above the limit of %d.", mostColumns)
 		case !t.Chart && t.Frozen >= t.Rows:
 			return invalid("Sorry, it is not possible to delete all non-frozen rows.")
-		case cells > b.cellLimit:
+		case cells > b.server.CellLimit:
 			return invalid(
 				"This action would increase the number of cells in the workbook above the limit of %d cells.",
-				b.cellLimit)
+				b.server.CellLimit)
 		}
 	}
 	return nil
@@ -271,5 +306,5 @@ func (s *Server) create(c call) (object, error) {
 	if len(book.Tabs) == 0 {
 		book.AddTab("Sheet1")
 	}
-	return book.render(mask{}, nil, false)
+	return s.render(book, selection{fields: mask{}})
 }

@@ -37,11 +37,15 @@ type Tab struct {
 	Filtered              bool // a filter hides every row under the first
 	Protected             []Protection
 	Merges                []Area
-	Tables, Ranges        []Named // native Tables, and named ranges
+	Tables                []Table
+	Ranges                []Named
 	Metadata              []Metadata
+	HiddenRows            []int
+	LostComments          []int // where rows were deleted that had an open one
 
 	cells       [][]Cell // a row is replaced and never changed, so that copies of a tab can share it
 	hasFormulas bool
+	hasComments bool
 }
 
 // Cell is one cell.
@@ -51,10 +55,30 @@ type Cell struct {
 	Format  *Format
 	Note    string
 	Link    string // a person's chip if it has no scheme
-	Bold    bool
-	Spilled bool  // the value is an array formula's
-	Tag     int32 // for a test to know the cell again; it moves with the cell, and no write changes it
+
+	Highlight Colour
+	Bold      bool
+	Comment   Comment
+	Spilled   bool  // the value is an array formula's
+	Tag       int32 // for a test to know the cell again; it moves with the cell, and no write changes it
 }
+
+// Colour is a cell's background. The zero Colour is none.
+type Colour struct {
+	Red   float32 `json:"red,omitzero"`
+	Green float32 `json:"green,omitzero"`
+	Blue  float32 `json:"blue,omitzero"`
+}
+
+// Comment is the state of the thread on a cell.
+type Comment uint8
+
+// The states.
+const (
+	NoComment Comment = iota
+	OpenComment
+	ResolvedComment
+)
 
 // ErrorValue is the result of a formula that has failed, such as #N/A or Loading....
 type ErrorValue string
@@ -129,6 +153,9 @@ func (t *Tab) clone() *Tab {
 	clone.cells = slices.Clone(t.cells)
 	clone.Metadata = slices.Clone(t.Metadata)
 	clone.Protected = slices.Clone(t.Protected)
+	clone.Tables = slices.Clone(t.Tables)
+	clone.HiddenRows = slices.Clone(t.HiddenRows)
+	clone.LostComments = slices.Clone(t.LostComments)
 	return &clone
 }
 
@@ -146,7 +173,8 @@ func (t *Tab) Set(row, column int, values ...any) {
 	t.edit(row, column, len(values), func(i int, cell *Cell) {
 		whole, isCell := values[i].(Cell)
 		if !isCell {
-			whole = Cell{Value: values[i], Format: cell.Format, Note: cell.Note, Bold: cell.Bold}
+			whole = *cell
+			whole.Value, whole.Formula, whole.Link, whole.Spilled = values[i], "", "", false
 		}
 		whole.Tag = cmp.Or(whole.Tag, cell.Tag)
 		switch v := whole.Value.(type) {
@@ -170,6 +198,7 @@ func (t *Tab) edit(row, column, width int, change func(i int, cell *Cell)) {
 	for i := range width {
 		change(i, &cells[column+i])
 		t.hasFormulas = t.hasFormulas || cells[column+i].Formula != ""
+		t.hasComments = t.hasComments || cells[column+i].Comment != NoComment
 	}
 	t.cells[row] = cells
 }
@@ -180,20 +209,11 @@ func pad[T any](list []T, length int) []T {
 
 // Values returns the tab as people read it: formulas as text, blanks as "", and nothing blank at the ends.
 func (t *Tab) Values() [][]any {
-	return t.values(area{bottom: t.Rows, right: t.Columns}, func(c Cell) any {
-		if c.Formula != "" {
-			return c.Formula
-		}
-		return c.Value
-	})
-}
-
-func (t *Tab) values(a area, render func(Cell) any) [][]any {
 	rows, used := [][]any{}, 0
-	for row := a.top; row < min(a.bottom, len(t.cells)); row++ {
+	for _, cells := range t.cells[:min(t.Rows, len(t.cells))] {
 		values, width := []any{}, 0
-		for column := a.left; column < min(a.right, len(t.cells[row])); column++ {
-			values = append(values, cmp.Or[any](render(t.cells[row][column]), ""))
+		for _, cell := range cells[:min(t.Columns, len(cells))] {
+			values = append(values, cmp.Or[any](cell.entered(), ""))
 			if values[len(values)-1] != "" {
 				width, used = len(values), len(rows)+1
 			}
@@ -201,6 +221,13 @@ func (t *Tab) values(a area, render func(Cell) any) [][]any {
 		rows = append(rows, values[:width])
 	}
 	return rows[:used]
+}
+
+func (c *Cell) entered() any {
+	if c.Formula != "" {
+		return c.Formula
+	}
+	return c.Value
 }
 
 // InsertRows inserts blank rows.
@@ -215,6 +242,11 @@ func (t *Tab) InsertRows(at, count int) {
 
 // DeleteRows deletes rows.
 func (t *Tab) DeleteRows(at, count int) {
+	for _, row := range t.cells[min(at, len(t.cells)):min(at+count, len(t.cells))] {
+		if slices.ContainsFunc(row, func(cell Cell) bool { return cell.Comment == OpenComment }) {
+			t.LostComments = append(t.LostComments, at)
+		}
+	}
 	t.cells = slices.Delete(t.cells, min(at, len(t.cells)), min(at+count, len(t.cells)))
 	t.followRows(deleting(at, count))
 	t.Rows, t.Frozen = t.Rows-count, t.Frozen-max(0, min(t.Frozen, at+count)-at)

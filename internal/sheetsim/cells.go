@@ -2,7 +2,6 @@ package sheetsim
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"unicode/utf16"
 )
@@ -38,7 +37,7 @@ func (t *Tab) extent(dimension string) (*int, error) {
 }
 
 // insert gives new rows the formats of their neighbour.
-func (t *Tab) insert(r dimensionRange, inheritFromBefore bool) error {
+func (b *batch) insert(t *Tab, r dimensionRange, inheritFromBefore bool) error {
 	extent, err := t.extent(r.Dimension)
 	switch {
 	case err != nil:
@@ -59,11 +58,26 @@ func (t *Tab) insert(r dimensionRange, inheritFromBefore bool) error {
 	}
 	var formats []Cell
 	for _, cell := range pad(slices.Clip(t.cells), neighbour+1)[neighbour] {
-		formats = append(formats, Cell{Format: cell.Format, Bold: cell.Bold})
+		formats = append(formats, Cell{Format: cell.Format, Bold: cell.Bold, Highlight: cell.Highlight})
 	}
+	isHidden := b.server.HidesNewRows && slices.Contains(t.HiddenRows, neighbour)
 	t.InsertRows(r.Start, r.End-r.Start)
+	if b.server.GrowsTables && inheritFromBefore {
+		t.growTables(r.Start, r.End-r.Start)
+	}
 	for row := r.Start; row < r.End; row++ {
 		t.cells[row] = formats
+	}
+	return t.hide(r, isHidden, "hiddenByUser")
+}
+
+func (t *Tab) hide(r dimensionRange, isHidden bool, fields string) error {
+	if r.Dimension != "ROWS" || fields != "hiddenByUser" || r.Start < 0 || r.End > t.Rows {
+		return invalid("Only hiddenByUser is modelled, on rows of the grid.")
+	}
+	t.HiddenRows = slices.DeleteFunc(t.HiddenRows, func(row int) bool { return row >= r.Start && row < r.End })
+	for row := r.Start; row < r.End && isHidden; row++ {
+		t.HiddenRows = append(t.HiddenRows, row)
 	}
 	return nil
 }
@@ -101,7 +115,7 @@ func (t *Tab) append(dimension string, length int) error {
 }
 
 // cellMask says which parts of a cell a write replaces, even with nothing.
-type cellMask struct{ value, number, bold, note bool }
+type cellMask struct{ value, number, bold, highlight, note bool }
 
 func parseCellMask(text string) (cellMask, error) {
 	fields, err := checkedMask(text, knownCell)
@@ -112,8 +126,16 @@ func parseCellMask(text string) (cellMask, error) {
 		fields.has("userEnteredValue"),
 		fields.has("userEnteredFormat", "numberFormat"),
 		fields.has("userEnteredFormat", "textFormat"),
+		fields.has("userEnteredFormat", "backgroundColorStyle"),
 		fields.has("note"),
 	}, nil
+}
+
+func (t *Tab) checkWrite(a area, fields cellMask) error {
+	if fields.number {
+		return cmp.Or(t.checkUnprotected(a), t.checkUntyped(a))
+	}
+	return t.checkUnprotected(a)
 }
 
 func (m cellMask) write(cell *Cell, data *cellData) error {
@@ -145,6 +167,9 @@ func (m cellMask) write(cell *Cell, data *cellData) error {
 	if m.bold {
 		cell.Bold = data.Format.Text.Bold
 	}
+	if m.highlight {
+		cell.Highlight = cmp.Or(data.Format.Background.Colour, data.Format.Colour)
+	}
 	return nil
 }
 
@@ -159,7 +184,7 @@ func (b *batch) updateCells(t *Tab, r *updateCells) error {
 			return invalid("Attempting to write column: %d, beyond the last requested column of: %d", right-1,
 				t.Columns-1)
 		default:
-			err = t.checkUnprotected(area{row, row + 1, r.Start.Column, right})
+			err = t.checkWrite(area{row, row + 1, r.Start.Column, right}, fields)
 		}
 		t.edit(row, r.Start.Column, len(values),
 			func(i int, cell *Cell) { err = cmp.Or(err, fields.write(cell, b.stored(&values[i]))) })
@@ -172,25 +197,20 @@ func (b *batch) updateCells(t *Tab, r *updateCells) error {
 
 // stored returns what Google makes of a cell that it is sent.
 func (b *batch) stored(data *cellData) *cellData {
-	if text := data.Value.Text; text != nil && b.alter != nil {
-		data.Value.Text = new(b.alter(*text))
+	if text := data.Value.Text; text != nil && b.server.Alter != nil {
+		data.Value.Text = new(b.server.Alter(*text))
 	}
-	if tableColumn.MatchString(data.Value.Formula) {
-		data.Value.Formula = "=#ERROR!"
+	if data.Value.Formula != "" {
+		data.Value.Formula = b.storedFormula(data.Value.Formula)
 	}
 	return data
 }
 
-var tableColumn = regexp.MustCompile(`^[^"]*\w\[`)
-
 // repeat skips the rows that a filter hides, as Google does.
 func (t *Tab) repeat(r gridRange, data cellData, fieldsText string) error {
-	a := area{r.Top, min(cmp.Or(r.Bottom, t.Rows), t.Rows), r.Left, min(cmp.Or(r.Right, t.Columns), t.Columns)}
+	a, rangeErr := t.clip(r)
 	fields, err := parseCellMask(fieldsText)
-	if a.top < 0 || a.left < 0 || a.top >= a.bottom || a.left >= a.right {
-		return invalid("Range exceeds grid limits. Max rows: %d, max columns: %d", t.Rows, t.Columns)
-	}
-	err = cmp.Or(err, t.checkUnprotected(a))
+	err = cmp.Or(rangeErr, err, t.checkWrite(a, fields))
 	for row := a.top; row < a.bottom && err == nil && (row == 0 || !t.Filtered); row++ {
 		t.edit(row, a.left, a.right-a.left, func(_ int, cell *Cell) { err = fields.write(cell, &data) })
 	}

@@ -19,9 +19,13 @@ var driveQuery = regexp.MustCompile(
 		`and '([\w-]+)' in parents)?$`,
 )
 
-func (s *Server) drive(c call) (object, error) {
-	switch {
-	case c.method == http.MethodGet && c.hasScope("drive", "drive.metadata.readonly"):
+func (s *Server) drive(id string, c call) (object, error) {
+	switch mayRead := c.method == http.MethodGet && c.hasScope("drive", "drive.metadata.readonly"); {
+	case mayRead && strings.HasPrefix(id, SharedDrive):
+		return object{"driveId": id}, nil // each such folder is a drive of its own
+	case mayRead && id != "":
+		return object{}, nil
+	case mayRead:
 		return s.listFiles(c)
 	case c.method == http.MethodPost && c.hasScope("drive"):
 		return s.createFile(c)
@@ -38,16 +42,24 @@ func (s *Server) listFiles(c call) (object, error) {
 	}
 	name, folder := strings.NewReplacer(`\\`, `\`, `\'`, `'`).Replace(query[1]), query[2]
 	allDrives := c.query.Get("supportsAllDrives") == "true" && c.query.Get("includeItemsFromAllDrives") == "true"
+	isIncomplete := s.ManyDrives && c.query.Get("corpora") == "allDrives"
+	isSearched := func(folder string) bool {
+		if !strings.HasPrefix(folder, SharedDrive) {
+			return c.query.Get("corpora") != "drive"
+		}
+		return allDrives && (c.query.Get("corpora") == "allDrives" && !isIncomplete || c.query.Get("driveId") == folder)
+	}
 	files := []object{}
 	for _, id := range slices.Sorted(maps.Keys(s.books)) {
 		book := s.books[id]
 		if book.Title == name && book.Access != Unshared && (folder == "" || folder == book.Folder) &&
-			(allDrives || !strings.HasPrefix(book.Folder, SharedDrive)) {
+			isSearched(book.Folder) {
 			files = append(files, object{"id": id})
 		}
 	}
 	first, _ := strconv.Atoi(c.query.Get("pageToken")) // none is the first page
 	page := object{"files": files[min(first, len(files)):min(first+1, len(files))]}
+	page["incompleteSearch"] = isIncomplete
 	if first+1 < len(files) {
 		page["nextPageToken"] = strconv.Itoa(first + 1)
 	}

@@ -15,8 +15,17 @@ type apiError struct {
 func (e *apiError) Error() string { return e.message }
 
 var (
-	errNotFound = &apiError{http.StatusNotFound, "NOT_FOUND", "Requested entity was not found.", ""}
-	errScope    = &apiError{
+	errNotFound  = &apiError{http.StatusNotFound, "NOT_FOUND", "Requested entity was not found.", ""}
+	errForbidden = &apiError{http.StatusForbidden, "PERMISSION_DENIED", "The caller does not have permission", ""}
+	errTooMuch   = &apiError{http.StatusServiceUnavailable, "UNAVAILABLE", "The service is currently unavailable.", ""}
+	errExcel     = &apiError{
+		http.StatusBadRequest, "FAILED_PRECONDITION", "This operation is not supported for this document", "",
+	}
+	errNoProject = &apiError{
+		http.StatusForbidden, "PERMISSION_DENIED",
+		"The sheets.googleapis.com API requires a quota project, which is not set by default.", "SERVICE_DISABLED",
+	}
+	errScope = &apiError{
 		http.StatusForbidden,
 		"PERMISSION_DENIED",
 		"Request had insufficient authentication scopes.",

@@ -2,9 +2,7 @@ package sheetsim
 
 import (
 	"bytes"
-	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -15,6 +13,7 @@ import (
 type Call struct {
 	Write bool // a batchUpdate
 	Token bool // a sign-in
+	Path  string
 	Query string
 	Body  []byte
 }
@@ -25,7 +24,9 @@ func (c Call) Changes() bool {
 }
 
 // ReadsCells reports whether a call reads more than properties.
-func (c Call) ReadsCells() bool { return !c.Write && strings.Contains(c.Query, "ranges=") }
+func (c Call) ReadsCells() bool {
+	return !c.Write && strings.Contains(c.Query, "ranges=") || strings.HasSuffix(c.Path, ":getByDataFilter")
+}
 
 // Fault is what befalls one call. The zero Fault serves it normally.
 type Fault struct {
@@ -45,23 +46,17 @@ type Fault struct {
 // Faulty returns a handler that asks inject what befalls each call. It must be safe for concurrent use.
 func (s *Server) Faulty(inject func(Call) Fault) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, err := io.ReadAll(r.Body)
+		c, err := receive(r)
 		if err != nil {
 			return
 		}
-		fault := inject(
-			Call{
-				Write: strings.HasSuffix(r.URL.Path, ":batchUpdate"),
-				Token: r.URL.Path == "/token",
-				Query: r.URL.RawQuery,
-				Body:  body,
-			},
-		)
+		fault := inject(Call{
+			Write: strings.HasSuffix(c.path, ":batchUpdate"), Token: c.path == "/token",
+			Path: c.path, Query: r.URL.RawQuery, Body: c.body,
+		})
 		// What has reached the server applies whether or not its caller is still there.
-		detached := r.Clone(context.WithoutCancel(r.Context()))
-		detached.Body = io.NopCloser(bytes.NewReader(body))
 		answer := httptest.NewRecorder()
-		apply := func() { s.ServeHTTP(answer, detached) }
+		apply := func() { s.serve(answer, c) }
 
 		time.Sleep(fault.Delay)
 		if fault.Before != nil {

@@ -115,8 +115,15 @@ func moving(from, to int) shift {
 	}
 }
 
-// followRows has formulas and merges follow an edit of the rows.
+// followRows has formulas, ranges and hidden rows follow an edit of the rows.
 func (t *Tab) followRows(edit shift) {
+	var hidden []int
+	for _, row := range t.HiddenRows {
+		if last := row; edit(&row, &last) {
+			hidden = append(hidden, row)
+		}
+	}
+	t.HiddenRows = hidden
 	t.follow(func(from, to *corner) bool { return edit(&from.row, &to.row) })
 }
 
@@ -132,10 +139,11 @@ func (t *Tab) follow(adjust adjustment) {
 	for i := range t.Merges {
 		t.Merges[i].follow(adjust)
 	}
-	for _, list := range [][]Named{t.Tables, t.Ranges} {
-		for i := range list {
-			list[i].follow(adjust)
-		}
+	for i := range t.Tables {
+		t.Tables[i].follow(adjust)
+	}
+	for i := range t.Ranges {
+		t.Ranges[i].follow(adjust)
 	}
 	t.Merges = slices.DeleteFunc(t.Merges, func(a Area) bool { return a.Top >= a.Bottom || a.Left >= a.Right })
 }

@@ -2,55 +2,114 @@ package sheetsim
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-func get(book *Book, c call) (object, error) {
+const commentsIncluded = "COMMENTS_VIEW_MODE_INCLUDED"
+
+// selection is what a call asks to see of a spreadsheet.
+type selection struct {
+	fields   mask
+	areas    map[*Tab][]area // if there are none, every tab whole
+	withData bool            // a mask overrides it
+	comments string          // the view mode
+}
+
+func (s *Server) get(book *Book, c call) (object, error) {
 	fields, err := checkedMask(c.query.Get("fields"), knownBook)
 	if err != nil {
 		return nil, err
 	}
-	return book.render(fields, c.query["ranges"], c.query.Get("includeGridData") == "true")
+	areas, err := book.locateAll(c.query["ranges"])
+	if err != nil {
+		return nil, err
+	}
+	withData := c.query.Get("includeGridData") == "true"
+	return s.render(book, selection{fields, areas, withData, c.query.Get("commentsViewMode")})
 }
 
-// render describes a spreadsheet. Given ranges, it has only their tabs. A mask overrides withData.
-func (b *Book) render(fields mask, ranges []string, withData bool) (object, error) {
-	if len(fields) > 0 {
-		withData = fields.has("sheets", "data")
+// getByFilter does not keep the order of its filters.
+func (s *Server) getByFilter(book *Book, c call) (object, error) {
+	var body struct {
+		Filters []struct {
+			Range gridRange `json:"gridRange"`
+		} `json:"dataFilters"`
+		Comments string `json:"commentsViewMode"`
+	}
+	fields, err := checkedMask(c.query.Get("fields"), knownBook)
+	if err = cmp.Or(err, c.decode(&body)); err != nil {
+		return nil, err
 	}
 	areas := map[*Tab][]area{}
-	for _, a1 := range ranges {
-		tab, a, err := b.locate(a1)
+	for _, filter := range slices.Backward(body.Filters) {
+		tab := book.find(func(t *Tab) bool { return t.ID == filter.Range.ID })
+		if tab == nil {
+			return nil, invalid("No grid with id: %d", filter.Range.ID)
+		}
+		a, err := tab.clip(filter.Range)
 		if err != nil {
 			return nil, err
 		}
 		areas[tab] = append(areas[tab], a)
 	}
-	var tabs, named []object
+	return s.render(book, selection{fields: fields, areas: areas, comments: body.Comments})
+}
+
+// render describes a spreadsheet. Given areas, it has only their tabs.
+func (s *Server) render(b *Book, asked selection) (object, error) {
+	if len(asked.fields) > 0 {
+		asked.withData = asked.fields.has("sheets", "data")
+	}
+	if err := s.permit(b, asked); err != nil {
+		return nil, err
+	}
+	var tabs, named, threads []object
 	for _, tab := range b.Tabs {
 		for _, r := range tab.Ranges {
 			named = append(named, object{"name": r.Name, "range": tab.renderArea(r.Area)})
 		}
-		if len(ranges) == 0 {
-			areas[tab] = []area{{bottom: tab.Rows, right: tab.Columns}}
+		areas := asked.areas[tab]
+		if len(asked.areas) == 0 {
+			areas = []area{{bottom: tab.Rows, right: tab.Columns}}
 		}
-		if areas[tab] == nil {
+		if areas == nil {
 			continue
 		}
-		rendered := b.renderTab(tab, fields.has("sheets", "developerMetadata"))
-		if withData && !tab.Chart {
-			rendered["data"] = tab.renderData(areas[tab], fields.at("sheets", "data", "rowData", "values"))
+		rendered := b.renderTab(tab, areas, asked.fields.has("sheets", "developerMetadata"))
+		if asked.withData && !tab.Chart {
+			rendered["data"] = tab.renderData(areas, asked.fields.at("sheets", "data"))
+		}
+		if asked.comments == commentsIncluded {
+			anchors, own := tab.renderComments()
+			rendered["commentAnchors"], threads = anchors, append(threads, own...)
 		}
 		tabs = append(tabs, rendered)
 	}
 	properties := object{"title": b.Title, "locale": b.Locale, "timeZone": b.Zone}
-	return fields.prune(
-		object{"spreadsheetId": b.ID, "properties": properties, "sheets": tabs, "namedRanges": named}), nil
+	return asked.fields.prune(object{
+		"spreadsheetId": b.ID, "properties": properties, "sheets": tabs, "namedRanges": named, "comments": threads,
+	}), nil
+}
+
+func (s *Server) permit(b *Book, asked selection) error {
+	cells := 0
+	for _, areas := range asked.areas {
+		for _, a := range areas {
+			cells += a.cells()
+		}
+	}
+	switch {
+	case asked.fields["comments"] != nil && asked.comments != commentsIncluded:
+		return invalid("Comments can be asked for only with a commentsViewMode that includes them.")
+	case asked.comments == commentsIncluded && b.Access == Viewer:
+		return errForbidden
+	case asked.withData && s.MostCells > 0 && cells > s.MostCells:
+		return errTooMuch
+	}
+	return nil
 }
 
 func (b *Book) properties(t *Tab) object {
@@ -73,7 +132,8 @@ func (b *Book) properties(t *Tab) object {
 	return properties
 }
 
-func (b *Book) renderTab(t *Tab, withMetadata bool) object {
+// renderTab lists only the Tables that the areas overlap.
+func (b *Book) renderTab(t *Tab, areas []area, withMetadata bool) object {
 	var metadata, protected []object
 	for _, m := range t.Metadata {
 		if withMetadata {
@@ -91,7 +151,9 @@ func (b *Book) renderTab(t *Tab, withMetadata bool) object {
 		merges = append(merges, t.renderArea(merge))
 	}
 	for _, table := range t.Tables {
-		tables = append(tables, object{"name": table.Name, "range": t.renderArea(table.Area)})
+		if slices.ContainsFunc(areas, table.overlaps) {
+			tables = append(tables, t.renderTable(table))
+		}
 	}
 	rendered["merges"], rendered["tables"] = merges, tables
 	if t.Filtered {
@@ -110,7 +172,30 @@ func (t *Tab) renderArea(a Area) object {
 	}
 }
 
-func (t *Tab) renderData(areas []area, fields mask) []object {
+// renderComments gives a comment whose row was deleted an empty range.
+func (t *Tab) renderComments() (anchors, threads []object) {
+	add := func(a Area, status Comment) {
+		id := fmt.Sprint(t.ID, "-", len(anchors))
+		anchors = append(anchors, object{"anchorId": id, "range": t.renderArea(a)})
+		threads = append(threads, object{"anchorId": id, "status": commentStatuses[status]})
+	}
+	for row := 0; t.hasComments && row < len(t.cells); row++ {
+		for column, cell := range t.cells[row] {
+			if cell.Comment != NoComment {
+				add(Area{row, row + 1, column, column + 1}, cell.Comment)
+			}
+		}
+	}
+	for _, row := range t.LostComments {
+		add(Area{row, row, 0, 1}, OpenComment)
+	}
+	return anchors, threads
+}
+
+var commentStatuses = map[Comment]string{OpenComment: "OPEN", ResolvedComment: "RESOLVED"}
+
+func (t *Tab) renderData(areas []area, asked mask) []object {
+	fields := asked.at("rowData", "values")
 	w := cellWriter{
 		entered: fields.has("userEnteredValue", "stringValue"), formula: fields.has("userEnteredValue", "formulaValue"),
 		effective: fields.has("effectiveValue"), formatted: fields.has("formattedValue"), note: fields.has("note"),
@@ -118,8 +203,10 @@ func (t *Tab) renderData(areas []area, fields mask) []object {
 	}
 	for _, name := range []string{"userEnteredFormat", "effectiveFormat"} {
 		if fields.has(name) {
-			w.formats = append(w.formats,
-				formatField{name, fields.has(name, "numberFormat"), fields.has(name, "textFormat")})
+			w.formats = append(w.formats, formatField{
+				name, fields.has(name, "numberFormat"), fields.has(name, "textFormat"),
+				fields.has(name, "backgroundColorStyle"), map[look][]byte{},
+			})
 		}
 	}
 	var data []object
@@ -128,123 +215,17 @@ func (t *Tab) renderData(areas []area, fields mask) []object {
 		if rows := w.rows(t, a); rows != nil {
 			block["rowData"] = jsontext.Value(rows)
 		}
+		if asked["rowMetadata"] != nil {
+			block["rowMetadata"] = t.renderRows(a)
+		}
 		data = append(data, block)
 	}
 	return data
 }
 
-// cellWriter spells cells by hand, since there can be millions.
-type cellWriter struct {
-	entered, formula, effective, formatted, note, link, chip bool
-	formats                                                  []formatField
-}
-
-type formatField struct {
-	name         string
-	number, bold bool
-}
-
-// rows drops the blank cells at the end of each row, and the blank rows at the end.
-func (w cellWriter) rows(t *Tab, a area) []byte {
-	out, end := []byte("["), 0
-	for row := a.top; row < min(a.bottom, len(t.cells)); row++ {
-		start := len(out)
-		out = append(out, `{"values":[`...)
-		used := start
-		for column := a.left; column < min(a.right, len(t.cells[row])); column++ {
-			before := len(out)
-			out = w.cell(out, &t.cells[row][column])
-			if len(out) > before+len("{}") {
-				used = len(out)
-			}
-			out = append(out, ',')
-		}
-		if used == start {
-			out = append(out[:start], "{},"...)
-		} else {
-			out = append(out[:used], "]},"...)
-			end = len(out)
-		}
+func (t *Tab) renderRows(a area) (rows []object) {
+	for row := a.top; row < a.bottom; row++ {
+		rows = append(rows, object{"hiddenByUser": slices.Contains(t.HiddenRows, row)})
 	}
-	if end == 0 {
-		return nil
-	}
-	return append(out[:end-1], ']')
-}
-
-func (w cellWriter) cell(out []byte, c *Cell) []byte {
-	start := len(out)
-	switch {
-	case c.Formula != "" && w.formula:
-		out = append(quote(append(out, `,"userEnteredValue":{"formulaValue":`...), c.Formula), '}')
-	case c.Formula == "" && c.Value != nil && !c.Spilled && w.entered:
-		out = appendValue(append(out, `,"userEnteredValue":`...), c.Value)
-	}
-	if c.Value != nil && w.effective {
-		out = appendValue(append(out, `,"effectiveValue":`...), c.Value)
-	}
-	if c.Value != nil && w.formatted {
-		out = quote(append(out, `,"formattedValue":`...), c.Shown())
-	}
-	if c.Note != "" && w.note {
-		out = quote(append(out, `,"note":`...), c.Note)
-	}
-	out = w.appendLink(out, c.Link)
-	for _, field := range w.formats {
-		out = field.append(out, c)
-	}
-	if len(out) == start {
-		return append(out, "{}"...)
-	}
-	out[start] = '{'
-	return append(out, '}')
-}
-
-func (w cellWriter) appendLink(out []byte, link string) []byte {
-	switch isURL := strings.Contains(link, ":"); {
-	case isURL && w.link:
-		return quote(append(out, `,"hyperlink":`...), link)
-	case link != "" && !isURL && w.chip:
-		return append(quote(append(out, `,"chipRuns":[{"chip":{"personProperties":{"email":`...), link), "}}}]"...)
-	default:
-		return out
-	}
-}
-
-func (f formatField) append(out []byte, c *Cell) []byte {
-	var format cellFormat
-	if f.number {
-		format.Number = c.Format
-	}
-	format.Text.Bold = f.bold && c.Bold
-	if format == (cellFormat{}) {
-		return out
-	}
-	encoded, _ := json.Marshal(&format) // it holds only text
-	return append(append(quote(append(out, ','), f.name), ':'), encoded...)
-}
-
-func appendValue(out []byte, value any) []byte {
-	switch v := value.(type) {
-	case float64:
-		out = jsontext.AppendFloat(append(out, `{"numberValue":`...), v, 64)
-	case bool:
-		out = strconv.AppendBool(append(out, `{"boolValue":`...), v)
-	case string:
-		out = quote(append(out, `{"stringValue":`...), v)
-	case ErrorValue:
-		types := map[ErrorValue]string{
-			"#N/A":       "N_A",
-			"#DIV/0!":    "DIVIDE_BY_ZERO",
-			"#REF!":      "REF",
-			"Loading...": "LOADING",
-		}
-		out = append(quote(append(out, `{"errorValue":{"type":`...), cmp.Or(types[v], "ERROR")), '}')
-	}
-	return append(out, '}')
-}
-
-func quote(out []byte, text string) []byte {
-	out, _ = jsontext.AppendQuote(out, text) // it replaces what is not UTF-8
-	return out
+	return rows
 }

@@ -9,18 +9,20 @@ import (
 type mask map[string]mask
 
 const (
+	formatFields = "numberFormat,textFormat.bold,backgroundColor,backgroundColorStyle,borders,padding," +
+		"horizontalAlignment,verticalAlignment,wrapStrategy,textDirection,textRotation,hyperlinkDisplayType"
 	cellFields = "userEnteredValue(numberValue,stringValue,boolValue,formulaValue),effectiveValue," +
 		"formattedValue,note,hyperlink,textFormatRuns.format.link,chipRuns.chip," +
-		"userEnteredFormat(numberFormat,textFormat.bold),effectiveFormat(numberFormat,textFormat.bold)"
-	tabFields = "sheetId,title,index,sheetType,hidden,gridProperties(rowCount,columnCount,frozenRowCount," +
-		"frozenColumnCount)"
-	bookFields = "spreadsheetId,properties(title,locale,timeZone),developerMetadata.metadataId,namedRanges(name," +
-		"range)," +
-		"sheets(properties(" + tabFields + ")," +
-		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range,merges,tables(name,range," +
-		"rowsProperties.footerColorStyle)," +
-		"protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit),data(startRow,startColumn," +
-		"rowData.values(" + cellFields + ")))"
+		"userEnteredFormat(" + formatFields + "),effectiveFormat(" + formatFields + ")"
+	tabFields = "sheetId,title,index,sheetType,hidden," +
+		"gridProperties(rowCount,columnCount,frozenRowCount,frozenColumnCount)"
+	bookFields = "spreadsheetId,properties(title,locale,timeZone),developerMetadata.metadataId," +
+		"namedRanges(name,range),comments(anchorId,status)," +
+		"sheets(properties(" + tabFields + "),commentAnchors(anchorId,range)," +
+		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range,merges," +
+		"tables(tableId,name,range,rowsProperties.footerColorStyle,columnProperties(columnIndex,columnType))," +
+		"protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit)," +
+		"data(startRow,startColumn,rowMetadata.hiddenByUser,rowData.values(" + cellFields + ")))"
 )
 
 var (

@@ -30,6 +30,26 @@ type request struct {
 		Dimension string `json:"dimension"`
 		Length    int    `json:"length"`
 	} `json:"appendDimension"`
+	UpdateDimension *struct {
+		Range      dimensionRange `json:"range"`
+		Properties struct {
+			Hidden bool `json:"hiddenByUser"`
+		} `json:"properties"`
+		Fields string `json:"fields"`
+	} `json:"updateDimensionProperties"`
+	UpdateBook *struct {
+		Properties struct {
+			Zone string `json:"timeZone"`
+		} `json:"properties"`
+		Fields string `json:"fields"`
+	} `json:"updateSpreadsheetProperties"`
+	AddTable *struct {
+		Table tableData `json:"table"`
+	} `json:"addTable"`
+	UpdateTable *struct {
+		Table  tableData `json:"table"`
+		Fields string    `json:"fields"`
+	} `json:"updateTable"`
 	UpdateCells *updateCells `json:"updateCells"`
 	RepeatCell  *struct {
 		Range  gridRange `json:"range"`
@@ -87,6 +107,17 @@ type gridRange struct {
 	Right  int `json:"endColumnIndex"`
 }
 
+type tableData struct {
+	ID      string    `json:"tableId"`
+	Name    string    `json:"name"`
+	Range   gridRange `json:"range"`
+	Columns []struct {
+		Index int    `json:"columnIndex"`
+		Name  string `json:"columnName"`
+		Type  string `json:"columnType"`
+	} `json:"columnProperties"`
+}
+
 type updateCells struct {
 	Start struct {
 		ID     int `json:"sheetId"`
@@ -115,6 +146,10 @@ type cellFormat struct {
 	Text   struct {
 		Bold bool `json:"bold"`
 	} `json:"textFormat,omitzero"`
+	Colour     Colour `json:"backgroundColor,omitzero"` // the old spelling, which gives way to the next
+	Background struct {
+		Colour Colour `json:"rgbColor"`
+	} `json:"backgroundColorStyle,omitzero"`
 }
 
 type metadataData struct {

@@ -4,7 +4,7 @@
 package sheetsim
 
 import (
-	"compress/gzip"
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,15 +14,23 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/klauspost/compress/gzip"
 )
 
 // Server is an http.Handler. Set its fields before it serves, or inside Edit.
 type Server struct {
-	PerMinute int                      // reads, and as many writes; 0 for no quota
-	Alter     func(text string) string // what becomes of a text as it is stored; nil for nothing
-	CellLimit int                      // for each spreadsheet
-	Disabled  bool                     // the API is off in the caller's project
-	NoStorage bool                     // the caller may not create files, as a service account may not
+	Quirks
+	Alter func(text string) string // what becomes of a text as it is stored; nil for nothing
+
+	PerMinute int // reads, and as many writes; 0 for no quota
+	CellLimit int // for each spreadsheet
+	MostBytes int // in one request
+	MostCells int // in the ranges of one read or reply, past which it is a 503; 0 for no limit
+
+	Disabled     bool // the API is off in the caller's project
+	NeedsProject bool // the caller must name a quota project, as with a login from gcloud
+	NoStorage    bool // the caller may not create files, as a service account may not
+	ManyDrives   bool // a search of all drives leaves out the shared ones, and says that it is incomplete
 
 	mu     sync.Mutex
 	books  map[string]*Book
@@ -36,7 +44,8 @@ type Server struct {
 type Usage struct {
 	Reads, Writes     int
 	Cells             int // whose values batches have written
-	BytesIn, BytesOut int // out is before compression
+	BytesIn, BytesOut int // without compression
+	BytesOnWire       int // that came in, as they were sent
 	LargestRequest    int
 	Throttled         int
 }
@@ -48,7 +57,10 @@ type window struct {
 
 // New returns a server with Google's limits and no spreadsheets.
 func New() *Server {
-	return &Server{PerMinute: 60, CellLimit: 20_000_000, books: map[string]*Book{}, tokens: map[string]string{}}
+	return &Server{
+		PerMinute: 60, CellLimit: 20_000_000, MostBytes: 10 << 20,
+		books: map[string]*Book{}, tokens: map[string]string{},
+	}
 }
 
 // Edit calls change with a spreadsheet, which it first makes, without tabs, if it is missing.
@@ -82,8 +94,33 @@ type call struct {
 	method string
 	path   string
 	query  url.Values
+	header http.Header
 	body   []byte
+	sent   int // the size of the body before it was unpacked
 	scopes string
+}
+
+// receive fails if the caller has gone before it finished asking.
+func receive(r *http.Request) (call, error) {
+	body, err := io.ReadAll(r.Body)
+	c := call{method: r.Method, path: r.URL.EscapedPath(), query: r.URL.Query(), header: r.Header, body: body}
+	c.sent = len(body)
+	if err != nil || r.Header.Get("Content-Encoding") != "gzip" {
+		return c, err
+	}
+	packed, err := gzip.NewReader(bytes.NewReader(body))
+	if err != nil {
+		return c, err
+	}
+	var unpacked bytes.Buffer
+	_, err = packed.WriteTo(&unpacked)
+	c.body = unpacked.Bytes()
+	return c, err
+}
+
+// isRead reports whether a call counts as a read. One with data filters is a POST all the same.
+func (c call) isRead() bool {
+	return c.method == http.MethodGet || strings.HasSuffix(c.path, ":getByDataFilter")
 }
 
 func (c call) decode(into any) error {
@@ -94,16 +131,17 @@ func (c call) decode(into any) error {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		return // the caller has gone before it finished asking
+	if c, err := receive(r); err == nil {
+		s.serve(w, c)
 	}
-	status, answer := s.answer(call{method: r.Method, path: r.URL.EscapedPath(), query: r.URL.Query(), body: body},
-		r.Header.Get("Authorization"))
+}
+
+func (s *Server) serve(w http.ResponseWriter, c call) {
+	status, answer := s.answer(c)
 	w.Header().Set("Content-Type", "application/json; charset=UTF-8")
 	var out io.Writer = w
-	if len(answer) > 4096 && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") &&
-		strings.Contains(r.UserAgent(), "gzip") {
+	saysGzip := func(header string) bool { return strings.Contains(c.header.Get(header), "gzip") }
+	if len(answer) > 4096 && saysGzip("Accept-Encoding") && saysGzip("User-Agent") {
 		w.Header().Set("Content-Encoding", "gzip")
 		compressed, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // the level is valid
 		defer compressed.Close()
@@ -113,10 +151,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = out.Write(answer) // a caller that has gone misses nothing
 }
 
-func (s *Server) answer(c call, authorization string) (int, []byte) {
+func (s *Server) answer(c call) (int, []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	result, err := s.route(c, authorization)
+	result, err := s.route(c)
 	status := http.StatusOK
 	if err != nil {
 		status, result = describe(err)
@@ -125,20 +163,25 @@ func (s *Server) answer(c call, authorization string) (int, []byte) {
 	if err != nil {
 		return http.StatusInternalServerError, []byte(err.Error())
 	}
-	s.usage.BytesIn, s.usage.BytesOut = s.usage.BytesIn+len(c.body), s.usage.BytesOut+len(answer)
+	s.usage.BytesIn += len(c.body)
+	s.usage.BytesOnWire += c.sent
+	s.usage.BytesOut += len(answer)
 	s.usage.LargestRequest = max(s.usage.LargestRequest, len(c.body))
 	return status, answer
 }
 
-func (s *Server) route(c call, authorization string) (_ object, err error) {
+func (s *Server) route(c call) (_ object, err error) {
 	if c.path == "/token" {
 		return s.issueToken(c)
 	}
-	if c.scopes, err = s.authorize(authorization); err != nil {
+	if c.scopes, err = s.authorize(c.header.Get("Authorization")); err != nil {
 		return nil, err
 	}
-	if c.path == "/drive/v3/files" {
-		return s.drive(c)
+	if s.NeedsProject && c.header.Get("X-Goog-User-Project") == "" {
+		return nil, errNoProject
+	}
+	if rest, ok := strings.CutPrefix(c.path, "/drive/v3/files"); ok {
+		return s.drive(strings.TrimPrefix(rest, "/"), c)
 	}
 	rest, ok := strings.CutPrefix(c.path, "/v4/spreadsheets")
 	if !ok {
@@ -154,21 +197,21 @@ func (s *Server) route(c call, authorization string) (_ object, err error) {
 	if end := strings.IndexAny(id, "/:"); end >= 0 {
 		id, verb = id[:end], id[end:]
 	}
-	book := s.books[id]
+	return s.serveBook(s.books[id], verb, c)
+}
+
+func (s *Server) serveBook(book *Book, verb string, c call) (object, error) {
 	switch {
 	case book == nil:
 		return nil, errNotFound
-	case book.Access == Unshared || book.Access == Viewer && c.method != http.MethodGet:
-		return nil, &apiError{http.StatusForbidden, "PERMISSION_DENIED", "The caller does not have permission", ""}
+	case book.Access == Unshared || book.Access == Viewer && !c.isRead():
+		return nil, errForbidden
 	case book.Excel:
-		return nil, &apiError{
-			http.StatusBadRequest,
-			"FAILED_PRECONDITION",
-			"This operation is not supported for this document",
-			"",
-		}
+		return nil, errExcel
 	case verb == "" && c.method == http.MethodGet:
-		return get(book, c)
+		return s.get(book, c)
+	case verb == ":getByDataFilter" && c.method == http.MethodPost:
+		return s.getByFilter(book, c)
 	case verb == ":batchUpdate" && c.method == http.MethodPost:
 		return s.batchUpdate(book, c)
 	default:
@@ -178,13 +221,15 @@ func (s *Server) route(c call, authorization string) (_ object, err error) {
 
 // admit applies the project's settings, the token's scopes and the quota, which Google counts by the minute.
 func (s *Server) admit(c call) error {
-	const mostBytes = 10 << 20
 	if now := time.Now(); now.Sub(s.window.start) >= time.Minute {
 		s.window = window{start: now}
 	}
 	used, total, metric, scopes := &s.window.writes, &s.usage.Writes, "Write", []string{"spreadsheets", "drive"}
+	if c.isRead() {
+		used, total, metric = &s.window.reads, &s.usage.Reads, "Read"
+	}
 	if c.method == http.MethodGet {
-		used, total, metric, scopes = &s.window.reads, &s.usage.Reads, "Read", append(scopes, "spreadsheets.readonly")
+		scopes = append(scopes, "spreadsheets.readonly")
 	}
 	*used++
 	*total++
@@ -203,8 +248,8 @@ func (s *Server) admit(c call) error {
 				metric),
 			"RATE_LIMIT_EXCEEDED",
 		}
-	case len(c.body) > mostBytes:
-		return invalid("Request payload size exceeds the limit: %d bytes.", mostBytes)
+	case c.sent > s.MostBytes || len(c.body) > s.MostBytes && !s.CountsPacked:
+		return invalid("Request payload size exceeds the limit: %d bytes.", s.MostBytes)
 	}
 	return nil
 }

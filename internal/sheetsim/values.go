@@ -5,16 +5,19 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-// values serves the plain values API. The product does not use it; the recorded
-// traffic that checks this server does, and so does the benchmark's baseline.
+// values serves the plain values API. The product only reads through it. The recorded
+// traffic that checks this server writes too, and so does the benchmark's baseline.
 func (s *Server) values(book *Book, verb string, c call) (object, error) {
 	if verb == "/values:batchGet" {
 		var ranges []object
 		for _, a1 := range c.query["ranges"] {
-			values, err := book.getValues(a1, c.query)
+			values, err := s.getValues(book, a1, c.query)
 			if err != nil {
 				return nil, err
 			}
@@ -29,7 +32,7 @@ func (s *Server) values(book *Book, verb string, c call) (object, error) {
 	case !ok || err != nil:
 		return nil, errNotFound
 	case c.method == http.MethodGet:
-		return book.getValues(a1, c.query)
+		return s.getValues(book, a1, c.query)
 	case c.method == http.MethodPost && clears:
 		return book.clearValues(a1)
 	case c.method == http.MethodPost && appends:
@@ -41,26 +44,70 @@ func (s *Server) values(book *Book, verb string, c call) (object, error) {
 	}
 }
 
-func (b *Book) getValues(a1 string, query url.Values) (object, error) {
-	tab, a, err := b.locate(a1)
-	if err != nil || query.Get("majorDimension") == "COLUMNS" {
-		return nil, cmp.Or(err, invalid("Only ROWS is modelled."))
+func (s *Server) getValues(book *Book, a1 string, query url.Values) (object, error) {
+	tab, a, err := book.locate(a1)
+	switch {
+	case err != nil:
+		return nil, err
+	case query.Get("majorDimension") == "COLUMNS":
+		return nil, invalid("Only ROWS is modelled.")
+	case s.MostCells > 0 && a.cells() > s.MostCells:
+		return nil, errTooMuch
 	}
+	option := query.Get("valueRenderOption")
 	answer := object{"range": tab.spell(a), "majorDimension": "ROWS"}
-	values := tab.values(a, func(cell Cell) any {
-		switch option := query.Get("valueRenderOption"); {
-		case option == "FORMULA" && cell.Formula != "":
-			return cell.Formula
-		case option == "FORMULA" || option == "UNFORMATTED_VALUE":
+	values := tab.renderValues(a, func(cell *Cell) any {
+		switch {
+		case option == "FORMULA" && cell.Spilled && s.BlankSpills:
+			return nil
+		case option == "FORMULA":
+			return cell.entered()
+		case option == "UNFORMATTED_VALUE":
 			return cell.Value
 		default:
 			return cell.Shown()
 		}
 	})
-	if len(values) > 0 {
+	if values != nil {
 		answer["values"] = values
 	}
 	return answer, nil
+}
+
+// renderValues drops the blank cells at the end of each row, and the blank rows at the end.
+func (t *Tab) renderValues(a area, render func(*Cell) any) jsontext.Value {
+	out, end := []byte("["), 0
+	for row := a.top; row < min(a.bottom, len(t.cells)); row++ {
+		out = append(out, '[')
+		used := len(out)
+		for column := a.left; column < min(a.right, len(t.cells[row])); column++ {
+			value := render(&t.cells[row][column])
+			if out = appendPlain(out, value); value != nil && value != "" {
+				used, end = len(out), len(out)+len("]")
+			}
+			out = append(out, ',')
+		}
+		out = append(out[:used], "],"...)
+	}
+	if end == 0 {
+		return nil
+	}
+	return append(out[:end], ']')
+}
+
+func appendPlain(out []byte, value any) []byte {
+	switch v := value.(type) {
+	case float64:
+		return jsontext.AppendFloat(out, v, 64)
+	case bool:
+		return strconv.AppendBool(out, v)
+	case string:
+		return quote(out, v)
+	case ErrorValue:
+		return quote(out, string(v))
+	default:
+		return append(out, `""`...)
+	}
 }
 
 func (b *Book) clearValues(a1 string) (object, error) {

@@ -89,12 +89,11 @@ func (t *Table) findRecords(columns []column) (records []int) {
 		Columns:     tableColumns(columns),
 		IsInclusive: true,
 		End:         native.BodyEnd(),
+		HasFooter:   native.HasFooter,
 	})
 	var doubtful problem.Sample
 	for row := t.Header.Bottom; row < len(t.tab.Rows); row++ {
 		switch label := table.Label(row); {
-		case native.HasFooter && row == native.Bottom-1:
-			t.leaveOut(row, reasons[layout.Total])
 		case label.InDoubt:
 			doubtful.Add(problem.Row(row).Because(problem.Quote(t.labelOf(row))))
 			records = append(records, row)

@@ -65,6 +65,7 @@ type Evidence struct {
 	IsSparse    bool                             // a row of one cell is nothing special
 	IsInclusive bool                             // to miss a record is the worse error, as in an import
 	End         int                              // the row under a native Table, or under its body if it has a footer
+	HasFooter   bool
 }
 
 // Table is where a table stands in a tab.

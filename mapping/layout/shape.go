@@ -38,7 +38,10 @@ func (r *reader) findShapes() {
 }
 
 func (r *reader) shapeOf(row int) shape {
-	if r.isSure(row) {
+	switch {
+	case r.HasFooter && row == r.Evidence.End:
+		return summing
+	case r.isSure(row):
 		return known
 	}
 	filled := r.countFilled(row)

@@ -153,3 +153,24 @@ func TotalEmptied(cells Sample) Problem {
 func TotalTyped(row Sample) Problem {
 	return word("total_typed", Info, "the total in %s is typed, so it does not follow the records; make it a SUM", row)
 }
+
+// RowsOutsideTable is a native Table that new rows cannot join.
+func RowsOutsideTable(table grid.NativeTable) Problem {
+	return word("outside_table", Info,
+		"the new rows do not join the Table in %s, since the records go on under it, past other rows; "+
+			"move those records into it", table.Area).at(table.Area)
+}
+
+// ColumnOutsideTable is a native Table that a new column cannot join.
+func ColumnOutsideTable(table grid.NativeTable, column int) Problem {
+	return word("outside_table", Info,
+		"the new column %s does not join the Table in %s, since other cells stand in the way; drag it there",
+		grid.ColumnName(column), table.Area).at(table.Area)
+}
+
+// TableAstray is a native Table that was given its new range just as someone moved it.
+func TableAstray(table grid.NativeTable) Problem {
+	return word("table_astray", Warning,
+		"someone moved rows or columns just as the Table was stretched over new ones, and it now covers %s; "+
+			"check its range, and its first row for headers that Sheets has made up", table.Area).at(table.Area)
+}

@@ -77,13 +77,13 @@ func (r *repairer) traceInserts(inserts []grid.Change) {
 	freshRows := map[uint64]int{}
 	for row, cells := range r.now.Rows {
 		if r.rows.from[row] == fresh {
-			freshRows[hashOf(cells, now)] = row
+			freshRows[cells.Hash(now)] = row
 		}
 	}
 	columnsMoved := r.columnsMoved()
 	below := r.rowBelow()
 	for _, insert := range inserts {
-		row, found := freshRows[hashOf(insert.New, sent)]
+		row, found := freshRows[insert.New.Hash(sent)]
 		isRecord := insert.Record != grid.NoRecord && insert.New.Width() > 0
 		isOutside := found && isRecord && (row < r.header || row > below)
 		// A rival may have mended the synced cells of debris, and left the rest.
@@ -94,15 +94,18 @@ func (r *repairer) traceInserts(inserts []grid.Change) {
 		case mayBeDebris:
 			r.doubts.Add(problem.AddedAs(insert.Row, insert.New))
 			r.doubtFreshRows()
+			r.doubtTotals()
 		}
 	}
 }
 
-func hashOf(row grid.Row, columns []int) (hash uint64) {
-	for _, column := range columns {
-		hash = row.At(column).Mix(hash)
+// doubtTotals names the totals that were to take in the inserted rows, and may have missed them.
+func (r *repairer) doubtTotals() {
+	for _, total := range r.Batch.Totals {
+		if at := address(r.rows.to[total.At.Row], r.columns.to[total.At.Column]); at.Row != absent && at.Column != absent {
+			r.doubt(at)
+		}
 	}
-	return hash
 }
 
 // rowBelow returns where the first row under the table stands now, or grid.End.

@@ -72,9 +72,22 @@ func Plan(write Write) Repair {
 	// These rows may have no identifier, so all of their cells tell them apart.
 	repair.Plan = grid.Plan{Changes: r.changes, Header: r.header, Keys: grid.Span(0, len(r.columns.from))}
 	repair.Doubts.AddFor(r.doubts, problem.RepairInDoubt)
+	if table, isAstray := r.strayTable(); isAstray {
+		repair.Doubts.Add(problem.TableAstray(table))
+	}
 	repair.Mends.Shift(r.kept.Shift())
 	repair.Doubts.Shift(r.kept.Shift())
 	return repair
+}
+
+// strayTable returns a native Table that the batch gave a range which no longer was its own.
+func (r *repairer) strayTable() (_ grid.NativeTable, isAstray bool) {
+	if _, wasResized := r.Batch.TableAfter(); !wasResized {
+		return grid.NativeTable{}, false
+	}
+	was, now := r.Batch.Table, r.Now.Table(r.Batch.Table.ID)
+	isInPlace := now.Top == r.header && now.Left < len(r.columns.from) && r.columns.from[now.Left] == was.Left
+	return now, now.ID != "" && !isInPlace
 }
 
 // IfUnsent says what a person must do if the repair cannot be sent.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 
 	"golang.org/x/oauth2"
@@ -25,8 +26,25 @@ type Error struct {
 func (e *Error) Error() string { return e.Cause.Error() }
 func (e *Error) Unwrap() error { return e.Cause }
 
-// Token returns a token for a scope, and fetches one with client if the last has expired. Its error is an *Error.
-func (c *Credentials) Token(ctx context.Context, scope Scope, client *http.Client) (*oauth2.Token, error) {
+// projectKey is where a token carries the quota project that its credentials name.
+const projectKey = "quota_project_id"
+
+// Sign gives a request a token for a scope, and fetches one with client if the last has expired. Its error is an *Error.
+func (c *Credentials) Sign(request *http.Request, scope Scope, client *http.Client) error {
+	token, err := c.token(request.Context(), scope, client)
+	if err != nil {
+		return err
+	}
+	token.SetAuthHeader(request)
+	// A login from gcloud belongs to no project of the user's, so Google must be told whose quota to use.
+	named, _ := token.Extra(projectKey).(string)
+	if project := cmp.Or(os.Getenv("GOOGLE_CLOUD_QUOTA_PROJECT"), named); project != "" {
+		request.Header.Set("X-Goog-User-Project", project)
+	}
+	return nil
+}
+
+func (c *Credentials) token(ctx context.Context, scope Scope, client *http.Client) (*oauth2.Token, error) {
 	tooLong := &Error{errors.New("signing in to Google took too long"), true}
 	var sources map[Scope]oauth2.TokenSource
 	select {
@@ -80,7 +98,11 @@ func (s signIn) Token() (*oauth2.Token, error) {
 	if err != nil {
 		return nil, s.explain(err)
 	}
-	return token, nil
+	var file struct {
+		Project string `json:"quota_project_id"`
+	}
+	_ = json.Unmarshal(found.JSON, &file) // a machine's own identity has no file
+	return token.WithExtra(map[string]any{projectKey: file.Project}), nil
 }
 
 func (s signIn) find(ctx context.Context) (*google.Credentials, error) {

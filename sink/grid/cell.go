@@ -31,7 +31,7 @@ const Loading = "Loading..."
 type Cell struct {
 	Kind    Kind
 	Spilled bool    // the value comes from an array formula in another cell
-	Noted   bool    // someone attached a note
+	Noted   bool    // someone attached a note, or a comment that is still open
 	Number  float64 // of a Number; 1 or 0 for a Bool
 	Text    string  // of Text or an Error; for other kinds, what the cell displays, if that was read
 	Formula string  // what was entered, if it is a formula; the value is then its result
@@ -144,6 +144,23 @@ func (c Cell) Resembles(other Cell) bool {
 		return (c.Spilled || c.IsBlank()) && (other.Spilled || other.IsBlank())
 	}
 	return c.SameValue(other)
+}
+
+// MayBe reports whether c, which was read as a plain value, can be the cell that is known in full.
+// Such a read takes any text that starts with = for a formula, and an error for text. Of a spill it may show anything.
+func (c Cell) MayBe(known Cell) bool {
+	switch {
+	case known.Spilled:
+		return c.Formula == ""
+	case known.Formula != "":
+		return c.Formula != ""
+	case c.Formula != "":
+		return known.SameValue(TextCell(c.Formula))
+	case known.Kind == Error:
+		return c.Kind == Text
+	default:
+		return known.SameValue(c)
+	}
 }
 
 // String spells c's value without regard to locale, with dates in ISO form.

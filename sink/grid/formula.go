@@ -11,8 +11,6 @@ var (
 	formulaToken = regexp.MustCompile(`"[^"]*"|(?:'[^']*')+![\w$:]+\(?|[\pL\w$:.!]+\(?`)
 	// One corner of a reference: B2, $B$2, the 2 of 2:5, or the B of B:B.
 	cornerForm = regexp.MustCompile(`^(?:(\$?)([A-Za-z]{1,3}))?(?:(\$?)([1-9][0-9]{0,7}))?$`)
-	// What a formula's spelling may differ in, and the texts in which it may not.
-	spelling = regexp.MustCompile(`"[^"]*"|[^"]+`)
 )
 
 // Unbounded is the row of B:B, or the column of 2:5.
@@ -122,32 +120,6 @@ func References(formula string) (refs []Reference) {
 		}
 	}
 	return refs
-}
-
-// Code returns a formula without its quoted texts.
-func Code(formula string) string {
-	return spelling.ReplaceAllStringFunc(formula, func(part string) string {
-		if part[0] == '"' {
-			return `""`
-		}
-		return part
-	})
-}
-
-// SameFormula compares formulas without regard to what Sheets respells: letter case, spaces, quotes and separators.
-func SameFormula(a, b string) bool {
-	return a == b || a != "" && b != "" && plainSpelling(a) == plainSpelling(b)
-}
-
-var respelt = strings.NewReplacer(" ", "", "\n", "", "'", "", ";", ",")
-
-func plainSpelling(formula string) string {
-	return spelling.ReplaceAllStringFunc(formula, func(part string) string {
-		if part[0] == '"' {
-			return part
-		}
-		return respelt.Replace(strings.ToUpper(part))
-	})
 }
 
 // Drag returns formula as it reads after being dragged down by some rows.

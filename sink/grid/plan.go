@@ -51,6 +51,9 @@ type Plan struct {
 	Totals  []Formula // whose ranges must take in the inserted rows
 	Records Area      // the rows that a total's range covers, and at whose bottom rows are inserted
 
+	Styles map[int]Style // for inserted rows, by the columns in which they would inherit another
+	Table  NativeTable   // the one that new rows and columns join, as it stands before the plan; or the zero one
+
 	Header     int   // the header's row; -1 if the table starts at the top without one
 	Keys       []int // the columns that tell rows apart, ascending
 	Ordered    bool  // the records must end in the plan's order
@@ -133,6 +136,40 @@ func (p Plan) Insertions(title string) (runs []Insertion) {
 		}
 	}
 	return runs
+}
+
+// TableAfter returns where the plan's Table is to stand once a batch has applied,
+// and whether it must be told so. By itself, it takes in only the rows that are inserted inside it.
+func (p Plan) TableAfter() (area Area, mustResize bool) {
+	if p.Table.ID == "" {
+		return Area{}, false
+	}
+	byItself := p.Table.Shifted(p.Shift())
+	area = byItself
+	for _, change := range p.Changes {
+		switch {
+		case change.Op == Insert && !p.Table.HasFooter:
+			area.Bottom = max(area.Bottom, change.Row+1)
+		case change.Op == Head:
+			area.Right = change.tableEdge(area)
+		}
+	}
+	return area, area != byItself
+}
+
+// tableEdge returns where a Table ends, with the headers that a change adds at its edge and without those it takes away.
+func (c Change) tableEdge(table Area) int {
+	writes := func(column int, isBlank bool) bool {
+		return slices.Contains(c.Values, column) && c.New.At(column).IsBlank() == isBlank
+	}
+	right := table.Right
+	for writes(right, false) {
+		right++
+	}
+	for right-1 > table.Left && writes(right-1, true) {
+		right--
+	}
+	return right
 }
 
 // Only returns the changes that have one of the ops.

@@ -14,9 +14,27 @@ type Properties struct {
 
 // NativeTable is a range that Sheets knows as a Table.
 type NativeTable struct {
-	Name string
+	ID, Name string
 	Area
 	HasFooter bool
+	Typed     []int // the columns whose type decides their number format
+}
+
+// Table returns the native Table with an ID, or else the zero one.
+func (p Properties) Table(id string) NativeTable {
+	for _, table := range p.Tables {
+		if table.ID == id {
+			return table
+		}
+	}
+	return NativeTable{}
+}
+
+// HasType reports whether a cell lies in a typed column of a native Table.
+func (p Properties) HasType(at Address) bool {
+	return slices.ContainsFunc(p.Tables, func(table NativeTable) bool {
+		return at.Row > table.Top && at.Row < table.Bottom && slices.Contains(table.Typed, at.Column)
+	})
 }
 
 // BodyEnd is the row under its last record.

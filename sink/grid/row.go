@@ -70,6 +70,20 @@ func (r Row) HasFormula() bool {
 	return false
 }
 
+// Hash is the same for rows whose cells resemble each other in some columns.
+func (r Row) Hash(columns []int) (hash uint64) {
+	var buffer [32]Cell
+	cells := r.Cells(buffer[:], 0)
+	for _, column := range columns {
+		var cell Cell
+		if column < len(cells) {
+			cell = cells[column]
+		}
+		hash = cell.Mix(hash)
+	}
+	return hash
+}
+
 // With returns r with one cell replaced.
 func (r Row) With(column int, cell Cell) Row {
 	cells := r.Cells(nil, column+1)

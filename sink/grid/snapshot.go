@@ -14,7 +14,10 @@ type Snapshot struct {
 }
 
 // Extra is what few cells have.
-type Extra struct{ Link, Note string }
+type Extra struct {
+	Link, Note string
+	Style      Style
+}
 
 // Row returns one row, which is blank if it lies outside the content.
 func (s *Snapshot) Row(row int) Row {
@@ -83,7 +86,9 @@ func (s *Snapshot) SetNote(note Note) {
 	if s.Extras == nil {
 		s.Extras = map[Address]Extra{}
 	}
-	s.Extras[note.At] = Extra{s.Extras[note.At].Link, note.Text}
+	extra := s.Extras[note.At]
+	extra.Note = note.Text
+	s.Extras[note.At] = extra
 	s.extend(note.At.Row + 1)
 	cell := s.Rows[note.At.Row].At(note.At.Column)
 	cell.Noted = note.Text != ""
@@ -112,6 +117,27 @@ func (s *Snapshot) AddDisplays(view View) bool {
 		}
 	}
 	return true
+}
+
+// AddFormats takes from a view the number formats and the notes of the cells, which are all that it has.
+func (s *Snapshot) AddFormats(view View) {
+	var cells, seen []Cell
+	for _, block := range view {
+		s.extend(block.Top + len(block.Rows))
+		for i, row := range block.Rows {
+			seen = row.Cells(seen, 0)
+			cells = s.Rows[block.Top+i].Cells(cells, block.Left+len(seen))
+			differs := false
+			for column, want := range seen {
+				cell := &cells[block.Left+column]
+				differs = differs || cell.Format != want.Format || cell.Noted != want.Noted
+				cell.Format, cell.Noted = want.Format, want.Noted
+			}
+			if differs {
+				s.Rows[block.Top+i] = NewRow(cells...)
+			}
+		}
+	}
 }
 
 // Apply changes s as sending the batch changes the tab.

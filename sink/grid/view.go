@@ -32,6 +32,21 @@ func (v View) Cells(row int, buffer []Cell, width int) []Cell {
 	return cells
 }
 
+// WithNote returns v with one cell marked as noted.
+func (v View) WithNote(at Address) View {
+	cell := v.Cells(at.Row, nil, at.Column+1)[at.Column]
+	cell.Noted = true
+	return append(v, Block{Top: at.Row, Left: at.Column, Rows: []Row{NewRow(cell)}})
+}
+
+// Bottom is the row under the last that v has anything of.
+func (v View) Bottom() (bottom int) {
+	for _, block := range v {
+		bottom = max(bottom, block.Top+len(block.Rows))
+	}
+	return bottom
+}
+
 func (v View) hasRow(row int) bool {
 	return slices.ContainsFunc(v, func(b Block) bool { return row >= b.Top && row < b.Top+len(b.Rows) })
 }

@@ -1,0 +1,81 @@
+package mapping
+
+import (
+	"slices"
+
+	"sheetsync/sink/grid"
+)
+
+// Sheets gives a new row the style of its neighbour, highlight and all. It should have what the records share.
+
+// Samples returns the rows whose styles ShareStyles needs, or nil if the plan adds no row to any record.
+func (d *Diff) Samples() (areas []grid.Area) {
+	for _, rows := range runsOf(d.sampledRows()) {
+		areas = append(areas, grid.WholeRows(rows[0], grid.Reach(rows)))
+	}
+	return areas
+}
+
+// sampledRows returns the first records and the last, ascending.
+func (d *Diff) sampledRows() (rows []int) {
+	t := d.table
+	if d.Plan.Count(grid.Insert) == 0 {
+		return nil
+	}
+	for row := t.layout.First; row < t.layout.End && len(rows) < sampledRecords; row++ {
+		if t.layout.Label(row).IsRecord() {
+			rows = append(rows, row)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(append(rows, t.lastRecords()...))))
+}
+
+// ShareStyles gives the plan's new rows the style that a column's records share, wherever the last one has another.
+func (d *Diff) ShareStyles(extras map[grid.Address]grid.Extra) {
+	rows := d.sampledRows()
+	if rows == nil {
+		return
+	}
+	for column := range d.table.tab.Size.Columns {
+		var styles []grid.Style
+		for _, row := range rows {
+			styles = append(styles, extras[grid.Address{Row: row, Column: column}].Style)
+		}
+		shared := sharedStyle(styles)
+		last := grid.Address{Row: rows[len(rows)-1], Column: column}
+		if shared == styles[len(styles)-1] || d.table.tab.IsLocked(last) {
+			continue
+		}
+		if d.Plan.Styles == nil {
+			d.Plan.Styles = map[int]grid.Style{}
+		}
+		d.Plan.Styles[column] = shared
+	}
+}
+
+// sharedStyle has the properties that two in three of some styles have.
+func sharedStyle(styles []grid.Style) grid.Style {
+	var all, shared []string
+	for _, style := range styles {
+		all = append(all, style.Properties()...)
+	}
+	for property, count := range countEach(all) {
+		if 3*count >= 2*len(styles) {
+			shared = append(shared, property)
+		}
+	}
+	return grid.NewStyle(shared)
+}
+
+// runsOf splits ascending rows wherever more than a few are missing.
+func runsOf(rows []int) (runs [][]int) {
+	const widestGap = 3
+	start := 0
+	for i := range rows {
+		if i+1 == len(rows) || rows[i+1]-rows[i] > widestGap {
+			runs = append(runs, rows[start:i+1])
+			start = i + 1
+		}
+	}
+	return runs
+}

@@ -1,0 +1,31 @@
+package sink
+
+import (
+	"slices"
+
+	"sheetsync/sink/grid"
+)
+
+// replyAreas returns what a write asks to have in its reply, and whether that covers all that the batch wants.
+//
+// Google does not say whether it looks up a reply's ranges before the batch or after, nor whether a bad one fails
+// a batch that has applied. So each starts at a cell that the grid has at both times, and reaches on from there.
+func (t *Tab) replyAreas(batch Batch) (areas []grid.Area, isWhole bool) {
+	if t.Missing {
+		return nil, false
+	}
+	after := t.sizeAfter(batch.Plan)
+	wanted := within(batch.Reply, after)
+	for _, area := range wanted {
+		area.Top = min(area.Top, t.Size.Rows-1)
+		area.Left = min(area.Left, t.Size.Columns-1)
+		if !slices.ContainsFunc(areas, func(other grid.Area) bool { return other.Union(area) == other }) {
+			areas = append(areas, area)
+		}
+	}
+	const mostSpare = 60_000 // past so many cells that nobody wants, a read of its own is quicker
+	if cellsIn(areas, after) > min(2*PageCells, int(t.book.session.pageSize), cellsIn(wanted, after)+mostSpare) {
+		return within(nil, after), false // which still gives the tab's new size
+	}
+	return areas, true
+}
