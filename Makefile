@@ -27,10 +27,10 @@ lint: $(LINTER)
 soak:
 	go test ./internal/job -run TestSimulation -count 1 -timeout 1h -v -seeds 10000
 
-# Writes to the spreadsheet: use a scratch one. See docs/guarantees.md.
+# Calls Google, and works in tabs of its own in the spreadsheet. See docs/guarantees.md.
 test-live: build
 	@test -n "$(CREDENTIALS)" -a -n "$(SPREADSHEET)" || { echo 'usage: make test-live CREDENTIALS=key.json SPREADSHEET=ID'; exit 2; }
-	go test ./integration -run TestLive -count 1 -timeout 30m -v -credentials '$(abspath $(CREDENTIALS))' -spreadsheet '$(SPREADSHEET)'
+	bin/sheetsync doctor --credentials '$(CREDENTIALS)' '$(SPREADSHEET)'
 
 test-trino:
 	TRINO_PREFIX="$$(integration/install-trino)" && export TRINO_PREFIX && go test -tags trino ./model/trino -run Trino -count 1 -timeout 20m -v

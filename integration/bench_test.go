@@ -188,15 +188,19 @@ func BenchmarkHugeResults(b *testing.B) {
 	s.Write("huge.sql", stream(100_000_000))
 	s.Write("large.sql", stream(5_000_000))
 	s.Write("small.sql", stream(1000))
-	s.Configure(
-		"syncs: {huge: {query_file: huge.sql}, small: {query_file: small.sql}, large: {query_file: large.sql, mode: " +
-			"update}}",
-	)
+	s.Configure(`syncs:
+  huge: {tab: Huge, query_file: huge.sql}
+  small: {query_file: small.sql}
+  one: {tab: One, query: "select generate_series(1, 100000000) as id"}
+  two: {tab: Two, query: "select n as id, md5(n::text) as v from (select generate_series(1, 100000000) as n) t"}`)
 	s.Program = "/bin/sh"
 	refusal := measure(s, "100 million rows under 1 GiB", 1,
 		func() *stage.Process { return s.Start("-c", "ulimit -d 1048576 && exec "+stage.Binary+" --now huge") })
 	s.Program = stage.Binary
+	measure(s, "100 million rows of one column", 1, run(s, "one"))
+	measure(s, "100 million rows of two columns", 1, run(s, "two"))
 	s.Now(0, "small")
-	measure(s, "5 million rows update 1,000", 0, run(s, "large"))
+	s.Configure("syncs: {small: {query_file: large.sql, mode: update}}")
+	measure(s, "5 million rows update 1,000", 0, run(s))
 	fmt.Print(refusal.Out.String())
 }

@@ -16,6 +16,7 @@ type planner struct {
 	formatters []formatter     // of each field
 	reach      int             // how wide a row must be to hold them
 
+	isPlain      bool // a row that is the very same as its record needs no closer look
 	insertsOnTop bool // above the first record, where only an undo puts a row
 
 	inserts []int         // records
@@ -44,6 +45,7 @@ func newPlanner(t *table) *planner {
 	p.diff.Plan = grid.Plan{Header: t.Header, Keys: t.keyColumns(), Identified: mode.Keyed, Ordered: mode.Positional()}
 	p.reach = t.width()
 	patterns := t.patterns()
+	p.isPlain = patterns == nil && len(t.tab.Merges) == 0 && slices.Equal(t.Columns, grid.Span(0, len(t.Columns)))
 	for i, f := range t.records.fields {
 		p.formatters = append(p.formatters, formatter{patterns[f.digest], f.hasUnits})
 		if !f.identity {
@@ -60,7 +62,18 @@ func newPlanner(t *table) *planner {
 	return p
 }
 
-func (p *planner) plan(change grid.Change) { p.diff.Plan.Changes = append(p.diff.Plan.Changes, change) }
+func (p *planner) plan(change grid.Change) {
+	changes := p.diff.Plan.Changes
+	if last := len(changes) - 1; last >= 0 && slices.Equal(changes[last].Values, change.Values) {
+		change.Values = changes[last].Values // which a long plan then holds once
+	}
+	// Where most rows change, room is made for them all at once: each step of growth would hold the plan twice.
+	const many = 10_000
+	if len(changes) == many && change.Op == grid.Update && change.Row < 2*many {
+		p.diff.Plan.Changes = slices.Grow(changes, len(p.tab.Rows)-change.Row)
+	}
+	p.diff.Plan.Changes = append(p.diff.Plan.Changes, change)
+}
 
 // planHeaders writes the headers of new fields, and takes away those of the columns that have been emptied.
 func (p *planner) planHeaders() {
@@ -109,7 +122,7 @@ func (p *planner) emptiedColumns() (emptied []int) {
 // match plans for a row that stands for one of the query's records.
 func (p *planner) match(row, record int) {
 	p.diff.live++
-	if !p.records.spec.Mode.Updates {
+	if !p.records.spec.Mode.Updates || p.isPlain && p.tab.Row(row) == p.records.rows[record] {
 		return
 	}
 	if change, differs := p.rewrite(row, p.records.rows[record]); differs {

@@ -24,11 +24,12 @@ type Records struct {
 	columns    []string // of the result
 	withheld   []string // those that turned up unasked
 
-	rows   []grid.Row       // the cells of each record, in the order of fields
-	index  map[string]int32 // each identifier's place in rows
-	wanted sieve
-	undo   *undo // nil for a query's records
-	buffer []grid.Cell
+	rows    []grid.Row       // the cells of each record, in the order of fields
+	index   map[string]int32 // each identifier's place in rows
+	wanted  sieve
+	counted *counter // nil while records are held
+	undo    *undo    // nil for a query's records
+	buffer  []grid.Cell
 
 	read      int
 	sieved    int // the rows that match none of the tab
@@ -38,7 +39,8 @@ type Records struct {
 
 // NewRecords starts a result for a spreadsheet in the given time zone.
 func NewRecords(spec Spec, zone *time.Location) *Records {
-	return &Records{spec: spec, converter: converter{zone, spec.ParseText, spec.DecimalComma}, index: map[string]int32{}}
+	return &Records{spec: spec, converter: converter{zone, spec.ParseText, spec.DecimalComma},
+		index: map[string]int32{}}
 }
 
 // Columns matches the fields with the result's columns.
@@ -69,6 +71,8 @@ func (r *Records) Add(values []value.Value) {
 		}
 	case fault != nil:
 		r.rejects.Add(problem.ResultRow(r.read).Because(fault.Error()))
+	case r.counted != nil:
+		r.counted.add(key)
 	case !r.spec.Mode.Keyed:
 		r.rows = append(r.rows, grid.NewRow(r.buffer...))
 	case key == "":
@@ -126,7 +130,12 @@ func (r *Records) Read() int { return r.read }
 func (r *Records) Rejected() int { return r.rejects.Count }
 
 // Size is the number of records and of fields.
-func (r *Records) Size() grid.Size { return grid.Size{Rows: len(r.rows), Columns: len(r.fields)} }
+func (r *Records) Size() grid.Size {
+	if r.counted != nil {
+		return grid.Size{Rows: r.counted.count, Columns: len(r.fields)}
+	}
+	return grid.Size{Rows: len(r.rows), Columns: len(r.fields)}
+}
 
 // Headers returns the fields' headers in the order of a new tab.
 func (r *Records) Headers() []string {

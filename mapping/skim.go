@@ -25,6 +25,7 @@ type Skim struct {
 	*planner  // nil until the header is found, and if it is not plain
 	isMatched []bool
 	next      int // the first row that has not been sifted
+	width     int // of the widest so far
 
 	rows       []int             // in doubt, ascending
 	columns    map[int]grid.Area // the parts of them that are in doubt
@@ -37,7 +38,7 @@ type Skim struct {
 // MaySkim reports whether values can show all that a run has to do. They cannot if it may have to change formats.
 func MaySkim(records *Records, claim *grid.Claim) bool {
 	spec := records.spec
-	if claim == nil || claim.Reformats || records.undo != nil || spec.Adopt || spec.Force {
+	if claim == nil || claim.Reformats || !spec.Mode.Updates || records.undo != nil || spec.Adopt || spec.Force {
 		return false
 	}
 	isNew := func(f field) bool { return !holds(claim, f.digest) || f.hasUnits }
@@ -75,6 +76,7 @@ func (s *Skim) start(tab Tab) {
 
 func (s *Skim) sift(row int) {
 	s.have = s.tab.Row(row).Cells(s.have, s.reach)
+	s.width = max(s.width, len(s.have))
 	if first := slices.IndexFunc(s.have, func(cell grid.Cell) bool { return cell.Formula != "" }); first >= 0 {
 		s.formulaAt = min(s.formulaAt, first)
 	}
@@ -170,18 +172,17 @@ func (s *Skim) Doubts() (areas []grid.Area, isWorthIt bool) {
 	}
 	rows := slices.Concat(grid.Span(0, min(s.Header+1+sampledRecords, len(s.tab.Rows))), s.rows, s.lastRows())
 	slices.Sort(rows)
-	width, cells := s.tab.Width(), 0
-	for _, run := range runsOf(slices.Compact(rows)) {
-		areas = append(areas, grid.WholeRows(run[0], grid.Reach(run)))
-		cells += (grid.Reach(run) - run[0]) * width
-	}
+	areas = areasOf(slices.Compact(rows))
 	areas[len(areas)-1].Bottom = grid.End
 	for _, column := range slices.Sorted(maps.Keys(s.columns)) {
 		areas = append(areas, s.columns[column])
-		cells += s.columns[column].Within(s.tab.Size).Cells()
+	}
+	content, cells := grid.Size{Rows: len(s.tab.Rows), Columns: s.width}, 0
+	for _, area := range areas {
+		cells += area.Within(content).Cells()
 	}
 	const alwaysWorthIt = 1000
-	return areas, 2*cells <= len(s.tab.Rows)*width || cells <= alwaysWorthIt
+	return areas, 2*cells <= content.Cells() || cells <= alwaysWorthIt
 }
 
 // lastRows returns the end of the tab, as far up as the last few rows that are not in doubt anyway.
@@ -232,7 +233,8 @@ func (s *Skim) Supports(diff *Diff) bool {
 		case grid.Delete:
 			return !s.isRead[change.Row]
 		default:
-			// A format that lands on another cell could not be taken back. One that is missing may be missing elsewhere.
+			// A format that lands on another cell could not be taken back. One that is missing may be missing
+			// elsewhere.
 			return change.Op == grid.Head || !s.isRead[change.Row] || change.Formats != nil
 		}
 	})

@@ -9,11 +9,8 @@ import (
 // Sheets gives a new row the style of its neighbour, highlight and all. It should have what the records share.
 
 // Samples returns the rows whose styles ShareStyles needs, or nil if the plan adds no row to any record.
-func (d *Diff) Samples() (areas []grid.Area) {
-	for _, rows := range runsOf(d.sampledRows()) {
-		areas = append(areas, grid.WholeRows(rows[0], grid.Reach(rows)))
-	}
-	return areas
+func (d *Diff) Samples() []grid.Area {
+	return areasOf(d.sampledRows())
 }
 
 // sampledRows returns the first records and the last, ascending.
@@ -67,15 +64,11 @@ func sharedStyle(styles []grid.Style) grid.Style {
 	return grid.NewStyle(shared)
 }
 
-// runsOf splits ascending rows wherever more than a few are missing.
-func runsOf(rows []int) (runs [][]int) {
+// areasOf returns areas that cover some ascending rows, and few others.
+func areasOf(rows []int) (areas []grid.Area) {
 	const widestGap = 3
-	start := 0
-	for i := range rows {
-		if i+1 == len(rows) || rows[i+1]-rows[i] > widestGap {
-			runs = append(runs, rows[start:i+1])
-			start = i + 1
-		}
+	for _, run := range grid.Runs(rows, widestGap) {
+		areas = append(areas, grid.WholeRows(run[0], grid.Reach(run)))
 	}
-	return runs
+	return areas
 }

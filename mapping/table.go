@@ -97,7 +97,9 @@ func (t *table) placeNewFields() {
 
 func (t *table) areBlank(left, right int) bool {
 	return !slices.ContainsFunc(t.tab.Rows, func(row grid.Row) bool {
-		return slices.ContainsFunc(row.Cells(nil, right)[left:right], func(cell grid.Cell) bool { return !cell.IsBlank() })
+		return slices.ContainsFunc(row.Cells(nil, right)[left:right], func(cell grid.Cell) bool {
+			return !cell.IsBlank()
+		})
 	})
 }
 

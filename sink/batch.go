@@ -58,6 +58,7 @@ func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 		maxBytes -= 2*requestBytes + 4*len(total.Text)
 	}
 	e := newEncoder(p, plan)
+	e.onlyCounts = true
 	for i, change := range plan.Changes {
 		e.add(change)
 		if change.Op == grid.Insert {
@@ -73,7 +74,7 @@ func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 // encode returns the body of a batch's request. Its metadata goes first, and it asks for any areas in reply.
 func (t *Tab) encode(batch Packed, metadata []*sheets.Request, areas []grid.Area) ([]byte, error) {
 	shaping, _ := t.shape(batch.Plan)
-	before, err := marshalEach(slices.Concat(t.create(batch.Plan), metadata, shaping))
+	before, err := marshalEach(slices.Concat(t.create(), metadata, shaping))
 	if err != nil {
 		return nil, err
 	}

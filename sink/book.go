@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -111,7 +109,7 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 }
 
 // Unmade stands in a dry run for a spreadsheet that a real run would create.
-func (s *Session) Unmade() *Book { return &Book{Zone: time.UTC, session: s} }
+func (s *Session) Unmade(zone *time.Location) *Book { return &Book{Zone: zone, session: s} }
 
 func hasDecimalComma(locale string) bool {
 	return strings.Contains(message.NewPrinter(language.Make(locale)).Sprint(0.5), ",")
@@ -144,7 +142,7 @@ func (t *Tab) observe(sheet replySheet) {
 	t.resized = t.resized || t.Size != expected
 	seen := grid.Properties{Tables: tablesOf(sheet.Tables)}
 	isSeen := func(table grid.NativeTable) bool { return seen.Table(table.ID).ID != "" }
-	t.Tables = append(seen.Tables, slices.DeleteFunc(slices.Clone(t.Tables), isSeen)...)
+	t.Tables = slices.Concat(seen.Tables, slices.DeleteFunc(slices.Clone(t.Tables), isSeen))
 }
 
 // WasResized reports whether anyone else has changed the tab's size since it was last asked.
@@ -189,7 +187,7 @@ func (b *Book) Titles() []string {
 // NewTab returns a tab that does not exist yet.
 func (b *Book) NewTab(title string, size grid.Size) *Tab {
 	return &Tab{
-		ID:         1 + rand.Int64N(math.MaxInt32),
+		ID:         newID(),
 		Properties: grid.Properties{Title: strings.TrimSpace(title), DecimalComma: b.DecimalComma},
 		Size:       size,
 		IsGrid:     true,

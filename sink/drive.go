@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"sheetsync/sink/auth"
-
 	"google.golang.org/api/drive/v3"
+
+	"sheetsync/sink/auth"
 )
 
 const spreadsheetType = "application/vnd.google-apps.spreadsheet"
@@ -36,7 +36,7 @@ func newCreations() creations { return creations{make(chan struct{}, 1), map[Fil
 // Find returns the ID of the one spreadsheet with a name, in shared drives too.
 func (s *Session) Find(ctx context.Context, file File) (id string, err error) {
 	err = s.retry(ctx, func() (err error) {
-		id, err = s.search(ctx, file, auth.FindFiles)
+		id, err = s.find(ctx, file, auth.FindFiles)
 		return err
 	})
 	return id, err
@@ -53,7 +53,7 @@ func (s *Session) FindOrCreate(ctx context.Context, file File) (id string, err e
 	}
 	// Each attempt searches first, since a creation that failed may have applied.
 	err = s.retry(ctx, func() (err error) {
-		if id, err = s.search(ctx, file, auth.CreateFiles); !errors.Is(err, ErrNoSpreadsheet) {
+		if id, err = s.find(ctx, file, auth.CreateFiles); !errors.Is(err, ErrNoSpreadsheet) {
 			return err
 		}
 		if made := created.made[file]; time.Since(made.at) < 10*time.Minute {
@@ -62,6 +62,7 @@ func (s *Session) FindOrCreate(ctx context.Context, file File) (id string, err e
 		}
 		if id, err = s.create(ctx, file); err == nil {
 			created.made[file] = creation{id, time.Now()}
+			s.made = id
 		}
 		return err
 	})
@@ -73,8 +74,8 @@ func (s *Session) create(ctx context.Context, file File) (id string, err error) 
 	if file.Folder != "" {
 		wanted.Parents = []string{file.Folder}
 	}
-	err = s.drive(ctx, auth.CreateFiles, func(ctx context.Context, files *drive.FilesService) error {
-		made, err := files.Create(wanted).SupportsAllDrives(true).Fields("id").Context(ctx).Do()
+	err = s.drive(ctx, auth.CreateFiles, func(api *drive.Service) error {
+		made, err := api.Files.Create(wanted).SupportsAllDrives(true).Fields("id").Context(ctx).Do()
 		if err == nil {
 			id = made.Id
 		}
@@ -83,47 +84,76 @@ func (s *Session) create(ctx context.Context, file File) (id string, err error) 
 	return id, err
 }
 
-func (s *Session) search(ctx context.Context, file File, scope auth.Scope) (string, error) {
-	escape := strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace
-	query := fmt.Sprintf("name = '%s' and mimeType = '%s' and trashed = false", escape(file.Name), spreadsheetType)
-	if file.Folder != "" {
-		query += fmt.Sprintf(" and '%s' in parents", escape(file.Folder))
-	}
-	var ids []string
-	incomplete := false
-	err := s.drive(ctx, scope, func(ctx context.Context, files *drive.FilesService) error {
-		return files.List().Q(query).Corpora("allDrives").SupportsAllDrives(true).IncludeItemsFromAllDrives(true).
-			Fields("nextPageToken,incompleteSearch,files(id)").Pages(ctx, func(page *drive.FileList) error {
-			for _, found := range page.Files {
-				ids = append(ids, found.Id)
-			}
-			incomplete = incomplete || page.IncompleteSearch
-			return nil
-		})
+func (s *Session) find(ctx context.Context, file File, scope auth.Scope) (string, error) {
+	var found listing
+	err := s.drive(ctx, scope, func(api *drive.Service) (err error) {
+		found, err = search(ctx, api, fmt.Sprintf("name = '%s'", escape(file.Name)), file.Folder)
+		return err
 	})
 	switch {
 	case err != nil:
 		return "", err
-	case len(ids) > 1:
+	case len(found.ids) == 1:
+		return found.ids[0], nil
+	case len(found.ids) > 1:
 		return "", fmt.Errorf("%d spreadsheets are named %q (%s); set folder, or give the link as spreadsheet",
-			len(ids), file.Name, strings.Join(ids, ", "))
-	case incomplete:
-		return "", fmt.Errorf("the search for %q did not cover every drive; give the link as spreadsheet", file.Name)
-	case len(ids) == 0:
+			len(found.ids), file.Name, strings.Join(found.ids, ", "))
+	case found.isIncomplete:
+		return "", fmt.Errorf("the search for %q did not cover every drive, so it may be in one of the others; "+
+			"set folder, or give the link as spreadsheet", file.Name)
+	default:
 		return "", fmt.Errorf("%w named %q that %s can see; check the name, share it, or set create: true",
 			ErrNoSpreadsheet, file.Name, s.Account())
 	}
-	return ids[0], nil
+}
+
+var escape = strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace
+
+// listing is what a search has found. If it is incomplete, finding nothing proves nothing.
+type listing struct {
+	ids          []string
+	isIncomplete bool
+}
+
+// search looks for spreadsheets in all drives and, if those are too many for Drive, in that of any folder alone.
+func search(ctx context.Context, api *drive.Service, query, folder string) (listing, error) {
+	query += fmt.Sprintf(" and mimeType = '%s' and trashed = false", spreadsheetType)
+	if folder != "" {
+		query += fmt.Sprintf(" and '%s' in parents", escape(folder))
+	}
+	found, err := list(ctx, api.Files.List().Q(query).Corpora("allDrives"))
+	if err != nil || !found.isIncomplete || folder == "" {
+		return found, err
+	}
+	parent, err := api.Files.Get(folder).SupportsAllDrives(true).Fields("driveId").Context(ctx).Do()
+	switch {
+	case err != nil:
+		return listing{}, err
+	case parent.DriveId == "":
+		return list(ctx, api.Files.List().Q(query).Corpora("user"))
+	default:
+		return list(ctx, api.Files.List().Q(query).Corpora("drive").DriveId(parent.DriveId))
+	}
+}
+
+func list(ctx context.Context, call *drive.FilesListCall) (found listing, err error) {
+	call = call.SupportsAllDrives(true).IncludeItemsFromAllDrives(true).Fields("nextPageToken,incompleteSearch,files(id)")
+	err = call.Pages(ctx, func(page *drive.FileList) error {
+		for _, file := range page.Files {
+			found.ids = append(found.ids, file.Id)
+		}
+		found.isIncomplete = found.isIncomplete || page.IncompleteSearch
+		return nil
+	})
+	return found, err
 }
 
 // drive makes one call to Drive, whose quota is its own and too large to need pacing.
-func (s *Session) drive(
-	ctx context.Context, scope auth.Scope, call func(context.Context, *drive.FilesService) error,
-) error {
+func (s *Session) drive(ctx context.Context, scope auth.Scope, call func(*drive.Service) error) error {
 	x := exchange{scope: scope, client: s.client}
 	service, err := drive.NewService(ctx, x.options("https://www.googleapis.com", "/drive/v3/")...)
 	if err != nil {
 		return err
 	}
-	return s.classify(ctx, call(ctx, service.Files), nil, scope)
+	return s.classify(ctx, call(service), nil, scope)
 }

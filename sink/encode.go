@@ -24,17 +24,18 @@ const (
 type encoder struct {
 	Packer
 	extent
-	bytes  int
-	table  grid.NativeTable // which inserted rows join
-	styles map[int][]byte   // for inserted rows, as JSON
-	styled []int            // their columns
+	bytes      int
+	onlyCounts bool             // the bytes, and keeps none
+	table      grid.NativeTable // which inserted rows join
+	styles     map[int][]byte   // for inserted rows, as JSON
+	styled     []int            // their columns
 
 	blocks     []*block
 	paints     []*paint
 	openBlocks map[blockShape]*block
 	openPaints map[blockShape]*paint
 	cells      []grid.Cell
-	painted    []byte
+	json       []byte // a buffer
 }
 
 // span is the rows from top up to bottom.
@@ -49,7 +50,7 @@ type blockShape struct {
 type block struct {
 	blockShape
 	span
-	rows []byte
+	rows [][]byte // apart, since one buffer would be copied each time that it grew
 }
 
 // paint is one repeatCell request: the same JSON for each cell in a stretch of a column.
@@ -104,12 +105,12 @@ func (e *encoder) addLooks(field string, row int, columns []int, appendCell appe
 	}
 	for _, column := range columns {
 		shape := blockShape{field, column, 1}
-		e.painted = appendCell(e.painted[:0], column)
-		if p := e.openPaints[shape]; p != nil && p.bottom == row && bytes.Equal(p.cell, e.painted) {
+		e.json = appendCell(e.json[:0], column)
+		if p := e.openPaints[shape]; p != nil && p.bottom == row && bytes.Equal(p.cell, e.json) {
 			p.bottom++
 			continue
 		}
-		p := &paint{shape, span{row, row + 1}, bytes.Clone(e.painted)}
+		p := &paint{shape, span{row, row + 1}, bytes.Clone(e.json)}
 		e.paints = append(e.paints, p)
 		e.openPaints[shape] = p
 		e.bytes += requestBytes + len(field) + len(p.cell)
@@ -130,14 +131,16 @@ func (e *encoder) addRuns(field string, row int, columns []int, appendCell appen
 			e.openBlocks[shape] = b
 			e.bytes += requestBytes + len(field)
 		}
-		before := len(b.rows)
-		b.rows = append(b.rows, `,{"values":[`...)
+		e.json = append(e.json[:0], `{"values":[`...)
 		for _, column := range columns[:shape.width] {
-			b.rows = append(appendCell(b.rows, column), ',')
+			e.json = append(appendCell(e.json, column), ',')
 		}
-		b.rows = append(b.rows[:len(b.rows)-1], "]}"...)
+		e.json = append(e.json[:len(e.json)-1], "]},"...)
+		if !e.onlyCounts {
+			b.rows = append(b.rows, bytes.Clone(e.json))
+		}
 		b.bottom = row + 1
-		e.bytes += len(b.rows) - before
+		e.bytes += len(e.json)
 		columns = columns[shape.width:]
 	}
 }
@@ -146,7 +149,8 @@ func (e *encoder) addRuns(field string, row int, columns []int, appendCell appen
 func (e *encoder) appendValue(json []byte, column int) []byte {
 	switch cell := &e.cells[column]; {
 	case cell.Formula != "" && e.DecimalComma:
-		json = appendString(append(json, `{"userEnteredValue":{"formulaValue":`...), grid.WithDecimalComma(cell.Formula))
+		json = appendString(append(json, `{"userEnteredValue":{"formulaValue":`...),
+			grid.WithDecimalComma(cell.Formula))
 	case cell.Formula != "":
 		json = appendString(append(json, `{"userEnteredValue":{"formulaValue":`...), cell.Formula)
 	case cell.Kind == grid.Empty:
@@ -184,7 +188,10 @@ func (e *encoder) appendRequests(json []byte) []byte {
 	for _, b := range e.blocks {
 		const head = `{"updateCells":{"start":{"sheetId":%d,"rowIndex":%d,"columnIndex":%d},"fields":%q,"rows":[`
 		json = fmt.Appendf(json, head, e.tab, b.top, b.left, b.field)
-		json = append(append(json, b.rows[1:]...), "]}},"...)
+		for _, row := range b.rows {
+			json = append(json, row...)
+		}
+		json = append(json[:len(json)-1], "]}},"...)
 	}
 	for _, p := range e.paints {
 		const request = `{"repeatCell":{"range":{"sheetId":%d,"startRowIndex":%d,"endRowIndex":%d,` +

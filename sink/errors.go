@@ -78,12 +78,6 @@ func IsTooMuch(err error) bool { return hasOutcome(err, tooLarge, tooMuch) }
 // IsTooLarge reports whether Google has refused a request for its size.
 func IsTooLarge(err error) bool { return hasOutcome(err, tooLarge) }
 
-// answered reports whether a request failed with an HTTP status.
-func answered(err error, status int) bool {
-	f, ok := errors.AsType[*failure](err)
-	return ok && f.status == status
-}
-
 // classify is the one place that reads errors from Google and the network.
 func (s *Session) classify(ctx context.Context, err error, kind *pacer, scope auth.Scope) error {
 	if err != nil && ctx.Err() != nil {
@@ -120,7 +114,8 @@ func (s *Session) answerFailure(answer *googleapi.Error) error {
 		return &failure{unsent, fmt.Errorf("the quota is used up (%s); %s", summary(answer), advice), code}
 	case code == http.StatusRequestEntityTooLarge || mentions(answer, "payload size exceeds"):
 		return &failure{tooLarge, fmt.Errorf("the request is too large (%s)", summary(answer)), code}
-	case code == http.StatusServiceUnavailable || code == http.StatusGatewayTimeout || code == http.StatusRequestTimeout:
+	case code == http.StatusServiceUnavailable || code == http.StatusGatewayTimeout ||
+		code == http.StatusRequestTimeout:
 		return &failure{tooMuch, fmt.Errorf("the server answered %s", summary(answer)), code}
 	case code == http.StatusConflict || code >= 500:
 		return &failure{unknown, fmt.Errorf("the server answered %s", summary(answer)), code}

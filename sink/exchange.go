@@ -53,8 +53,8 @@ func (x exchange) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func compress(body []byte) []byte {
 	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	_, _ = writer.Write(body) // a buffer takes all
+	writer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
+	_, _ = writer.Write(body)                                 // a buffer takes all
 	_ = writer.Close()
 	return packed.Bytes()
 }

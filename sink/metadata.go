@@ -145,11 +145,7 @@ func (t *Tab) upkeep(m marker, claims []grid.Claim) ([]*sheets.Request, error) {
 	}
 	requests := []*sheets.Request{t.mark(m)}
 	for _, id := range stale {
-		// Without its id, the lookup would match all metadata.
-		lookup := &sheets.DeveloperMetadataLookup{MetadataId: id, ForceSendFields: []string{"MetadataId"}}
-		requests = append(requests, &sheets.Request{DeleteDeveloperMetadata: &sheets.DeleteDeveloperMetadataRequest{
-			DataFilter: &sheets.DataFilter{DeveloperMetadataLookup: lookup},
-		}})
+		requests = append(requests, forget(id))
 	}
 	for _, claim := range claims {
 		stored, err := json.Marshal(storedClaim{TabID: t.ID, Claim: claim})
@@ -161,6 +157,15 @@ func (t *Tab) upkeep(m marker, claims []grid.Claim) ([]*sheets.Request, error) {
 		}
 	}
 	return requests, nil
+}
+
+// forget deletes the metadata with an id, if there is any.
+func forget(id int64) *sheets.Request {
+	// Without its id, the lookup would match all metadata.
+	lookup := &sheets.DeveloperMetadataLookup{MetadataId: id, ForceSendFields: []string{"MetadataId"}}
+	return &sheets.Request{DeleteDeveloperMetadata: &sheets.DeleteDeveloperMetadataRequest{
+		DataFilter: &sheets.DataFilter{DeveloperMetadataLookup: lookup},
+	}}
 }
 
 // applied notes that the batch with the latest marker has applied, and its upkeep with it.

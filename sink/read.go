@@ -103,7 +103,7 @@ func (t *Tab) readPage(ctx context.Context, detail Detail, areas []grid.Area) (g
 	var seen reply
 	withComments := detail.isForWriting() && !t.book.hidesComments
 	err := s.once(ctx, t.book.ID, s.client.reads, exchange{decode: seen.decode}, t.get(detail, areas, withComments))
-	if withComments && answered(err, http.StatusForbidden) {
+	if withComments && Status(err) == http.StatusForbidden {
 		t.book.hidesComments = true // as from a viewer, who can make a dry run
 		return t.readPage(ctx, detail, areas)
 	}

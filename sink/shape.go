@@ -6,25 +6,36 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// create returns the requests that make a missing tab, with a bold header that stays in view.
-func (t *Tab) create(batch grid.Plan) []*sheets.Request {
+// create returns the request that makes a missing tab.
+func (t *Tab) create() []*sheets.Request {
 	if !t.Missing {
 		return nil
 	}
 	size := &sheets.GridProperties{RowCount: int64(t.Size.Rows), ColumnCount: int64(t.Size.Columns)}
-	requests := []*sheets.Request{{AddSheet: &sheets.AddSheetRequest{
+	return []*sheets.Request{{AddSheet: &sheets.AddSheetRequest{
 		Properties: &sheets.SheetProperties{SheetId: t.ID, Title: t.Title, GridProperties: size},
 	}}}
-	if !batch.Starts(grid.Head) {
+}
+
+// isNew reports whether a batch writes the first header of a tab that sheetsync makes.
+func (t *Tab) isNew(batch grid.Plan) bool {
+	return batch.Starts(grid.Head) && (t.Missing || t.Size == stubSize && t.Sequence() == 0)
+}
+
+// dressHeader makes a new tab's header bold, and keeps it in view.
+func (t *Tab) dressHeader(row, width int) []*sheets.Request {
+	bold := &sheets.CellData{UserEnteredFormat: &sheets.CellFormat{TextFormat: &sheets.TextFormat{Bold: true}}}
+	header := grid.Area{Top: row, Bottom: row + 1, Right: width}
+	requests := []*sheets.Request{t.repeat(header, "userEnteredFormat.textFormat.bold", bold)}
+	const mostFrozen = 10 // more would fill the window
+	if row >= mostFrozen {
 		return requests
 	}
-	const mostFrozen = 10 // more would fill the window
-	if batch.Header < mostFrozen {
-		size.FrozenRowCount = int64(batch.Header + 1)
-	}
-	bold := &sheets.CellData{UserEnteredFormat: &sheets.CellFormat{TextFormat: &sheets.TextFormat{Bold: true}}}
-	header := grid.Area{Top: batch.Header, Bottom: batch.Header + 1, Right: t.Size.Columns}
-	return append(requests, t.repeat(header, "userEnteredFormat.textFormat.bold", bold))
+	frozen := &sheets.SheetProperties{SheetId: t.ID,
+		GridProperties: &sheets.GridProperties{FrozenRowCount: int64(row + 1)}}
+	return append(requests, &sheets.Request{UpdateSheetProperties: &sheets.UpdateSheetPropertiesRequest{
+		Properties: frozen, Fields: "gridProperties.frozenRowCount",
+	}})
 }
 
 // shape returns the requests that grow and shrink the grid for a batch, and the size that it ends with.
@@ -42,6 +53,10 @@ func (t *Tab) shape(batch grid.Plan) (requests []*sheets.Request, size grid.Size
 	grow("COLUMNS", &size.Columns, e.columns)
 	if batch.Starts(grid.Head) {
 		grow("ROWS", &size.Rows, batch.Header+1)
+	}
+	if t.isNew(batch) {
+		grow("ROWS", &size.Rows, batch.Header+2) // a tab cannot have only frozen rows
+		requests = append(requests, t.dressHeader(batch.Header, size.Columns)...)
 	}
 	if t.reserved > batch.Count(grid.Insert) {
 		// Inserting the rows and deleting them again proves that they fit.
@@ -138,5 +153,6 @@ func (t *Tab) rowRange(rows span) *sheets.DimensionRange {
 }
 
 func (t *Tab) repeat(area grid.Area, fields string, cell *sheets.CellData) *sheets.Request {
-	return &sheets.Request{RepeatCell: &sheets.RepeatCellRequest{Cell: cell, Fields: fields, Range: gridRange(t.ID, area)}}
+	return &sheets.Request{RepeatCell: &sheets.RepeatCellRequest{Cell: cell, Fields: fields,
+		Range: gridRange(t.ID, area)}}
 }

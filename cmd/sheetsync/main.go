@@ -31,7 +31,7 @@ var errReported = failure{errors.New("")}
 func main() {
 	// The heap is mostly packed rows, which the collector need not scan, so collecting often is cheap.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(40)
+		debug.SetGCPercent(15)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // so that a second signal ends the program at once
@@ -44,7 +44,8 @@ func execute(ctx context.Context, args []string) int {
 	// With --now, every name is a job's, even one that is also a command's.
 	if !slices.Contains(args, "--now") {
 		root.AddCommand(a.checkCommand(), a.previewCommand(), a.initCommand(), a.schemaCommand(), a.loginCommand(),
-			a.demoCommand(), a.runsCommand(), a.showCommand(), a.undoCommand(), a.listCommand(), a.exposuresCommand())
+			a.demoCommand(), a.runsCommand(), a.showCommand(), a.undoCommand(), a.listCommand(), a.exposuresCommand(),
+			a.doctorCommand())
 	}
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)

@@ -32,6 +32,17 @@ func (f *File) Credentials(setting Secret) (*auth.Credentials, error) {
 	return auth.Parse(key)
 }
 
+// OnlyGoogle stands in for a file that has nothing but the path of some credentials.
+func OnlyGoogle(credentials string) (*File, error) {
+	f := &File{}
+	f.setDefaults()
+	f.Google.Credentials = Secret(credentials)
+	if _, err := f.Credentials(f.Google.Credentials); err != nil {
+		return nil, fmt.Errorf("--credentials: %w", err)
+	}
+	return f, nil
+}
+
 // engine returns the kind of the named warehouse, or nil if that is not known.
 func (f *File) engine(warehouse string) *model.Engine {
 	if w := f.Warehouses[warehouse]; w != nil {

@@ -3,10 +3,12 @@ package job
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"sheetsync/internal/config"
 	"sheetsync/mapping"
 	"sheetsync/model"
+	"sheetsync/sink"
 	"sheetsync/sink/auth"
 )
 
@@ -16,6 +18,7 @@ func (r *Runner) Check(ctx context.Context, jobs []*config.Job) config.Problems 
 	c := checker{
 		useGoogle:   r.file.HasGoogle(),
 		unreachable: map[string]bool{},
+		access:      map[string]error{},
 	}
 	for _, job := range jobs {
 		switch {
@@ -35,14 +38,39 @@ type checker struct {
 	// What has failed once for all jobs is not tried again.
 	useGoogle   bool
 	unreachable map[string]bool // warehouses
+
+	access map[string]error // what keeps the account from writing each spreadsheet
+}
+
+// checkAccess leaves nothing behind in the spreadsheet.
+func (c *checker) checkAccess(ctx context.Context, r *run, book *sink.Book) {
+	if _, isKnown := c.access[book.ID]; !isKnown && book.ID != "" {
+		if err := book.CheckAccess(ctx); err != nil {
+			c.access[book.ID] = fmt.Errorf("spreadsheet %s: %w", book.ID, err)
+		} else {
+			c.access[book.ID] = nil
+		}
+	}
+	c.flag(r, c.access[book.ID], "spreadsheet", "spreadsheet_name")
 }
 
 func (c *checker) useWarehouse(r *run) bool { return !c.unreachable[r.job.Warehouse] }
 
 // checkImport makes a dry run, since only that can show whether the values fit.
 func (c *checker) checkImport(ctx context.Context, r *run) {
-	if c.useWarehouse(r) && c.useGoogle {
-		c.flag(r, r.importTabs(ctx), "tab", "tabs", "spreadsheet", "spreadsheet_name")
+	if !c.useWarehouse(r) || !c.useGoogle {
+		return
+	}
+	err := r.importTabs(ctx)
+	c.flag(r, err, "tab", "tabs", "spreadsheet", "spreadsheet_name")
+	if err != nil || !r.job.Import.Feedback {
+		return
+	}
+	r.session = r.google.Session(ctx.Done(), auth.WriteSheets)
+	if book, err := r.open(ctx, false); err != nil {
+		c.flag(r, err, "spreadsheet", "spreadsheet_name")
+	} else {
+		c.checkAccess(ctx, r, book)
 	}
 }
 
@@ -54,6 +82,9 @@ func (c *checker) checkSync(ctx context.Context, r *run) {
 		c.flag(r, failure, "spreadsheet", "spreadsheet_name")
 	}
 	isOpen := c.useGoogle && failure == nil
+	if isOpen {
+		c.checkAccess(ctx, r, target.Book())
+	}
 	if !c.useWarehouse(r) {
 		return
 	}

@@ -77,12 +77,13 @@ func date(text string) value.Value {
 
 // world is a spreadsheet named book, with a tab named Data or without, and a warehouse, all in this process.
 type world struct {
-	t        *testing.T
-	sheets   *sheetsim.Server
-	results  map[string]rows
-	google   string // more keys for the file's google section
-	options  Options
-	smallTab int
+	t                    *testing.T
+	sheets               *sheetsim.Server
+	results              map[string]rows
+	google               string // more keys for the file's google section
+	login                string // likewise for the saved login, each with a comma after it
+	options              Options
+	smallTab, countAfter int
 
 	mu     sync.Mutex
 	inject func(sheetsim.Call) sheetsim.Fault
@@ -104,7 +105,7 @@ func (w *world) runner(syncs map[string]string) (*Runner, []*config.Job) {
 	w.t.Helper()
 	const server = "http://127.0.0.1"
 	text := fmt.Sprintf("google: {endpoint: %q, credentials: '%s', %s}\nwarehouses: {main: 'sqlite:none'}\n", server,
-		sheetsim.Login(server), w.google) +
+		"{"+w.login+sheetsim.Login(server)[1:], w.google) +
 		"defaults: {spreadsheet: book, tab: Data, identifier: id}\nsyncs:\n"
 	for name, keys := range syncs {
 		text += fmt.Sprintf("  %s: {table: %[1]s, %s}\n", name, keys)
@@ -124,7 +125,7 @@ func (w *world) runner(syncs map[string]string) (*Runner, []*config.Job) {
 	}
 	runner := NewRunner(file, options)
 	runner.google.Jitter = 0 // so that a seed replays
-	runner.smallTab = w.smallTab
+	runner.smallTab, runner.countAfter = w.smallTab, w.countAfter
 	runner.warehouses["main"] = memory{results: w.results}
 	return runner, file.Jobs()
 }

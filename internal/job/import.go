@@ -72,8 +72,7 @@ func (t *transfer) load(ctx context.Context, dryRun bool, approve func() error) 
 	if err := t.untilStill(ctx, func() error { return t.read(ctx) }); err != nil {
 		return model.Loaded{}, err
 	}
-	t.progress.Rows += len(t.content.Rows)
-	t.advance()
+	t.track(func(p *Progress) { p.Rows += len(t.content.Rows) })
 	return w.Load(ctx, t.table, dryRun, func(existing *value.Table) (model.Load, error) {
 		t.existing = existing
 		if err := t.ingest(); err != nil {

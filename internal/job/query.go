@@ -1,9 +1,11 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"sheetsync/internal/reconcile"
@@ -16,6 +18,10 @@ import (
 // narrowAfter is how many cells of a result a mode that adds no rows holds
 // before it reads the tab, to learn which rows matter.
 const narrowAfter = 600_000
+
+// countAfter is how many records of a result are held before the rest are only counted. A narrow result
+// can have many more and still fit, but one that does not would take gigabytes to find that out.
+const countAfter = 1_200_000
 
 // consumer gives a result to records, and asks after each row whether to go on.
 type consumer struct {
@@ -31,33 +37,52 @@ func (c consumer) Row(values []value.Value) error {
 // query runs the whole query, and keeps its result from outgrowing what the tab can use.
 // Nothing is written unless it ends without error.
 func (r *run) query(ctx context.Context, target *reconcile.Target) (*mapping.Records, error) {
-	records := mapping.NewRecords(target.Spec, target.Zone())
-	room := target.Room()
-	isNarrowed := false
-	err := r.runModel(ctx, warehouse.Query, consumer{records, func() error {
-		if records.Read()%10_000 == 0 {
-			r.progress.Rows = records.Read()
-			r.advance()
-		}
-		const indexCost = 4 // of a record, in cells
-		switch size := records.Size(); {
-		case records.Mode().Adds && size.Cells() > room.Cells():
-			return problem.ResultTooBig(size, room)
-		case !records.Mode().Adds && !isNarrowed && size.Rows*(size.Columns+indexCost) > narrowAfter:
-			isNarrowed = true
-			return target.Narrow(ctx, records)
-		}
-		return nil
-	}})
+	records, err := r.collect(ctx, target, cmp.Or(r.countAfter, countAfter))
+	if err == nil && records.OnlyCounts() {
+		records, err = r.collect(ctx, target, math.MaxInt) // it fits after all
+	}
 	if errors.Is(err, model.ErrQuery) {
 		return nil, fmt.Errorf("%w; nothing was written, and sheetsync preview tries the query alone", err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	r.progress.Rows = records.Read()
+	r.track(func(p *Progress) { p.Rows = records.Read() })
 	r.report.Details.Add(records.Problems()...)
 	return records, nil
+}
+
+// collect runs the query once, and holds no more than some of its records.
+func (r *run) collect(ctx context.Context, target *reconcile.Target, mostHeld int) (*mapping.Records, error) {
+	records := mapping.NewRecords(target.Spec, target.Zone())
+	room := target.Room()
+	adds, isNarrowed := records.Mode().Adds, false
+	reading, stopReading := context.WithCancel(ctx)
+	defer stopReading()
+	awaitTab := func() {}
+	err := r.runModel(ctx, warehouse.Query, consumer{records, func() error {
+		if records.Read()%10_000 == 0 {
+			r.track(func(p *Progress) { p.Rows = records.Read() })
+		}
+		const indexCost = 4 // of a record, in cells
+		switch size := records.Size(); {
+		case adds && size.Cells() > room.Cells():
+			return problem.ResultTooBig(size, room)
+		case adds && size.Rows > mostHeld:
+			records.CountOnly()
+		case adds && records.Read() == 1:
+			awaitTab = target.ReadAhead(reading, records) // the warehouse has done its work, and only sends
+		case !adds && !isNarrowed && size.Rows*(size.Columns+indexCost) > narrowAfter:
+			isNarrowed = true
+			return target.Narrow(ctx, records)
+		}
+		return nil
+	}})
+	if err != nil {
+		stopReading()
+	}
+	awaitTab()
+	return records, err
 }
 
 // modelCall is a warehouse's Query or Describe.

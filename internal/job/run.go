@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"sheetsync/internal/config"
@@ -21,8 +22,10 @@ type run struct {
 	to       config.Destination
 	session  *sink.Session
 	report   Report
-	progress Progress
 	recorder *recorder // nil if the run is not kept
+
+	tracking sync.Mutex // a read can wait for quota while the query goes on
+	progress Progress
 }
 
 func (r *Runner) start(ctx context.Context, job *config.Job) *run {
@@ -43,6 +46,8 @@ func (r *Runner) start(ctx context.Context, job *config.Job) *run {
 		if wait > 0 {
 			r.options.Log.Warn(reason, "job", job.Name, "wait", wait.Round(time.Millisecond).String())
 		}
+		run.tracking.Lock()
+		defer run.tracking.Unlock()
 		waiting := run.progress
 		waiting.Waiting = reason
 		r.options.Progress(waiting)
@@ -73,7 +78,7 @@ func (r *run) guarded(ctx context.Context, work func(context.Context) error) (er
 			r.options.Log.Error("panic", "job", r.job.Name, "stack", string(debug.Stack()))
 		}
 	}()
-	r.advance()
+	r.track(func(*Progress) {})
 	return work(ctx)
 }
 
@@ -99,7 +104,13 @@ func (r *run) open(ctx context.Context, create bool) (book *sink.Book, err error
 	return book, nil
 }
 
-func (r *run) advance() { r.options.Progress(r.progress) }
+// track changes the run's progress, and tells of it.
+func (r *run) track(change func(*Progress)) {
+	r.tracking.Lock()
+	defer r.tracking.Unlock()
+	change(&r.progress)
+	r.options.Progress(r.progress)
+}
 
 // finish completes the report. Its status follows from the problems, and from the error that stopped the run.
 func (r *run) finish(err error) Report {
@@ -119,7 +130,6 @@ func (r *run) finish(err error) Report {
 	default:
 		report.Status = OK
 	}
-	r.progress.Done = true
-	r.advance()
+	r.track(func(p *Progress) { p.Done = true })
 	return report
 }

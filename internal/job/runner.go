@@ -57,7 +57,8 @@ type Runner struct {
 	google  *sink.Client
 	slots   chan struct{}
 
-	smallTab int // lowered by the simulation, whose tabs would all be read in full
+	// Tests lower these sizes, so that small tables take the paths of large ones.
+	smallTab, countAfter int
 
 	mu         sync.Mutex
 	warehouses map[string]warehouse
@@ -66,8 +67,6 @@ type Runner struct {
 
 // NewRunner returns a runner. It connects to nothing until a job needs it.
 func NewRunner(file *config.File, options Options) *Runner {
-	g := file.Google
-	credentials, _ := file.Credentials(g.Credentials) // Load has reported any problem
 	if options.Progress == nil {
 		options.Progress = func(Progress) {}
 	}
@@ -77,12 +76,19 @@ func NewRunner(file *config.File, options Options) *Runner {
 		slots:      make(chan struct{}, file.Concurrency),
 		warehouses: map[string]warehouse{},
 		replacers:  map[config.TableID]string{},
-		google: sink.NewClient(sink.Options{
-			Credentials: credentials, Endpoint: g.Endpoint, PerMinute: g.PerMinute, CellLimit: g.CellLimit,
-			Timeout: time.Duration(g.Timeout), ConnectTimeout: time.Duration(g.ConnectTimeout),
-			Attempts: g.Retry.Attempts, Wait: time.Duration(g.Retry.Wait), Jitter: 0.25, Transport: options.Transport,
-		}),
+		google:     NewClient(file, options.Transport),
 	}
+}
+
+// NewClient returns a file's way to Google. The transport is nil for the network.
+func NewClient(file *config.File, transport http.RoundTripper) *sink.Client {
+	g := file.Google
+	credentials, _ := file.Credentials(g.Credentials) // Load has reported any problem
+	return sink.NewClient(sink.Options{
+		Credentials: credentials, Endpoint: g.Endpoint, PerMinute: g.PerMinute, CellLimit: g.CellLimit,
+		Timeout: time.Duration(g.Timeout), ConnectTimeout: time.Duration(g.ConnectTimeout),
+		Attempts: g.Retry.Attempts, Wait: time.Duration(g.Retry.Wait), Jitter: 0.25, Transport: transport,
+	})
 }
 
 // Successor returns a runner for a reloaded file, which goes on sharing r's quota and slots.

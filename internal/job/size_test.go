@@ -2,7 +2,10 @@ package job
 
 import (
 	"fmt"
+	"slices"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"sheetsync/internal/sheetsim"
 )
@@ -84,4 +87,71 @@ func TestLongTextMakesSmallerBatches(t *testing.T) {
 	if largest := w.sheets.TakeUsage().LargestRequest; largest > 8_000_000 || largest < 7_500_000 {
 		t.Errorf("the largest request has %d bytes", largest)
 	}
+}
+
+func TestWhatIsTooMuchForGoogleIsRetriedSmaller(t *testing.T) {
+	limits := map[string]func(*sheetsim.Server){
+		"cells":           func(s *sheetsim.Server) { s.MostCells = 12_000 },
+		"bytes":           func(s *sheetsim.Server) { s.MostBytes = 300_000 },
+		"bytes as packed": func(s *sheetsim.Server) { s.MostBytes, s.CountsPacked = 30_000, true },
+	}
+	for name, limit := range limits {
+		synctest.Test(t, func(t *testing.T) {
+			w, result := newWorld(t), numbered(10_000, 5)
+			limit(w.sheets)
+			if report := w.settle("mode: mirror", result...); report.Retries > 10 {
+				t.Errorf("%s: the backfill took %d retries", name, report.Retries)
+			}
+			result = slices.Delete(result, 5000, 5001)
+			w.options.Force = true // which reads grid data
+			want(t, name+": deleted", w.settle("mode: mirror", result...).Deleted, 1)
+			w.wantTab(result...)
+		})
+	}
+}
+
+func TestBatchesOfNewRowsGrowOnlyWhileRepliesAreQuick(t *testing.T) {
+	for delay, largest := range map[time.Duration]int{time.Second: 4_000_000, time.Minute: 2_000_000} {
+		synctest.Test(t, func(t *testing.T) {
+			w := newWorld(t)
+			w.inject = func(sheetsim.Call) sheetsim.Fault { return sheetsim.Fault{Delay: delay} }
+			w.sync("", numbered(12_000, 12)...)
+			if got := w.sheets.TakeUsage().LargestRequest; got < largest*9/10 || got > largest*11/10 {
+				t.Errorf("with replies after %s, the largest request has %d bytes", delay, got)
+			}
+		})
+	}
+}
+
+func TestRequestsToOneSpreadsheetTakeTurns(t *testing.T) {
+	for book, seconds := range map[string]float64{"book": 6, "other": 3} {
+		synctest.Test(t, func(t *testing.T) {
+			w := newWorld(t)
+			w.sheets.Edit("other", func(*sheetsim.Book) {})
+			w.results["a"], w.results["b"] = numbered(1, 1), numbered(1, 1)
+			w.inject = func(call sheetsim.Call) (fault sheetsim.Fault) {
+				if !call.Token {
+					fault.Delay = time.Second
+				}
+				return fault
+			}
+			runner, jobs := w.runner(map[string]string{"a": "tab: A", "b": "tab: B, spreadsheet: " + book})
+			began := time.Now()
+			runner.RunAll(t.Context(), jobs)
+			want(t, "seconds beside a sync of "+book, time.Since(began).Seconds(), seconds)
+		})
+	}
+}
+
+func TestALongResultIsCountedBeforeItIsHeld(t *testing.T) {
+	for _, mode := range []string{"upsert", "append"} {
+		w := newWorld(t)
+		w.google, w.countAfter = "cell_limit: 26500", 100 // the other tab takes 26,000
+		w.refuse("mode: "+mode, numbered(5000, 1), "too big", "501 rows")
+		want(t, "added", w.settle("mode: "+mode, numbered(400, 1)...).Added, 400)
+	}
+	w := newWorld(t)
+	w.google, w.countAfter = "cell_limit: 26500", 100
+	result := numbered(400, 1)
+	want(t, "added of rows that repeat", w.settle("", slices.Concat(result, result[1:])...).Added, 400)
 }

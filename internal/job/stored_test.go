@@ -65,3 +65,10 @@ func TestClaimOfVersion2(t *testing.T) {
 			`"second":"P1dM5j"}`)
 	})
 }
+
+func TestAClaimThatFormatsAreMissing(t *testing.T) {
+	w := newWorld(t, []any{"id", "v"}, []any{1, 45720})
+	w.smallTab = 1
+	w.store(`{"tab_id":7,"sync":"main","tab":"Data","headers":["TJRIXg","pWFFJw"],"version":2,"reformats":true}`)
+	want(t, "updated", w.settle("", []any{"id", "v"}, []any{1, date("2025-03-04")}).Updated, 1)
+}

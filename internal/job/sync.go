@@ -71,17 +71,17 @@ func (r *run) openOrCreate(ctx context.Context) (*sink.Book, error) {
 	book, err := r.open(ctx, create && !r.options.DryRun)
 	if create && errors.Is(err, sink.ErrNoSpreadsheet) {
 		r.report.Details.Add(problem.SpreadsheetToMake(r.to.Name))
-		return r.session.Unmade(), nil
+		return r.session.Unmade(r.job.Zone), nil
 	}
-	return book, err
+	if err != nil || !create || r.options.DryRun {
+		return book, err
+	}
+	return book.Furnish(ctx, r.job.Zone, r.to.Tab)
 }
 
 func (r *run) reconcileOptions() reconcile.Options {
 	options := reconcile.Options{DryRun: r.options.DryRun, BatchRows: r.job.BatchRows}
-	options.Progress = func(progress reconcile.Progress) {
-		r.progress.Progress = progress
-		r.advance()
-	}
+	options.Progress = func(progress reconcile.Progress) { r.track(func(p *Progress) { p.Progress = progress }) }
 	if r.recorder != nil && r.options.History.IsLasting() {
 		options.Journal = r.recorder
 	}

@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"sync"
 	"time"
 
 	"sheetsync/sink"
@@ -76,12 +75,8 @@ func (c cutter) cut(plan grid.Plan) piece {
 	// No change takes fewer bytes than this, which bounds the search in a long plan.
 	const leastBytes = 16
 	most := min(len(plan.Changes), c.rows, bytes/leastBytes)
-	joined := min(1, most)
-	for joined < most && canJoin(plan, joined, c.size) {
-		joined++
-	}
 	candidate := plan
-	candidate.Changes = plan.Changes[:joined]
+	candidate.Changes = plan.Changes[:joinable(plan, most, c.size)]
 	return c.cutAt(plan, c.packer.Fit(candidate, bytes))
 }
 
@@ -103,15 +98,26 @@ func (c cutter) cutAt(plan grid.Plan, n int) piece {
 // cutAhead starts to cut a plan's next batch, and returns a batch that needs the same checks before it.
 // New rows need the same however many they are, so they are encoded while the batch before them is in flight.
 func (c cutter) cutAhead(plan grid.Plan) (alike grid.Plan, await func() piece) {
-	await = sync.OnceValue(func() piece { return c.cut(plan) })
+	await = inBackground(func() piece { return c.cut(plan) })
 	if !plan.Starts(grid.Insert) {
 		return await().batch.Plan, await
 	}
-	go func() {
-		defer func() { _ = recover() }() // await panics again, where the run can report it
-		await()
-	}()
 	return c.cutAt(plan, 1).batch.Plan, await
+}
+
+// joinable returns how many of a plan's first changes may share a batch. Deletes must make few clusters,
+// since the check before them reads whole rows.
+func joinable(plan grid.Plan, most int, size grid.Size) int {
+	clusters := 1
+	for i := 1; i < most; i++ {
+		if plan.Changes[i].Op == grid.Delete && plan.Changes[i-1].Row-plan.Changes[i].Row > narrowestGap {
+			clusters++
+		}
+		if clusters > mostClusters || !canJoin(plan, i, size) {
+			return i
+		}
+	}
+	return most
 }
 
 // canJoin reports whether the change at i may share a batch with those before it. New headers
@@ -123,7 +129,7 @@ func canJoin(plan grid.Plan, i int, size grid.Size) bool {
 	case first.Op == grid.Head || mixesDeletes:
 		return false
 	case next.Op == grid.Delete:
-		return (first.Row-next.Row)*size.Columns < sink.PageCells
+		return i*size.Columns < sink.PageCells/narrowestGap
 	case next.Op == grid.Insert:
 		return plan.Changes[i-1].Row < next.Row // or it would move rows that the batch has updated
 	default:

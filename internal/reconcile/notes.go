@@ -42,7 +42,8 @@ func Annotate(
 func sendNotes(ctx context.Context, tab *sink.Tab, batch grid.Plan, stand func() error) error {
 	waits := tab.Session().Backoff()
 	for {
-		_, err := tab.Send(ctx, sink.Batch{Packed: tab.Packer().Pack(batch), Ready: func(bool) error { return stand() }})
+		_, err := tab.Send(ctx, sink.Batch{Packed: tab.Packer().Pack(batch),
+			Ready: func(bool) error { return stand() }})
 		if !sink.IsTransient(err) {
 			return err
 		}

@@ -53,11 +53,17 @@ func endsContent(batch grid.Plan, tab *grid.Snapshot) bool {
 	return row >= len(tab.Rows) && row <= tab.Size.Rows
 }
 
-// everyKey checks every row. Where rows go by their place, that is all of the table, so a large one is read as values.
+// everyKey checks every row. Many keys are read as plain values, unless the results of formulas are among them.
 func everyKey(plan grid.Plan, tab *grid.Snapshot) check {
 	keys := columnCheck(plan.Keys, 0, grid.End)
 	keys.strict = plan.Identified
-	keys.byValues = plan.Ordered && len(tab.Rows)*len(plan.Keys) > smallTab
+	isComputed := func(row grid.Row) bool {
+		return slices.ContainsFunc(plan.Keys, func(column int) bool { return row.At(column).IsComputed() })
+	}
+	const mostInReply = 100_000
+	if len(tab.Rows)*len(plan.Keys) > mostInReply {
+		keys.byValues = !keys.strict || !slices.ContainsFunc(tab.Rows, isComputed)
+	}
 	return keys
 }
 
@@ -145,19 +151,16 @@ func withNeighbours(rows []int) []int {
 	return slices.Compact(all)
 }
 
+const (
+	mostClusters = sink.MostAreas - 100 // the other checks need some too
+	narrowestGap = 4                    // fewer rows than this are cheaper to read than to skip
+)
+
 // clusters splits ascending rows at their widest gaps, into few enough ranges for one request.
-func clusters(rows []int) (found [][]int) {
-	if len(rows) == 0 {
-		return nil
-	}
-	const most, narrowest = sink.MostAreas - 100, 10 // the other checks need some too
-	gap := max(narrowest, (rows[len(rows)-1]-rows[0])/most)
-	start := 0
-	for i := range rows {
-		if i+1 == len(rows) || rows[i+1]-rows[i] > gap {
-			found = append(found, rows[start:i+1])
-			start = i + 1
+func clusters(rows []int) [][]int {
+	for gap := narrowestGap; ; gap *= 2 {
+		if found := grid.Runs(rows, gap); len(found) <= mostClusters {
+			return found
 		}
 	}
-	return found
 }

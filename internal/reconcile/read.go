@@ -24,7 +24,7 @@ func (t *Target) readEnough(ctx context.Context, records *mapping.Records) (Cont
 		return t.readAll(ctx, records)
 	case records.OnlyAdds():
 		return t.readForAdding(ctx, records)
-	case mapping.MaySkim(records, t.tab.Claim(t.Spec.Name)):
+	case t.maySkim(records):
 		return t.skim(ctx, records)
 	default:
 		return t.readAll(ctx, records)
@@ -90,7 +90,8 @@ func (t *Target) readDisplays(ctx context.Context, records *mapping.Records, con
 			return nil
 		}
 		read = append(read, area)
-		view, err := t.tab.Read(ctx, sink.Reading{Detail: sink.Shown, Areas: []grid.Area{area}, PageCells: sink.PageCells})
+		view, err := t.tab.Read(ctx,
+			sink.Reading{Detail: sink.Shown, Areas: []grid.Area{area}, PageCells: sink.PageCells})
 		if err != nil {
 			return err
 		}

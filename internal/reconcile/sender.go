@@ -71,7 +71,7 @@ func (s *sender) sendBatches(ctx, grace context.Context, plan grid.Plan, w witne
 		if reply, err = s.confirm(grace, batch, after, ahead, reply); err != nil {
 			return s.suspect(batch), err
 		}
-		if s.verified = ahead != nil; s.verified && !ahead.pass(s.content.Snapshot, reply) {
+		if s.verified = len(ahead) > 0; s.verified && !ahead.pass(s.content.Snapshot, reply) {
 			return nil, sink.ErrMoved
 		}
 		waits = s.session.Backoff()
@@ -93,9 +93,9 @@ func (s *sender) cut(plan grid.Plan) piece {
 // checksAhead returns what the reply to a batch can check for the next, or for the plan's end.
 // What is typed in a deleted row cannot be brought back, so a delete is checked last thing.
 func (s *sender) checksAhead(batch, next grid.Plan) checks {
-	switch last := everyKey(batch, s.content.Snapshot); {
-	case next.IsEmpty() && needsLastLook(batch) && !last.byValues:
-		return checks{last}
+	switch {
+	case next.IsEmpty() && needsLastLook(batch):
+		return checks{everyKey(batch, s.content.Snapshot)}.inGridData()
 	case next.IsEmpty() || next.Starts(grid.Delete):
 		return nil
 	default:

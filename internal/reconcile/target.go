@@ -20,8 +20,9 @@ type Target struct {
 	IsDated  bool   // the tab's name has a date in it
 	SmallTab int    // up to how many synced cells it is always read in full; 0 for the usual number
 
-	book *sink.Book
-	tab  *sink.Tab // nil while it is missing and its size is not known
+	book  *sink.Book
+	tab   *sink.Tab // nil while it is missing and its size is not known
+	ahead Content   // its values, if they were read while the result came in
 }
 
 // Open reads the spreadsheet's properties, and finds the tab if it is there.
@@ -31,6 +32,7 @@ func (t *Target) Open(ctx context.Context) error {
 		return err
 	}
 	t.book = book
+	t.ahead = Content{}
 	if t.tab, err = t.find(); err != nil {
 		return err
 	}
@@ -63,6 +65,9 @@ func (t *Target) IsUnmade(ctx context.Context) bool {
 	top := t.tab.Blank()
 	return t.readInto(ctx, top, nil, grid.WholeRows(0, layout.HeaderRows)) == nil && top.Width() == 0
 }
+
+// Book is the spreadsheet, as it was last opened.
+func (t *Target) Book() *sink.Book { return t.book }
 
 // Zone is the spreadsheet's time zone.
 func (t *Target) Zone() *time.Location { return t.book.Zone }

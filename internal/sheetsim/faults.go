@@ -20,7 +20,8 @@ type Call struct {
 
 // Changes reports whether a call writes more than metadata.
 func (c Call) Changes() bool {
-	return c.Write && (bytes.Contains(c.Body, []byte(`"updateCells"`)) || bytes.Contains(c.Body, []byte(`Dimension"`)))
+	has := func(request string) bool { return bytes.Contains(c.Body, []byte(request)) }
+	return c.Write && (has(`"updateCells"`) || has(`"repeatCell"`) || has(`Dimension"`))
 }
 
 // ReadsCells reports whether a call reads more than properties.

@@ -79,7 +79,8 @@ func (t *Tab) placeTable(i int, r gridRange) error {
 	if clipped, err := t.clip(r); err != nil || clipped != a {
 		return invalid("The table's range must lie in the grid.")
 	}
-	if slices.ContainsFunc(t.Tables, func(other Table) bool { return other.Name != t.Tables[i].Name && other.overlaps(a) }) {
+	if slices.ContainsFunc(t.Tables,
+		func(other Table) bool { return other.Name != t.Tables[i].Name && other.overlaps(a) }) {
 		return invalid("The table would overlap another.")
 	}
 	t.Tables[i].Area = Area{a.top, a.bottom, a.left, a.right}

@@ -102,7 +102,8 @@ func (r *repairer) traceInserts(inserts []grid.Change) {
 // doubtTotals names the totals that were to take in the inserted rows, and may have missed them.
 func (r *repairer) doubtTotals() {
 	for _, total := range r.Batch.Totals {
-		if at := address(r.rows.to[total.At.Row], r.columns.to[total.At.Column]); at.Row != absent && at.Column != absent {
+		if at := address(r.rows.to[total.At.Row], r.columns.to[total.At.Column]); at.Row != absent &&
+			at.Column != absent {
 			r.doubt(at)
 		}
 	}

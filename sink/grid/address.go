@@ -154,3 +154,15 @@ func Span(first, end int) []int {
 	}
 	return numbers
 }
+
+// Runs splits ascending numbers wherever the step from one to the next is more than gap.
+func Runs(numbers []int, gap int) (runs [][]int) {
+	start := 0
+	for i := range numbers {
+		if i+1 == len(numbers) || numbers[i+1]-numbers[i] > gap {
+			runs = append(runs, numbers[start:i+1])
+			start = i + 1
+		}
+	}
+	return runs
+}

@@ -23,10 +23,11 @@ type Claim struct {
 	Total      string            `json:"total,omitempty"`   // the label of a typed total, which soon stops adding up
 	Second     string            `json:"second,omitempty"`  // the label of a second table's header
 	Target     string            `json:"target,omitempty"`
-	Builds     map[string]string `json:"builds,omitempty"`    // the schema of each dbt model that it reads
-	Notes      []string          `json:"notes,omitempty"`     // those that it has put on headers
-	Paused     string            `json:"paused,omitempty"`    // the undo since which the sync may not write
-	Reformats  bool              `json:"reformats,omitempty"` // some cells have their values, and may yet lack their formats
+	Builds     map[string]string `json:"builds,omitempty"` // the schema of each dbt model that it reads
+	Notes      []string          `json:"notes,omitempty"`  // those that it has put on headers
+	Paused     string            `json:"paused,omitempty"` // the undo since which the sync may not write
+	// some cells have their values, and may yet lack their formats
+	Reformats bool `json:"reformats,omitempty"`
 }
 
 // Pattern tells the formats that a field's configuration put on cells from those that people set.

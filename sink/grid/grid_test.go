@@ -109,3 +109,30 @@ func TestValuesCompareAtThePrecisionOfSheets(t *testing.T) {
 		}
 	}
 }
+
+func TestFormulasWhereTheDecimalMarkIsAComma(t *testing.T) {
+	for formula, want := range map[string]string{
+		`=IF(A1>0.5,"a,b",'c,d'!A1)`: `=IF(A1>0,5;"a,b";'c,d'!A1)`,
+		`=ROUND(A1,2)`:               `=ROUND(A1;2)`,
+		`=DATE(2025,1,2)`:            `=DATE(2025;1;2)`,
+		`=SUM(2:2,3:3)`:              `=SUM(2:2;3:3)`,
+		`=STDEV.P(A:A)*.5`:           `=STDEV.P(A:A)*,5`,
+		`={1,"a";2,"b"}`:             `={1\"a";2\"b"}`,
+		`=MAX(A1;1,5)`:               `=MAX(A1;1,5)`,
+		`={1,5\2}`:                   `={1,5\2}`,
+		`=A1*1,5`:                    `=A1*1,5`,
+		`=MAX(1,5)`:                  "in doubt",
+		`=ROUND(A1/3,2)`:             "in doubt",
+	} {
+		got := WithDecimalComma(formula)
+		if !SameFormula(formula, got) {
+			t.Errorf("%s is not the same as %s", formula, got)
+		}
+		if !IsClearWithDecimalComma(formula) {
+			got = "in doubt"
+		}
+		if got != want {
+			t.Errorf("%s gives %s, want %s", formula, got, want)
+		}
+	}
+}

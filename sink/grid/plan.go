@@ -157,7 +157,8 @@ func (p Plan) TableAfter() (area Area, mustResize bool) {
 	return area, area != byItself
 }
 
-// tableEdge returns where a Table ends, with the headers that a change adds at its edge and without those it takes away.
+// tableEdge returns where a Table ends, with the headers that a change adds at its edge and without those it takes
+// away.
 func (c Change) tableEdge(table Area) int {
 	writes := func(column int, isBlank bool) bool {
 		return slices.Contains(c.Values, column) && c.New.At(column).IsBlank() == isBlank

@@ -1,0 +1,136 @@
+package probe
+
+import (
+	"context"
+	"math"
+	"strings"
+
+	"sheetsync/sink"
+	"sheetsync/sink/grid"
+)
+
+var cellChecks = []Check{
+	{
+		"insert", "An inserted row pushes down what stood there, and takes the format of one neighbour.",
+		"New rows may show numbers and dates in a wrong format.", insertPushes,
+	},
+	{
+		"format_stays", "Writing or emptying a cell keeps its number format.",
+		"Syncs take away the formats that people set on synced cells.", formatStays,
+	},
+	{
+		"grid_edge", "A write past the grid is refused, and a read is cut at its edge.",
+		"A write may land outside the table after people delete rows.", gridEdge,
+	},
+	{
+		"round_trip", "Text and numbers come back as they were sent, but for control characters.",
+		"Cells with such values are written again by every run, and such an identifier is not found again.", roundTrip,
+	},
+	{
+		"formulas", "A formula works in the spreadsheet's locale, and reads back as the same formula.",
+		"Formula fields, filled formulas and stretched totals may show errors, or be written by every run.", formulas,
+	},
+	{
+		"new_rows", "A row that is added under a hidden, highlighted one can be made visible and plain.",
+		"New rows may be hidden, or highlighted like the last record.", newRows,
+	},
+	{
+		"tables", "A native Table takes in new rows and columns when it is given their range.",
+		"Syncs into a Table fail, or leave new rows outside it. Convert it to a plain range.", tables,
+	},
+}
+
+var percent = grid.Format{Type: "PERCENT", Pattern: "0%"}
+
+func setPercent(row int) string {
+	return setCell(row, "userEnteredFormat.numberFormat",
+		`{"userEnteredFormat":{"numberFormat":{"type":"PERCENT","pattern":"0%"}}}`)
+}
+
+func insertPushes(ctx context.Context, s *Scratch) {
+	s.send(ctx, setPercent(0), setText(1, "typed"), insertRow(1, false), insertRow(1, true), insertRow(7, true))
+	tab := s.look(ctx)
+	s.Expect(tab.Row(3).At(0).Text == "typed", "the row under the new ones did not move down")
+	s.Expect(tab.Row(1).At(0).Format == percent, "a row did not take the format of the one above")
+	s.Expect(tab.Row(2).At(0).Format != percent, "a row did not take the format of the one below")
+}
+
+func formatStays(ctx context.Context, s *Scratch) {
+	s.send(ctx, setPercent(0), setText(0, "x"), setCell(0, "userEnteredValue", "{}"))
+	cell := s.look(ctx).Row(0).At(0)
+	s.Expect(cell.Format == percent, "the format is gone")
+	s.Expect(cell.IsBlank(), "the cell was not emptied")
+}
+
+func gridEdge(ctx context.Context, s *Scratch) {
+	s.expectRefusal(ctx, "a write under the last row", setText(5, "x"))
+	s.send(ctx, setText(4, "last"))
+	_, tab := s.open(ctx)
+	s.Expect(s.read(ctx, tab, sink.Entered, grid.WholeRows(4, 9)).Row(4).At(0).Text == "last",
+		"a range that reaches past the grid did not give its last row")
+}
+
+func roundTrip(ctx context.Context, s *Scratch) {
+	var sent [][]grid.Cell
+	for _, text := range []string{"'quoted", "=1+1", "007", "TRUE", "1-2", " spaces ", "a\r\nb", "a\x00b", "a\tb",
+		"東京🙂"} {
+		sent = append(sent, []grid.Cell{grid.TextCell(text)})
+	}
+	for _, number := range []float64{math.Copysign(0, -1), 1e-300, 0.1, 999_999_999_999_999, -1e300} {
+		sent = append(sent, []grid.Cell{grid.NumberCell(number)})
+	}
+	_, tab := s.open(ctx)
+	s.write(ctx, tab, changes(grid.Insert, 1, sent...))
+	stored := s.read(ctx, tab, sink.Entered)
+	for i, cells := range sent {
+		cell := stored.Row(1 + i).At(0)
+		s.Expect(cell.Holds(cells[0]), "%.40q came back as %.40q", cells[0].Entered(), cell.Entered())
+	}
+}
+
+func formulas(ctx context.Context, s *Scratch) {
+	sent := grid.Cell{Formula: `=if(b1:b1 > 0.5, round(B1, 1), "a, b")`}
+	_, tab := s.open(ctx)
+	s.write(ctx, tab, changes(grid.Update, 0, []grid.Cell{sent, grid.NumberCell(1.25)}))
+	cell := s.read(ctx, tab, sink.Entered).Row(0).At(0)
+	s.Expect(cell.Kind != grid.Error, "the formula gives %s", cell.Text)
+	s.Expect(cell.Holds(sent), "%s came back as %s", sent.Formula, cell.Formula)
+}
+
+func newRows(ctx context.Context, s *Scratch) {
+	const yellow = `{"userEnteredFormat":{"backgroundColorStyle":{"rgbColor":{"red":1,"green":1}}}}`
+	s.send(ctx, setText(1, "last"), setCell(1, "userEnteredFormat.backgroundColorStyle", yellow), hideRow(1))
+	plan := changes(grid.Insert, 2, []grid.Cell{grid.TextCell("new")})
+	plan.Styles = map[int]grid.Style{0: ""}
+	_, tab := s.open(ctx)
+	s.write(ctx, tab, plan)
+	extras := s.read(ctx, tab, sink.Styled).Extras
+	s.Expect(extras[grid.Address{Row: 1}].Style != "", "the highlight cannot be read")
+	s.Expect(extras[grid.Address{Row: 2}].Style == "", "the new row is highlighted")
+	s.Do(func() error {
+		row, err := s.Session.ReadRaw(ctx, s.Book, "'"+s.Title+"'!A3", "sheets(data(rowMetadata(hiddenByUser)))")
+		s.Expect(!strings.Contains(string(row), "true"), "the new row is hidden")
+		return err
+	})
+}
+
+func tables(ctx context.Context, s *Scratch) {
+	day := grid.Cell{Kind: grid.Number, Number: 46000, Format: grid.DateFormat}
+	s.send(ctx, setText(0, "day"), `{"addTable":{"table":{"name":"sheetsync_doctor_$ID",`+
+		`"range":{"sheetId":$ID,"endRowIndex":2,"endColumnIndex":1},`+
+		`"columnProperties":[{"columnIndex":0,"columnName":"day","columnType":"DATE"}]}}}`)
+	_, tab := s.open(ctx)
+	s.Expect(len(tab.Tables) == 1 && len(tab.Tables[0].Typed) == 1, "the Table, or its column's type, cannot be read")
+	header := changes(grid.Head, 0, []grid.Cell{grid.TextCell("day"), grid.TextCell("seats")})
+	header.Changes[0].Values = []int{1}
+	for _, plan := range []grid.Plan{header, changes(grid.Insert, 2, []grid.Cell{day, grid.NumberCell(1)})} {
+		s.Do(func() error {
+			plan.Table = tab.Tables[0]
+			return nil
+		})
+		s.write(ctx, tab, plan, grid.WholeRows(0, 1))
+	}
+	now := s.look(ctx)
+	s.Expect(len(now.Tables) == 1 && now.Tables[0].Area == grid.Area{Bottom: 3, Right: 2}, "the Table did not grow")
+	s.Expect(now.Row(0).At(1).Text == "seats" && day.SameValue(now.Row(2).At(0)), "the new cells were changed")
+}
