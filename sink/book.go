@@ -20,8 +20,9 @@ const (
 	propertyFields = "properties(sheetId,title,sheetType,hidden,gridProperties(rowCount,columnCount,frozenRowCount))"
 	metadataFields = "developerMetadata(metadataId,metadataKey,metadataValue)"
 	lockFields     = "protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit)"
-	tableFields    = "tables(tableId,name,range,rowsProperties(footerColorStyle),columnProperties(columnIndex,columnType))"
-	tabFields      = propertyFields + "," + metadataFields + "," + lockFields + "," + tableFields +
+	tableFields    = "tables(tableId,name,range,rowsProperties(footerColorStyle)," +
+		"columnProperties(columnIndex,columnType))"
+	tabFields = propertyFields + "," + metadataFields + "," + lockFields + "," + tableFields +
 		",basicFilter(range),merges"
 	bookFields = "properties(title,timeZone,locale),developerMetadata(metadataId),namedRanges(name,range)," +
 		"sheets(" + tabFields + ")"

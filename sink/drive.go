@@ -137,7 +137,8 @@ func search(ctx context.Context, api *drive.Service, query, folder string) (list
 }
 
 func list(ctx context.Context, call *drive.FilesListCall) (found listing, err error) {
-	call = call.SupportsAllDrives(true).IncludeItemsFromAllDrives(true).Fields("nextPageToken,incompleteSearch,files(id)")
+	call = call.SupportsAllDrives(true).IncludeItemsFromAllDrives(true)
+	call = call.Fields("nextPageToken,incompleteSearch,files(id)")
 	err = call.Pages(ctx, func(page *drive.FileList) error {
 		for _, file := range page.Files {
 			found.ids = append(found.ids, file.Id)

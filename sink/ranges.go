@@ -37,7 +37,8 @@ func areaOf(r *sheets.GridRange) grid.Area {
 
 func gridRange(tab int64, area grid.Area) *sheets.GridRange {
 	r := &sheets.GridRange{
-		SheetId: tab, StartRowIndex: int64(area.Top), StartColumnIndex: int64(area.Left), EndColumnIndex: int64(area.Right),
+		SheetId: tab, StartRowIndex: int64(area.Top),
+		StartColumnIndex: int64(area.Left), EndColumnIndex: int64(area.Right),
 		ForceSendFields: []string{"SheetId", "StartRowIndex", "StartColumnIndex"},
 	}
 	if area.Bottom != grid.End {

@@ -134,7 +134,8 @@ func (t *Tab) get(detail Detail, areas []grid.Area, withComments bool) sheetsCal
 	fields := googleapi.Field("sheets(" + tab + ")" + beside)
 	return func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
 		if len(areas) <= mostInURL {
-			_, err = api.Get(t.book.ID).Ranges(t.ranges(areas)...).CommentsViewMode(mode).Fields(fields).Context(ctx).Do()
+			call := api.Get(t.book.ID).Ranges(t.ranges(areas)...).CommentsViewMode(mode)
+			_, err = call.Fields(fields).Context(ctx).Do()
 			return err
 		}
 		request := &sheets.GetSpreadsheetByDataFilterRequest{CommentsViewMode: mode}

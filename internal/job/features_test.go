@@ -22,9 +22,9 @@ func eitherWay(t *testing.T, tab rows, test func(*testing.T, *world)) {
 	}
 }
 
-func (w *world) makeTable(bottom, right int, hasFooter bool, types ...string) {
+func (w *world) makeTable(bottom int, hasFooter bool, types ...string) {
 	w.edit(func(tab *sheetsim.Tab) {
-		area := sheetsim.Area{Top: 1, Bottom: bottom, Right: right}
+		area := sheetsim.Area{Top: 1, Bottom: bottom, Right: 2}
 		tab.Tables = []sheetsim.Table{{Name: "Sales", Area: area, HasFooter: hasFooter, Types: types}}
 	})
 }
@@ -41,7 +41,7 @@ var sales = rows{{"Sales"}, {"id", "day"}, {1, 45720}, {2, 45720}}
 func TestNewRowsAndColumnsJoinATable(t *testing.T) {
 	day := date("2025-03-04")
 	eitherWay(t, sales, func(t *testing.T, w *world) {
-		w.makeTable(4, 2, false, "", "DATE")
+		w.makeTable(4, false, "", "DATE")
 		w.edit(func(tab *sheetsim.Tab) { tab.Set(0, 4, "A note at the side") })
 		w.settle("batch_rows: 1", []any{"id", "day", "v"}, []any{1, day, "a"}, []any{3, day, "c"}, []any{4, day, "d"})
 		w.wantTab([]any{"Sales", "", "", "", "A note at the side"}, []any{"id", "day", "v"},
@@ -55,7 +55,7 @@ func TestATablesFooterStaysUnderItsRecords(t *testing.T) {
 	for _, mode := range []string{"mirror", "overwrite"} {
 		// Nothing but the Table shows that its last row is no record.
 		eitherWay(t, append(sales[:4:4], []any{99, 7}), func(_ *testing.T, w *world) {
-			w.makeTable(5, 2, true)
+			w.makeTable(5, true)
 			w.settle("mode: "+mode, []any{"id", "day"}, []any{2, 45720}, []any{3, 1}, []any{4, 1})
 			w.wantTab(sales[0], sales[1], []any{2, 45720}, []any{3, 1}, []any{4, 1}, []any{99, 7})
 			w.wantTable(6, 2)
@@ -65,7 +65,7 @@ func TestATablesFooterStaysUnderItsRecords(t *testing.T) {
 
 func TestATableTakesInTheRecordsThatStandUnderIt(t *testing.T) {
 	eitherWay(t, sales, func(_ *testing.T, w *world) {
-		w.makeTable(3, 2, false)
+		w.makeTable(3, false)
 		w.settle("", []any{"id"}, []any{2}, []any{3})
 		w.wantTable(5, 2)
 	})
@@ -73,7 +73,7 @@ func TestATableTakesInTheRecordsThatStandUnderIt(t *testing.T) {
 
 func TestATableThatMovesAsItIsStretchedIsReported(t *testing.T) {
 	eitherWay(t, sales, func(t *testing.T, w *world) {
-		w.makeTable(4, 2, false)
+		w.makeTable(4, false)
 		w.once(sheetsim.Fault{Before: w.person(func(tab *sheetsim.Tab) { tab.InsertRows(0, 1) })})
 		report := w.sync("", []any{"id"}, []any{3})
 		want(t, "status", report.Status, Partial)
