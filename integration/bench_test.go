@@ -178,6 +178,14 @@ func BenchmarkManySyncs(b *testing.B) {
 	measure(s, "nothing changed", 0, run(s))
 }
 
+func BenchmarkSplit(b *testing.B) {
+	s := benchStage(b)
+	s.DB.Run("create table customers as select *, id % 100 as part from (" + stage.SampleQuery(100_000) + ") t")
+	s.Configure("syncs: {out: {table: customers, split_by: part, tab: 'Part {{part}}', exclude: part}}")
+	measure(s, "100 tabs of 1,000 rows: backfill", 0, run(s))
+	measure(s, "nothing changed", 0, run(s))
+}
+
 func BenchmarkHugeResults(b *testing.B) {
 	s := benchStage(b)
 	// In the select list, generate_series streams instead of filling a temporary file first.

@@ -1,8 +1,6 @@
 package mapping
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
 	"fmt"
 	"reflect"
 	"slices"
@@ -11,11 +9,8 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// digest stands for a header's key, or other text, in a claim. It is part of a stored format, as layout.HeaderKey is.
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return base64.RawURLEncoding.EncodeToString(sum[:])[:6]
-}
+// digest stands for a header's key, or other text. It is part of a stored format, as layout.HeaderKey is.
+var digest = grid.Digest
 
 // holds reports whether a claim's sync writes the column with this digest.
 func holds(claim *grid.Claim, header string) bool {
@@ -54,14 +49,22 @@ func (t *table) newClaim() grid.Claim {
 		OnlyAdds: !spec.Mode.Updates,
 		Target:   spec.Target,
 		Builds:   spec.Builds,
+		Series:   spec.Series,
+		Part:     spec.Part,
 	}
 	for i, f := range t.records.fields {
 		claim.Headers = append(claim.Headers, t.digestsOf(i)...)
 		if f.identity {
 			claim.Identifier = append(claim.Identifier, t.digestsOf(i)...)
 		}
+		if f.isPivoted {
+			claim.Pivoted = append(claim.Pivoted, t.digestsOf(i)...)
+		}
 	}
 	for _, column := range t.former {
+		if t.wasPivoted(column) {
+			claim.Pivoted = append(claim.Pivoted, t.headerDigest(column))
+		}
 		if t.hasLeftUnasked(column) {
 			claim.Headers = append(claim.Headers, t.headerDigest(column)) // so that each run says so
 		} else {
@@ -83,6 +86,7 @@ func (t *table) newClaim() grid.Claim {
 	claim.Records = slices.Sorted(slices.Values(claim.Records[:min(len(claim.Records), mostRemembered)]))
 	slices.Sort(claim.Headers)
 	slices.Sort(claim.Former)
+	slices.Sort(claim.Pivoted)
 	return claim
 }
 

@@ -29,7 +29,7 @@ func (s Spec) selectFields(columns []string) (selection, error) {
 	for source, name := range columns {
 		isListed := slices.ContainsFunc(fields, func(f field) bool { return f.source == source })
 		switch {
-		case isListed || s.excludes(name):
+		case isListed || s.excludes(name) || s.onlyShares(name):
 		case s.withholds(name):
 			selected.withheld = append(selected.withheld, name)
 		default:
@@ -57,8 +57,13 @@ func (s Spec) listedFields(columns []string) (fields []field, err error) {
 		if missing != nil {
 			err = errors.Join(err, MissingColumn{listed.Header, missing})
 		}
-		fields = append(fields,
-			field{Field: listed, source: source, isListed: true, hasFormulas: listed.Type == Formula})
+		f := field{Field: listed, source: source, isListed: true, hasFormulas: listed.Type == Formula}
+		if listed.Link != "" {
+			if f.linkSource, missing = findColumn(columns, listed.Link); missing != nil {
+				err = errors.Join(err, MissingColumn{listed.Header, missing})
+			}
+		}
+		fields = append(fields, f)
 	}
 	return fields, err
 }
@@ -68,6 +73,12 @@ func (s Spec) TakesAllColumns() bool { return len(s.Fields) == 0 || s.AllColumns
 
 func (s Spec) excludes(column string) bool {
 	return slices.ContainsFunc(s.Exclude, func(name string) bool { return sameName(name, column) })
+}
+
+// onlyShares reports whether a column is there to say who may see the rows, and for nothing else.
+func (s Spec) onlyShares(column string) bool {
+	isIt := func(name string) bool { return strings.EqualFold(name, column) }
+	return isIt(s.ShareBy) && !slices.ContainsFunc(s.Identifier, isIt) && !isIt(s.SplitBy)
 }
 
 func sameName(a, b string) bool { return layout.LooseKey(a) == layout.LooseKey(b) }

@@ -56,6 +56,7 @@ func Compare(records *Records, tab Tab, isWritten func(record int) bool) (*Diff,
 	}
 	p.planRows()
 	p.joinTable()
+	p.noteShortSums()
 	p.planClaims(tab)
 	p.explain()
 	return p.diff, nil

@@ -18,16 +18,18 @@ import (
 // field is a Field that has found its column in the query's result.
 type field struct {
 	Field
-	source   int  // the column of the result
-	rank     int  // its place in the file or the query
-	identity bool // it is part of the identifier
-	isListed bool // in the file's fields
+	source     int  // the column of the result
+	rank       int  // its place in the file or the query
+	identity   bool // it is part of the identifier
+	isListed   bool // in the file's fields
+	isPivoted  bool
+	linkSource int // the column of the result, if it has a Link
 
 	key, looseKey string // the header, as headers are compared
 	digest        string // the key, as claims have it
 
 	// What its values turned out to include.
-	hasFormulas, hasDates, hasText, hasISOText, hasUnits bool
+	hasFormulas, hasDates, hasTimes, hasText, hasISOText, hasUnits bool
 }
 
 // observe notes what one of the field's values is like.
@@ -35,6 +37,7 @@ func (f *field) observe(cell grid.Cell) {
 	f.hasFormulas = f.hasFormulas || cell.Formula != ""
 	f.hasText = f.hasText || cell.Kind == grid.Text
 	f.hasDates = f.hasDates || cell.Format.IsTemporal()
+	f.hasTimes = f.hasTimes || cell.Format == grid.DateTimeFormat
 	f.hasUnits = f.hasUnits || cell.Format != grid.Format{} && !cell.Format.IsTemporal()
 	if f.identity && !f.hasISOText {
 		_, f.hasISOText = value.ParseISO(cell.Text)
@@ -58,14 +61,20 @@ func (e MissingColumn) Error() string {
 
 // resolve returns the fields in the order of a new tab: the identifier, then the rest.
 func (s Spec) resolve(columns []string) (selection, error) {
-	selected, err := s.selectFields(columns)
+	own := len(columns) - len(s.Pivoted)
+	selected, err := s.selectFields(columns[:own])
 	fields := selected.fields
+	for n, header := range s.Pivoted {
+		f := field{Field: s.Pivot.Field, source: own + n, isPivoted: true}
+		f.Header, f.From = header, header
+		fields = append(fields, f)
+	}
 	for i := range fields {
 		fields[i].rank = i
 	}
 	var identity []field
 	for _, name := range s.Identifier {
-		source, missing := findColumn(columns, name)
+		source, missing := findColumn(columns[:own], name)
 		if missing != nil {
 			err = errors.Join(err, MissingColumn{Cause: missing})
 			continue
@@ -86,7 +95,8 @@ func (s Spec) resolve(columns []string) (selection, error) {
 	}
 	if !s.AsListed {
 		alphabet := collate.New(language.Und, collate.Loose)
-		slices.SortStableFunc(fields, func(a, b field) int { return alphabet.CompareString(a.Header, b.Header) })
+		others := fields[:len(fields)-len(s.Pivoted)]
+		slices.SortStableFunc(others, func(a, b field) int { return alphabet.CompareString(a.Header, b.Header) })
 	}
 	selected.fields = slices.Concat(identity, fields)
 	return selected, keyHeaders(selected.fields)

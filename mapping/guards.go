@@ -27,11 +27,12 @@ func (d *Diff) Guard(bounds Bounds) error {
 	if !bounds.HasBegun && !spec.Adopt {
 		guards = append(guards, guardFirstRun)
 	}
-	if !bounds.HasBegun && !spec.Force {
-		guards = append(guards, guardMinRows, guardConflicts, guardTwins, guardEmptying)
-	}
-	if !spec.Force {
+	switch {
+	case spec.Force || spec.Part != "": // a part's figures have been judged with those of the others
+	case bounds.HasBegun:
 		guards = append(guards, guardDeletes)
+	default:
+		guards = append(guards, guardMistakes)
 	}
 	for _, guard := range append(guards, guardStamp, guardLocks, guardRoom) {
 		if err := guard(d, bounds); err != nil {

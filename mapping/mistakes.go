@@ -1,13 +1,15 @@
 package mapping
 
 import (
+	"maps"
 	"slices"
 
 	"sheetsync/mapping/problem"
 	"sheetsync/sink/grid"
 )
 
-// The guards here look for what a mistake in a query does to a plan.
+// The guards here look for what a mistake in a query does to a plan. They judge the whole result,
+// so they go by figures that can be added up over the parts of a split.
 
 // leastRows is how many rows it takes for a pattern to be more than chance.
 const leastRows = 10
@@ -18,36 +20,105 @@ type Allowance string
 // Choices lists the guards that can be turned off.
 func (Allowance) Choices() []string { return []string{"emptying", "twins"} }
 
-func guardMinRows(d *Diff, _ Bounds) error {
-	records := d.table.records
-	if rows := len(records.rows) + records.sieved; rows < records.spec.MinRows {
-		return problem.MinRows(rows, records.spec.MinRows)
-	}
-	return nil
+// Figures are what some plans do, all together.
+type Figures struct {
+	read, records int
+	conflicts     problem.Sample
+	inserts       int
+	twins         problem.Sample
+	removed, live int
+	returned      int             // the tab's rows that stand for the query's records
+	fills         map[string]fill // among those, by header
 }
 
-// guardConflicts stops an identifier that tells few rows apart.
-func guardConflicts(d *Diff, _ Bounds) error {
-	records := d.table.records
-	if records.read >= leastRows && 2*records.conflicts.Count > records.read {
-		return problem.IdentifierTooWeak(records.conflicts, records.read)
-	}
-	return nil
+// fill is how many of a field's cells are filled, and what a plan does to that.
+type fill struct {
+	before, gained int
+	emptied        problem.Sample
 }
 
-// guardTwins stops identifiers in a new form from doubling the tab.
-// With a date among them, the same values under a new identifier are a daily snapshot.
-func guardTwins(d *Diff, _ Bounds) error {
-	records := d.table.records
-	isDated := slices.ContainsFunc(records.identifier.parts, func(f field) bool { return f.hasDates || f.hasISOText })
-	inserts := d.Plan.Count(grid.Insert)
-	if inserts < leastRows || isDated || slices.Contains(records.spec.Allow, "twins") {
+// UnseenFigures stand for a part that is not looked at, and is taken to be in step.
+func UnseenFigures(rows int) Figures { return Figures{read: rows, records: rows, live: rows} }
+
+// Add adds those of another plan.
+func (f *Figures) Add(other Figures) {
+	f.read += other.read
+	f.records += other.records
+	f.inserts += other.inserts
+	f.removed += other.removed
+	f.live += other.live
+	f.returned += other.returned
+	f.conflicts.Join(other.conflicts)
+	f.twins.Join(other.twins)
+	if f.fills == nil {
+		f.fills = map[string]fill{}
+	}
+	for header, more := range other.fills {
+		sum := f.fills[header]
+		sum.before += more.before
+		sum.gained += more.gained
+		sum.emptied.Join(more.emptied)
+		f.fills[header] = sum
+	}
+}
+
+// Guard returns the problem of the first guard that stops the plans, or nil.
+func (f Figures) Guard(spec Spec) error {
+	switch {
+	case spec.Force:
 		return nil
+	case f.records < spec.MinRows:
+		return problem.MinRows(f.records, spec.MinRows)
+	case f.read >= leastRows && 2*f.conflicts.Count > f.read:
+		return problem.IdentifierTooWeak(f.conflicts, f.read) // it tells few rows apart
+	case f.twins.Count >= leastRows && 2*f.twins.Count > f.inserts && !slices.Contains(spec.Allow, "twins"):
+		return problem.Twins(f.twins, f.inserts) // identifiers in a new form would double the tab
 	}
-	if twins := d.twins(); twins.Count >= leastRows && 2*twins.Count > inserts {
-		return problem.Twins(twins, inserts)
+	// A broken join would blank a column.
+	for _, header := range slices.Sorted(maps.Keys(f.fills)) {
+		column := f.fills[header]
+		lost := column.emptied.Count - column.gained
+		isEmptied := lost >= leastRows && 2*column.before >= f.returned && 5*(column.before-lost) < column.before
+		if isEmptied && !slices.Contains(spec.Allow, "emptying") {
+			return problem.Emptying(header, column.before, column.before-lost, column.emptied)
+		}
 	}
-	return nil
+	return spec.MaxDelete.Check(f.removed, f.live)
+}
+
+func guardMistakes(d *Diff, _ Bounds) error { return d.Figures().Guard(d.table.records.spec) }
+
+// Figures returns those of the plan.
+func (d *Diff) Figures() Figures {
+	t, records := d.table, d.table.records
+	f := Figures{
+		read: records.read, records: len(records.rows) + records.sieved, conflicts: records.conflicts,
+		inserts: d.Plan.Count(grid.Insert), removed: d.removed, live: d.live, fills: map[string]fill{},
+	}
+	// With a date among them, the same values under a new identifier are a daily snapshot.
+	isDated := slices.ContainsFunc(records.identifier.parts, func(f field) bool { return f.hasDates || f.hasISOText })
+	if f.inserts > 0 && !isDated {
+		f.twins = d.twins()
+	}
+	fills := d.fillChanges()
+	if records.spec.Part == "" && !slices.ContainsFunc(fills, func(f fill) bool { return f.emptied.Count > 0 }) {
+		return f // which spares most runs a look at every cell
+	}
+	rows := t.returnedRows()
+	f.returned = len(rows)
+	var cells []grid.Cell
+	for _, row := range rows {
+		cells = t.tab.Row(row).Cells(cells, t.width())
+		for i, column := range t.Columns {
+			if !cells[column].IsBlank() {
+				fills[i].before++
+			}
+		}
+	}
+	for i, field := range records.fields {
+		f.fills[field.Header] = fills[i]
+	}
+	return f
 }
 
 // twins finds the new rows that each equal exactly one unmatched record, in everything but the identifier.
@@ -84,39 +155,13 @@ func (d *Diff) twins() (twins problem.Sample) {
 	return twins
 }
 
-// guardEmptying stops a broken join from blanking a column, among the records that the query returns.
-func guardEmptying(d *Diff, _ Bounds) error {
+func (d *Diff) fillChanges() []fill {
 	t := d.table
-	if slices.Contains(t.records.spec.Allow, "emptying") {
-		return nil
-	}
-	for i, change := range d.fillChanges() {
-		lost := change.emptied.Count - change.filled
-		if lost < leastRows {
-			continue
-		}
-		rows := t.returnedRows()
-		before := t.countFilled(rows, t.Columns[i])
-		if after := before - lost; 2*before >= len(rows) && 5*after < before {
-			return problem.Emptying(t.records.fields[i].Header, before, after, change.emptied)
-		}
-	}
-	return nil
-}
-
-// fillChange is how many of a field's cells a plan empties, and how many it fills.
-type fillChange struct {
-	emptied problem.Sample
-	filled  int
-}
-
-func (d *Diff) fillChanges() []fillChange {
-	t := d.table
-	changes := make([]fillChange, len(t.Columns))
+	changes := make([]fill, len(t.Columns))
 	var before, after []grid.Cell
 	width := t.width()
 	for _, change := range d.Plan.Changes {
-		if change.Record == grid.NoRecord || d.live < leastRows {
+		if change.Record == grid.NoRecord || d.live == 0 {
 			continue
 		}
 		before, after = change.Old.Cells(before, width), change.New.Cells(after, width)
@@ -125,7 +170,7 @@ func (d *Diff) fillChanges() []fillChange {
 			case was && !is:
 				changes[i].emptied.Add(problem.Cell(grid.Address{Row: change.Row, Column: column}).Was(before[column]))
 			case is && !was:
-				changes[i].filled++
+				changes[i].gained++
 			}
 		}
 	}

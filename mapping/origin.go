@@ -20,6 +20,8 @@ func (s Spec) CheckClaim(claim *grid.Claim) error {
 		return problem.Paused(s.Name, claim.Paused)
 	case s.Adopt:
 		return nil
+	case claim.Part != "" && s.Part != "" && PartKey(claim.Part) != PartKey(s.Part):
+		return problem.OtherPart(claim.Part)
 	case claim.Target != "" && claim.Target != s.Target:
 		return problem.OtherTarget(claim.Target, s.Target)
 	}

@@ -40,7 +40,13 @@ func (t *table) hasLeftUnasked(column int) bool {
 		return sameName(name, t.tab.Row(t.Header).At(column).String())
 	})
 	isExcluded := spec.excludes(t.tab.Row(t.Header).At(column).String())
-	return spec.TakesAllColumns() && !spec.Mode.Positional() && !wasDecided && !isInResult && !isExcluded
+	isExpected := wasDecided || isInResult || isExcluded || t.wasPivoted(column)
+	return spec.TakesAllColumns() && !spec.Mode.Positional() && !isExpected
+}
+
+// wasPivoted reports whether a former column is that of a value which has left the sync's pivot.
+func (t *table) wasPivoted(column int) bool {
+	return t.records.spec.Pivot != nil && slices.Contains(t.claim.Pivoted, t.headerDigest(column))
 }
 
 // checkOwnership stops a run that would freeze a column which readers trust, or take over somebody else's.

@@ -51,10 +51,13 @@ func newPlanner(t *table) *planner {
 		if !f.identity {
 			p.written = append(p.written, writtenColumn{t.Columns[i], i})
 		}
+		if f.Link != "" {
+			p.diff.Plan.Linked = append(p.diff.Plan.Linked, t.Columns[i])
+		}
 	}
-	if mode.Positional() {
-		// Their values would stand on the wrong rows.
-		for _, column := range t.former {
+	for _, column := range t.former {
+		// By place, their values would stand on the wrong rows. A pivot's value that has left is as a row that has.
+		if mode.Positional() || mode.Clears && t.wasPivoted(column) {
 			p.written = append(p.written, writtenColumn{column, absent})
 		}
 	}
@@ -192,11 +195,25 @@ func (p *planner) rewrite(row int, record grid.Row) (_ grid.Change, differs bool
 			change.Formats = append(change.Formats, w.column)
 		}
 	}
+	change.Formats = p.relink(change.Formats, record)
 	if change.Values == nil && change.Formats == nil {
 		return change, false
 	}
 	change.New = grid.NewRow(p.have...)
 	return change, true
+}
+
+// relink gives the row that is being rewritten its record's links, and adds their columns to those of the formats.
+// An identifier's link follows too, since that leaves its value alone.
+func (p *planner) relink(formats []int, record grid.Row) []int {
+	for _, column := range p.diff.Plan.Linked {
+		i := slices.Index(p.Columns, column)
+		if have := &p.have[column]; record != (grid.Row{}) && have.Link != p.want[i].Link && !have.IsBlank() {
+			have.Link = p.want[i].Link
+			formats = slices.Compact(slices.Sorted(slices.Values(append(formats, column))))
+		}
+	}
+	return formats
 }
 
 // noteFormula notes a formula that someone typed into a synced cell, which is about to be put right.
@@ -262,7 +279,8 @@ func (p *planner) planClaims(tab Tab) {
 	others := p.updateOthers(tab.Others)
 	claim := p.newClaim()
 	claim.Notes = p.planNotes()
-	claim.Reformats = tab.MayBeSkimmed && slices.ContainsFunc(plan.Changes, setsOnlyAFormat)
+	claim.Widths = p.planWidths()
+	claim.Reformats = tab.MayBeSkimmed && plan.Linked == nil && slices.ContainsFunc(plan.Changes, setsOnlyAFormat)
 	p.diff.Reformats = claim.Reformats
 	takesOver := p.records.spec.Adopt && others != nil
 	if isOutdated(tab.Claim, claim, !plan.IsEmpty()) || takesOver {
@@ -287,9 +305,6 @@ func (p *planner) joinTable() {
 		p.diff.Plan.Table = native
 	} else if len(p.inserts) > 0 {
 		p.diff.Problems.Add(problem.RowsOutsideTable(native))
-	}
-	if len(p.added) > 0 && p.Columns[p.added[0]] > native.Right {
-		p.diff.Problems.Add(problem.ColumnOutsideTable(native, p.Columns[p.added[0]]))
 	}
 }
 

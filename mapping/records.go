@@ -2,9 +2,13 @@ package mapping
 
 import (
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
+	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
@@ -31,6 +35,11 @@ type Records struct {
 	undo    *undo    // nil for a query's records
 	buffer  []grid.Cell
 
+	sortBy      []int // fields
+	shareSource int
+	audience    map[string]bool // the values of the column that says who may see the rows
+	unlinked    problem.Sample
+
 	read      int
 	sieved    int // the rows that match none of the tab
 	rejects   problem.Sample
@@ -39,8 +48,9 @@ type Records struct {
 
 // NewRecords starts a result for a spreadsheet in the given time zone.
 func NewRecords(spec Spec, zone *time.Location) *Records {
-	return &Records{spec: spec, converter: converter{zone, spec.ParseText, spec.DecimalComma},
-		index: map[string]int32{}}
+	return &Records{audience: map[string]bool{}, spec: spec,
+		converter: converter{zone, spec.ParseText, spec.DecimalComma},
+		index:     map[string]int32{}}
 }
 
 // Columns matches the fields with the result's columns.
@@ -55,12 +65,24 @@ func (r *Records) Columns(names []string) error {
 	r.withheld = selected.withheld
 	r.identifier = identifier{fields[:len(r.spec.Identifier)], r.spec.IgnoreCase, r.converter}
 	r.buffer = make([]grid.Cell, len(fields))
+	if _, err := findColumn(names, r.spec.SplitBy); err != nil && r.spec.SplitBy != "" {
+		return fmt.Errorf("split_by: %w", err)
+	}
+	if r.sortBy, err = r.spec.sortFields(fields); err != nil || r.spec.ShareBy == "" {
+		return err
+	}
+	if r.shareSource, err = findColumn(names, r.spec.ShareBy); err != nil {
+		return fmt.Errorf("share: %w", err)
+	}
 	return nil
 }
 
 // Add takes one row of the result. A row that cannot be written is rejected.
 func (r *Records) Add(values []value.Value) {
 	r.read++
+	if r.spec.ShareBy != "" && values[r.shareSource].Kind != value.Null {
+		r.audience[values[r.shareSource].String()] = true
+	}
 	fault := r.convert(values, r.buffer)
 	key := r.identifier.ofRecord(r.buffer)
 	switch {
@@ -93,11 +115,32 @@ func (r *Records) convert(values []value.Value, cells []grid.Cell) error {
 		if err != nil {
 			return fmt.Errorf("%s %w", problem.Quote(f.Header), err)
 		}
+		if f.Link != "" && !cell.IsBlank() {
+			cell.Link = r.link(values[f.linkSource])
+		}
 		f.observe(cell)
 		cells[i] = cell
 	}
 	return nil
 }
+
+var safeLink = regexp.MustCompile(`(?i)^(https?://|mailto:)[^\s\p{Cc}]+$`)
+
+// link returns where a cell leads. Any scheme but these could run something on a reader's machine.
+func (r *Records) link(v value.Value) string {
+	const longest = 2000
+	link := strings.ReplaceAll(layout.Trim(strings.ToValidUTF8(v.Text, "")), " ", "%20")
+	if safeLink.MatchString(link) && len(link) <= longest {
+		return link
+	}
+	if link != "" {
+		r.unlinked.Add(problem.ResultRow(r.read).Because(problem.Quote(v.Text)))
+	}
+	return ""
+}
+
+// Audience returns the values of the column that says who may see the rows.
+func (r *Records) Audience() []string { return slices.Sorted(maps.Keys(r.audience)) }
 
 func (r *Records) keep(key string, row grid.Row) {
 	at, known := r.index[key]
@@ -121,7 +164,7 @@ func (r *Records) sameValues(a, b grid.Row) bool {
 func (r *Records) Mode() Mode { return r.spec.Mode }
 
 // OnlyAdds reports whether the records change no row that the tab has.
-func (r *Records) OnlyAdds() bool { return !r.spec.Mode.Updates && r.undo == nil }
+func (r *Records) OnlyAdds() bool { return !r.spec.Mode.Updates && r.undo == nil && !r.Sorts() }
 
 // Read is how many rows the query gave.
 func (r *Records) Read() int { return r.read }
@@ -156,5 +199,6 @@ func (r *Records) Problems() (problems problem.List) {
 	}
 	problems.AddFor(r.rejects, problem.RowsRejected)
 	problems.AddFor(r.conflicts, problem.IdentifierConflict)
+	problems.AddFor(r.unlinked, problem.LinksRefused)
 	return problems
 }

@@ -36,6 +36,8 @@ type Field struct {
 	From   string
 	Format string // a Sheets number pattern
 	Type   Type
+	Width  int    // in pixels
+	Link   string // the query's column that holds where its text leads
 }
 
 // Spec says how one sync writes its tab.
@@ -52,6 +54,14 @@ type Spec struct {
 	AddsColumns       bool        // also those that turn up unasked
 	SQL               string      // the sync's own, if it has any
 	Precedent         *grid.Claim // which says what columns the sync has had; nil on its first run
+
+	Pivot   *Pivot
+	Pivoted []string // the headers that it has made, which are the result's last columns
+	ShareBy string   // the column that says who may see the rows
+	SplitBy string
+	Series  string // stands for the names that the parts of a split share
+	Part    string // of the split that the tab is for
+	Sort    []SortKey
 
 	Target       string
 	Builds       map[string]string // the schema of each dbt model that it reads

@@ -34,10 +34,7 @@ type Survey struct {
 
 // Survey surveys the tab at a later moment, at which the table's place is known.
 func (d *Diff) Survey(tab *grid.Snapshot, place Place) Survey {
-	t := &table{Place: place, records: d.table.records, tab: tab, claim: d.table.claim, aliases: d.table.aliases}
-	t.findFormer(nil)
-	t.matchRows()
-	t.readLayout()
+	t := d.tableIn(tab, place)
 	survey := Survey{
 		Place:    place,
 		Mode:     t.records.spec.Mode,
@@ -52,6 +49,14 @@ func (d *Diff) Survey(tab *grid.Snapshot, place Place) Survey {
 		survey.Rows[row] = t.standing(row)
 	}
 	return survey
+}
+
+func (d *Diff) tableIn(tab *grid.Snapshot, place Place) *table {
+	t := &table{Place: place, records: d.table.records, tab: tab, claim: d.table.claim, aliases: d.table.aliases}
+	t.findFormer(nil)
+	t.matchRows()
+	t.readLayout()
+	return t
 }
 
 // Standing returns what the sync makes of a row, which may lie outside the tab's content.

@@ -16,6 +16,7 @@ type Tab struct {
 	Others []grid.Claim // those of other syncs
 	// MayBeSkimmed says that the tab is so large that later runs may read only its values.
 	MayBeSkimmed bool
+	Opened       []grid.Gap // what the run's last plan has inserted for new fields
 }
 
 // Place is where a sync's table stands in a tab.
@@ -31,8 +32,9 @@ type table struct {
 	records *Records
 	tab     *grid.Snapshot
 	claim   *grid.Claim
-	added   []int // the fields whose headers are yet to be written
-	former  []int // the columns that the sync once wrote
+	added   []int      // the fields whose headers are yet to be written
+	former  []int      // the columns that the sync once wrote
+	gaps    []grid.Gap // that new fields need before they can take their places
 
 	aliases map[string]string // for keys of the tab that only look like the query's
 	matches []int32           // for each row, the query's record, or rejected, or unmatched
@@ -49,7 +51,7 @@ func locate(records *Records, tab Tab) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.placeNewFields()
+	t.placeNewFields(tab.Opened)
 	if last := slices.Max(t.Columns); last >= grid.MaxColumns {
 		return nil, problem.TooWide(last + 1)
 	}
@@ -73,34 +75,6 @@ func KeyColumns(records *Records, tab Tab) []int {
 		return nil
 	}
 	return t.keyColumns()
-}
-
-// placeNewFields puts the fields that have no header right of everything in the tab,
-// or at the edge of their native Table if there is room.
-func (t *table) placeNewFields() {
-	for i, column := range t.Columns {
-		if column == absent {
-			t.added = append(t.added, i)
-		}
-	}
-	if !slices.Contains(t.Columns, absent) {
-		return
-	}
-	first := t.tab.Width()
-	if native := t.nativeTable(); native.ID != "" && t.areBlank(native.Right, native.Right+len(t.added)) {
-		first = native.Right
-	}
-	for n, i := range t.added {
-		t.Columns[i] = first + n
-	}
-}
-
-func (t *table) areBlank(left, right int) bool {
-	return !slices.ContainsFunc(t.tab.Rows, func(row grid.Row) bool {
-		return slices.ContainsFunc(row.Cells(nil, right)[left:right], func(cell grid.Cell) bool {
-			return !cell.IsBlank()
-		})
-	})
 }
 
 // nativeTable returns the Table whose header is the sync's, or else the zero one.

@@ -42,6 +42,7 @@ func planUndo(t *table) (*Diff, error) {
 	p.planRows()
 	p.removeHeaders()
 	p.joinTable()
+	p.diff.Plan.Linked = grid.LinkedIn(p.diff.Plan.Changes)
 	p.pause()
 	p.diff.Problems.AddFor(p.left, problem.NotUndone)
 	p.diff.Problems.AddFor(p.merges, problem.MergesInTheWay)
@@ -142,8 +143,9 @@ func (p *undoPlanner) restore(row int, t *trace) {
 		}
 		format := have.Format
 		isBare := have.IsBlank() && format == (grid.Format{}) // as in a row that a repair has put back
-		if (format == written.Format || isBare) && format != old.Format {
-			format = old.Format
+		if (format == written.Format || isBare) && format != old.Format || have.Link == written.Link &&
+			have.Link != old.Link {
+			format, have.Link = old.Format, old.Link
 			change.Formats = append(change.Formats, w.column)
 		}
 		if !have.Holds(old) {

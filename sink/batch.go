@@ -43,7 +43,7 @@ func (p Packer) Pack(batch grid.Plan) Packed {
 func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 	// What is not rows: the marker, the ranges to check, the metadata to prune, and the claim.
 	const envelopeBytes, rangeBytes = 32 << 10, 24
-	maxBytes -= envelopeBytes + requestBytes*p.foreign + 2*MostAreas*(rangeBytes+len(p.Title))
+	maxBytes -= envelopeBytes + requestBytes*(p.foreign+len(plan.Widths)) + 2*MostAreas*(rangeBytes+len(p.Title))
 	if plan.Claims != nil {
 		maxBytes -= 2 * mostMetadata
 	}
@@ -78,7 +78,8 @@ func (t *Tab) encode(batch Packed, metadata []*sheets.Request, areas []grid.Area
 	if err != nil {
 		return nil, err
 	}
-	after, err := marshalEach(append(t.resizeTable(batch.Plan), t.noteRequests(batch.Notes)...))
+	after, err := marshalEach(slices.Concat(t.resizeTable(batch.Plan), t.noteRequests(batch.Notes),
+		t.setWidths(batch.Widths), t.openGaps(batch.Gaps), t.reorder(batch.Order)))
 	if err != nil {
 		return nil, err
 	}

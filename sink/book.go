@@ -23,8 +23,8 @@ const (
 	tableFields    = "tables(tableId,name,range,rowsProperties(footerColorStyle)," +
 		"columnProperties(columnIndex,columnType))"
 	tabFields = propertyFields + "," + metadataFields + "," + lockFields + "," + tableFields +
-		",basicFilter(range),merges"
-	bookFields = "properties(title,timeZone,locale),developerMetadata(metadataId),namedRanges(name,range)," +
+		",basicFilter(range),merges,charts(chartId)"
+	bookFields = "properties(title,timeZone,locale)," + metadataFields + ",namedRanges(name,range)," +
 		"sheets(" + tabFields + ")"
 )
 
@@ -40,7 +40,9 @@ type Book struct {
 
 	session       *Session
 	usedIDs       map[int64]bool // of all its metadata
-	hidesComments bool           // from the account
+	ownIDs        []int64        // of that which is sheetsync's
+	grants        []grantRecord
+	hidesComments bool // from the account
 }
 
 // NamedRange is cells that people have given a name.
@@ -88,6 +90,7 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 		tab := &Tab{book: book, filtered: sheet.BasicFilter != nil}
 		tab.Locks = locksOf(sheet.ProtectedRanges)
 		tab.DecimalComma = book.DecimalComma
+		tab.HasCharts = len(sheet.Charts) > 0
 		tab.update(sheet.Properties)
 		tab.Merges = mergesOf(sheet.Merges, tab.Size)
 		tab.Tables = tablesOf(sheet.Tables)
@@ -105,6 +108,12 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 	}
 	for _, entry := range entries {
 		book.usedIDs[entry.MetadataId] = true
+		if strings.HasPrefix(entry.MetadataKey, "sheetsync.") {
+			book.ownIDs = append(book.ownIDs, entry.MetadataId)
+		}
+		if record, isOwn := parseGrant(id, entry); isOwn {
+			book.grants = append(book.grants, record)
+		}
 	}
 	return book, nil
 }

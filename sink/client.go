@@ -86,7 +86,6 @@ type Session struct {
 	refreshed map[*pacer]bool // whether the last read, or write, was a 401 for which a new token was fetched
 	hasTurn   bool            // at a spreadsheet
 	pageSize  pageSize
-	made      string // the ID of a spreadsheet that it has created
 }
 
 // Session starts a run. Once stop is closed, nothing waits any more,

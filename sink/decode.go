@@ -130,6 +130,14 @@ type wireFormat struct {
 		Type    string `json:"type"`
 		Pattern string `json:"pattern"`
 	} `json:"numberFormat"`
+	Text  *wireText `json:"textFormat"`
+	Style wireStyle `json:",embed"`
+}
+
+type wireText struct {
+	Link struct {
+		URI string `json:"uri"`
+	} `json:"link"`
 	Style wireStyle `json:",embed"`
 }
 
@@ -150,6 +158,9 @@ func (w *wireCell) cell() grid.Cell {
 	}
 	cell.Formula = w.Entered.Formula
 	cell.Noted = w.Note != ""
+	if w.Format.Text != nil {
+		cell.Link = w.Format.Text.Link.URI
+	}
 	cell.Format = grid.Format(cmp.Or(w.Format.Number, w.ShownAs.Number))
 	// An import reads what is shown, and not what was entered, so it cannot tell.
 	cell.Spilled = cell.Kind != grid.Empty && w.Entered == (wireValue{}) && w.Shown == ""
@@ -172,8 +183,8 @@ func (w *wireCell) extra() grid.Extra {
 		}
 	}
 	extra := grid.Extra{Link: link, Note: w.Note}
-	if w.Format.Style != nil {
-		extra.Style = w.Format.Style.style()
+	if w.Format.Style != nil || w.Format.Text != nil {
+		extra.Style = w.Format.style()
 	}
 	return extra
 }

@@ -1,11 +1,14 @@
 package sink
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
 	"google.golang.org/api/drive/v3"
 
@@ -14,134 +17,180 @@ import (
 
 const spreadsheetType = "application/vnd.google-apps.spreadsheet"
 
+// The properties that a file gets in Drive are a stored format. Their values are digests.
+const (
+	nameProperty   = "sheetsync.name"  // the name and folder that it was made under
+	makerProperty  = "sheetsync.maker" // the sync that made it
+	seriesProperty = "sheetsync.in."   // and a split's digest, with the value 1
+	// idProperty is the file's own ID, which a copy's is not. Until the file is furnished it is unfinished.
+	idProperty = "sheetsync.id"
+	unfinished = "new"
+)
+
 // ErrNoSpreadsheet means that Drive has no spreadsheet of the name that was asked for.
 var ErrNoSpreadsheet = errors.New("there is no spreadsheet")
 
-// File names a spreadsheet in Drive.
-type File struct{ Name, Folder string }
-
-// creations remembers the spreadsheets just made, which Drive's search may not list yet.
-type creations struct {
-	lock chan struct{}
-	made map[File]creation
+// Name names a spreadsheet in Drive.
+type Name struct {
+	Title, Folder string
+	Series        string // stands for the split that it is a part of, if any
 }
 
-type creation struct {
-	id string
-	at time.Time
+func (n Name) digest() string { return digest(n.Folder + "/" + strings.ToLower(n.Title)) }
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:12])
 }
 
-func newCreations() creations { return creations{make(chan struct{}, 1), map[File]creation{}} }
+// File is a spreadsheet as Drive lists it.
+type File struct {
+	ID, Title string
+	Twins     []File // younger ones that rival workers made under the same name
 
-// Find returns the ID of the one spreadsheet with a name, in shared drives too.
-func (s *Session) Find(ctx context.Context, file File) (id string, err error) {
+	created    string
+	properties map[string]string
+}
+
+// IsFinished reports whether a file is ready for use. Only one whose making was cut short is not.
+func (f File) IsFinished() bool { return f.properties[idProperty] != unfinished }
+
+// isOwn reports whether the properties are the file's own, and did not come with a copy.
+func (f File) isOwn() bool { return f.properties[idProperty] == f.ID || !f.IsFinished() }
+
+// IsMade reports whether any sync made the file.
+func (f File) IsMade() bool { return f.isOwn() && f.properties[nameProperty] != "" }
+
+// IsMadeBy reports whether the named sync did.
+func (f File) IsMadeBy(sync string) bool {
+	return f.IsMade() && f.properties[makerProperty] == digest(sync)
+}
+
+// IsMadeAs reports whether the file was made under a name, whatever it is called now.
+func (f File) IsMadeAs(name Name) bool {
+	return f.IsMade() && f.properties[nameProperty] == name.digest()
+}
+
+// IsIn reports whether the file is a part of a split.
+func (f File) IsIn(series string) bool {
+	return f.properties[idProperty] == f.ID && f.properties[seriesProperty+digest(series)] != ""
+}
+
+// Find returns the spreadsheet that was made under a name, or else the one that has it, in shared drives too.
+func (s *Session) Find(ctx context.Context, name Name) (found File, err error) {
 	err = s.retry(ctx, func() (err error) {
-		id, err = s.find(ctx, file, auth.FindFiles)
+		found, err = s.find(ctx, name, auth.FindFiles)
 		return err
 	})
-	return id, err
+	return found, err
 }
 
-// FindOrCreate makes the spreadsheet if Find would find none.
-func (s *Session) FindOrCreate(ctx context.Context, file File) (id string, err error) {
-	created := s.client.created
-	select {
-	case created.lock <- struct{}{}:
-		defer func() { <-created.lock }()
-	case <-ctx.Done():
-		return "", context.Cause(ctx)
+func (s *Session) find(ctx context.Context, name Name, scope auth.Scope) (File, error) {
+	made, err := s.search(ctx, scope, hasProperty(nameProperty, name.digest()), name.Folder)
+	if file, isFound := Choose(made.files, name); isFound || err != nil {
+		return file, err
 	}
-	// Each attempt searches first, since a creation that failed may have applied.
-	err = s.retry(ctx, func() (err error) {
-		if id, err = s.find(ctx, file, auth.CreateFiles); !errors.Is(err, ErrNoSpreadsheet) {
-			return err
-		}
-		if made := created.made[file]; time.Since(made.at) < 10*time.Minute {
-			id = made.id
-			return nil
-		}
-		if id, err = s.create(ctx, file); err == nil {
-			created.made[file] = creation{id, time.Now()}
-			s.made = id
-		}
-		return err
-	})
-	return id, err
-}
-
-func (s *Session) create(ctx context.Context, file File) (id string, err error) {
-	wanted := &drive.File{Name: file.Name, MimeType: spreadsheetType}
-	if file.Folder != "" {
-		wanted.Parents = []string{file.Folder}
+	query := fmt.Sprintf("name = '%s'", escape(name.Title))
+	if name.Folder != "" {
+		query += fmt.Sprintf(" and '%s' in parents", escape(name.Folder))
 	}
-	err = s.drive(ctx, auth.CreateFiles, func(api *drive.Service) error {
-		made, err := api.Files.Create(wanted).SupportsAllDrives(true).Fields("id").Context(ctx).Do()
-		if err == nil {
-			id = made.Id
-		}
-		return err
-	})
-	return id, err
-}
-
-func (s *Session) find(ctx context.Context, file File, scope auth.Scope) (string, error) {
-	var found listing
-	err := s.drive(ctx, scope, func(api *drive.Service) (err error) {
-		found, err = search(ctx, api, fmt.Sprintf("name = '%s'", escape(file.Name)), file.Folder)
-		return err
+	named, err := s.search(ctx, scope, query, name.Folder)
+	// Another part's file stays that part's, whatever someone calls it.
+	files := slices.DeleteFunc(named.files, func(f File) bool {
+		return name.Series != "" && f.IsMade() && f.IsIn(name.Series)
 	})
 	switch {
 	case err != nil:
-		return "", err
-	case len(found.ids) == 1:
-		return found.ids[0], nil
-	case len(found.ids) > 1:
-		return "", fmt.Errorf("%d spreadsheets are named %q (%s); set folder, or give the link as spreadsheet",
-			len(found.ids), file.Name, strings.Join(found.ids, ", "))
-	case found.isIncomplete:
-		return "", fmt.Errorf("the search for %q did not cover every drive, so it may be in one of the others; "+
-			"set folder, or give the link as spreadsheet", file.Name)
+		return File{}, err
+	case len(files) == 1:
+		return files[0], nil
+	case len(files) > 1:
+		var ids []string
+		for _, file := range files {
+			ids = append(ids, file.ID)
+		}
+		return File{}, fmt.Errorf("%d spreadsheets are named %q (%s); set folder, or give the link as spreadsheet",
+			len(ids), name.Title, strings.Join(ids, ", "))
+	case named.isIncomplete || made.isIncomplete:
+		return File{}, fmt.Errorf("the search for %q did not cover every drive, so it may be in one of the others; "+
+			"set folder, or give the link as spreadsheet", name.Title)
 	default:
-		return "", fmt.Errorf("%w named %q that %s can see; check the name, share it, or set create: true",
-			ErrNoSpreadsheet, file.Name, s.Account())
+		return File{}, fmt.Errorf("%w named %q that %s can see; check the name, share it, or set create: true",
+			ErrNoSpreadsheet, name.Title, s.Account())
 	}
+}
+
+// Choose returns the one of some files that was made under a name. Of several, every worker chooses the same.
+func Choose(files []File, name Name) (chosen File, isFound bool) {
+	made := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !f.IsMadeAs(name) })
+	if len(made) == 0 {
+		return File{}, false
+	}
+	rank := func(f File) string { return fmt.Sprint(!f.IsFinished(), f.created, f.ID) }
+	slices.SortFunc(made, func(a, b File) int { return cmp.Compare(rank(a), rank(b)) })
+	chosen = made[0]
+	chosen.Twins = made[1:]
+	return chosen, true
+}
+
+// Series returns the spreadsheets that have been parts of a split.
+func (s *Session) Series(ctx context.Context, series, folder string) (files []File, err error) {
+	err = s.retry(ctx, func() error {
+		found, err := s.search(ctx, auth.FindFiles, hasProperty(seriesProperty+digest(series), "1"), folder)
+		if err == nil && found.isIncomplete {
+			return errors.New("the search for the split's spreadsheets did not cover every drive; set folder")
+		}
+		files = slices.DeleteFunc(found.files, func(f File) bool { return !f.IsIn(series) })
+		return err
+	})
+	return files, err
 }
 
 var escape = strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace
 
+func hasProperty(key, value string) string {
+	return fmt.Sprintf("appProperties has { key='%s' and value='%s' }", key, value)
+}
+
 // listing is what a search has found. If it is incomplete, finding nothing proves nothing.
 type listing struct {
-	ids          []string
+	files        []File
 	isIncomplete bool
 }
 
 // search looks for spreadsheets in all drives and, if those are too many for Drive, in that of any folder alone.
-func search(ctx context.Context, api *drive.Service, query, folder string) (listing, error) {
+func (s *Session) search(ctx context.Context, scope auth.Scope, query, folder string) (found listing, err error) {
 	query += fmt.Sprintf(" and mimeType = '%s' and trashed = false", spreadsheetType)
-	if folder != "" {
-		query += fmt.Sprintf(" and '%s' in parents", escape(folder))
-	}
-	found, err := list(ctx, api.Files.List().Q(query).Corpora("allDrives"))
-	if err != nil || !found.isIncomplete || folder == "" {
-		return found, err
-	}
-	parent, err := api.Files.Get(folder).SupportsAllDrives(true).Fields("driveId").Context(ctx).Do()
-	switch {
-	case err != nil:
-		return listing{}, err
-	case parent.DriveId == "":
-		return list(ctx, api.Files.List().Q(query).Corpora("user"))
-	default:
-		return list(ctx, api.Files.List().Q(query).Corpora("drive").DriveId(parent.DriveId))
-	}
+	err = s.drive(ctx, scope, func(api *drive.Service) (err error) {
+		found, err = list(ctx, api.Files.List().Q(query).Corpora("allDrives"))
+		if err != nil || !found.isIncomplete || folder == "" {
+			return err
+		}
+		parent, err := api.Files.Get(folder).SupportsAllDrives(true).Fields("driveId").Context(ctx).Do()
+		switch {
+		case err != nil:
+		case parent.DriveId == "":
+			found, err = list(ctx, api.Files.List().Q(query).Corpora("user"))
+		default:
+			found, err = list(ctx, api.Files.List().Q(query).Corpora("drive").DriveId(parent.DriveId))
+		}
+		return err
+	})
+	return found, err
+}
+
+const fileFields = "id,name,createdTime,appProperties"
+
+func fileOf(file *drive.File) File {
+	return File{ID: file.Id, Title: file.Name, created: file.CreatedTime, properties: file.AppProperties}
 }
 
 func list(ctx context.Context, call *drive.FilesListCall) (found listing, err error) {
-	call = call.SupportsAllDrives(true).IncludeItemsFromAllDrives(true)
-	call = call.Fields("nextPageToken,incompleteSearch,files(id)")
+	call = call.SupportsAllDrives(true).IncludeItemsFromAllDrives(true).PageSize(100)
+	call = call.Fields("nextPageToken,incompleteSearch,files(" + fileFields + ")")
 	err = call.Pages(ctx, func(page *drive.FileList) error {
 		for _, file := range page.Files {
-			found.ids = append(found.ids, file.Id)
+			found.files = append(found.files, fileOf(file))
 		}
 		found.isIncomplete = found.isIncomplete || page.IncompleteSearch
 		return nil
@@ -157,4 +206,9 @@ func (s *Session) drive(ctx context.Context, scope auth.Scope, call func(*drive.
 		return err
 	}
 	return s.classify(ctx, call(service), nil, scope)
+}
+
+// change makes a call to Drive that does no harm if it applies twice, until it succeeds or cannot.
+func (s *Session) change(ctx context.Context, call func(*drive.Service) error) error {
+	return s.retry(ctx, func() error { return s.drive(ctx, auth.CreateFiles, call) })
 }

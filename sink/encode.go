@@ -18,6 +18,7 @@ const requestBytes = 200
 const (
 	valueField  = "userEnteredValue"
 	formatField = "userEnteredFormat.numberFormat"
+	linkField   = "userEnteredFormat.textFormat.link"
 )
 
 // encoder joins neighbouring changes into as few requests as it can.
@@ -29,6 +30,8 @@ type encoder struct {
 	table      grid.NativeTable // which inserted rows join
 	styles     map[int][]byte   // for inserted rows, as JSON
 	styled     []int            // their columns
+
+	linked []int
 
 	blocks     []*block
 	paints     []*paint
@@ -66,7 +69,7 @@ type appender func(json []byte, column int) []byte
 func newEncoder(packer Packer, plan grid.Plan) *encoder {
 	e := &encoder{
 		Packer: packer, table: plan.Table, styles: map[int][]byte{}, styled: slices.Sorted(maps.Keys(plan.Styles)),
-		openBlocks: map[blockShape]*block{}, openPaints: map[blockShape]*paint{},
+		linked: plan.Linked, openBlocks: map[blockShape]*block{}, openPaints: map[blockShape]*paint{},
 	}
 	for column, style := range plan.Styles {
 		e.styles[column] = styleJSON(style)
@@ -81,6 +84,11 @@ func (e *encoder) add(change grid.Change) {
 	e.addLooks(formatField, change.Row, e.untyped(change), e.appendFormat)
 	if change.Op == grid.Insert {
 		e.addLooks(styleField, change.Row, e.styled, e.appendStyle)
+	}
+	for i, column := range e.linked {
+		if slices.Contains(change.Values, column) || slices.Contains(change.Formats, column) {
+			e.addRuns(linkField, change.Row, e.linked[i:i+1], e.appendLink)
+		}
 	}
 }
 
@@ -169,6 +177,14 @@ func (e *encoder) appendStyle(json []byte, column int) []byte {
 	return append(json, e.styles[column]...)
 }
 
+func (e *encoder) appendLink(json []byte, column int) []byte {
+	link := e.cells[column].Link
+	if link == "" {
+		return append(json, "{}"...)
+	}
+	return append(appendString(append(json, `{"userEnteredFormat":{"textFormat":{"link":{"uri":`...), link), "}}}}"...)
+}
+
 func (e *encoder) appendFormat(json []byte, column int) []byte {
 	cell := &e.cells[column]
 	if cell.Format == (grid.Format{}) {
@@ -183,9 +199,17 @@ func appendString(json []byte, s string) []byte {
 	return json
 }
 
-// appendRequests adds each request with a comma after it.
+// appendRequests adds each request with a comma after it. Links go last, since a value or a style takes them away.
 func (e *encoder) appendRequests(json []byte) []byte {
+	json = e.appendPaints(e.appendBlocks(json, false))
+	return e.appendBlocks(json, true)
+}
+
+func (e *encoder) appendBlocks(json []byte, ofLinks bool) []byte {
 	for _, b := range e.blocks {
+		if (b.field == linkField) != ofLinks {
+			continue
+		}
 		const head = `{"updateCells":{"start":{"sheetId":%d,"rowIndex":%d,"columnIndex":%d},"fields":%q,"rows":[`
 		json = fmt.Appendf(json, head, e.tab, b.top, b.left, b.field)
 		for _, row := range b.rows {
@@ -193,6 +217,10 @@ func (e *encoder) appendRequests(json []byte) []byte {
 		}
 		json = append(json[:len(json)-1], "]}},"...)
 	}
+	return json
+}
+
+func (e *encoder) appendPaints(json []byte) []byte {
 	for _, p := range e.paints {
 		const request = `{"repeatCell":{"range":{"sheetId":%d,"startRowIndex":%d,"endRowIndex":%d,` +
 			`"startColumnIndex":%d,"endColumnIndex":%d},"fields":%q,"cell":%s}},`

@@ -19,6 +19,10 @@ const (
 	markerKey = "sheetsync.marker" // "<tab id> <number> <token>"
 	claimKey  = "sheetsync.claim"  // a storedClaim
 	voidToken = "void"             // the token of a marker that was sent alone
+
+	// These stand on the spreadsheet, and the others on a tab.
+	furnishedKey = "sheetsync.furnished" // "<spreadsheet id>"
+	grantKey     = "sheetsync.grant"     // "<spreadsheet id's digest> <Unix time> <address> <address that Drive lists>"
 )
 
 // mostMetadata is how many characters of metadata a tab holds.
@@ -121,8 +125,10 @@ func (t *Tab) nextMarker() marker {
 	return marker{markerID(t.ID, number), number, rand.Text()[:12]}
 }
 
-func markerID(tab int64, number int) int64 {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %d", tab, number))
+func markerID(tab int64, number int) int64 { return metadataID(fmt.Sprintf("%d %d", tab, number)) }
+
+func metadataID(seed string) int64 {
+	sum := sha256.Sum256([]byte(seed))
 	return int64(binary.BigEndian.Uint32(sum[:])%math.MaxInt32) + 1
 }
 
@@ -175,12 +181,17 @@ func (m *metadata) applied(latest marker) {
 }
 
 func (t *Tab) store(id int64, key, value string) *sheets.Request {
+	return storeAt(&sheets.DeveloperMetadataLocation{SheetId: t.ID, ForceSendFields: []string{"SheetId"}}, id, key,
+		value)
+}
+
+func storeInBook(id int64, key, value string) *sheets.Request {
+	return storeAt(&sheets.DeveloperMetadataLocation{Spreadsheet: true}, id, key, value)
+}
+
+func storeAt(at *sheets.DeveloperMetadataLocation, id int64, key, value string) *sheets.Request {
 	entry := &sheets.DeveloperMetadata{
-		MetadataId:    id,
-		MetadataKey:   key,
-		MetadataValue: value,
-		Visibility:    "DOCUMENT",
-		Location:      &sheets.DeveloperMetadataLocation{SheetId: t.ID, ForceSendFields: []string{"SheetId"}},
+		MetadataId: id, MetadataKey: key, MetadataValue: value, Visibility: "DOCUMENT", Location: at,
 	}
 	return &sheets.Request{CreateDeveloperMetadata: &sheets.CreateDeveloperMetadataRequest{DeveloperMetadata: entry}}
 }

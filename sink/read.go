@@ -43,12 +43,15 @@ const (
 	Annotated
 )
 
-const shownFields = "userEnteredValue(formulaValue),effectiveValue,formattedValue,effectiveFormat(numberFormat)"
+const (
+	formatFields = "userEnteredFormat(numberFormat,textFormat(link)),note"
+	shownFields  = "userEnteredValue(formulaValue),effectiveValue,formattedValue,effectiveFormat(numberFormat)"
+)
 
 var cellFields = map[Detail]string{
-	Entered:   "userEnteredValue,effectiveValue,userEnteredFormat(numberFormat),note",
+	Entered:   "userEnteredValue,effectiveValue," + formatFields,
 	Styled:    "userEnteredValue,effectiveValue,userEnteredFormat,note",
-	Formats:   "userEnteredFormat(numberFormat),note",
+	Formats:   formatFields,
 	Shown:     shownFields,
 	Annotated: shownFields + ",note,hyperlink,textFormatRuns(format(link)),chipRuns(chip)",
 }
@@ -97,19 +100,23 @@ func (t *Tab) ReadPages(ctx context.Context, reading Reading, take func(grid.Vie
 func (t *Tab) readPage(ctx context.Context, detail Detail, areas []grid.Area) (grid.View, error) {
 	areas = within(areas, t.Size)
 	if detail == Values {
-		return t.readValues(ctx, areas)
+		return t.book.readValues(ctx, t.ranges(areas), areas)
 	}
 	s := t.book.session
 	var seen reply
-	withComments := detail.isForWriting() && !t.book.hidesComments
-	err := s.once(ctx, t.book.ID, s.client.reads, exchange{decode: seen.decode}, t.get(detail, areas, withComments))
-	if withComments && Status(err) == http.StatusForbidden {
+	err := s.once(ctx, t.book.ID, s.client.reads, exchange{decode: seen.decode}, t.get(detail, areas))
+	if detail.isForWriting() && !t.book.hidesComments && Status(err) == http.StatusForbidden {
 		t.book.hidesComments = true // as from a viewer, who can make a dry run
 		return t.readPage(ctx, detail, areas)
 	}
 	if err != nil {
 		return nil, err
 	}
+	return t.take(&seen, areas)
+}
+
+// take returns the tab's part of a reply to a read.
+func (t *Tab) take(seen *reply, areas []grid.Area) (grid.View, error) {
 	sheet, found := seen.sheet(t.ID)
 	switch {
 	case !found || int(sheet.Properties.GridProperties.ColumnCount) != t.Size.Columns:
@@ -122,16 +129,9 @@ func (t *Tab) readPage(ctx context.Context, detail Detail, areas []grid.Area) (g
 }
 
 // get is the call that reads grid data. More areas than a URL holds go in the body, which takes the scope to write.
-func (t *Tab) get(detail Detail, areas []grid.Area, withComments bool) sheetsCall {
+func (t *Tab) get(detail Detail, areas []grid.Area) sheetsCall {
 	const mostInURL = 12
-	tab, beside, mode := detail.fields(), "", "COMMENTS_VIEW_MODE_OMITTED"
-	if detail.isForWriting() {
-		tab += "," + metadataFields
-	}
-	if withComments {
-		tab, beside, mode = tab+",commentAnchors(anchorId,range)", ",comments(anchorId,status)", commentsIncluded
-	}
-	fields := googleapi.Field("sheets(" + tab + ")" + beside)
+	fields, mode := t.book.fieldsFor(detail)
 	return func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
 		if len(areas) <= mostInURL {
 			call := api.Get(t.book.ID).Ranges(t.ranges(areas)...).CommentsViewMode(mode)
@@ -147,7 +147,18 @@ func (t *Tab) get(detail Detail, areas []grid.Area, withComments bool) sheetsCal
 	}
 }
 
-const commentsIncluded = "COMMENTS_VIEW_MODE_INCLUDED"
+// fieldsFor returns what a read asks for, and whether that includes comments.
+func (b *Book) fieldsFor(detail Detail) (fields googleapi.Field, commentsMode string) {
+	tab := detail.fields()
+	if detail.isForWriting() {
+		tab += "," + metadataFields
+	}
+	if !detail.isForWriting() || b.hidesComments {
+		return googleapi.Field("sheets(" + tab + ")"), "COMMENTS_VIEW_MODE_OMITTED"
+	}
+	fields = googleapi.Field("sheets(" + tab + ",commentAnchors(anchorId,range)),comments(anchorId,status)")
+	return fields, "COMMENTS_VIEW_MODE_INCLUDED"
+}
 
 // withNotes marks some cells as noted, as far as they lie in the areas of a view.
 func withNotes(view grid.View, cells []grid.Address, areas []grid.Area) grid.View {
@@ -159,18 +170,38 @@ func withNotes(view grid.View, cells []grid.Address, areas []grid.Area) grid.Vie
 	return view
 }
 
-func (t *Tab) readValues(ctx context.Context, areas []grid.Area) (grid.View, error) {
-	s := t.book.session
+func (b *Book) readValues(ctx context.Context, ranges []string, areas []grid.Area) (grid.View, error) {
+	s := b.session
 	var seen valuesReply
 	get := func(ctx context.Context, api *sheets.SpreadsheetsService) error {
-		call := api.Values.BatchGet(t.book.ID).Ranges(t.ranges(areas)...).ValueRenderOption("FORMULA")
+		call := api.Values.BatchGet(b.ID).Ranges(ranges...).ValueRenderOption("FORMULA")
 		_, err := call.DateTimeRenderOption("SERIAL_NUMBER").Context(ctx).Do()
 		return err
 	}
-	if err := s.once(ctx, t.book.ID, s.client.reads, exchange{decode: seen.decode}, get); err != nil {
+	if err := s.once(ctx, b.ID, s.client.reads, exchange{decode: seen.decode}, get); err != nil {
 		return nil, err
 	}
 	return seen.view(areas), nil
+}
+
+// FirstHidden returns the first of some rows that a person or a filter has hidden.
+func (t *Tab) FirstHidden(ctx context.Context, rows grid.Area) (row int, found bool, err error) {
+	const fields = "sheets(data(rowMetadata(hiddenByUser,hiddenByFilter)))"
+	rows.Right = 1
+	var seen *sheets.Spreadsheet
+	err = t.book.session.read(ctx, t.book.ID, func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
+		seen, err = api.Get(t.book.ID).Ranges(t.ranges([]grid.Area{rows})...).Fields(fields).Context(ctx).Do()
+		return err
+	})
+	switch {
+	case hasOutcome(err, invalid):
+		return 0, false, t.diagnose(ctx, err)
+	case err != nil || len(seen.Sheets) == 0 || len(seen.Sheets[0].Data) == 0:
+		return 0, false, err
+	}
+	i := slices.IndexFunc(seen.Sheets[0].Data[0].RowMetadata,
+		func(row *sheets.DimensionProperties) bool { return row.HiddenByUser || row.HiddenByFilter })
+	return rows.Top + i, i >= 0, nil
 }
 
 // diagnose returns ErrMoved if a change to the tab explains why a request was invalid, and else the refusal.

@@ -33,9 +33,7 @@ func (t *Tab) dressHeader(row, width int) []*sheets.Request {
 	}
 	frozen := &sheets.SheetProperties{SheetId: t.ID,
 		GridProperties: &sheets.GridProperties{FrozenRowCount: int64(row + 1)}}
-	return append(requests, &sheets.Request{UpdateSheetProperties: &sheets.UpdateSheetPropertiesRequest{
-		Properties: frozen, Fields: "gridProperties.frozenRowCount",
-	}})
+	return append(requests, updateTab(frozen, "gridProperties.frozenRowCount"))
 }
 
 // shape returns the requests that grow and shrink the grid for a batch, and the size that it ends with.
@@ -82,6 +80,9 @@ func (t *Tab) shape(batch grid.Plan) (requests []*sheets.Request, size grid.Size
 	}
 	for _, rows := range e.deletes {
 		requests = append(requests, t.deleteRows(rows))
+	}
+	for _, gap := range batch.Gaps {
+		size.Columns += gap.Count
 	}
 	return requests, size
 }

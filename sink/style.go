@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"sheetsync/sink/grid"
@@ -24,21 +23,19 @@ var styleField = "userEnteredFormat(" + strings.Join(styleParts, ",") + ")"
 // wireStyle is a format's parts by name. They are only compared and sent back, so they stay JSON.
 type wireStyle map[string]jsontext.Value
 
-func (w wireStyle) style() grid.Style {
+func (w wireFormat) style() grid.Style {
 	var properties []string
 	add := func(name string, value jsontext.Value) {
 		_ = value.Compact() // it was decoded, so it is valid
 		properties = append(properties, name+"="+string(value))
 	}
-	for name, value := range w {
-		if name != textPart && slices.Contains(styleParts, name) {
+	for name, value := range w.Style {
+		if slices.Contains(styleParts, name) {
 			add(name, value)
 		}
 	}
-	var text wireStyle
-	if w[textPart] != nil && json.Unmarshal(w[textPart], &text) == nil {
-		delete(text, "link") // which belongs to the cell's value
-		for name, value := range text {
+	if w.Text != nil {
+		for name, value := range w.Text.Style {
 			add(textPart+"."+name, value)
 		}
 	}

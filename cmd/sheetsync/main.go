@@ -66,10 +66,10 @@ func execute(ctx context.Context, args []string) int {
 type app struct {
 	out, err *terminal
 
-	shard                           config.Shard
-	config, target, listen, probe   string
-	vars                            []string
-	json, now, dryRun, adopt, force bool
+	shard                               config.Shard
+	config, target, listen, probe, part string
+	vars                                []string
+	json, now, dryRun, adopt, force     bool
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -92,8 +92,8 @@ func (a *app) rootCommand() *cobra.Command {
 				return probe(cmd.Context(), a.probe)
 			case a.now:
 				return a.runNow(cmd.Context(), names)
-			case a.dryRun || a.adopt || a.force:
-				return errors.New("--dry-run, --adopt and --force are for a single run; add --now")
+			case a.dryRun || a.adopt || a.force || a.part != "":
+				return errors.New("--dry-run, --adopt, --force and --part are for a single run; add --now")
 			default:
 				return a.runWorker(cmd.Context(), names)
 			}
@@ -113,6 +113,7 @@ func (a *app) rootCommand() *cobra.Command {
 	own.BoolVar(&a.dryRun, "dry-run", false, "with --now: show what would change, and write nothing")
 	own.BoolVar(&a.adopt, "adopt", false, "with --now: accept the named jobs' headers and tables as they are")
 	own.BoolVar(&a.force, "force", false, "with --now: let the named jobs pass their guards, once")
+	own.StringVar(&a.part, "part", "", "with --now: run only the part of a split that has this `VALUE`")
 	own.StringVar(&a.listen, "listen", "", "serve /healthz, /metrics and a status page at `ADDR`")
 	own.StringVar(&a.probe, "probe", "", "exit with 0 if the worker that listens at `ADDR` is healthy")
 	return root

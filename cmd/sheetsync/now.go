@@ -21,6 +21,9 @@ func (a *app) runNow(ctx context.Context, names []string) error {
 	if a.force && len(names) == 0 {
 		return errors.New("--force passes every guard, so name the jobs that it is for")
 	}
+	if a.part != "" && (len(jobs) != 1 || jobs[0].Sync == nil || jobs[0].Sync.SplitBy == "") {
+		return errors.New("--part is for one sync that has split_by; name it")
+	}
 	log, progress := a.narrate()
 	file.History.Enabled = file.History.Enabled && !a.dryRun
 	store, err := openHistory(ctx, file, log)
@@ -39,6 +42,7 @@ func (a *app) runNow(ctx context.Context, names []string) error {
 		DryRun:   a.dryRun,
 		Adopt:    a.adopt,
 		Force:    a.force,
+		Part:     a.part,
 		History:  store,
 		Log:      log,
 		Progress: progress,

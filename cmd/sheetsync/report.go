@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/mattn/go-runewidth"
@@ -15,16 +16,25 @@ var statusStyles = map[job.Status]style{job.OK: green, job.Partial: yellow, job.
 
 func (t *terminal) printReport(report job.Report, dryRun bool) {
 	summary := summarize(report)
-	if dryRun && (report.Status != job.Failed || report.Plan != nil) {
+	if dryRun && (report.Status != job.Failed || report.Plan != nil || report.Parts != nil) {
 		summary = "dry run, nothing written; " + summary
 	}
 	if report.Target != "" {
 		summary += ", target " + report.Target
 	}
-	t.printLine(styled{bold, report.Name}, styled{plain, "  "},
-		styled{statusStyles[report.Status], string(report.Status)}, styled{plain, "  " + summary})
-	if report.Plan != nil {
-		t.printPlan(*report.Plan)
+	t.printChanges(report, summary)
+	quiet := 0
+	for _, part := range report.Parts {
+		if !part.IsEventful() && (part.Plan == nil || !part.Plan.NewTab) {
+			quiet++
+			continue
+		}
+		indented := &terminal{indenter{t}, t.isTerminal, t.hasColor}
+		indented.printChanges(part, part.Outcome())
+		indented.printTrail(part)
+	}
+	if quiet > 0 {
+		t.println(faint, "  "+problem.Count(quiet, "part")+" unchanged")
 	}
 	for _, problem := range report.Problems {
 		t.println(yellow, "  problem: "+problem)
@@ -32,11 +42,37 @@ func (t *terminal) printReport(report job.Report, dryRun bool) {
 	if report.Error != "" {
 		t.println(red, "  error: "+strings.ReplaceAll(report.Error, "\n", "\n  "))
 	}
-	if report.Run != "" && (report.Changed()+report.CellsWritten > 0 || report.Undoes != "") {
-		t.println(faint, "  run "+report.Run)
-	}
 	if report.Undoes != "" && report.Writes > 0 {
 		t.println(plain, "  the sync is paused until: sheetsync --now --force "+report.Name)
+	}
+	t.printTrail(report)
+}
+
+// indenter indents each line, which a terminal writes whole.
+type indenter struct{ io.Writer }
+
+func (i indenter) Write(line []byte) (int, error) {
+	return i.Writer.Write(append([]byte("  "), line...))
+}
+
+func (t *terminal) printChanges(report job.Report, summary string) {
+	t.printLine(styled{bold, report.Label()}, styled{plain, "  "},
+		styled{statusStyles[report.Status], string(report.Status)}, styled{plain, "  " + summary})
+	if report.Plan != nil {
+		t.printPlan(*report.Plan)
+	}
+	if len(report.Revoked) > 0 {
+		t.println(red, "  - access for "+strings.Join(report.Revoked, ", "))
+	}
+	if len(report.Granted) > 0 {
+		t.println(green, "  + access for "+strings.Join(report.Granted, ", "))
+	}
+}
+
+// printTrail says where to look at what a run has done.
+func (t *terminal) printTrail(report job.Report) {
+	if report.Run != "" && (report.Changed()+report.CellsWritten > 0 || report.Undoes != "") {
+		t.println(faint, "  run "+report.Run)
 	}
 	if report.URL != "" {
 		t.println(faint, "  "+report.URL)

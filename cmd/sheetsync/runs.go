@@ -64,7 +64,7 @@ func selectPast(ctx context.Context, file *config.File, past job.Past, patterns 
 			selected = append(selected, j.Name)
 		}
 		for _, name := range known {
-			if matched, _ := path.Match(pattern, name); matched || name == pattern {
+			if matched, _ := path.Match(pattern, name); matched || name == pattern || job.IsOfPart(name, pattern) {
 				selected = append(selected, name)
 			}
 		}
@@ -92,7 +92,7 @@ func (a *app) listRuns(ctx context.Context, past job.Past, jobs []string, limit 
 		rows := [][]styled{styleAll(bold, []string{"run", "job", "started", "status", ""})}
 		for _, report := range reports {
 			row := styleAll(plain,
-				[]string{report.Run, report.Name, clock(report.Started), string(report.Status), report.Outcome()})
+				[]string{report.Run, report.Label(), clock(report.Started), string(report.Status), report.Outcome()})
 			row[3].style = statusStyles[report.Status]
 			rows = append(rows, row)
 		}

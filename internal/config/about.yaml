@@ -32,6 +32,7 @@ Google:
   connect_timeout: The longest that connecting may take. Default 20s.
   retry: What happens after a request fails.
   cell_limit: The most cells that a spreadsheet holds. Default 20000000.
+  share_domains: The only domains whose addresses share may give access.
 
 Retry:
   attempts: The failures in a row after which a job gives up. Default 8.
@@ -102,11 +103,31 @@ Sync:
   stamp: A cell, such as Summary!B1, that keeps the time of the last good run.
   describe: Put each column's description from dbt in a note on its header.
   create: Make the spreadsheet if spreadsheet_name finds none.
+  split_by: A column, each of whose values gets a tab or a spreadsheet of its own. Use it as {{column}} in their names.
+  max_parts: The most values that split_by may have. Default 200.
+  template: The link or ID of a spreadsheet that create copies.
+  template_tab: A tab that is copied to make a missing one.
+  share: Who gets access to the spreadsheets that create makes.
+  keep: How many of the sync's dated tabs stay. Older ones are deleted.
+  sort: Columns to keep the records in the order of. A minus in front of one reverses it.
+  pivot: Makes a column for each value of one of the query's.
+
+Share:
+  column: The query's column that holds the addresses.
+  emails: The addresses, in place of a column.
+  role: What they may do. Default reader.
+  notify: Have Drive send each an email. Default false.
+
+Pivot:
+  columns: The column whose values become headers.
+  values: The column that fills the cells.
 
 Field:
   from: "The query's column. Default: the one named like the header."
   format: A Sheets number pattern, such as $#,##0.00.
   type: What to convert the values to.
+  width: The column's width in pixels.
+  link: The query's column that holds an http, https or mailto address, to which the cell's text links.
 
 Import:
   table: "The table for tab. Default: the tab's name as a SQL name."

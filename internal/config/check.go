@@ -50,6 +50,10 @@ func (d *decoder) check() {
 			d.checkQuery(job.Sync)
 			d.checkSync(job.Sync)
 			d.checkFields(job.Sync)
+			d.checkSplit(job.Sync)
+			d.checkTemplates(job.Sync)
+			d.checkShare(job.Sync)
+			d.checkTidying(job.Sync)
 		} else {
 			d.checkImport(job.Import)
 		}
@@ -163,9 +167,9 @@ func (d *decoder) checkDestination(job *Job) {
 		case err != nil || text != filled && job.has("vars") && !job.knows("vars"):
 		case strings.TrimSpace(filled) == "":
 			err = errors.New("it is empty")
-		case key == "spreadsheet" || key == "folder":
+		case (key == "spreadsheet" || key == "folder") && !job.usesPart(text):
 			_, err = ParseLink(filled)
-		case key == "tab" && utf8.RuneCountInString(filled) > 100:
+		case key == "tab" && utf8.RuneCountInString(filled) > longestTitle:
 			err = errors.New("a tab's name has at most 100 characters")
 		}
 		d.report(&job.Place, err, key)

@@ -76,7 +76,7 @@ func TestTheExampleLoadsHoweverItIsSaved(t *testing.T) {
 		sync := file.Syncs["customers"]
 		want(t, "mode", sync.Mode, "upsert")
 		want(t, "fields", fmt.Sprint(sync.Spec("").Fields),
-			"[{Name name  } {MRR mrr $#,##0.00 } {Signed up signed_up  }]")
+			"[{Name name   0 } {MRR mrr $#,##0.00  0 } {Signed up signed_up   0 }]")
 		want(t, "the var's kind", sync.Model(time.Now()).Vars["since"].Kind, value.Date)
 		want(t, "the import's zone", file.Imports["targets"].Zone.String(), "Europe/Berlin")
 	}
@@ -95,7 +95,7 @@ func TestTextStaysAsTyped(t *testing.T) {
 	want(t, "table", sync.Table, "a: b #c ${TRICKY}\n$1 $$ $${SEVEN} ab")
 	want(t, "destination", sync.Destination(time.Now()), Destination{Link: Link{ID: "abc-_1"}, Tab: "1.10"})
 	want(t, "the rest", fmt.Sprint(sync.BatchRows, sync.Identifier, sync.Spec("").Fields),
-		"7 [007] [{No true  } {2024 2024  } {null 1e3  }]")
+		"7 [007] [{No true   0 } {2024 2024   0 } {null 1e3   0 }]")
 	vars := sync.Model(time.Now()).Vars
 	want(t, "kinds of vars", [2]value.Kind{vars["code"].Kind, vars["n"].Kind}, [2]value.Kind{value.Text, value.Integer})
 }
@@ -131,13 +131,20 @@ func TestProblemsHaveTheirLine(t *testing.T) {
 		sync + "tab: ${UNSET}":   ":8: syncs.s.tab: the variable UNSET is not set",
 		sync + "tab: {{today}}": ":8: syncs.s.tab: one value belongs here; " +
 			"if it starts with { or [, put it in quotes",
-		sync + "tab: a {{b}}":      ":8: syncs.s.tab: it uses {{b}}",
-		sync + "header: false":     ":8: syncs.s.header: mode upsert finds its columns by header",
-		sync + "batch_rows: 0":     ":8: syncs.s.batch_rows: it must be at least 1",
-		sync + "max_delete: 150%":  `:8: syncs.s.max_delete: "150%" is neither`,
-		sync + "query_timeout: 30": `:8: syncs.s.query_timeout: "30" is not a length of time`,
-		sync + "start: 3B":         `:8: syncs.s.start: "3B" is not a cell`,
-		sync + "timezone: Berlin":  `:8: syncs.s.timezone: "Berlin" is not a time zone`,
+		sync + "tab: a {{b}}": ":8: syncs.s.tab: it uses {{b}}",
+		sync + "header: false": ":8: syncs.s.header: mode upsert finds its columns " +
+			"by header",
+		sync + "split_by: region":    ":8: syncs.s.split_by: all parts would go to one tab",
+		sync + "split_by: today":     ":8: syncs.s.split_by: a var is called",
+		sync + "keep: 3":             ":8: syncs.s.keep: it needs a date",
+		sync + "template: id":        ":8: syncs.s.template: it goes with create",
+		sync + "share: {column: c}":  ":8: syncs.s.share: it needs google.share_domains",
+		sync + "pivot: {columns: c}": ":8: syncs.s.pivot: set columns",
+		sync + "batch_rows: 0":       ":8: syncs.s.batch_rows: it must be at least 1",
+		sync + "max_delete: 150%":    `:8: syncs.s.max_delete: "150%" is neither`,
+		sync + "query_timeout: 30":   `:8: syncs.s.query_timeout: "30" is not a length of time`,
+		sync + "start: 3B":           `:8: syncs.s.start: "3B" is not a cell`,
+		sync + "timezone: Berlin":    `:8: syncs.s.timezone: "Berlin" is not a time zone`,
 		sync + "warehouse: mian": `:8: syncs.s.warehouse: there is no warehouse "mian"; ` +
 			`did you mean "main"?`,
 		sync + "fields: {Name: a, name: b}": `:8: syncs.s.fields.name: ` +
@@ -227,6 +234,25 @@ func TestEveryKeyIsInTheReference(t *testing.T) {
 			if !regexp.MustCompile("[`.]" + key + "[`.]").Match(reference) {
 				t.Errorf("docs/configuration.md does not have %s", key)
 			}
+		}
+	}
+}
+
+func TestShareIsRefusedWhereItWouldShowTooMuch(t *testing.T) {
+	const file = "google: {endpoint: 'http://127.0.0.1', share_domains: example.com}\nwarehouses: {main: " +
+		"'sqlite:x'}\n" +
+		"syncs: {s: {table: t, identifier: id, %s}}"
+	for keys, says := range map[string]string{
+		"spreadsheet: id, share: {column: c}": "only to spreadsheets " +
+			"that the sync makes",
+		"spreadsheet_name: N, create: true, split_by: r, tab: '{{r}}', share: {column: c}":  "everyone would see every",
+		"spreadsheet_name: N, create: true, share: {emails: [a@example.com, b@other.test]}": `"b@other.test"`,
+		"spreadsheet_name: N, create: true, share: {emails: a@example.com, role: owner}":    `"owner" is not known`,
+		"spreadsheet: '{{r}}', split_by: r": "a value cannot choose " +
+			"a link",
+	} {
+		if _, err := load(t, fmt.Sprintf(file, keys)); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("%s gives %v, want %q", keys, err, says)
 		}
 	}
 }

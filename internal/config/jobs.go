@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"sheetsync/internal/dbt"
@@ -21,7 +22,11 @@ type Destination struct {
 // Destination returns where a run that starts now goes. Load has checked that it can be read.
 func (j *Job) Destination(now time.Time) Destination {
 	if j.sandbox != "" {
-		return Destination{Link: Link{ID: j.sandbox}, Tab: j.Name}
+		to := Destination{Link: Link{ID: j.sandbox}, Tab: j.Name}
+		if j.Sync != nil && j.Sync.SplitBy != "" {
+			to.Tab += " " + cmp.Or(j.part, "{{"+j.Sync.SplitBy+"}}")
+		}
+		return to
 	}
 	return j.OwnDestination(now)
 }
@@ -83,6 +88,7 @@ func (s *Sync) Spec(tab string) mapping.Spec {
 		Allow:      s.Allow,
 		SQL:        s.Query,
 
+		SplitBy:           s.SplitBy,
 		AllColumns:        s.AllColumns,
 		Exclude:           s.Exclude,
 		ExcludesByDefault: !s.sets("exclude"),
@@ -103,10 +109,25 @@ func (s *Sync) Spec(tab string) mapping.Spec {
 	if spec.Mode.Keyed {
 		spec.Identifier = s.Identifier
 	}
-	for _, field := range InOrder(s.Fields) {
-		from := cmp.Or(field.From, field.Name)
-		spec.Fields = append(spec.Fields,
-			mapping.Field{Header: field.Name, From: from, Format: field.Format, Type: field.Type})
+	if s.Share != nil {
+		spec.ShareBy = s.Share.Column
+	}
+	for _, key := range s.Sort {
+		name, descends := strings.CutPrefix(key, "-")
+		spec.Sort = append(spec.Sort, mapping.SortKey{Name: name, Descending: descends})
+	}
+	if s.Pivot != nil {
+		spec.Pivot = &mapping.Pivot{Columns: s.Pivot.Columns, Values: s.Pivot.Values}
+	}
+	for _, f := range InOrder(s.Fields) {
+		field := mapping.Field{
+			Header: f.Name, From: cmp.Or(f.From, f.Name), Format: f.Format, Type: f.Type, Width: f.Width, Link: f.Link,
+		}
+		if s.Pivot != nil && strings.EqualFold(field.From, s.Pivot.Values) {
+			spec.Pivot.Field = field
+		} else {
+			spec.Fields = append(spec.Fields, field)
+		}
 	}
 	return spec
 }

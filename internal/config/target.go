@@ -117,7 +117,8 @@ func (d *decoder) applyTarget() {
 func (f *File) confine(sandbox string, target *Target) {
 	for _, s := range f.Syncs {
 		s.sandbox = cmp.Or(sandbox, "sandbox")
-		s.Create = false
+		s.Create, s.Share, s.Keep = false, nil, 0
+		s.Template, s.TemplateTab = "", ""
 		if s.Stamp.Tab != "" {
 			s.Stamp = Cell{}
 		}

@@ -49,6 +49,7 @@ type Google struct {
 	ConnectTimeout Duration `yaml:"connect_timeout"`
 	Retry          Retry    `yaml:"retry"`
 	CellLimit      int      `yaml:"cell_limit" least:"1"`
+	ShareDomains   Names    `yaml:"share_domains"`
 
 	broken bool
 }
@@ -112,6 +113,10 @@ type Job struct {
 	Import *Import        `yaml:"-"` // or as an import
 
 	sandbox string // the spreadsheet that it writes in place of its own
+
+	// For the names of one part, or of an earlier day.
+	part    string
+	daysAgo int
 }
 
 // Sync writes a query's rows to a tab.
@@ -140,8 +145,32 @@ type Sync struct {
 	Stamp        Cell              `yaml:"stamp"`
 	Create       bool              `yaml:"create"`
 	Describe     bool              `yaml:"describe"`
+	SplitBy      string            `yaml:"split_by"`
+	MaxParts     int               `yaml:"max_parts" least:"1"`
+	Template     string            `yaml:"template"`
+	TemplateTab  string            `yaml:"template_tab"`
+	Share        *Share            `yaml:"share"`
+	Keep         int               `yaml:"keep" least:"1"`
+	Sort         Names             `yaml:"sort"`
+	Pivot        *Pivot            `yaml:"pivot"`
 
 	Reads []dbt.Node `yaml:"-"`
+}
+
+// Share says who gets access to the spreadsheets that a sync makes.
+type Share struct {
+	Place
+	Column string `yaml:"column"`
+	Emails Names  `yaml:"emails"`
+	Role   role   `yaml:"role"`
+	Notify bool   `yaml:"notify"`
+}
+
+// Pivot makes a column for each value of one of the query's.
+type Pivot struct {
+	Place
+	Columns string `yaml:"columns"`
+	Values  string `yaml:"values"`
 }
 
 // Allowances are the guards that a sync turns off: one, or a list.
@@ -153,6 +182,8 @@ type Field struct {
 	From   string       `yaml:"from" short:""`
 	Format string       `yaml:"format"`
 	Type   mapping.Type `yaml:"type"`
+	Width  int          `yaml:"width" least:"1"`
+	Link   string       `yaml:"link"`
 }
 
 // Import loads tabs into tables.
@@ -223,6 +254,7 @@ type (
 	missing    string
 	typing     string
 	style      string
+	role       string
 )
 
 func (newColumns) Choices() []string { return []string{"hold", "add"} }
@@ -233,6 +265,10 @@ func (duplicates) Choices() []string { return []string{"report", "last"} }
 func (missing) Choices() []string    { return []string{"keep", "clear"} }
 func (typing) Choices() []string     { return []string{"auto", "text"} }
 func (style) Choices() []string      { return []string{"sql", "as_is"} }
+
+func (role) Choices() []string { return []string{"reader", "commenter", "writer"} }
+
+func (s *Share) setDefaults() { s.Role = "reader" }
 
 func (f *File) setDefaults() {
 	f.Concurrency = 8
@@ -248,6 +284,7 @@ func (s *Sync) setDefaults() {
 	s.Job = Job{Enabled: true, MaxDelete: mapping.DefaultLimit, Sync: s}
 	s.Mode = "upsert"
 	s.Header = true
+	s.MaxParts = 200
 	s.QueryTimeout = Duration(30 * time.Minute)
 }
 

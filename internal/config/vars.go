@@ -27,7 +27,16 @@ func (j *Job) Fill(text string, now time.Time) (filled string, err error) {
 	}
 	vars := j.vars(now)
 	filled = model.VarPattern.ReplaceAllStringFunc(text, func(written string) string {
-		spelt, spellErr := spell(model.ParseUse(written), vars)
+		use := model.ParseUse(written)
+		switch {
+		case j.isPart(use) && j.part == "":
+			return written // it stands for every part
+		case j.isPart(use):
+			vars[use.Name] = Var{Text: j.part}
+		case j.daysAgo > 0 && vars[use.Name].Value().Kind == value.Date:
+			use.Days -= j.daysAgo
+		}
+		spelt, spellErr := spell(use, vars)
 		err = cmp.Or(err, spellErr)
 		return spelt
 	})

@@ -132,6 +132,8 @@ func TestEachCheckCanFail(t *testing.T) {
 		"formulas":      asks(`0\.5`, "5"),
 		"new_rows":      asks(`"properties":{},`, `"properties":{"hiddenByUser":true},`),
 		"tables":        asks(`("updateTable".*"endRowIndex"):3`, "$1:2"),
+		"sort":          asks("ASCENDING", "DESCENDING"),
+		"links":         asks("b=c", ""),
 		"reply":         answers("fresh", "stale"),
 		"values":        asks("=FORMULA", "=FORMATTED_VALUE"),
 		"many_ranges":   refuses("getByDataFilter", http.StatusBadRequest),

@@ -67,7 +67,7 @@ func (c *checker) checkImport(ctx context.Context, r *run) {
 		return
 	}
 	r.session = r.google.Session(ctx.Done(), auth.WriteSheets)
-	if book, err := r.open(ctx, false); err != nil {
+	if book, err := r.open(ctx); err != nil {
 		c.flag(r, err, "spreadsheet", "spreadsheet_name")
 	} else {
 		c.checkAccess(ctx, r, book)
@@ -77,13 +77,23 @@ func (c *checker) checkImport(ctx context.Context, r *run) {
 func (c *checker) checkSync(ctx context.Context, r *run) {
 	target := r.target()
 	var failure error
-	if c.useGoogle {
+	isSplit := r.job.Sync.SplitBy != "" // whose parts are not known without its rows
+	if c.useGoogle && isSplit {
+		c.checkSplit(ctx, r)
+	} else if c.useGoogle {
 		failure = target.Open(ctx)
 		c.flag(r, failure, "spreadsheet", "spreadsheet_name")
 	}
-	isOpen := c.useGoogle && failure == nil
+	isOpen := c.useGoogle && failure == nil && !isSplit
 	if isOpen {
 		c.checkAccess(ctx, r, target.Book())
+	}
+	if template := r.job.Sync.TemplateID(); c.useGoogle && template != "" {
+		_, err := r.session.Open(ctx, template)
+		c.flag(r, err, "template")
+	}
+	if isOpen && r.job.Sync.TemplateTab != "" {
+		c.flag(r, target.CopyTemplate(ctx, r.job.Sync.TemplateTab, true), "template_tab")
 	}
 	if !c.useWarehouse(r) {
 		return
@@ -100,9 +110,20 @@ func (c *checker) checkSync(ctx context.Context, r *run) {
 	c.flag(r, r.checkPeers(ctx, target, records), "fields", "tab")
 }
 
+func (c *checker) checkSplit(ctx context.Context, r *run) {
+	if r.job.SplitsFiles() {
+		_, err := r.session.Series(ctx, r.name().Series, r.to.Folder)
+		c.flag(r, err, "folder", "spreadsheet_name")
+	} else if book, err := r.openOrForesee(ctx); err != nil {
+		c.flag(r, err, "spreadsheet", "spreadsheet_name")
+	} else {
+		c.checkAccess(ctx, r, book)
+	}
+}
+
 // flag puts each error at the line that it concerns, or else at the first of the job's keys that is set.
 func (c *checker) flag(r *run, err error, keys ...string) {
-	for _, err := range split(err) {
+	for _, err := range unjoin(err) {
 		place, keys := &r.job.Place, keys
 		switch missing, isMissing := errors.AsType[mapping.MissingColumn](err); {
 		case isMissing && missing.Header != "":
@@ -122,8 +143,8 @@ func (c *checker) flag(r *run, err error, keys ...string) {
 	}
 }
 
-// split returns the errors that errors.Join made one of.
-func split(err error) (errs []error) {
+// unjoin returns the errors that errors.Join made one of.
+func unjoin(err error) (errs []error) {
 	if err == nil {
 		return nil
 	}
@@ -132,7 +153,7 @@ func split(err error) (errs []error) {
 		return []error{err}
 	}
 	for _, one := range several.Unwrap() {
-		errs = append(errs, split(one)...)
+		errs = append(errs, unjoin(one)...)
 	}
 	return errs
 }

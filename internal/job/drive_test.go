@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"sheetsync/internal/sheetsim"
 )
@@ -42,22 +43,79 @@ func TestACreatedSpreadsheetHasTheJobsZoneAndOnlyItsTab(t *testing.T) {
 	}
 }
 
-func TestASpreadsheetInUseIsNotFurnished(t *testing.T) {
-	for name, use := range map[string]func(*sheetsim.Book){
-		"a value": func(book *sheetsim.Book) { book.Tabs[0].Set(900, 20, "x") },
-		"a note":  func(book *sheetsim.Book) { book.Tabs[0].Set(0, 0, sheetsim.Cell{Note: "x"}) },
-		"a zone":  func(book *sheetsim.Book) { book.Zone = "Europe/Berlin" },
-	} {
-		w := newWorld(t)
-		w.book(func(book *sheetsim.Book) {
-			book.Title = "Report"
-			use(book)
-		})
-		w.settle(byName+", timezone: Asia/Tokyo", numbered(1, 1)...)
-		w.book(func(book *sheetsim.Book) {
-			want(t, name+" is kept", len(book.Tabs) == 2 && book.Zone != "Asia/Tokyo", true)
+// made returns the spreadsheets that runs have made, by their names.
+func (w *world) made() map[string]string {
+	ids := map[string]string{}
+	for _, id := range w.sheets.Books() {
+		w.sheets.Edit(id, func(book *sheetsim.Book) {
+			if strings.HasPrefix(id, "made") && ids[book.Title] != "" {
+				w.t.Errorf("two spreadsheets are named %q", book.Title)
+			} else if strings.HasPrefix(id, "made") {
+				ids[book.Title] = id
+			}
 		})
 	}
+	return ids
+}
+
+func TestACreatedSpreadsheetIsFoundAfterARenameAndItsCopyIsNot(t *testing.T) {
+	w := newWorld(t)
+	id := idOf(w.settle(byName, numbered(1, 1)...))
+	var original sheetsim.Book
+	w.sheets.Edit(id, func(book *sheetsim.Book) {
+		book.Title = "Renamed"
+		original = *book
+	})
+	w.sheets.Edit("copy", func(book *sheetsim.Book) { original.CopyTo(book, true) })
+	want(t, "the spreadsheet", idOf(w.settle(byName, numbered(2, 1)...)), id)
+	w.sheets.Edit(id, func(book *sheetsim.Book) { book.Trashed = true })
+	if again := idOf(w.settle(byName, numbered(2, 1)...)); again == id || again == "copy" {
+		t.Errorf("after its spreadsheet went to the bin, the sync writes %s", again)
+	}
+}
+
+func TestARetryLeavesOneSpreadsheet(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t)
+		w.sheets.SearchLag = time.Minute
+		w.inject = func(call sheetsim.Call) sheetsim.Fault {
+			if !strings.Contains(string(call.Body), "mimeType") {
+				return sheetsim.Fault{}
+			}
+			w.inject = nil
+			return sheetsim.Fault{Status: 503, Applied: true}
+		}
+		first := w.sync(byName, numbered(1, 1)...)
+		time.Sleep(time.Hour)
+		want(t, "the spreadsheet", idOf(w.settle(byName, numbered(1, 1)...)), idOf(first))
+		want(t, "those that are left", len(w.made()), 1)
+	})
+}
+
+func TestATemplateIsCopiedWithoutItsMarkersAndClaims(t *testing.T) {
+	eitherWay(t, rows{{"Pipeline"}, {"id", "old", "Notes"}}, func(t *testing.T, w *world) {
+		w.settle("", []any{"id", "old"})
+		w.book(func(book *sheetsim.Book) {
+			book.Zone, book.Tab("Other").Charts = "Asia/Tokyo", 1
+			book.Tab("Data").DeleteColumns(1, 1) // which the template's claim would take for a header that is gone
+		})
+		report := w.settle(byName+", template: book", []any{"id", "old"}, []any{1, "a"})
+		w.sheets.Edit(idOf(report), func(book *sheetsim.Book) {
+			want(t, "the copy", fmt.Sprintln(book.Zone, book.Tab("Other").Charts, book.Tab("Data").Values()),
+				"Asia/Tokyo 1 [[Pipeline] [id Notes old] [1  a]]\n")
+		})
+		w.wantTab([]any{"Pipeline"}, []any{"id", "Notes"})
+	})
+}
+
+func TestATemplateTabIsCopied(t *testing.T) {
+	w := newWorld(t)
+	w.refuse("template_tab: Blank", numbered(1, 1), `no tab "Blank"`)
+	w.book(func(book *sheetsim.Book) { book.AddTab("Blank", []any{"Pipeline"}, []any{"id", "Notes"}).Hidden = true })
+	w.settle("template_tab: Blank", numbered(1, 1)...)
+	w.wantTab([]any{"Pipeline"}, []any{"id", "Notes"}, []any{1})
+	w.edit(func(tab *sheetsim.Tab) { want(t, "hidden", tab.Hidden, false) })
+	w.refuse("template_tab: Data, tab: Next", numbered(1, 1), "a tab of its own")
 }
 
 func TestAnIncompleteSearchMakesNoSecondFile(t *testing.T) {

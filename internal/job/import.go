@@ -95,7 +95,7 @@ func (t *transfer) read(ctx context.Context) error {
 
 func (t *transfer) untilStill(ctx context.Context, step func() error) error {
 	return reconcile.UntilStill(ctx, t.session, step, func(ctx context.Context) error {
-		book, err := t.open(ctx, false)
+		book, err := t.open(ctx)
 		if err != nil {
 			return err
 		}

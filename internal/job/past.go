@@ -75,7 +75,7 @@ type RecordChange struct {
 // Record returns the changes to one record of a sync, newest first. Its identifier's parts stand between slashes.
 func (p Past) Record(ctx context.Context, job, identifier string) ([]RecordChange, error) {
 	plain := func(id string) string { return strings.ReplaceAll(strings.TrimSpace(id), " / ", "/") }
-	runs, err := p.Changing(ctx, job)
+	runs, err := p.changingWithParts(ctx, job)
 	if err != nil {
 		return nil, err
 	}
@@ -92,4 +92,17 @@ func (p Past) Record(ctx context.Context, job, identifier string) ([]RecordChang
 		}
 	}
 	return changes, nil
+}
+
+func (p Past) changingWithParts(ctx context.Context, job string) (runs []history.Run, err error) {
+	labels, err := p.Jobs(ctx)
+	for _, label := range labels {
+		if err == nil && (label == job || IsOfPart(label, job)) {
+			var more []history.Run
+			more, err = p.Changing(ctx, label)
+			runs = append(runs, more...)
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b history.Run) int { return b.Started.Compare(a.Started) })
+	return runs, err
 }

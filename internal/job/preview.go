@@ -66,8 +66,12 @@ func (r *Runner) Preview(ctx context.Context, job *config.Job, limit int) (Previ
 func (r *run) sample(
 	ctx context.Context, spec mapping.Spec, call modelCall, limit int,
 ) (_ *mapping.Records, more bool, _ error) {
+	feed, err := r.source(ctx, &spec, r.job.Zone, call)
+	if err != nil {
+		return nil, false, err
+	}
 	records := mapping.NewRecords(spec, r.job.Zone)
-	err := r.runModel(ctx, call, sampler{records, limit})
+	err = feed(sampler{records, limit})
 	if err != nil && !errors.Is(err, errEnough) {
 		return nil, false, err
 	}

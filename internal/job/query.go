@@ -37,30 +37,54 @@ func (c consumer) Row(values []value.Value) error {
 // query runs the whole query, and keeps its result from outgrowing what the tab can use.
 // Nothing is written unless it ends without error.
 func (r *run) query(ctx context.Context, target *reconcile.Target) (*mapping.Records, error) {
-	records, err := r.collect(ctx, target, cmp.Or(r.countAfter, countAfter))
-	if err == nil && records.OnlyCounts() {
-		records, err = r.collect(ctx, target, math.MaxInt) // it fits after all
+	feed, err := r.source(ctx, &target.Spec, target.Zone(), warehouse.Query)
+	if err != nil {
+		return nil, explainQuery(err)
 	}
-	if errors.Is(err, model.ErrQuery) {
-		return nil, fmt.Errorf("%w; nothing was written, and sheetsync preview tries the query alone", err)
+	records, err := r.collect(ctx, target, feed, cmp.Or(r.countAfter, countAfter))
+	if err == nil && records.OnlyCounts() {
+		records, err = r.collect(ctx, target, feed, math.MaxInt) // it fits after all
 	}
 	if err != nil {
-		return nil, err
+		return nil, explainQuery(err)
 	}
 	r.track(func(p *Progress) { p.Rows = records.Read() })
 	r.report.Details.Add(records.Problems()...)
 	return records, nil
 }
 
-// collect runs the query once, and holds no more than some of its records.
-func (r *run) collect(ctx context.Context, target *reconcile.Target, mostHeld int) (*mapping.Records, error) {
+func explainQuery(err error) error {
+	if errors.Is(err, model.ErrQuery) {
+		return fmt.Errorf("%w; nothing was written, and sheetsync preview tries the query alone", err)
+	}
+	return err
+}
+
+// feed gives a sync's result to a consumer.
+type feed func(mapping.Consumer) error
+
+// source returns the feed of the sync's result. A pivot's query runs at once, since the spec needs its columns.
+func (r *run) source(ctx context.Context, spec *mapping.Spec, zone *time.Location, call modelCall) (feed, error) {
+	if spec.Pivot == nil {
+		return func(into mapping.Consumer) error { return r.runModel(ctx, call, into) }, nil
+	}
+	pivot := mapping.NewPivoter(*spec, zone, r.file.Google.CellLimit)
+	err := r.runModel(ctx, call, pivot)
+	spec.Pivoted = pivot.Headers()
+	return pivot.Replay, err
+}
+
+// collect takes the result once, and holds no more than some of its records.
+func (r *run) collect(
+	ctx context.Context, target *reconcile.Target, feed feed, mostHeld int,
+) (*mapping.Records, error) {
 	records := mapping.NewRecords(target.Spec, target.Zone())
 	room := target.Room()
 	adds, isNarrowed := records.Mode().Adds, false
 	reading, stopReading := context.WithCancel(ctx)
 	defer stopReading()
 	awaitTab := func() {}
-	err := r.runModel(ctx, warehouse.Query, consumer{records, func() error {
+	err := feed(consumer{records, func() error {
 		if records.Read()%10_000 == 0 {
 			r.track(func(p *Progress) { p.Rows = records.Read() })
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"sheetsync/internal/history"
 	"sheetsync/mapping"
@@ -27,8 +28,9 @@ func (s stored) encode(id string) history.Run {
 	if s.ErrorDetails != nil {
 		s.Summaries = append(s.Summaries, s.ErrorDetails.Summary)
 	}
+	s.Parts = slices.DeleteFunc(slices.Clone(s.Parts), func(part Report) bool { return !part.IsEventful() })
 	encoded, _ := json.Marshal(s) // it is plain data
-	return history.Run{ID: id, Job: s.Name, Started: s.Started, Report: encoded}
+	return history.Run{ID: id, Job: s.Label(), Started: s.Started, Report: encoded}
 }
 
 func parseStored(run history.Run) (s stored, err error) {
@@ -56,7 +58,7 @@ type recorder struct {
 // record stores that the run has started. It returns nil if runs are not kept.
 func (r *run) record(ctx context.Context) *recorder {
 	store := r.options.History
-	if store == nil || r.options.DryRun {
+	if store == nil || r.options.DryRun || !r.keeps {
 		return nil
 	}
 	rec := &recorder{run: r, stored: stored{Report: r.report}}
@@ -108,7 +110,7 @@ func (rec *recorder) Retract(ctx context.Context) {
 func (rec *recorder) finish(ctx context.Context, report Report) {
 	store := rec.run.options.History
 	rec.warn(store.Update(ctx, rec.encode(report)))
-	if !report.Interrupted && report.Undoes == "" && !rec.run.file.IsSandboxed {
+	if !report.Interrupted && report.Undoes == "" && report.Part == "" && !rec.run.file.IsSandboxed {
 		rec.warn(store.NoteRun(ctx, report.Name, report.Started, report.Status == OK))
 	}
 }

@@ -25,6 +25,7 @@ const (
 // Report is what one run did. Its JSON is what --json prints.
 type Report struct {
 	Name         string               `json:"name"`
+	Part         string               `json:"part,omitempty"` // the value that this is the run of, in a split
 	Target       string               `json:"target,omitempty"`
 	Run          string               `json:"run,omitempty"`    // its id in the history
 	Undoes       string               `json:"undoes,omitempty"` // the run that it takes back
@@ -39,6 +40,7 @@ type Report struct {
 	Cleared      int                  `json:"cleared"`
 	Rejected     int                  `json:"rejected"`
 	Unmatched    int                  `json:"unmatched"`
+	Sorted       int                  `json:"sorted,omitempty"`
 	CellsWritten int                  `json:"cells_written"`
 	Reads        int                  `json:"reads"`
 	Writes       int                  `json:"writes"`
@@ -49,7 +51,10 @@ type Report struct {
 	Details      problem.List         `json:"details"` // of each of the problems
 	Error        string               `json:"error"`
 	ErrorDetails *problem.Problem     `json:"error_details,omitempty"`
-	Plan         *mapping.Description `json:"plan,omitempty"` // of a sync's dry run
+	Plan         *mapping.Description `json:"plan,omitempty"`    // of a sync's dry run
+	Granted      []string             `json:"granted,omitempty"` // the addresses that got access
+	Revoked      []string             `json:"revoked,omitempty"`
+	Parts        []Report             `json:"parts,omitempty"`
 
 	Interrupted bool `json:"-"` // it failed only because the program was told to stop
 }
@@ -66,8 +71,42 @@ func (r *Report) take(result reconcile.Result) {
 	r.Rejected = result.Rejected
 	r.Unmatched = result.Unmatched
 	r.CellsWritten = result.CellsWritten
+	r.Sorted = result.Sorted
 	r.Plan = result.Plan
 	r.Details.Add(result.Problems...)
+}
+
+// add adds the counts of a part.
+func (r *Report) add(part Report) {
+	r.Rows += part.Rows
+	r.Added += part.Added
+	r.Updated += part.Updated
+	r.Unchanged += part.Unchanged
+	r.Skipped += part.Skipped
+	r.Deleted += part.Deleted
+	r.Cleared += part.Cleared
+	r.Rejected += part.Rejected
+	r.Unmatched += part.Unmatched
+	r.Sorted += part.Sorted
+	r.CellsWritten += part.CellsWritten
+}
+
+// Label is the job's name, and that of the part if the report is of one.
+func (r Report) Label() string {
+	if r.Part == "" {
+		return r.Name
+	}
+	return r.Name + partMark + r.Part
+}
+
+const partMark = " / "
+
+// IsOfPart reports whether a label is that of one of a job's parts.
+func IsOfPart(label, job string) bool { return strings.HasPrefix(label, job+partMark) }
+
+// IsEventful reports whether a run has changed anything, or has anything to say.
+func (r Report) IsEventful() bool {
+	return r.Changed()+r.Sorted+r.CellsWritten+len(r.Granted)+len(r.Revoked)+len(r.Details) > 0 || r.Status != OK
 }
 
 // Count is one of a report's figures.
@@ -94,6 +133,9 @@ func (r Report) Outcome() string {
 		if count.Rows > 0 {
 			counts = append(counts, problem.Number(count.Rows)+" "+count.Name)
 		}
+	}
+	if r.Sorted > 0 {
+		counts = append(counts, problem.Number(r.Sorted)+" sorted")
 	}
 	outcome := problem.Count(r.Rows, "row")
 	switch {

@@ -25,7 +25,7 @@ type route struct {
 
 // eachRoute uses each of an import's tabs on its own, so one that fails does not hold up the others.
 func (r *run) eachRoute(ctx context.Context, use func(route) error) error {
-	book, err := r.open(ctx, false)
+	book, err := r.open(ctx)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,8 +21,15 @@ type run struct {
 	to       config.Destination
 	session  *sink.Session
 	report   Report
+	found    sink.File // the spreadsheet, if it goes by name
+	isPart   bool      // it shares its session and its progress
+	keeps    bool      // it belongs in the history, as a part with nothing to write does not
 	recorder *recorder // nil if the run is not kept
+	*tracker
+}
 
+// tracker holds a run's progress, which its parts share.
+type tracker struct {
 	tracking sync.Mutex // a read can wait for quota while the query goes on
 	progress Progress
 }
@@ -35,12 +41,13 @@ func (r *Runner) start(ctx context.Context, job *config.Job) *run {
 		scope = auth.ReadSheets
 	}
 	run := &run{
-		Runner:   r,
-		job:      job,
-		to:       job.Destination(now),
-		session:  r.google.Session(ctx.Done(), scope),
-		report:   Report{Name: job.Name, Target: r.file.Target, Started: now, Details: problem.List{}},
-		progress: Progress{Job: job.Name},
+		Runner:  r,
+		job:     job,
+		to:      job.Destination(now),
+		session: r.google.Session(ctx.Done(), scope),
+		report:  Report{Name: job.Name, Target: r.file.Target, Started: now, Details: problem.List{}},
+		keeps:   true,
+		tracker: &tracker{progress: Progress{Job: job.Name}},
 	}
 	run.session.OnWait = func(reason string, wait time.Duration) {
 		if wait > 0 {
@@ -82,28 +89,6 @@ func (r *run) guarded(ctx context.Context, work func(context.Context) error) (er
 	return work(ctx)
 }
 
-// open reads the spreadsheet's properties, after finding it if it goes by name.
-func (r *run) open(ctx context.Context, create bool) (book *sink.Book, err error) {
-	if r.to.ID == "" {
-		find := r.session.Find
-		if create {
-			find = r.session.FindOrCreate
-		}
-		if r.to.ID, err = find(ctx, sink.File{Name: r.to.Name, Folder: r.to.Folder}); err != nil {
-			return nil, err
-		}
-	}
-	book, err = r.session.Open(ctx, r.to.ID)
-	if errors.Is(err, auth.ErrSignIn) {
-		return nil, err
-	}
-	if err != nil {
-		return nil, fmt.Errorf("spreadsheet %s: %w", r.to.ID, err)
-	}
-	r.report.URL = cmp.Or(r.report.URL, book.URL())
-	return book, nil
-}
-
 // track changes the run's progress, and tells of it.
 func (r *run) track(change func(*Progress)) {
 	r.tracking.Lock()
@@ -115,9 +100,12 @@ func (r *run) track(change func(*Progress)) {
 // finish completes the report. Its status follows from the problems, and from the error that stopped the run.
 func (r *run) finish(err error) Report {
 	report := r.report
-	report.Reads = r.session.Reads
-	report.Writes = r.session.Writes
-	report.Retries = r.session.Retries
+	if !r.isPart {
+		report.Reads = r.session.Reads
+		report.Writes = r.session.Writes
+		report.Retries = r.session.Retries
+		defer r.track(func(p *Progress) { p.Done = true })
+	}
 	report.Seconds = float64(time.Since(report.Started).Milliseconds()) / 1000
 	report.Problems = report.Details.Texts()
 	switch {
@@ -130,6 +118,5 @@ func (r *run) finish(err error) Report {
 	default:
 		report.Status = OK
 	}
-	r.track(func(p *Progress) { p.Done = true })
 	return report
 }

@@ -27,6 +27,7 @@ type Options struct {
 	DryRun    bool
 	Adopt     bool
 	Force     bool
+	Part      string         // the only one of a split to run
 	History   *history.Store // nil to keep no runs
 	Log       *slog.Logger
 	Progress  func(Progress)    // may be nil

@@ -72,3 +72,28 @@ func TestAClaimThatFormatsAreMissing(t *testing.T) {
 	w.store(`{"tab_id":7,"sync":"main","tab":"Data","headers":["TJRIXg","pWFFJw"],"version":2,"reformats":true}`)
 	want(t, "updated", w.settle("", []any{"id", "v"}, []any{1, date("2025-03-04")}).Updated, 1)
 }
+
+func TestStoredFiles(t *testing.T) {
+	w := newWorld(t)
+	w.google = "share_domains: example.com"
+	w.sheets.Edit("made1", func(book *sheetsim.Book) {
+		book.Title = "Renamed"
+		book.Properties = map[string]string{
+			"sheetsync.id": "made1", "sheetsync.in.8eb158958dbf957fd0f5a941": "1",
+			"sheetsync.maker": "0d6e4079e36703ebd37c0072", "sheetsync.name": "4461f7e5630e04ba6d2d25cb",
+		}
+		book.Permissions = []sheetsim.Permission{{Address: "old@example.com", Role: "writer"}}
+		book.Metadata = []sheetsim.Metadata{
+			{ID: 1, Key: "sheetsync.grant", Value: "982530bd 1798761600 old@example.com old@example.com"},
+		}
+		tab := book.AddTab("Data", []any{"id"}, []any{1})
+		tab.Metadata = []sheetsim.Metadata{{ID: 2, Key: "sheetsync.claim",
+			Value: `{"tab_id":0,"sync":"main","tab":"Data",` +
+				`"headers":["pWFFJw"],"version":2,"widths":{"pWFFJw":50},"pivoted":["TJRIXg"],"part":"a"}`}}
+	})
+	left := w.settle(sharing+", max_delete: 100%, fields: {id: id}", managed(deals("b"), nil)...).Parts[0]
+	want(t, "the part that has left", fmt.Sprintln(left.Part, left.Deleted, left.Revoked), "a 1 [old@example.com]\n")
+	want(t, "its spreadsheet, once it is back",
+		idOf(w.settle(sharing+", fields: {id: id}", managed(deals("b", "a"), nil)...).Parts[0]),
+		"made1")
+}

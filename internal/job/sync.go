@@ -3,11 +3,12 @@ package job
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"sheetsync/internal/reconcile"
+	"sheetsync/mapping"
 	"sheetsync/mapping/problem"
-	"sheetsync/sink"
 )
 
 // staleAfter is how old the spreadsheet's properties may be when the tab is read.
@@ -15,6 +16,9 @@ const staleAfter = time.Minute
 
 // sync makes one run of a sync: it opens, queries, reconciles and reports.
 func (r *run) sync(ctx context.Context) error {
+	if r.job.Sync.SplitBy != "" {
+		return r.split(ctx)
+	}
 	target := r.target()
 	defer r.link(target)
 	// A wrong link fails here, before the query costs money.
@@ -37,17 +41,14 @@ func (r *run) sync(ctx context.Context) error {
 			return err
 		}
 	}
-
-	options := r.reconcileOptions()
-	if stamp := r.job.Sync.Stamp; stamp.IsSet {
-		options.Stamp = &reconcile.Stamp{Tab: stamp.Tab, At: stamp.Address}
-	}
-	result, err := reconcile.New(records, target, options).Run(ctx)
-	r.report.take(result)
-	if err != nil || options.Stamp == nil || options.DryRun || r.report.Details.Has(problem.Warning) {
-		return err
-	}
-	return target.Stamp(ctx, *options.Stamp)
+	// A result that a guard distrusts takes away nobody's access.
+	trust := func() error { return r.judgeAlone(ctx, target, records) }
+	return r.whileShared(ctx, target.Book(), records.Audience(), trust, func() error {
+		if err := r.reconcile(ctx, target, records); err != nil {
+			return err
+		}
+		return r.tidyUp(ctx, target)
+	})
 }
 
 func (r *run) target() *reconcile.Target {
@@ -65,22 +66,67 @@ func (r *run) target() *reconcile.Target {
 	}
 }
 
-// openOrCreate opens a sync's spreadsheet. In a dry run, a blank one stands in for one that would be made.
-func (r *run) openOrCreate(ctx context.Context) (*sink.Book, error) {
-	create := r.job.Sync.Create
-	book, err := r.open(ctx, create && !r.options.DryRun)
-	if create && errors.Is(err, sink.ErrNoSpreadsheet) {
-		r.report.Details.Add(problem.SpreadsheetToMake(r.to.Name))
-		return r.session.Unmade(r.job.Zone), nil
+// reconcile brings the tab in step, after making it from its template if it has one.
+func (r *run) reconcile(ctx context.Context, target *reconcile.Target, records *mapping.Records) error {
+	if template := r.job.Sync.TemplateTab; template != "" {
+		if err := target.CopyTemplate(ctx, template, r.options.DryRun); err != nil {
+			return err
+		}
 	}
-	if err != nil || !create || r.options.DryRun {
-		return book, err
+	result, err := reconcile.New(records, target, r.reconcileOptions()).Run(ctx)
+	r.report.take(result)
+	return err
+}
+
+// survey makes a dry run that is not reported.
+func (r *run) survey(
+	ctx context.Context, target *reconcile.Target, records *mapping.Records,
+) (reconcile.Result, error) {
+	options := reconcile.Options{DryRun: true, IsSurvey: !r.options.DryRun, Stamp: r.stamp()}
+	return reconcile.New(records, target, options).Run(ctx)
+}
+
+// judgeAlone returns the problem of a guard that finds a mistake in the result. Any other, the run itself will meet.
+func (r *run) judgeAlone(ctx context.Context, target *reconcile.Target, records *mapping.Records) error {
+	result, err := r.survey(ctx, target, records)
+	if mistake := result.Figures.Guard(target.Spec); errors.Is(err, mistake) {
+		return err
 	}
-	return book.Furnish(ctx, r.job.Zone, r.to.Tab)
+	return nil
+}
+
+// tidyUp follows a run that has brought its tab in step: it deletes old snapshots, and stamps the time.
+func (r *run) tidyUp(ctx context.Context, target *reconcile.Target) error {
+	if count := r.job.Sync.Keep; count > 0 && r.job.HasDatedTab() {
+		problems, err := target.Prune(ctx, reconcile.Keep{
+			Count: count, Earlier: r.job.EarlierTabs(r.report.Started,
+				r.report.Part), Stamp: r.stamp(), DryRun: r.options.DryRun,
+		})
+		if r.report.Details.Add(problems...); err != nil {
+			return fmt.Errorf("the rows are in step, but older tabs could not be deleted: %w", err)
+		}
+	}
+	if r.stamp() == nil || r.options.DryRun || r.report.Details.Has(problem.Warning) {
+		return nil
+	}
+	return target.Stamp(ctx, *r.stamp())
+}
+
+// stamp returns nil if the run has none of its own. In a split into tabs, one in another tab is the whole run's.
+func (r *run) stamp() *reconcile.Stamp {
+	if r.job.Sync == nil || !r.job.Sync.Stamp.IsSet {
+		return nil
+	}
+	stamp := r.job.Sync.Stamp
+	isOfWhole := r.job.Sync.SplitBy != "" && !r.job.SplitsFiles() && stamp.Tab != ""
+	if isOfWhole != (r.job.Sync.SplitBy != "" && r.report.Part == "") {
+		return nil
+	}
+	return &reconcile.Stamp{Tab: stamp.Tab, At: stamp.Address}
 }
 
 func (r *run) reconcileOptions() reconcile.Options {
-	options := reconcile.Options{DryRun: r.options.DryRun, BatchRows: r.job.BatchRows}
+	options := reconcile.Options{DryRun: r.options.DryRun, BatchRows: r.job.BatchRows, Stamp: r.stamp()}
 	options.Progress = func(progress reconcile.Progress) { r.track(func(p *Progress) { p.Progress = progress }) }
 	if r.recorder != nil && r.options.History.IsLasting() {
 		options.Journal = r.recorder

@@ -19,7 +19,7 @@ import (
 func diagnose(err error) problem.Problem {
 	var all problem.List
 	var summaries []string
-	for _, one := range split(err) {
+	for _, one := range unjoin(err) {
 		found := diagnoseOne(one)
 		all, summaries = append(all, found), append(summaries, found.Summary)
 	}

@@ -3,6 +3,8 @@ package job
 import (
 	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"sheetsync/internal/config"
@@ -18,6 +20,9 @@ func (r *Runner) Undo(ctx context.Context, id string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	if len(past.Parts) > 0 {
+		return r.undoParts(ctx, past)
+	}
 	if len(journal) == 0 {
 		return Report{}, problem.NoChanges(past.Run)
 	}
@@ -30,14 +35,38 @@ func (r *Runner) Undo(ctx context.Context, id string) (Report, error) {
 		job.BatchRows = sync.BatchRows
 	}
 	run := r.start(ctx, job)
-	run.report.Undoes = past.Run
+	run.report.Undoes, run.report.Part = past.Run, past.Part
 	return run.do(ctx, func(ctx context.Context) error { return run.undo(ctx, past, journal) }), nil
+}
+
+// undoParts takes back each part that a run of a split has changed.
+func (r *Runner) undoParts(ctx context.Context, past stored) (Report, error) {
+	changed := slices.DeleteFunc(past.Parts, func(part Report) bool {
+		return part.Run == "" || part.Changed()+part.CellsWritten == 0
+	})
+	if len(changed) == 0 {
+		return Report{}, problem.NoChanges(past.Run)
+	}
+	run := r.start(ctx, &config.Job{Place: config.Place{Name: past.Name}, Zone: time.UTC})
+	run.report.Undoes = past.Run
+	return run.do(ctx, func(ctx context.Context) error {
+		for _, part := range changed {
+			undone, err := r.Undo(ctx, part.Run)
+			if err != nil {
+				return errors.Join(err, run.report.addUpParts())
+			}
+			run.report.Parts = append(run.report.Parts, undone)
+			run.session.Reads += undone.Reads
+			run.session.Writes += undone.Writes
+		}
+		return run.report.addUpParts()
+	}), nil
 }
 
 func (r *run) undo(ctx context.Context, past stored, journal []mapping.Entry) error {
 	target := &reconcile.Target{
 		Session:  r.session,
-		OpenBook: func(ctx context.Context) (*sink.Book, error) { return r.open(ctx, false) },
+		OpenBook: func(ctx context.Context) (*sink.Book, error) { return r.open(ctx) },
 		Spec:     mapping.Spec{Name: past.Name, Start: journal[0].Start},
 		GID:      &past.TabID,
 	}

@@ -86,9 +86,9 @@ func (c cutter) cutAt(plan grid.Plan, n int) piece {
 	batch, rest := plan, plan
 	batch.Changes, rest.Changes = plan.Changes[:n], plan.Changes[n:]
 	if plan.Starts(grid.Head) {
-		batch.Claims, batch.Notes = nil, nil
+		batch.Claims, batch.Notes, batch.Widths = nil, nil, nil
 	} else {
-		rest.Claims, rest.Notes = nil, nil
+		rest.Claims, rest.Notes, rest.Widths = nil, nil, nil
 	}
 	followInserts(&batch, &rest, c.packer.Title)
 	rest.Table.Area, _ = batch.TableAfter()

@@ -53,8 +53,8 @@ func (all checks) inGridData() checks {
 }
 
 // verify fails with sink.ErrMoved unless the live tab passes the checks.
-func (all checks) verify(ctx context.Context, tab *sink.Tab, detail sink.Detail, want *grid.Snapshot) error {
-	if err := all.inGridData().read(ctx, tab, detail, want); err != nil {
+func (all checks) verify(ctx context.Context, tab *sink.Tab, want *grid.Snapshot) error {
+	if err := all.inGridData().read(ctx, tab, sink.Entered, want); err != nil {
 		return err
 	}
 	return all.verifyValues(ctx, tab, want)

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"sheetsync/mapping"
 	"sheetsync/mapping/problem"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
@@ -44,6 +45,9 @@ func (t *Target) precedent() (latest *grid.Claim) {
 	undated := func(title string) string { return date.ReplaceAllString(title, "{date}") }
 	for _, tab := range t.book.Tabs {
 		claim := tab.Claim(t.Spec.Name)
+		if claim != nil && mapping.PartKey(claim.Part) != mapping.PartKey(t.Spec.Part) {
+			continue
+		}
 		isSibling := claim != nil && sink.SameTitle(undated(claim.Tab), undated(t.Spec.Tab))
 		// A date in words, such as Jan 2027, cannot be told from the rest of a name, nor put in order.
 		isInWords := claim != nil && t.IsDated && !date.MatchString(t.Spec.Tab)

@@ -26,7 +26,7 @@ func Annotate(
 			batch.Notes = append(batch.Notes, grid.Note{At: at, Text: notes[at]})
 		}
 		stand := func() error { return verifyNoted(ctx, tab, content, cells) }
-		if err := sendNotes(ctx, tab, batch, stand); err != nil {
+		if err := sendAlone(ctx, tab, batch, stand); err != nil {
 			return nil, err
 		}
 		for _, note := range batch.Notes {
@@ -37,20 +37,6 @@ func Annotate(
 		}
 	}
 	return nil, nil
-}
-
-func sendNotes(ctx context.Context, tab *sink.Tab, batch grid.Plan, stand func() error) error {
-	waits := tab.Session().Backoff()
-	for {
-		_, err := tab.Send(ctx, sink.Batch{Packed: tab.Packer().Pack(batch),
-			Ready: func(bool) error { return stand() }})
-		if !sink.IsTransient(err) {
-			return err
-		}
-		if err := waits.Retry(ctx, err); err != nil {
-			return err
-		}
-	}
 }
 
 // verifyNoted fails with sink.ErrMoved unless some cells have the notes, and their rows the values, that they had.

@@ -19,7 +19,10 @@ func (t *Target) isSmall(records *mapping.Records) bool {
 
 // readEnough reads as much of the tab as the sync is likely to need.
 func (t *Target) readEnough(ctx context.Context, records *mapping.Records) (Content, error) {
-	switch {
+	switch known := t.known; {
+	case known.Snapshot != nil:
+		t.known = Content{}
+		return known, nil
 	case t.isSmall(records) || t.tab.Missing:
 		return t.readAll(ctx, records)
 	case records.OnlyAdds():

@@ -6,6 +6,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -23,6 +24,7 @@ const Grace = 20 * time.Second
 // Options say how to reconcile.
 type Options struct {
 	DryRun    bool
+	IsSurvey  bool           // a dry run whose plan nobody reads
 	BatchRows int            // the most rows in one write; 0 for as many as fit
 	Stamp     *Stamp         // a cell that the plan must keep clear of
 	Journal   Journal        // may be nil
@@ -38,8 +40,13 @@ type Progress struct {
 // Result is what a Reconciler did, also if it failed.
 type Result struct {
 	Counts
+	Sorted   int // rows that were moved into order
 	Problems problem.List
-	Plan     *mapping.Description // of a dry run
+
+	// Of a dry run.
+	Plan    *mapping.Description
+	HasWork bool
+	Figures mapping.Figures // for the guards of the whole result
 }
 
 // Reconciler brings one tab in step, once.
@@ -49,6 +56,7 @@ type Reconciler struct {
 	options Options
 
 	diff       *mapping.Diff // the latest
+	opened     []grid.Gap    // by the last round
 	journalist mapping.Journalist
 	size       batchSize
 	unchecked  []*uncheckedWrite // the latest last
@@ -160,6 +168,7 @@ type verdict struct {
 // judge compares the records with the tab.
 func (r *Reconciler) judge(content Content) verdict {
 	tab := r.target.holding(content.Snapshot)
+	tab.Opened = r.opened
 	tab.MayBeSkimmed = !r.target.isSmall(r.records)
 	diff, err := mapping.Compare(r.records, tab, r.tally.isAdded)
 	if err != nil {
@@ -180,15 +189,48 @@ func (r *Reconciler) diffAndWrite(ctx, grace context.Context, s *sender) error {
 		return objection
 	}
 	r.diff = diff
+	if gaps, opened := diff.Gaps(); gaps != nil && !r.options.DryRun {
+		r.opened = opened
+		return openGaps(ctx, grace, s, diff.Plan.Header, gaps)
+	}
 	r.result.Problems.Add(diff.Problems...)
 	r.tally.plan(diff, r.records.Size().Rows)
 	if r.options.DryRun {
+		return cmp.Or(objection, r.foresee(ctx, diff, s.content.Snapshot))
+	}
+	if err := r.write(ctx, grace, s, diff); err != nil || !r.records.Sorts() {
+		return err
+	}
+	return r.sort(ctx, grace, s, diff)
+}
+
+// openGaps inserts blank columns, which do no harm wherever they land. The next round fills them.
+func openGaps(ctx, grace context.Context, s *sender, header int, gaps []grid.Gap) error {
+	check := func() error { return checks{rowCheck(header)}.verify(ctx, s.tab, s.content.Snapshot) }
+	return cmp.Or(sendAlone(grace, s.tab, grid.Plan{Gaps: gaps}, check), sink.ErrMoved)
+}
+
+// foresee gives a dry run its result.
+func (r *Reconciler) foresee(ctx context.Context, diff *mapping.Diff, content *grid.Snapshot) error {
+	r.tally.count(diff.Plan)
+	r.result.HasWork = !diff.Plan.IsEmpty()
+	if r.options.IsSurvey || r.target.Spec.Part != "" {
+		r.result.Figures = diff.Figures()
+	}
+	if !r.options.IsSurvey {
 		r.result.Plan = new(diff.Describe())
 		r.result.Plan.NewTab = r.target.tab.Missing
-		r.tally.count(diff.Plan)
-		return objection
 	}
-	return r.write(ctx, grace, s, diff)
+	if !r.records.Sorts() {
+		return nil
+	}
+	content = content.Clone()
+	content.Apply(diff.Plan)
+	order, err := r.planOrder(ctx, diff, content)
+	if order != nil {
+		r.result.Sorted, r.result.HasWork = order.Moves(), true
+	}
+	return err
 }
 
 func (r *Reconciler) write(ctx, grace context.Context, s *sender, diff *mapping.Diff) error {

@@ -33,7 +33,7 @@ func newSender(target *Target, read Content, size *batchSize) *sender {
 func (s *sender) send(ctx, grace context.Context, plan grid.Plan, w witness) (*grid.Plan, error) {
 	failed, err := s.sendBatches(ctx, grace, plan, w)
 	if err == nil && needsLastLook(plan) && !s.verified {
-		err = checks{everyKey(plan, s.content.Snapshot)}.verify(ctx, s.tab, sink.Entered, s.content.Snapshot)
+		err = checks{everyKey(plan, s.content.Snapshot)}.verify(ctx, s.tab, s.content.Snapshot)
 	}
 	return failed, err
 }
@@ -110,7 +110,7 @@ func (s *sender) prepare(ctx context.Context, batch sink.Packed, inReply checks)
 			return context.Cause(ctx)
 		}
 		if !s.tab.Missing && (!s.verified || waited) {
-			if err := checksBefore(batch.Plan).verify(ctx, s.tab, sink.Entered, s.content.Snapshot); err != nil {
+			if err := checksBefore(batch.Plan).verify(ctx, s.tab, s.content.Snapshot); err != nil {
 				return err
 			}
 		}
@@ -179,4 +179,19 @@ func (s *sender) suspect(batch grid.Plan) *grid.Plan {
 // their place can be sorted where no batch comes near them. The check after a delete covers them all.
 func needsLastLook(plan grid.Plan) bool {
 	return plan.Ordered && len(plan.Changes) > 0 && plan.Changes[len(plan.Changes)-1].Op != grid.Delete
+}
+
+// sendAlone sends a plan of one batch that changes no value, each time just after a check has passed.
+func sendAlone(ctx context.Context, tab *sink.Tab, plan grid.Plan, check func() error) error {
+	waits := tab.Session().Backoff()
+	batch := sink.Batch{Packed: tab.Packer().Pack(plan), Ready: func(bool) error { return check() }}
+	for {
+		_, err := tab.Send(ctx, batch)
+		if !sink.IsTransient(err) {
+			return err
+		}
+		if err := waits.Retry(ctx, err); err != nil {
+			return err
+		}
+	}
 }

@@ -16,13 +16,15 @@ type Target struct {
 	Session  *sink.Session
 	OpenBook func(context.Context) (*sink.Book, error)
 	Spec     mapping.Spec
-	GID      *int64 // in place of the spec's name for the tab
-	IsDated  bool   // the tab's name has a date in it
-	SmallTab int    // up to how many synced cells it is always read in full; 0 for the usual number
+	GID      *int64      // in place of the spec's name for the tab
+	IsDated  bool        // the tab's name has a date in it
+	Siblings *grid.Claim // what all the parts of a split have had, together
+	SmallTab int         // up to how many synced cells it is always read in full; 0 for the usual number
 
 	book  *sink.Book
 	tab   *sink.Tab // nil while it is missing and its size is not known
 	ahead Content   // its values, if they were read while the result came in
+	known Content   // all that the next round needs, if that was read along with other tabs
 }
 
 // Open reads the spreadsheet's properties, and finds the tab if it is there.
@@ -31,12 +33,17 @@ func (t *Target) Open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return t.Use(book)
+}
+
+// Use is Open, for a spreadsheet that has been opened already.
+func (t *Target) Use(book *sink.Book) (err error) {
 	t.book = book
-	t.ahead = Content{}
+	t.ahead, t.known = Content{}, Content{}
 	if t.tab, err = t.find(); err != nil {
 		return err
 	}
-	t.Spec.Precedent = t.precedent()
+	t.Spec.Precedent = mapping.AmongSiblings(t.precedent(), t.Siblings)
 	t.Spec.DecimalComma = book.DecimalComma
 	switch {
 	case t.tab == nil && t.GID != nil:
@@ -64,6 +71,25 @@ func (t *Target) IsUnmade(ctx context.Context) bool {
 	}
 	top := t.tab.Blank()
 	return t.readInto(ctx, top, nil, grid.WholeRows(0, layout.HeaderRows)) == nil && top.Width() == 0
+}
+
+// CopyTemplate makes the tab as a copy of another, if it is missing.
+func (t *Target) CopyTemplate(ctx context.Context, title string, dryRun bool) error {
+	template := t.book.ByTitle(title)
+	switch {
+	case t.Tab() != nil || t.book.ID == "":
+		return nil
+	case template == nil || !template.IsGrid:
+		return problem.NoTemplateTab(title, t.book.Titles())
+	case template.Claim(t.Spec.Name) != nil:
+		return problem.TemplateTabSynced(title)
+	case dryRun:
+		return nil
+	}
+	if err := template.Duplicate(ctx, t.Spec.Tab); err != nil {
+		return err
+	}
+	return t.Open(ctx)
 }
 
 // Book is the spreadsheet, as it was last opened.

@@ -84,6 +84,16 @@ func (b *batch) apply(r request) (object, error) {
 	case r.UpdateTable != nil:
 		return nil, b.with(r.UpdateTable.Table.Range.ID,
 			func(t *Tab) error { return t.updateTable(r.UpdateTable.Table, r.UpdateTable.Fields) })
+	case r.SortRange != nil && len(r.SortRange.Keys) == 1:
+		key := r.SortRange.Keys[0]
+		return nil, b.with(r.SortRange.Range.ID, func(t *Tab) error {
+			return t.sortRange(r.SortRange.Range, key.Column, key.Order)
+		})
+	case r.UpdateDimension != nil && r.UpdateDimension.Fields == "pixelSize":
+		update := r.UpdateDimension
+		return nil, b.with(update.Range.ID, func(t *Tab) error {
+			return t.setWidth(update.Range, update.Properties.Pixels)
+		})
 	case r.UpdateDimension != nil:
 		update := r.UpdateDimension
 		return nil, b.with(update.Range.ID,
@@ -96,7 +106,7 @@ func (b *batch) apply(r request) (object, error) {
 		return object{"addSheet": object{"properties": b.properties(tab)}}, nil
 	case r.DuplicateSheet != nil:
 		return nil, b.with(r.DuplicateSheet.Source,
-			func(t *Tab) error { return b.checkTitle(b.Duplicate(t, r.DuplicateSheet.Title)) })
+			func(t *Tab) error { return b.duplicate(t, r.DuplicateSheet.Title, r.DuplicateSheet.ID) })
 	case r.DeleteSheet != nil:
 		return nil, b.with(r.DeleteSheet.ID, b.deleteTab)
 	case r.UpdateSheetProperties != nil:
@@ -186,6 +196,15 @@ func (b *batch) addTab(p tabProperties) (*Tab, error) {
 	return tab, b.checkTitle(tab)
 }
 
+func (b *batch) duplicate(tab *Tab, title string, id int) error {
+	if id != 0 && b.find(func(t *Tab) bool { return t.ID == id }) != nil {
+		return invalid("Sheet with id %d already exists.", id)
+	}
+	duplicate := b.Duplicate(tab, title)
+	duplicate.ID = cmp.Or(id, duplicate.ID)
+	return b.checkTitle(duplicate)
+}
+
 func (b *batch) checkTitle(tab *Tab) error {
 	others := Book{Tabs: slices.DeleteFunc(slices.Clone(b.Tabs), func(t *Tab) bool { return t == tab })}
 	switch {
@@ -238,32 +257,38 @@ func (b *batch) updateTab(p tabProperties, fieldsText string) error {
 }
 
 func (b *batch) createMetadata(m metadataData) error {
-	if m.Key == "" || m.Visibility == "" || m.Location.ID == nil || m.ID < 0 || m.ID >= 1<<31 {
+	if m.Key == "" || m.Visibility == "" || (m.Location.ID != nil) == m.Location.Book || m.ID < 0 || m.ID >= 1<<31 {
 		return invalid("Developer metadata needs a key, a visibility, a location and a positive 32-bit id.")
 	}
-	if b.find(func(t *Tab) bool {
-		return slices.ContainsFunc(t.Metadata, func(old Metadata) bool { return old.ID == m.ID })
-	}) != nil {
+	hasID := func(all []Metadata) bool {
+		return slices.ContainsFunc(all, func(old Metadata) bool { return old.ID == m.ID })
+	}
+	if hasID(b.Metadata) || b.find(func(t *Tab) bool { return hasID(t.Metadata) }) != nil {
 		return invalid(
 			"Cannot add developer metadata with ID [%d] because developer metadata with that ID already exists.", m.ID)
 	}
-	return b.with(*m.Location.ID, func(t *Tab) error {
-		t.Metadata = append(t.Metadata, Metadata{cmp.Or(m.ID, newID()), m.Key, m.Value})
-		size := 0
-		for _, stored := range t.Metadata {
-			size += utf8.RuneCountInString(stored.Key + stored.Value)
-		}
-		if size > mostMetadataText {
-			return invalid(
-				"Adding the requested developer metadata would exceed the allowed storage limit for this sheet.")
-		}
-		return nil
-	})
+	if m.Location.Book {
+		return m.addTo(&b.Metadata)
+	}
+	return b.with(*m.Location.ID, func(t *Tab) error { return m.addTo(&t.Metadata) })
+}
+
+func (m metadataData) addTo(all *[]Metadata) error {
+	*all = append(slices.Clip(*all), Metadata{cmp.Or(m.ID, newID()), m.Key, m.Value})
+	size := 0
+	for _, stored := range *all {
+		size += utf8.RuneCountInString(stored.Key + stored.Value)
+	}
+	if size > mostMetadataText {
+		return invalid("Adding the requested developer metadata would exceed the allowed storage limit for this sheet.")
+	}
+	return nil
 }
 
 // deleteMetadata succeeds if nothing matches. Without an id, everything does.
 func (b *batch) deleteMetadata(id int) (err error) {
 	matches := func(m Metadata) bool { return id == 0 || m.ID == id }
+	b.Metadata = slices.DeleteFunc(slices.Clone(b.Metadata), matches)
 	for _, tab := range b.Tabs {
 		if slices.ContainsFunc(tab.Metadata, matches) {
 			err = b.with(tab.ID, func(t *Tab) error {

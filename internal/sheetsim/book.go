@@ -3,9 +3,11 @@ package sheetsim
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Access is what the caller may do with a spreadsheet.
@@ -25,6 +27,13 @@ type Book struct {
 	Access                  Access
 	Excel                   bool
 	Tabs                    []*Tab
+	Metadata                []Metadata
+
+	// In Drive.
+	Created     time.Time
+	Trashed     bool
+	Properties  map[string]string
+	Permissions []Permission
 }
 
 // Tab is one tab. Its methods are what people do to it, and check nothing.
@@ -41,6 +50,8 @@ type Tab struct {
 	Ranges                []Named
 	Metadata              []Metadata
 	HiddenRows            []int
+	Widths                map[int]int // by column, where they have been set
+	Charts                int
 	LostComments          []int // where rows were deleted that had an open one
 
 	cells       [][]Cell // a row is replaced and never changed, so that copies of a tab can share it
@@ -154,6 +165,7 @@ func (t *Tab) clone() *Tab {
 	clone.Metadata = slices.Clone(t.Metadata)
 	clone.Protected = slices.Clone(t.Protected)
 	clone.Tables = slices.Clone(t.Tables)
+	clone.Widths = maps.Clone(t.Widths)
 	clone.HiddenRows = slices.Clone(t.HiddenRows)
 	clone.LostComments = slices.Clone(t.LostComments)
 	return &clone
@@ -293,6 +305,7 @@ func move[T any](list []T, from, to int) []T {
 }
 
 // Sort sorts the rows from top up to bottom by a column. Blanks go last, in either direction.
+// Hidden rows stay where they are.
 func (t *Tab) Sort(top, bottom, column int, descending bool) {
 	t.cells = pad(t.cells, bottom)
 	rank := func(row []Cell) (class int, number float64, text string) {
@@ -306,10 +319,13 @@ func (t *Tab) Sort(top, bottom, column int, descending bool) {
 		}
 	}
 	unsorted := slices.Clone(t.cells)
-	rows := make([]int, bottom-top)
-	for i := range rows {
-		rows[i] = top + i
+	var places []int
+	for row := top; row < bottom; row++ {
+		if !slices.Contains(t.HiddenRows, row) {
+			places = append(places, row)
+		}
 	}
+	rows := slices.Clone(places)
 	slices.SortStableFunc(rows, func(a, b int) int {
 		classA, numberA, textA := rank(unsorted[a])
 		classB, numberB, textB := rank(unsorted[b])
@@ -320,7 +336,7 @@ func (t *Tab) Sort(top, bottom, column int, descending bool) {
 		return order
 	})
 	for i, was := range rows {
-		t.cells[top+i] = unsorted[was]
-		t.adjustRow(top+i, dragging(top+i-was))
+		t.cells[places[i]] = unsorted[was]
+		t.adjustRow(places[i], dragging(places[i]-was))
 	}
 }

@@ -58,7 +58,8 @@ func (b *batch) insert(t *Tab, r dimensionRange, inheritFromBefore bool) error {
 	}
 	var formats []Cell
 	for _, cell := range pad(slices.Clip(t.cells), neighbour+1)[neighbour] {
-		formats = append(formats, Cell{Format: cell.Format, Bold: cell.Bold, Highlight: cell.Highlight})
+		formats = append(formats, Cell{Format: cell.Format, Bold: cell.Bold, Highlight: cell.Highlight,
+			Link: cell.Link})
 	}
 	isHidden := b.server.HidesNewRows && slices.Contains(t.HiddenRows, neighbour)
 	t.InsertRows(r.Start, r.End-r.Start)
@@ -69,6 +70,35 @@ func (b *batch) insert(t *Tab, r dimensionRange, inheritFromBefore bool) error {
 		t.cells[row] = formats
 	}
 	return t.hide(r, isHidden, "hiddenByUser")
+}
+
+func (t *Tab) setWidth(r dimensionRange, pixels int) error {
+	if r.Start < 0 || r.End > t.Columns || pixels <= 0 {
+		return invalid("Invalid range or size.")
+	}
+	if t.Widths == nil {
+		t.Widths = map[int]int{}
+	}
+	for column := r.Start; column < r.End; column++ {
+		t.Widths[column] = pixels
+	}
+	return nil
+}
+
+// sortRange sorts whole rows.
+func (t *Tab) sortRange(r gridRange, column int, order string) error {
+	a, err := t.clip(r)
+	isVertical := func(merge Area) bool { return merge.Bottom-merge.Top > 1 && (Table{Area: merge}).overlaps(a) }
+	switch {
+	case err != nil:
+		return err
+	case r.Left != 0 || r.Right != 0 || t.Filtered:
+		return invalid("Only whole rows without a filter are modelled.")
+	case slices.ContainsFunc(t.Merges, isVertical):
+		return invalid("You can't sort a range containing vertical merges.")
+	}
+	t.Sort(a.top, a.bottom, column, order == "DESCENDING")
+	return t.checkUnprotected(a)
 }
 
 func (t *Tab) hide(r dimensionRange, isHidden bool, fields string) error {
@@ -115,7 +145,7 @@ func (t *Tab) append(dimension string, length int) error {
 }
 
 // cellMask says which parts of a cell a write replaces, even with nothing.
-type cellMask struct{ value, number, bold, highlight, note bool }
+type cellMask struct{ value, number, bold, link, highlight, note bool }
 
 func parseCellMask(text string) (cellMask, error) {
 	fields, err := checkedMask(text, knownCell)
@@ -125,7 +155,8 @@ func parseCellMask(text string) (cellMask, error) {
 	return cellMask{
 		fields.has("userEnteredValue"),
 		fields.has("userEnteredFormat", "numberFormat"),
-		fields.has("userEnteredFormat", "textFormat"),
+		fields.has("userEnteredFormat", "textFormat", "bold"),
+		fields.has("userEnteredFormat", "textFormat", "link"),
 		fields.has("userEnteredFormat", "backgroundColorStyle"),
 		fields.has("note"),
 	}, nil
@@ -140,7 +171,7 @@ func (t *Tab) checkWrite(a area, fields cellMask) error {
 
 func (m cellMask) write(cell *Cell, data *cellData) error {
 	if v := data.Value; m.value {
-		cell.Value, cell.Formula, cell.Spilled = nil, v.Formula, false
+		cell.Value, cell.Formula, cell.Spilled, cell.Link = nil, v.Formula, false, ""
 		switch {
 		case v.Number != nil:
 			cell.Value = *v.Number
@@ -166,6 +197,9 @@ func (m cellMask) write(cell *Cell, data *cellData) error {
 	}
 	if m.bold {
 		cell.Bold = data.Format.Text.Bold
+	}
+	if m.link {
+		cell.Link = data.Format.Text.Link.URI
 	}
 	if m.highlight {
 		cell.Highlight = cmp.Or(data.Format.Background.Colour, data.Format.Colour)

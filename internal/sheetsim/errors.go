@@ -21,6 +21,10 @@ var (
 	errExcel     = &apiError{
 		http.StatusBadRequest, "FAILED_PRECONDITION", "This operation is not supported for this document", "",
 	}
+	errNoStorage = &apiError{
+		http.StatusForbidden, "PERMISSION_DENIED", "The user's Drive storage quota has been " +
+			"exceeded.", "storageQuotaExceeded",
+	}
 	errNoProject = &apiError{
 		http.StatusForbidden, "PERMISSION_DENIED",
 		"The sheets.googleapis.com API requires a quota project, which is not set by default.", "SERVICE_DISABLED",

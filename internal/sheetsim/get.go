@@ -90,7 +90,8 @@ func (s *Server) render(b *Book, asked selection) (object, error) {
 	}
 	properties := object{"title": b.Title, "locale": b.Locale, "timeZone": b.Zone}
 	return asked.fields.prune(object{
-		"spreadsheetId": b.ID, "properties": properties, "sheets": tabs, "namedRanges": named, "comments": threads,
+		"spreadsheetId": b.ID, "properties": properties, "sheets": tabs, "namedRanges": named,
+		"developerMetadata": renderMetadata(b.Metadata), "comments": threads,
 	}), nil
 }
 
@@ -135,10 +136,8 @@ func (b *Book) properties(t *Tab) object {
 // renderTab lists only the Tables that the areas overlap.
 func (b *Book) renderTab(t *Tab, areas []area, withMetadata bool) object {
 	var metadata, protected []object
-	for _, m := range t.Metadata {
-		if withMetadata {
-			metadata = append(metadata, object{"metadataId": m.ID, "metadataKey": m.Key, "metadataValue": m.Value})
-		}
+	if withMetadata {
+		metadata = renderMetadata(t.Metadata)
 	}
 	for _, p := range t.Protected {
 		covered := t.renderArea(Area{p.Top, p.Bottom, p.Left, p.Right})
@@ -156,8 +155,16 @@ func (b *Book) renderTab(t *Tab, areas []area, withMetadata bool) object {
 		}
 	}
 	rendered["merges"], rendered["tables"] = merges, tables
+	rendered["charts"] = slices.Repeat([]object{{"chartId": 1}}, t.Charts)
 	if t.Filtered {
 		rendered["basicFilter"] = object{"range": object{"sheetId": t.ID}}
+	}
+	return rendered
+}
+
+func renderMetadata(all []Metadata) (rendered []object) {
+	for _, m := range all {
+		rendered = append(rendered, object{"metadataId": m.ID, "metadataKey": m.Key, "metadataValue": m.Value})
 	}
 	return rendered
 }
@@ -204,8 +211,8 @@ func (t *Tab) renderData(areas []area, asked mask) []object {
 	for _, name := range []string{"userEnteredFormat", "effectiveFormat"} {
 		if fields.has(name) {
 			w.formats = append(w.formats, formatField{
-				name, fields.has(name, "numberFormat"), fields.has(name, "textFormat"),
-				fields.has(name, "backgroundColorStyle"), map[look][]byte{},
+				name, fields.has(name, "numberFormat"), fields.has(name, "textFormat", "bold"),
+				fields.has(name, "backgroundColorStyle"), fields.has(name, "textFormat", "link"), map[look][]byte{},
 			})
 		}
 	}
@@ -225,7 +232,9 @@ func (t *Tab) renderData(areas []area, asked mask) []object {
 
 func (t *Tab) renderRows(a area) (rows []object) {
 	for row := a.top; row < a.bottom; row++ {
-		rows = append(rows, object{"hiddenByUser": slices.Contains(t.HiddenRows, row)})
+		rows = append(rows, object{
+			"hiddenByUser": slices.Contains(t.HiddenRows, row), "hiddenByFilter": t.Filtered && row > 0,
+		})
 	}
 	return rows
 }

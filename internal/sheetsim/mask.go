@@ -9,20 +9,20 @@ import (
 type mask map[string]mask
 
 const (
-	formatFields = "numberFormat,textFormat.bold,backgroundColor,backgroundColorStyle,borders,padding," +
+	formatFields = "numberFormat,textFormat(bold,link),backgroundColor,backgroundColorStyle,borders,padding," +
 		"horizontalAlignment,verticalAlignment,wrapStrategy,textDirection,textRotation,hyperlinkDisplayType"
 	cellFields = "userEnteredValue(numberValue,stringValue,boolValue,formulaValue),effectiveValue," +
 		"formattedValue,note,hyperlink,textFormatRuns.format.link,chipRuns.chip," +
 		"userEnteredFormat(" + formatFields + "),effectiveFormat(" + formatFields + ")"
 	tabFields = "sheetId,title,index,sheetType,hidden," +
 		"gridProperties(rowCount,columnCount,frozenRowCount,frozenColumnCount)"
-	bookFields = "spreadsheetId,properties(title,locale,timeZone),developerMetadata.metadataId," +
-		"namedRanges(name,range),comments(anchorId,status)," +
+	bookFields = "spreadsheetId,properties(title,locale,timeZone)," +
+		"developerMetadata(metadataId,metadataKey,metadataValue),namedRanges(name,range),comments(anchorId,status)," +
 		"sheets(properties(" + tabFields + "),commentAnchors(anchorId,range)," +
-		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range,merges," +
+		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range,merges,charts.chartId," +
 		"tables(tableId,name,range,rowsProperties.footerColorStyle,columnProperties(columnIndex,columnType))," +
 		"protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit)," +
-		"data(startRow,startColumn,rowMetadata.hiddenByUser,rowData.values(" + cellFields + ")))"
+		"data(startRow,startColumn,rowMetadata(hiddenByUser,hiddenByFilter),rowData.values(" + cellFields + ")))"
 )
 
 var (

@@ -13,6 +13,8 @@ type request struct {
 	DuplicateSheet *struct {
 		Source int    `json:"sourceSheetId"`
 		Title  string `json:"newSheetName"`
+		ID     int    `json:"newSheetId"`
+		Index  *int   `json:"insertSheetIndex"`
 	} `json:"duplicateSheet"`
 	UpdateSheetProperties *struct {
 		Properties tabProperties `json:"properties"`
@@ -34,6 +36,7 @@ type request struct {
 		Range      dimensionRange `json:"range"`
 		Properties struct {
 			Hidden bool `json:"hiddenByUser"`
+			Pixels int  `json:"pixelSize"`
 		} `json:"properties"`
 		Fields string `json:"fields"`
 	} `json:"updateDimensionProperties"`
@@ -43,6 +46,13 @@ type request struct {
 		} `json:"properties"`
 		Fields string `json:"fields"`
 	} `json:"updateSpreadsheetProperties"`
+	SortRange *struct {
+		Range gridRange `json:"range"`
+		Keys  []struct {
+			Column int    `json:"dimensionIndex"`
+			Order  string `json:"sortOrder"`
+		} `json:"sortSpecs"`
+	} `json:"sortRange"`
 	AddTable *struct {
 		Table tableData `json:"table"`
 	} `json:"addTable"`
@@ -144,7 +154,10 @@ type cellData struct {
 type cellFormat struct {
 	Number *Format `json:"numberFormat,omitzero"`
 	Text   struct {
-		Bold bool `json:"bold"`
+		Bold bool `json:"bold,omitzero"`
+		Link struct {
+			URI string `json:"uri"`
+		} `json:"link,omitzero"`
 	} `json:"textFormat,omitzero"`
 	Colour     Colour `json:"backgroundColor,omitzero"` // the old spelling, which gives way to the next
 	Background struct {
@@ -158,6 +171,7 @@ type metadataData struct {
 	Value      string `json:"metadataValue"`
 	Visibility string `json:"visibility"`
 	Location   struct {
-		ID *int `json:"sheetId"`
+		ID   *int `json:"sheetId"`
+		Book bool `json:"spreadsheet"`
 	} `json:"location"`
 }

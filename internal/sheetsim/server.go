@@ -32,6 +32,9 @@ type Server struct {
 	NoStorage    bool // the caller may not create files, as a service account may not
 	ManyDrives   bool // a search of all drives leaves out the shared ones, and says that it is incomplete
 
+	SearchLag time.Duration     // after which Drive lists a new file
+	Accounts  map[string]string // the account behind an address that is an alias, or "" if it has none
+
 	mu     sync.Mutex
 	books  map[string]*Book
 	tokens map[string]string // the scopes of each that is still good

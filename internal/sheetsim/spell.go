@@ -16,9 +16,9 @@ type cellWriter struct {
 }
 
 type formatField struct {
-	name                    string
-	number, bold, highlight bool
-	spelt                   map[look][]byte
+	name                          string
+	number, bold, highlight, link bool
+	spelt                         map[look][]byte
 }
 
 // look is the format of a cell, as far as it was asked for.
@@ -26,6 +26,7 @@ type look struct {
 	number    Format
 	bold      bool
 	highlight Colour
+	link      string
 }
 
 // rows drops the blank cells at the end of each row, and the blank rows at the end.
@@ -103,6 +104,9 @@ func (f formatField) append(out []byte, c *Cell) []byte {
 	if f.highlight {
 		seen.highlight = c.Highlight
 	}
+	if f.link && strings.Contains(c.Link, ":") {
+		seen.link = c.Link
+	}
 	if seen == (look{}) {
 		return out
 	}
@@ -112,6 +116,7 @@ func (f formatField) append(out []byte, c *Cell) []byte {
 			format.Number = new(seen.number)
 		}
 		format.Text.Bold = seen.bold
+		format.Text.Link.URI = seen.link
 		format.Colour = seen.highlight
 		format.Background.Colour = seen.highlight
 		f.spelt[seen], _ = json.Marshal(&format) // it holds only text and numbers

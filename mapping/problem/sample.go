@@ -129,6 +129,15 @@ func (s *Sample) Add(example Example) {
 	}
 }
 
+// Join adds the examples of another tab. Their cells are none of this one's.
+func (s *Sample) Join(other Sample) {
+	count := s.Count + other.Count
+	for _, example := range other.first {
+		s.Add(example)
+	}
+	s.Count, s.cells = count, nil
+}
+
 // Has reports whether the sample names exactly these cells.
 func (s *Sample) Has(cells grid.Area) bool { return slices.Contains(s.cells, cells) }
 

@@ -161,13 +161,6 @@ func RowsOutsideTable(table grid.NativeTable) Problem {
 			"move those records into it", table.Area).at(table.Area)
 }
 
-// ColumnOutsideTable is a native Table that a new column cannot join.
-func ColumnOutsideTable(table grid.NativeTable, column int) Problem {
-	return word("outside_table", Info,
-		"the new column %s does not join the Table in %s, since other cells stand in the way; drag it there",
-		grid.ColumnName(column), table.Area).at(table.Area)
-}
-
 // TableAstray is a native Table that was given its new range just as someone moved it.
 func TableAstray(table grid.NativeTable) Problem {
 	return word("table_astray", Warning,

@@ -93,8 +93,9 @@ func (r *repairer) fillRow(update grid.Change, allStand bool) grid.Change {
 			continue
 		}
 		cell := &cells[column]
-		if slices.Contains(update.Formats, column) && cell.Format != old.Format {
-			cell.Format = old.Format
+		lostLink := slices.Contains(r.Batch.Linked, column) && cell.Link != old.Link
+		if slices.Contains(update.Formats, column) && cell.Format != old.Format || lostLink {
+			cell.Format, cell.Link = old.Format, old.Link
 			change.Formats = append(change.Formats, column)
 		}
 		if slices.Contains(update.Values, column) && !cell.Holds(old) {

@@ -71,6 +71,7 @@ func Plan(write Write) Repair {
 	repair := Repair{Place: r.place(), Mends: r.mends}
 	// These rows may have no identifier, so all of their cells tell them apart.
 	repair.Plan = grid.Plan{Changes: r.changes, Header: r.header, Keys: grid.Span(0, len(r.columns.from))}
+	repair.Plan.Linked = grid.LinkedIn(r.changes)
 	repair.Doubts.AddFor(r.doubts, problem.RepairInDoubt)
 	if table, isAstray := r.strayTable(); isAstray {
 		repair.Doubts.Add(problem.TableAstray(table))

@@ -120,7 +120,8 @@ func (a Area) Union(b Area) Area {
 // Shifted returns where a stands once its rows have moved.
 func (a Area) Shifted(shift func(row int) int) Area {
 	if a.Bottom != End && a.Bottom > a.Top {
-		a.Top, a.Bottom = shift(a.Top), shift(a.Bottom-1)+1
+		first, last := shift(a.Top), shift(a.Bottom-1)
+		a.Top, a.Bottom = min(first, last), max(first, last)+1
 	}
 	return a
 }

@@ -36,6 +36,7 @@ type Cell struct {
 	Text    string  // of Text or an Error; for other kinds, what the cell displays, if that was read
 	Formula string  // what was entered, if it is a formula; the value is then its result
 	Format  Format
+	Link    string // that all of its text leads to
 }
 
 // Format is a number format, as the Sheets API spells it.

@@ -1,5 +1,10 @@
 package grid
 
+import (
+	"crypto/sha256"
+	"encoding/base64"
+)
+
 // ClaimVersion is the version of the claims that this release writes. Version 1 has no number.
 const ClaimVersion = 2
 
@@ -27,11 +32,21 @@ type Claim struct {
 	Notes      []string          `json:"notes,omitempty"`  // those that it has put on headers
 	Paused     string            `json:"paused,omitempty"` // the undo since which the sync may not write
 	// some cells have their values, and may yet lack their formats
-	Reformats bool `json:"reformats,omitempty"`
+	Widths    map[string]int `json:"widths,omitempty"`  // by header, those that it has set
+	Pivoted   []string       `json:"pivoted,omitempty"` // the headers, former ones too, that are values of a pivot
+	Series    string         `json:"series,omitempty"`  // stands for the names that the parts of a split share
+	Part      string         `json:"part,omitempty"`    // the value of the split that the tab is for
+	Reformats bool           `json:"reformats,omitempty"`
 }
 
 // Pattern tells the formats that a field's configuration put on cells from those that people set.
 type Pattern struct {
 	Now    string   `json:"now,omitempty"`
 	Former []string `json:"former,omitempty"`
+}
+
+// Digest stands for a text in a claim.
+func Digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return base64.RawURLEncoding.EncodeToString(sum[:])[:6]
 }

@@ -44,7 +44,13 @@ func Reach(columns []int) int {
 type Plan struct {
 	Changes []Change
 	Notes   []Note
-	Claims  []Claim // to be stored in place of those of the same syncs; one without headers is deleted
+	Claims  []Claim     // to be stored in place of those of the same syncs; one without headers is deleted
+	Widths  map[int]int // in pixels, by column
+	Linked  []int       // the columns in which a cell that is written gets its link too, or loses it
+
+	// These move what is in the tab, so each is a plan of its own.
+	Gaps  []Gap
+	Order *Order
 
 	// Each batch that inserts rows works out its own changes from these.
 	Fills   []Formula // in people's columns, which inserted rows get too
@@ -58,6 +64,61 @@ type Plan struct {
 	Keys       []int // the columns that tell rows apart, ascending
 	Ordered    bool  // the records must end in the plan's order
 	Identified bool  // the keys are identifiers, whose values count even where formulas make them
+}
+
+// Gap is some blank columns to insert. In a plan, gaps run from right to left.
+type Gap struct{ At, Count int }
+
+// Order rearranges some neighbouring rows.
+type Order struct {
+	Top  int
+	From []int // for each row from the top on, the one that comes to stand there, counted from the top too
+}
+
+// Rows returns those that it rearranges.
+func (o Order) Rows() Area { return WholeRows(o.Top, o.Top+len(o.From)) }
+
+// Moves counts the rows that change their place.
+func (o Order) Moves() (moves int) {
+	for to, from := range o.From {
+		if to != from {
+			moves++
+		}
+	}
+	return moves
+}
+
+// Reverse returns the order that takes o back.
+func (o Order) Reverse() Order {
+	back := Order{o.Top, make([]int, len(o.From))}
+	for to, from := range o.From {
+		back.From[from] = to
+	}
+	return back
+}
+
+// Shift returns where each row stands afterwards.
+func (o Order) Shift() func(row int) int {
+	to := o.Reverse().From
+	return func(row int) int {
+		if row < o.Top || row >= o.Top+len(to) {
+			return row
+		}
+		return o.Top + to[row-o.Top]
+	}
+}
+
+// LinkedIn returns the columns in which some changes write a cell that has a link, or had one.
+func LinkedIn(changes []Change) (columns []int) {
+	for _, change := range changes {
+		for _, column := range slices.Concat(change.Values, change.Formats) {
+			if !slices.Contains(columns, column) && change.Old.At(column).Link+change.New.At(column).Link != "" {
+				columns = append(columns, column)
+			}
+		}
+	}
+	slices.Sort(columns)
+	return columns
 }
 
 // Note is the note for a cell. An empty one takes the old one away.
@@ -86,7 +147,7 @@ func (f Formula) Replacing(old string) Change {
 }
 
 // IsEmpty reports whether there is nothing to send.
-func (p Plan) IsEmpty() bool { return len(p.Changes) == 0 && len(p.Claims) == 0 && len(p.Notes) == 0 }
+func (p Plan) IsEmpty() bool { return len(p.Changes)+len(p.Claims)+len(p.Notes)+len(p.Widths) == 0 }
 
 // Count returns how many changes have the given op.
 func (p Plan) Count(op Op) int {

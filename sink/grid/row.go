@@ -21,6 +21,9 @@ const (
 	tagNoted   = 1 << 7
 )
 
+// linkMark comes before a link, which stands at the start of a cell's format.
+const linkMark = 0xff
+
 // NewRow packs cells.
 func NewRow(cells ...Cell) Row {
 	for len(cells) > 0 && cells[len(cells)-1] == (Cell{}) {
@@ -119,7 +122,10 @@ func appendCell(packed []byte, c *Cell) []byte {
 		tag |= tagFormula
 		packed = appendString(packed, c.Formula)
 	}
-	if c.Format != (Format{}) {
+	if c.Link != "" {
+		packed = appendString(append(packed, linkMark), c.Link)
+	}
+	if c.Format != (Format{}) || c.Link != "" {
 		stock := slices.Index(stockFormats, c.Format)
 		tag |= tagFormat
 		packed = append(packed, byte(stock+1))
@@ -160,6 +166,10 @@ func (u *unpacker) cell(c *Cell) bool {
 	}
 	if tag&tagFormula != 0 {
 		c.Formula = u.string()
+	}
+	if tag&tagFormat != 0 && (*u)[0] == linkMark {
+		u.take(1)
+		c.Link = u.string()
 	}
 	if tag&tagFormat != 0 {
 		if stock := u.take(1)[0]; stock > 0 {

@@ -41,6 +41,16 @@ func (s *Snapshot) Clone() *Snapshot {
 	return &Snapshot{slices.Clone(s.Rows), s.Size, s.Properties, s.Extras}
 }
 
+// Reordered returns s as an order leaves it.
+func (s *Snapshot) Reordered(order Order) *Snapshot {
+	sorted := s.Clone()
+	sorted.extend(order.Rows().Bottom)
+	for to, from := range order.From {
+		sorted.Rows[order.Top+to] = s.Row(order.Top + from)
+	}
+	return sorted
+}
+
 // Merge lays what a read has seen over s.
 func (s *Snapshot) Merge(view View) {
 	if s.Extras == nil {
@@ -130,8 +140,8 @@ func (s *Snapshot) AddFormats(view View) {
 			differs := false
 			for column, want := range seen {
 				cell := &cells[block.Left+column]
-				differs = differs || cell.Format != want.Format || cell.Noted != want.Noted
-				cell.Format, cell.Noted = want.Format, want.Noted
+				differs = differs || cell.Format != want.Format || cell.Noted != want.Noted || cell.Link != want.Link
+				cell.Format, cell.Noted, cell.Link = want.Format, want.Noted, want.Link
 			}
 			if differs {
 				s.Rows[block.Top+i] = NewRow(cells...)

@@ -35,6 +35,14 @@ var cellChecks = []Check{
 		"New rows may be hidden, or highlighted like the last record.", newRows,
 	},
 	{
+		"sort", "A sort by ranks moves whole rows, with their notes and formats, and leaves no column behind.",
+		"With sort, people's cells may come apart from their records. Take sort out of the file.", sortsRows,
+	},
+	{
+		"links", "A cell's link is stored with its text, and reads back.",
+		"Fields with link show no links, or are written by every run.", links,
+	},
+	{
 		"tables", "A native Table takes in new rows and columns when it is given their range.",
 		"Syncs into a Table fail, or leave new rows outside it. Convert it to a plain range.", tables,
 	},
@@ -112,6 +120,30 @@ func newRows(ctx context.Context, s *Scratch) {
 		s.Expect(!strings.Contains(string(row), "true"), "the new row is hidden")
 		return err
 	})
+}
+
+func sortsRows(ctx context.Context, s *Scratch) {
+	plan := changes(grid.Update, 1,
+		[]grid.Cell{grid.TextCell("b"), {},
+			{Kind: grid.Number, Number: 1, Format: percent}}, []grid.Cell{grid.TextCell("a")})
+	plan.Notes = []grid.Note{{At: grid.Address{Row: 1, Column: 1}, Text: "of b"}}
+	_, tab := s.open(ctx)
+	s.write(ctx, tab, plan)
+	before := s.read(ctx, tab, sink.Entered)
+	s.write(ctx, tab, grid.Plan{Order: &grid.Order{Top: 1, From: []int{1, 0}}})
+	after := s.look(ctx)
+	s.Expect(after.Size.Columns == 3, "the tab has %d columns, and had 3", after.Size.Columns)
+	s.Expect(after.Row(1) == before.Row(2) && after.Row(2) == before.Row(1), "the two rows did not swap whole")
+}
+
+func links(ctx context.Context, s *Scratch) {
+	sent := grid.Cell{Kind: grid.Text, Text: "text", Link: "https://example.com/a?b=c"}
+	plan := changes(grid.Update, 0, []grid.Cell{sent})
+	plan.Linked = []int{0}
+	_, tab := s.open(ctx)
+	s.write(ctx, tab, plan)
+	cell := s.read(ctx, tab, sink.Entered).Row(0).At(0)
+	s.Expect(cell == sent, "%q came back with the link %q", cell.Text, cell.Link)
 }
 
 func tables(ctx context.Context, s *Scratch) {

@@ -1,0 +1,137 @@
+package mapping
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/cases"
+
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
+	"sheetsync/model/value"
+	"sheetsync/sink/grid"
+)
+
+// Splitter takes a whole result, and sorts its rows into parts by one column.
+// It holds values and not cells, since each part's spreadsheet may have a time zone of its own.
+type Splitter struct {
+	Parts []*Part // in the order in which they first came
+
+	column    string
+	zone      *time.Location // in which moments are spelt as names
+	mostParts int
+	mostCells int
+
+	names   []string
+	source  int
+	byValue map[string]*Part
+	read    int
+	rejects problem.Sample
+}
+
+// Part is the rows that have one value.
+type Part struct {
+	Value string
+	Rows  int
+
+	values packed
+}
+
+// PartKey is the same for two values that no name can tell apart.
+func PartKey(value string) string {
+	return cases.Fold().String(strings.Join(strings.Fields(layout.Visible(value)), " "))
+}
+
+// NewSplitter returns one that splits by a column.
+func NewSplitter(column string, zone *time.Location, mostParts, mostCells int) *Splitter {
+	return &Splitter{column: column, zone: zone, mostParts: mostParts, mostCells: mostCells,
+		byValue: map[string]*Part{}}
+}
+
+// Columns implements Consumer.
+func (s *Splitter) Columns(names []string) (err error) {
+	s.names = names
+	if s.source, err = findColumn(names, s.column); err != nil {
+		return fmt.Errorf("split_by: %w", err)
+	}
+	return nil
+}
+
+// Row implements Consumer.
+func (s *Splitter) Row(values []value.Value) error {
+	s.read++
+	if size := (grid.Size{Rows: s.read, Columns: len(s.names)}); size.Cells() > s.mostCells {
+		return problem.ResultTooBig(size, grid.Room{Limit: s.mostCells})
+	}
+	v := values[s.source]
+	text := v.Text // with any spaces, so that two values never become one part
+	if v.Kind != value.Text {
+		text = spellValue(v, s.zone)
+	}
+	part := s.byValue[text]
+	switch {
+	case part == nil && PartKey(text) == "":
+		s.rejects.Add(problem.ResultRow(s.read).Because("it has no " + problem.Quote(s.column) + " to split by"))
+		return nil
+	case part == nil && len(s.Parts) == s.mostParts:
+		return problem.TooManyParts(s.column, s.mostParts)
+	case part == nil:
+		part = &Part{Value: text}
+		s.byValue[text] = part
+		s.Parts = append(s.Parts, part)
+	}
+	part.Rows++
+	for _, v := range values {
+		part.values = part.values.add(v)
+	}
+	return nil
+}
+
+// Read is how many rows the query gave.
+func (s *Splitter) Read() int { return s.read }
+
+// Rejects are those that belong to no part.
+func (s *Splitter) Rejects() problem.Sample { return s.rejects }
+
+// Records returns those of one part, for a spreadsheet in the given time zone.
+func (s *Splitter) Records(part *Part, spec Spec, zone *time.Location) (*Records, error) {
+	records := NewRecords(spec, zone)
+	if err := records.Columns(s.names); err != nil {
+		return nil, err
+	}
+	row := make([]value.Value, len(s.names))
+	for rest := part.values; len(rest) > 0; {
+		for i := range row {
+			row[i] = rest.next()
+		}
+		records.Add(row)
+	}
+	return records, nil
+}
+
+// Together returns what the parts of a split have had between them, as the precedent for each. It is nil for none.
+// So a column that one part has published is published by all, and one that is new is held back from a new part too.
+func Together(claims []grid.Claim) *grid.Claim {
+	if len(claims) == 0 {
+		return nil
+	}
+	all := &grid.Claim{Target: claims[0].Target, Builds: claims[0].Builds}
+	for _, claim := range claims {
+		all.Headers = slices.Compact(slices.Sorted(slices.Values(slices.Concat(all.Headers, claim.Headers,
+			claim.Former))))
+	}
+	return all
+}
+
+// AmongSiblings returns a part's precedent, given its own and that of the whole split. Either may be nil.
+func AmongSiblings(own, siblings *grid.Claim) *grid.Claim {
+	if own == nil || siblings == nil {
+		return cmp.Or(own, siblings)
+	}
+	both := *own
+	both.Former = slices.Concat(own.Former, siblings.Headers)
+	return &both
+}

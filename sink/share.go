@@ -1,0 +1,222 @@
+package sink
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/api/drive/v3"
+	"google.golang.org/api/sheets/v4"
+
+	"sheetsync/sink/auth"
+)
+
+// Drive does not say who made a grant. So each is recorded in the spreadsheet before it is made,
+// and only one with a record is ever changed or taken away.
+
+// grantRecord says that sheetsync has given an address access, or was about to.
+type grantRecord struct {
+	id      int64
+	at      time.Time
+	address string
+	listed  string // the account's own address, of which that may be an alias; or notOurs
+}
+
+// notOurs is what an alias is listed as whose account had access already.
+const notOurs = "-"
+
+// grantTime is how long after its record a grant may yet land.
+const grantTime = 10 * time.Minute
+
+func parseGrant(book string, entry *sheets.DeveloperMetadata) (record grantRecord, isOwn bool) {
+	var owner string
+	var seconds int64
+	_, err := fmt.Sscan(entry.MetadataValue, &owner, &seconds, &record.address, &record.listed)
+	record.id, record.at = entry.MetadataId, time.Unix(seconds, 0)
+	return record, entry.MetadataKey == grantKey && err == nil && owner == digest(book)[:8]
+}
+
+// HasGrants reports whether sheetsync has shared the spreadsheet with anyone.
+func (b *Book) HasGrants() bool { return len(b.grants) > 0 }
+
+// Sharing is who has access to a spreadsheet, and which of that is sheetsync's doing.
+type Sharing struct {
+	book   *Book
+	access map[string]*drive.Permission // by address
+}
+
+// Sharing lists who has access.
+func (b *Book) Sharing(ctx context.Context) (*Sharing, error) {
+	sharing := &Sharing{b, map[string]*drive.Permission{}}
+	if b.ID == "" {
+		return sharing, nil
+	}
+	list := func(api *drive.Service) error {
+		call := api.Permissions.List(b.ID).SupportsAllDrives(true).PageSize(100)
+		call = call.Fields("nextPageToken,permissions(id,emailAddress,role,permissionDetails(inherited))")
+		return call.Pages(ctx, func(page *drive.PermissionList) error {
+			for _, permission := range page.Permissions {
+				sharing.access[strings.ToLower(permission.EmailAddress)] = permission
+			}
+			return nil
+		})
+	}
+	err := b.session.retry(ctx, func() error { return b.session.drive(ctx, auth.FindFiles, list) })
+	return sharing, err
+}
+
+// own returns the permission that a record stands for, or nil if it has none that is ours to change.
+func (s *Sharing) own(record grantRecord) *drive.Permission {
+	permission := s.access[record.listed]
+	isDirect := func(detail *drive.PermissionPermissionDetails) bool { return !detail.Inherited }
+	if permission == nil || permission.Role == "owner" ||
+		len(permission.PermissionDetails) > 0 && !slices.ContainsFunc(permission.PermissionDetails, isDirect) {
+		return nil
+	}
+	return permission
+}
+
+// Excess returns the addresses that sheetsync has given access, and that are not among those wanted.
+func (s *Sharing) Excess(wanted []string) (addresses []string) {
+	for _, record := range s.book.grants {
+		if s.own(record) != nil && !s.serves(record.listed, wanted) {
+			addresses = append(addresses, record.listed)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(addresses)))
+}
+
+// serves reports whether an account is that of a wanted address.
+func (s *Sharing) serves(listed string, wanted []string) bool {
+	return slices.Contains(wanted, listed) || slices.ContainsFunc(s.book.grants,
+		func(record grantRecord) bool {
+			return record.listed == listed && slices.Contains(wanted, record.address)
+		})
+}
+
+// Revoke takes away the Excess, and drops the records that stand for nothing any more.
+func (s *Sharing) Revoke(ctx context.Context, wanted []string) error {
+	excess := s.Excess(wanted)
+	for _, address := range excess {
+		id := s.access[address].Id
+		err := s.book.session.change(ctx, func(api *drive.Service) error {
+			return api.Permissions.Delete(s.book.ID, id).SupportsAllDrives(true).Context(ctx).Do()
+		})
+		if err != nil && Status(err) != http.StatusNotFound {
+			return err
+		}
+		delete(s.access, address)
+	}
+	return s.drop(ctx, func(record grantRecord) bool {
+		isVoid := s.own(record) == nil && (record.listed != notOurs || !slices.Contains(wanted, record.address))
+		return slices.Contains(excess, record.listed) || isVoid && time.Since(record.at) > grantTime
+	})
+}
+
+func (s *Sharing) drop(ctx context.Context, isDone func(grantRecord) bool) error {
+	var requests []*sheets.Request
+	for _, record := range s.book.grants {
+		if isDone(record) {
+			requests = append(requests, forget(record.id))
+		}
+	}
+	if requests == nil {
+		return nil
+	}
+	s.book.grants = slices.DeleteFunc(s.book.grants, isDone)
+	return s.book.rewrite(ctx, requests...)
+}
+
+// Missing returns the wanted addresses that have no access, or another role by sheetsync's doing.
+func (s *Sharing) Missing(wanted []string, role string) []string {
+	return slices.DeleteFunc(slices.Clone(wanted), func(address string) bool {
+		if permission := s.granted(address); permission != nil {
+			return permission.Role == role
+		}
+		isAlias := func(record grantRecord) bool { return record.address == address && record.listed == notOurs }
+		return s.access[address] != nil || slices.ContainsFunc(s.book.grants, isAlias)
+	})
+}
+
+// granted returns the permission that sheetsync has given an address, or nil.
+func (s *Sharing) granted(address string) *drive.Permission {
+	for _, record := range s.book.grants {
+		if permission := s.own(record); record.address == address && permission != nil {
+			return permission
+		}
+	}
+	return nil
+}
+
+// Grant gives some Missing addresses a role. Where Drive refuses one, it says why and goes on.
+func (s *Sharing) Grant(ctx context.Context, addresses []string, role string, notify bool) (map[string]error, error) {
+	var records []grantRecord
+	for _, address := range addresses {
+		if s.granted(address) == nil {
+			records = append(records, grantRecord{address: address, listed: address})
+		}
+	}
+	if err := s.record(ctx, records...); err != nil {
+		return nil, err
+	}
+	refusals := map[string]error{}
+	for _, address := range addresses {
+		switch err := s.grant(ctx, address, role, notify); {
+		case hasOutcome(err, refused, invalid):
+			refusals[address] = err
+		case err != nil:
+			return refusals, err
+		}
+	}
+	return refusals, s.drop(ctx, func(record grantRecord) bool {
+		return refusals[record.address] != nil && s.own(record) == nil
+	})
+}
+
+func (s *Sharing) grant(ctx context.Context, address, role string, notify bool) error {
+	made := s.granted(address)
+	err := s.book.session.change(ctx, func(api *drive.Service) (err error) {
+		if made != nil {
+			call := api.Permissions.Update(s.book.ID, made.Id, &drive.Permission{Role: role})
+			_, err = call.SupportsAllDrives(true).Context(ctx).Do()
+			return err
+		}
+		call := api.Permissions.Create(s.book.ID, &drive.Permission{Type: "user", Role: role, EmailAddress: address})
+		call = call.SendNotificationEmail(notify).SupportsAllDrives(true)
+		made, err = call.Fields("id,emailAddress,role").Context(ctx).Do()
+		return err
+	})
+	if err != nil || s.granted(address) != nil {
+		return err
+	}
+	listed := strings.ToLower(cmp.Or(made.EmailAddress, address))
+	switch {
+	case listed == address:
+	case s.access[listed] != nil && s.granted(listed) == nil:
+		err = s.record(ctx, grantRecord{address: address, listed: notOurs})
+	default:
+		err = s.record(ctx, grantRecord{address: address, listed: listed})
+	}
+	s.access[listed] = made
+	return err
+}
+
+// record gives each attempt a record of its own, so that a rival who drops an older one drops no grant's last.
+func (s *Sharing) record(ctx context.Context, records ...grantRecord) error {
+	if len(records) == 0 {
+		return nil
+	}
+	var requests []*sheets.Request
+	for i := range records {
+		r := &records[i]
+		r.id, r.at = s.book.unusedID(), time.Now()
+		value := fmt.Sprintf("%s %d %s %s", digest(s.book.ID)[:8], r.at.Unix(), r.address, r.listed)
+		requests = append(requests, storeInBook(r.id, grantKey, value))
+	}
+	s.book.grants = append(s.book.grants, records...)
+	return s.book.rewriteUntil(ctx, func(later *Book) bool { return later.usedIDs[records[0].id] }, requests...)
+}
