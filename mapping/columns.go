@@ -14,6 +14,7 @@ import (
 type selection struct {
 	fields   []field  // in the order of the file or the query
 	withheld []string // the columns that turned up unasked
+	shadowed []string // those that have the name of an input
 }
 
 // selectFields matches the listed fields with the result's columns, and adds those that come unlisted.
@@ -30,6 +31,8 @@ func (s Spec) selectFields(columns []string) (selection, error) {
 		isListed := slices.ContainsFunc(fields, func(f field) bool { return f.source == source })
 		switch {
 		case isListed || s.excludes(name) || s.onlyShares(name):
+		case s.isInput(name):
+			selected.shadowed = append(selected.shadowed, name)
 		case s.withholds(name):
 			selected.withheld = append(selected.withheld, name)
 		default:

@@ -57,6 +57,7 @@ func Compare(records *Records, tab Tab, isWritten func(record int) bool) (*Diff,
 	p.planRows()
 	p.joinTable()
 	p.noteShortSums()
+	p.planWarnings()
 	p.planClaims(tab)
 	p.explain()
 	return p.diff, nil

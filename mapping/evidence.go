@@ -7,23 +7,29 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// readLayout labels the tab's rows, with what the query and the claim can tell about them.
-func (t *table) readLayout() {
+// evidence returns what the tab and the claim can tell about the table.
+func (t *table) evidence() layout.Evidence {
 	evidence := layout.Evidence{Header: t.Header, NoHeader: t.records.spec.NoHeader, Parts: t.parts()}
 	native := t.nativeTable()
 	evidence.End, evidence.HasFooter = native.BodyEnd(), native.HasFooter
+	if t.claim != nil && t.claim.Total != "" {
+		evidence.WasTotal = func(row int) bool { return t.wordsOf(row) == t.claim.Total }
+	}
+	if t.claim != nil && t.claim.Second != "" {
+		evidence.WasSecond = func(row int) bool { return t.wordsOf(row) == t.claim.Second }
+	}
+	return evidence
+}
+
+// readLayout labels the tab's rows, with what the query can tell about them too.
+func (t *table) readLayout() {
+	evidence := t.evidence()
 	likenesses := t.records.likenesses()
 	fields := t.fieldsByWeight()
 	evidence.IsAlike = func(i int, cell grid.Cell) bool { return likenesses[fields[i]].isAlike(cell) }
 	for _, i := range fields {
 		evidence.Columns = append(evidence.Columns, t.Columns[i])
 		evidence.Expected = append(evidence.Expected, likenesses[i].classes)
-	}
-	if t.claim != nil && t.claim.Total != "" {
-		evidence.WasTotal = func(row int) bool { return t.wordsOf(row) == t.claim.Total }
-	}
-	if t.claim != nil && t.claim.Second != "" {
-		evidence.WasSecond = func(row int) bool { return t.wordsOf(row) == t.claim.Second }
 	}
 	switch mode := t.records.spec.Mode; {
 	case mode.Keyed:
@@ -48,7 +54,7 @@ func (t *table) readLayout() {
 // fieldsByWeight returns the fields that can show a record: the identifier's first, and then from left to right.
 func (t *table) fieldsByWeight() []int {
 	fields := grid.Span(0, len(t.Columns))
-	if len(t.added) < len(fields) {
+	if !t.isNew() {
 		fields = slices.DeleteFunc(fields, func(i int) bool { return slices.Contains(t.added, i) })
 	}
 	slices.SortFunc(fields[t.parts():], func(a, b int) int { return t.Columns[a] - t.Columns[b] })

@@ -99,6 +99,9 @@ func (s Spec) resolve(columns []string) (selection, error) {
 		slices.SortStableFunc(others, func(a, b field) int { return alphabet.CompareString(a.Header, b.Header) })
 	}
 	selected.fields = slices.Concat(identity, fields)
+	if i := slices.IndexFunc(selected.fields, func(f field) bool { return s.isInput(f.Header) }); i >= 0 {
+		return selection{}, problem.InputSynced(selected.fields[i].Header, s.Name)
+	}
 	return selected, keyHeaders(selected.fields)
 }
 

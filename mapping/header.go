@@ -23,6 +23,7 @@ func findHeader(records *Records, tab Tab) (*table, error) {
 	search := headerSearch{records.spec, records.fields, tab}
 	start := records.spec.Start
 	t := &table{records: records, tab: tab.Snapshot, claim: tab.Claim}
+	t.inputs = slices.Repeat([]int{absent}, len(records.spec.Inputs))
 	t.Place = Place{start.Row, start.Column, grid.Span(start.Column, start.Column+len(records.fields))}
 	if records.spec.NoHeader {
 		t.Header--
@@ -40,11 +41,11 @@ func findHeader(records *Records, tab Tab) (*table, error) {
 	if !found {
 		return nil, search.notFound()
 	}
-	columns, err := search.columns(corner)
+	columns, inputs, err := search.columnsWithInputs(corner)
 	if err != nil {
 		return nil, err
 	}
-	t.Place = Place{corner.Row, corner.Column, columns}
+	t.Place, t.inputs = Place{corner.Row, corner.Column, columns}, inputs
 	if top, isSortedIn := t.recordsAboveHeader(); isSortedIn {
 		return nil, problem.HeaderSortedIn(t.Header, top)
 	}
@@ -177,6 +178,17 @@ func (s headerSearch) find(row grid.Row, left int) [][]int {
 	return found
 }
 
+// columnsWithInputs returns the column of each field, and of each input.
+func (s headerSearch) columnsWithInputs(corner grid.Address) (fields, inputs []int, err error) {
+	count := len(s.fields)
+	s.fields = slices.Concat(s.fields, s.spec.inputFields())
+	columns, err := s.columns(corner)
+	if err != nil {
+		return nil, nil, err
+	}
+	return columns[:count:count], columns[count:], nil
+}
+
 // columns returns the column of each field.
 func (s headerSearch) columns(corner grid.Address) ([]int, error) {
 	row := s.tab.Row(corner.Row)
@@ -184,7 +196,7 @@ func (s headerSearch) columns(corner grid.Address) ([]int, error) {
 	columns := slices.Repeat([]int{absent}, len(s.fields))
 	for i, f := range s.fields {
 		found := inside[i]
-		if found == nil && holds(s.tab.Claim, f.digest) {
+		if found == nil && (holds(s.tab.Claim, f.digest) || claimsInput(s.tab.Claim, f.digest)) {
 			found = anywhere[i] // people moved it left of the start
 		}
 		if len(found) > 1 {

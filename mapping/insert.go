@@ -121,7 +121,7 @@ func (p *planner) findFills(last []int) {
 	var stuck problem.Sample
 	for column, cell := range p.tab.Row(last[0]).Cells(nil, 0) {
 		fill := grid.Formula{At: grid.Address{Row: last[0], Column: column}, Text: cell.Formula}
-		isPeoples := column >= p.Left && !p.isSynced(column)
+		isPeoples := column >= p.Left && !p.isSynced(column) && !p.isWrittenBack(column)
 		isFilledDown := cell.Formula != "" && p.tab.Row(last[1]).At(column).Formula != ""
 		switch {
 		case !isPeoples || !isFilledDown || slices.Contains(plan.Totals, fill):

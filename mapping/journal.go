@@ -185,10 +185,10 @@ func (e Entry) describe(edit Edit) RowChange {
 	}
 	row := RowChange{Action: actions[edit.Op], Row: edit.Row + 1, ID: strings.Join(parts, " / "), Cells: []CellChange{}}
 	columns := e.Columns
-	if edit.Op == grid.Delete {
-		others := slices.DeleteFunc(grid.Span(0, edit.Old.Width()),
-			func(c int) bool { return slices.Contains(e.Columns, c) })
-		columns = slices.Concat(columns, others)
+	for column := range max(edit.Old.Width(), edit.New.Width()) {
+		if !slices.Contains(e.Columns, column) && !edit.New.At(column).IsComputed() {
+			columns = append(slices.Clip(columns), column)
+		}
 	}
 	before, after := pick(edit.Old, columns), pick(edit.New, columns)
 	for i, column := range columns {

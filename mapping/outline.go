@@ -26,7 +26,7 @@ func NewOutline(records *Records, top Tab) (Outline, bool) {
 		return Outline{}, false
 	}
 	isUnclaimed := func(f field) bool { return !holds(top.Claim, f.digest) }
-	if top.Claim != nil && slices.ContainsFunc(records.fields, isUnclaimed) {
+	if top.Claim != nil && slices.ContainsFunc(records.fields, isUnclaimed) || !records.spec.hasInputsReady(top.Claim) {
 		return Outline{}, false
 	}
 	outline := Outline{Header: max(0, t.Header)}

@@ -24,7 +24,8 @@ func (t *table) findFormer(others []grid.Claim) {
 		isTaken := slices.ContainsFunc(neighbours, func(other grid.Claim) bool {
 			return other.Sync != t.claim.Sync && holds(&other, header)
 		})
-		if !cell.IsBlank() && !slices.Contains(t.Columns, column) && everHeld(t.claim, header) && !isTaken {
+		isInUse := slices.Contains(t.Columns, column) || slices.Contains(t.inputs, column)
+		if !cell.IsBlank() && !isInUse && everHeld(t.claim, header) && !isTaken {
 			t.former = append(t.former, column)
 		}
 	}
@@ -52,7 +53,7 @@ func (t *table) wasPivoted(column int) bool {
 // checkOwnership stops a run that would freeze a column which readers trust, or take over somebody else's.
 func (t *table) checkOwnership(others []grid.Claim) error {
 	spec := t.records.spec
-	if spec.Adopt || len(t.added) == len(t.Columns) {
+	if spec.Adopt || t.isNew() {
 		return nil
 	}
 	for i, f := range t.records.fields {
@@ -80,7 +81,7 @@ func (t *table) isNewToClaim(i int) bool {
 
 func (t *table) unsyncedHeaders() (headers []string) {
 	for column, cell := range t.tab.Row(t.Header).Cells(nil, 0) {
-		if !cell.IsBlank() && !t.isSynced(column) {
+		if !cell.IsBlank() && !t.isSynced(column) && !slices.Contains(t.inputs, column) {
 			headers = append(headers, layout.Displayed(cell))
 		}
 	}

@@ -8,36 +8,42 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// placeNewFields gives columns to the fields that have no header. A pivot's value goes among the others, and a field
-// in a native Table at its edge. Any other goes right of everything in the tab, and so for now does one whose place
-// is taken: the plan is then only for the guards to judge, and its gaps are to be opened first.
+// placeNewFields gives columns to the fields and inputs that have no header. A pivot's value goes among the others,
+// and a field in a native Table at its edge. Any other goes right of everything in the tab, and so for now does one
+// whose place is taken: the plan is then only for the guards to judge, and its gaps are to be opened first.
 func (t *table) placeNewFields(opened []grid.Gap) {
-	if !slices.Contains(t.Columns, absent) {
+	if !slices.Contains(t.Columns, absent) && !slices.Contains(t.inputs, absent) {
 		return
 	}
-	end := t.tab.Width()
-	wanted := map[int][]int{} // the fields that should start at each column
+	end := max(t.tab.Width(), slices.Max(t.Columns)+1)
+	wanted := map[int][]*int{} // the columns that should start at each place
 	for i, column := range t.Columns {
 		if column == absent {
 			at := t.placeFor(i, end, opened)
-			wanted[at] = append(wanted[at], i)
+			wanted[at] = append(wanted[at], &t.Columns[i])
+			t.added = append(t.added, i)
+		}
+	}
+	for i := range t.inputs {
+		if t.needsColumn(i) {
+			at := t.edge(end, opened)
+			wanted[at] = append(wanted[at], &t.inputs[i])
+			t.addedInputs = append(t.addedInputs, i)
 		}
 	}
 	next := end
 	for _, at := range slices.Sorted(maps.Keys(wanted)) {
 		fields := wanted[at]
-		t.added = append(t.added, fields...)
 		if gap := (grid.Gap{At: at, Count: len(fields)}); at >= end || !t.isOpen(gap, opened) {
 			if at < end {
 				t.gaps = append(t.gaps, gap)
 			}
 			at, next = next, next+len(fields)
 		}
-		for n, i := range fields {
-			t.Columns[i] = at + n
+		for n, column := range fields {
+			*column = at + n
 		}
 	}
-	slices.Sort(t.added)
 	slices.Reverse(t.gaps)
 }
 
@@ -54,6 +60,11 @@ func (t *table) placeFor(i, end int, opened []grid.Gap) int {
 			return gapBefore(t.Columns[after], opened)
 		}
 	}
+	return t.edge(end, opened)
+}
+
+// edge returns where the table takes a new column, in a tab whose content has some end.
+func (t *table) edge(end int, opened []grid.Gap) int {
 	if native := t.nativeTable(); native.ID != "" {
 		return gapBefore(native.Right, opened) // the Table may have taken in the gap
 	}

@@ -91,6 +91,9 @@ func (p *planner) planHeaders() {
 	for _, i := range p.added {
 		write(p.Columns[i], p.records.fields[i].Header)
 	}
+	for _, i := range p.addedInputs {
+		write(p.inputs[i], p.records.spec.Inputs[i].Header)
+	}
 	for _, column := range p.emptiedColumns() {
 		write(column, "")
 	}
@@ -210,7 +213,7 @@ func (p *planner) relink(formats []int, record grid.Row) []int {
 		i := slices.Index(p.Columns, column)
 		if have := &p.have[column]; record != (grid.Row{}) && have.Link != p.want[i].Link && !have.IsBlank() {
 			have.Link = p.want[i].Link
-			formats = slices.Compact(slices.Sorted(slices.Values(append(formats, column))))
+			formats = including(formats, column)
 		}
 	}
 	return formats
@@ -250,6 +253,7 @@ func (p *planner) isUnderMerge(at grid.Address, want grid.Cell) bool {
 func (p *planner) planRows() {
 	p.planTotals()
 	p.insert()
+	p.giveInputs()
 	p.noteNeighbours()
 	slices.Reverse(p.deletes)
 	p.diff.Plan.Changes = append(p.diff.Plan.Changes, p.deletes...)
@@ -280,6 +284,10 @@ func (p *planner) planClaims(tab Tab) {
 	claim := p.newClaim()
 	claim.Notes = p.planNotes()
 	claim.Widths = p.planWidths()
+	claim.Inputs = p.planControls()
+	if claim.Filled = p.fillInputs(); p.records.spec.Stored != nil {
+		claim.KeyTypes = p.keyTypes()
+	}
 	claim.Reformats = tab.MayBeSkimmed && plan.Linked == nil && slices.ContainsFunc(plan.Changes, setsOnlyAFormat)
 	p.diff.Reformats = claim.Reformats
 	takesOver := p.records.spec.Adopt && others != nil

@@ -27,6 +27,7 @@ type Records struct {
 	identifier identifier
 	columns    []string // of the result
 	withheld   []string // those that turned up unasked
+	shadowed   []string // those that have the name of an input
 
 	rows    []grid.Row       // the cells of each record, in the order of fields
 	index   map[string]int32 // each identifier's place in rows
@@ -62,7 +63,7 @@ func (r *Records) Columns(names []string) error {
 	fields := selected.fields
 	r.columns = names
 	r.fields = fields
-	r.withheld = selected.withheld
+	r.withheld, r.shadowed = selected.withheld, selected.shadowed
 	r.identifier = identifier{fields[:len(r.spec.Identifier)], r.spec.IgnoreCase, r.converter}
 	r.buffer = make([]grid.Cell, len(fields))
 	if _, err := findColumn(names, r.spec.SplitBy); err != nil && r.spec.SplitBy != "" {
@@ -196,6 +197,9 @@ func (r *Records) Cells(record int) []grid.Cell { return r.rows[record].Cells(ni
 func (r *Records) Problems() (problems problem.List) {
 	if r.withheld != nil {
 		problems.Add(problem.ColumnsWithheld(r.withheld))
+	}
+	if r.shadowed != nil {
+		problems.Add(problem.ColumnsShadowed(r.shadowed))
 	}
 	problems.AddFor(r.rejects, problem.RowsRejected)
 	problems.AddFor(r.conflicts, problem.IdentifierConflict)

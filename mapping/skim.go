@@ -41,6 +41,9 @@ func MaySkim(records *Records, claim *grid.Claim) bool {
 	if claim == nil || claim.Reformats || !spec.Mode.Updates || records.undo != nil || spec.Adopt || spec.Force {
 		return false
 	}
+	if !spec.hasInputsReady(claim) {
+		return false
+	}
 	isNew := func(f field) bool { return !holds(claim, f.digest) || f.hasUnits || f.Link != "" }
 	patterns := (&table{records: records, claim: claim}).patterns()
 	return !slices.ContainsFunc(records.fields, isNew) && reflect.DeepEqual(patterns, claim.Formats)

@@ -63,6 +63,10 @@ type Spec struct {
 	Part    string // of the split that the tab is for
 	Sort    []SortKey
 
+	Inputs []Input
+	Stored Stored // nil without a writeback
+	Warns  bool   // people who edit a synced column
+
 	Target       string
 	Builds       map[string]string // the schema of each dbt model that it reads
 	Descriptions map[string]string // for notes on the headers, by lower-case column

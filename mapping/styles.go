@@ -28,7 +28,9 @@ func (d *Diff) sampledRows() (rows []int) {
 }
 
 // ShareStyles gives the plan's new rows the style that a column's records share, wherever the last one has another.
+// They get the inputs' controls too.
 func (d *Diff) ShareStyles(extras map[grid.Address]grid.Extra) {
+	d.giveControls(extras)
 	rows := d.sampledRows()
 	if rows == nil {
 		return

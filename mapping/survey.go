@@ -53,6 +53,8 @@ func (d *Diff) Survey(tab *grid.Snapshot, place Place) Survey {
 
 func (d *Diff) tableIn(tab *grid.Snapshot, place Place) *table {
 	t := &table{Place: place, records: d.table.records, tab: tab, claim: d.table.claim, aliases: d.table.aliases}
+	search := headerSearch{t.records.spec, t.records.fields, Tab{Snapshot: tab, Claim: t.claim}}
+	_, t.inputs, _ = search.columnsWithInputs(grid.Address{Row: place.Header, Column: place.Left}) // in doubt, none
 	t.findFormer(nil)
 	t.matchRows()
 	t.readLayout()

@@ -36,6 +36,10 @@ type table struct {
 	former  []int      // the columns that the sync once wrote
 	gaps    []grid.Gap // that new fields need before they can take their places
 
+	inputs        []int // the column of each, or absent
+	addedInputs   []int // those whose headers are yet to be written
+	knownKeyTypes []string
+
 	aliases map[string]string // for keys of the tab that only look like the query's
 	matches []int32           // for each row, the query's record, or rejected, or unmatched
 	layout  *layout.Table
@@ -52,15 +56,18 @@ func locate(records *Records, tab Tab) (*table, error) {
 		return nil, err
 	}
 	t.placeNewFields(tab.Opened)
-	if last := slices.Max(t.Columns); last >= grid.MaxColumns {
-		return nil, problem.TooWide(last + 1)
+	if t.width() > grid.MaxColumns {
+		return nil, problem.TooWide(t.width())
 	}
 	t.findFormer(tab.Others)
 	t.matchRows()
 	t.matchLookAlikes()
 	t.readLayout()
-	return t, t.checkOwnership(tab.Others)
+	return t, cmp.Or(t.checkOwnership(tab.Others), t.checkInputs(tab.Others))
 }
+
+// isNew reports whether the tab has none of the table yet.
+func (t *table) isNew() bool { return len(t.added) == len(t.Columns) }
 
 // CheckHeader fails if the top of a tab shows that a run would.
 func CheckHeader(records *Records, top Tab) error {
@@ -97,15 +104,18 @@ func (t *table) matchRows() {
 	}
 }
 
-// key returns the key of one of the tab's rows. An identifier that is merged down is each of its rows'.
-func (t *table) key(row int) string {
+// key returns the key of one of the tab's rows.
+func (t *table) key(row int) string { return t.keyIn(t.identified(row), t.Columns) }
+
+// identified returns a row with its identifier. One that is merged down is each of its rows'.
+func (t *table) identified(row int) grid.Row {
 	cells := t.tab.Row(row)
 	for _, column := range t.Columns[:t.parts()] {
 		if merge, isMerged := t.tab.MergeAt(grid.Address{Row: row, Column: column}); isMerged && merge.Left == column {
 			cells = cells.With(column, t.tab.Row(merge.Top).At(column))
 		}
 	}
-	return t.keyIn(cells, t.Columns)
+	return cells
 }
 
 // keyIn returns the key of a row whose identifier stands in the first of the columns.
@@ -117,8 +127,14 @@ func (t *table) keyIn(row grid.Row, columns []int) string {
 // parts is how many of the columns are the identifier's.
 func (t *table) parts() int { return len(t.records.identifier.parts) }
 
-// width is how many columns a row must have to hold every synced one.
-func (t *table) width() int { return max(slices.Max(t.Columns)+1, grid.Reach(t.former)) }
+// width is how many columns a row must have to hold every synced one, and every input.
+func (t *table) width() int {
+	width := max(slices.Max(t.Columns)+1, grid.Reach(t.former))
+	for _, column := range t.inputs {
+		width = max(width, column+1)
+	}
+	return width
+}
 
 // existingColumns returns the columns of the fields that have a header.
 func (t *table) existingColumns() (columns []int) {
@@ -157,7 +173,7 @@ func (t *table) keyColumns() []int {
 // mayDelete reports whether a row that has left the query can go, with nothing of people's in it.
 func (t *table) mayDelete(row int) bool { return t.records.spec.Mode.Deletes && !t.isTypedIn(row) }
 
-// isTypedIn reports whether a row has a note, or a value in one of people's columns.
+// isTypedIn reports whether a row has a note, or a value in one of people's columns that is stored nowhere else.
 func (t *table) isTypedIn(row int) bool {
 	_, isTyped := t.typedBeside(row, 0)
 	return isTyped || slices.ContainsFunc(t.tab.Row(row).Cells(nil, 0), func(cell grid.Cell) bool { return cell.Noted })
@@ -166,7 +182,7 @@ func (t *table) isTypedIn(row int) bool {
 // typedBeside returns the first of people's columns, from left on, in which someone typed.
 func (t *table) typedBeside(row, left int) (int, bool) {
 	var buffer [32]grid.Cell
-	cells := t.tab.Row(row).Cells(buffer[:], t.width())
+	cells := t.unstored(row, t.tab.Row(row).Cells(buffer[:], t.width()))
 	for _, columns := range [][]int{t.Columns, t.former} {
 		for _, column := range columns {
 			cells[column] = grid.Cell{}

@@ -44,11 +44,14 @@ type trace struct {
 	beside   map[string]grid.Cell // and what it had in people's columns, by header
 }
 
-// NewUndo returns the records that take a run back. The journal must have an entry. The undo
-// pauses its sync under an id.
-func NewUndo(name, id string, journal []Entry, zone *time.Location) *Records {
+// NewUndo returns the records that take a run back. Of the sync, they need only its name and its inputs.
+// The journal must have an entry. The undo pauses its sync under an id.
+func NewUndo(sync Spec, id string, journal []Entry, zone *time.Location) *Records {
 	first := journal[0]
-	spec := Spec{Name: name, Start: first.Start, NoHeader: first.NoHeader, Adopt: true, Force: true}
+	spec := Spec{Name: sync.Name, Start: first.Start, NoHeader: first.NoHeader, Adopt: true, Force: true}
+	if first.Mode.Keyed {
+		spec.Inputs, spec.Stored = sync.Inputs, sync.Stored
+	}
 	// Unless rows go by place, the next diff heals no cell, and a repair must know that.
 	if spec.Mode = first.Mode; !first.Mode.Positional() {
 		spec.Mode = Mode{Keyed: first.Mode.Keyed, Adds: true}
@@ -77,9 +80,9 @@ func NewUndo(name, id string, journal []Entry, zone *time.Location) *Records {
 func (r *Records) addFields(entry Entry) {
 	for i, column := range entry.Columns {
 		if header := entry.Headers[column]; r.fieldOf(header) == absent {
-			f := field{Field: Field{Header: header}, rank: len(r.fields), identity: i < entry.Parts, isListed: true}
-			f.key, f.looseKey = layout.HeaderKey(header), layout.LooseKey(header)
-			f.digest, f.hasFormulas = digest(f.key), true
+			f := headed(header)
+			f.rank, f.identity = len(r.fields), i < entry.Parts
+			f.isListed, f.hasFormulas = true, true
 			r.fields = append(r.fields, f)
 		}
 	}
@@ -102,6 +105,13 @@ func (r *Records) trace(entry Entry) {
 	u.header = entry.Header
 	before := len(u.traces)
 	for _, edit := range entry.Edits {
+		// What the run brought back into an input is people's, and stays.
+		isInput := func(column int) bool { return !slices.Contains(entry.Columns, column) }
+		if edit.Written != nil {
+			if edit.Written = slices.DeleteFunc(slices.Clone(edit.Written), isInput); len(edit.Written) == 0 {
+				continue
+			}
+		}
 		if edit.Op == grid.Head {
 			u.traceHeaders(entry, edit)
 			continue

@@ -40,6 +40,7 @@ func planUndo(t *table) (*Diff, error) {
 		return nil, err
 	}
 	p.planRows()
+	p.giveInputs()
 	p.removeHeaders()
 	p.joinTable()
 	p.diff.Plan.Linked = grid.LinkedIn(p.diff.Plan.Changes)

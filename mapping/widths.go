@@ -18,7 +18,7 @@ const (
 // It returns the widths for the claim.
 func (p *planner) planWidths() (set map[string]int) {
 	// A tab that was made for the sync has no column to spare.
-	isNewTab := len(p.added) == len(p.Columns) && p.tab.Size.Columns <= p.width()
+	isNewTab := p.isNew() && p.tab.Size.Columns <= p.width()
 	widths := map[int]int{}
 	for i, f := range p.records.fields {
 		switch needed := p.neededWidth(i); {
@@ -32,6 +32,11 @@ func (p *planner) planWidths() (set map[string]int) {
 			}
 		case isNewTab && needed > usualWidth:
 			widths[p.Columns[i]] = min(needed, widestOwn)
+		}
+	}
+	for _, i := range p.addedInputs {
+		if needed := widthFor(runewidth.StringWidth(p.records.spec.Inputs[i].Header)); isNewTab && needed > usualWidth {
+			widths[p.inputs[i]] = min(needed, widestOwn)
 		}
 	}
 	p.diff.Plan.Widths = widths
@@ -48,5 +53,7 @@ func (p *planner) neededWidth(i int) int {
 	case f.hasTimes:
 		letters = max(letters, len(grid.DateTimeFormat.Pattern))
 	}
-	return margins + perLetter*letters
+	return widthFor(letters)
 }
+
+func widthFor(letters int) int { return margins + perLetter*letters }

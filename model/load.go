@@ -33,3 +33,13 @@ type Load struct {
 
 // Loaded counts what a load did.
 type Loaded struct{ Added, Updated, Unchanged, Deleted int }
+
+// Reviser says what to load into a table and into the log of its changes, given both as they are.
+type Reviser func(Stored) (table, log Load, err error)
+
+// Stored is a table and its log, while they are locked. Either is nil if it is missing.
+type Stored struct {
+	Table, Log *value.Table
+	// Read gives some columns of all the table's rows. One that it lacks is NULL.
+	Read func(columns []value.Column, into Consumer) error
+}

@@ -54,16 +54,33 @@ func (w *Warehouse) Describe(ctx context.Context, q Query, into Consumer) error 
 
 // Load loads a table, as a Loader does.
 func (w *Warehouse) Load(ctx context.Context, table string, dryRun bool, plan Planner) (Loaded, error) {
+	loader, err := w.loaderOf(table)
+	if err != nil {
+		return Loaded{}, err
+	}
+	return loader.Load(ctx, table, dryRun, plan)
+}
+
+// Revise changes a table and its log, as a Loader does.
+func (w *Warehouse) Revise(ctx context.Context, table, log string, dryRun bool, revise Reviser) error {
+	loader, err := w.loaderOf(log) // the longer name
+	if err != nil {
+		return err
+	}
+	return loader.Revise(ctx, table, log, dryRun, revise)
+}
+
+func (w *Warehouse) loaderOf(table string) (Loader, error) {
 	loader, ok := w.Source.(Loader)
 	if !ok {
-		return Loaded{}, errors.New("imports load into PostgreSQL, MySQL and SQLite only")
+		return nil, errors.New("sheetsync cannot load tables into this kind of warehouse")
 	}
 	parts := w.Engine.Syntax.TableParts(table)
 	if len(parts) == 0 || len(parts[len(parts)-1]) > w.Engine.LongestName {
-		return Loaded{}, fmt.Errorf("the name of a table here has 1 to %d bytes; choose another than %q",
+		return nil, fmt.Errorf("the name of a table here has 1 to %d bytes; choose another than %q",
 			w.Engine.LongestName, table)
 	}
-	return loader.Load(ctx, table, dryRun, plan)
+	return loader, nil
 }
 
 // run gives up on a driver that does not return soon after being cancelled.

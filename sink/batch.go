@@ -43,12 +43,20 @@ func (p Packer) Pack(batch grid.Plan) Packed {
 func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 	// What is not rows: the marker, the ranges to check, the metadata to prune, and the claim.
 	const envelopeBytes, rangeBytes = 32 << 10, 24
-	maxBytes -= envelopeBytes + requestBytes*(p.foreign+len(plan.Widths)) + 2*MostAreas*(rangeBytes+len(p.Title))
+	maxBytes -= envelopeBytes + requestBytes*(p.foreign+len(plan.Widths)+2*len(plan.Warnings)) +
+		2*MostAreas*(rangeBytes+len(p.Title))
 	if plan.Claims != nil {
 		maxBytes -= 2 * mostMetadata
 	}
 	for _, note := range plan.Notes {
 		maxBytes -= requestBytes + 2*len(note.Text)
+	}
+	for _, rule := range plan.Rules {
+		maxBytes -= controlBytes(rule.Control)
+	}
+	insertBytes := 2 * requestBytes // for each run of new rows
+	for _, control := range plan.Controls {
+		insertBytes += controlBytes(control)
 	}
 	fillBytes := 0
 	for _, fill := range plan.Fills {
@@ -64,7 +72,7 @@ func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 		if change.Op == grid.Insert {
 			e.bytes += fillBytes
 		}
-		if i > 0 && e.bytes+requestBytes*(2*len(e.inserts)+len(e.deletes)) > maxBytes {
+		if i > 0 && e.bytes+insertBytes*len(e.inserts)+requestBytes*len(e.deletes) > maxBytes {
 			return i
 		}
 	}
@@ -74,12 +82,13 @@ func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 // encode returns the body of a batch's request. Its metadata goes first, and it asks for any areas in reply.
 func (t *Tab) encode(batch Packed, metadata []*sheets.Request, areas []grid.Area) ([]byte, error) {
 	shaping, _ := t.shape(batch.Plan)
-	before, err := marshalEach(slices.Concat(t.create(), metadata, shaping))
+	before, err := marshalEach(slices.Concat(t.create(), metadata, t.setRules(batch.Rules), shaping,
+		t.setRules(newRowRules(batch))))
 	if err != nil {
 		return nil, err
 	}
 	after, err := marshalEach(slices.Concat(t.resizeTable(batch.Plan), t.noteRequests(batch.Notes),
-		t.setWidths(batch.Widths), t.openGaps(batch.Gaps), t.reorder(batch.Order)))
+		t.setWidths(batch.Widths), t.setWarnings(batch.Warnings), t.openGaps(batch.Gaps), t.reorder(batch.Order)))
 	if err != nil {
 		return nil, err
 	}

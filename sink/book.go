@@ -19,8 +19,9 @@ import (
 const (
 	propertyFields = "properties(sheetId,title,sheetType,hidden,gridProperties(rowCount,columnCount,frozenRowCount))"
 	metadataFields = "developerMetadata(metadataId,metadataKey,metadataValue)"
-	lockFields     = "protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit)"
-	tableFields    = "tables(tableId,name,range,rowsProperties(footerColorStyle)," +
+	lockFields     = "protectedRanges(protectedRangeId,description,range,unprotectedRanges,warningOnly," +
+		"requestingUserCanEdit)"
+	tableFields = "tables(tableId,name,range,rowsProperties(footerColorStyle)," +
 		"columnProperties(columnIndex,columnType))"
 	tabFields = propertyFields + "," + metadataFields + "," + lockFields + "," + tableFields +
 		",basicFilter(range),merges,charts(chartId)"
@@ -88,7 +89,7 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 	entries := found.DeveloperMetadata
 	for _, sheet := range found.Sheets {
 		tab := &Tab{book: book, filtered: sheet.BasicFilter != nil}
-		tab.Locks = locksOf(sheet.ProtectedRanges)
+		tab.Locks, tab.Warnings = locksOf(sheet.ProtectedRanges), warningsOf(sheet.ProtectedRanges)
 		tab.DecimalComma = book.DecimalComma
 		tab.HasCharts = len(sheet.Charts) > 0
 		tab.update(sheet.Properties)

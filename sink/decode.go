@@ -109,6 +109,7 @@ type wireCell struct {
 	Format    wireFormat `json:"userEnteredFormat"`
 	ShownAs   wireFormat `json:"effectiveFormat"`
 	Note      string     `json:"note"`
+	Control   *struct{}  `json:"dataValidation"`
 
 	Link  string                  `json:"hyperlink"`
 	Runs  []*sheets.TextFormatRun `json:"textFormatRuns"`
@@ -182,7 +183,7 @@ func (w *wireCell) extra() grid.Extra {
 			link = cmp.Or(link, run.Format.Link.Uri)
 		}
 	}
-	extra := grid.Extra{Link: link, Note: w.Note}
+	extra := grid.Extra{Link: link, Note: w.Note, HasControl: w.Control != nil}
 	if w.Format.Style != nil || w.Format.Text != nil {
 		extra.Style = w.Format.style()
 	}

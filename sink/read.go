@@ -31,7 +31,7 @@ type Detail uint8
 const (
 	// Entered is what a sync needs: what was entered, to tell formulas from values, notes and comments.
 	Entered Detail = iota
-	// Styled is that, with each cell's style.
+	// Styled is that, with each cell's style, and whether it has a control.
 	Styled
 	// Formats is only the number formats, notes and comments.
 	Formats
@@ -50,7 +50,7 @@ const (
 
 var cellFields = map[Detail]string{
 	Entered:   "userEnteredValue,effectiveValue," + formatFields,
-	Styled:    "userEnteredValue,effectiveValue,userEnteredFormat,note",
+	Styled:    "userEnteredValue,effectiveValue,userEnteredFormat,note,dataValidation(condition(type))",
 	Formats:   formatFields,
 	Shown:     shownFields,
 	Annotated: shownFields + ",note,hyperlink,textFormatRuns(format(link)),chipRuns(chip)",

@@ -20,7 +20,7 @@ func FitTogether(tabs []*Tab) bool {
 	return cells <= mostCells && length <= longestURL
 }
 
-// ReadTogether reads some whole tabs in one request, as Values or Styled, and tries only once.
+// ReadTogether reads some whole tabs in one request, and tries only once.
 // It leaves out a tab that has changed as Read would not accept.
 func (b *Book) ReadTogether(ctx context.Context, tabs []*Tab, detail Detail) (map[*Tab]grid.View, error) {
 	var ranges []string

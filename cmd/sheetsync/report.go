@@ -9,6 +9,7 @@ import (
 
 	"sheetsync/internal/job"
 	"sheetsync/mapping"
+	"sheetsync/mapping/ingest"
 	"sheetsync/mapping/problem"
 )
 
@@ -58,6 +59,7 @@ func (i indenter) Write(line []byte) (int, error) {
 func (t *terminal) printChanges(report job.Report, summary string) {
 	t.printLine(styled{bold, report.Label()}, styled{plain, "  "},
 		styled{statusStyles[report.Status], string(report.Status)}, styled{plain, "  " + summary})
+	t.printEdits(report.Edits)
 	if report.Plan != nil {
 		t.printPlan(*report.Plan)
 	}
@@ -104,9 +106,33 @@ var actionSigns = map[string]styled{
 	"delete": {red, "-"},
 }
 
+const rowsOfEach = 10
+
+func (t *terminal) printEdits(edits []ingest.Edit) {
+	for _, edit := range edits[:min(len(edits), rowsOfEach)] {
+		t.printLine(styled{yellow, "  <"}, styled{plain, " store [" + shorten(edit.ID) + "]"},
+			styled{faint, "  " + shorten(edit.Input) + ": "},
+			styled{red, shorten(edit.Old)}, styled{plain, " → "}, styled{green, shorten(edit.New)})
+	}
+	t.printRest(len(edits), "store")
+}
+
+func (t *terminal) printRest(count int, action string) {
+	if count > rowsOfEach {
+		t.println(faint,
+			fmt.Sprintf("    … and %s more to %s; --json has them all", problem.Number(count-rowsOfEach), action))
+	}
+}
+
+func shorten(text string) string {
+	if text == "" {
+		return "(empty)"
+	}
+	return runewidth.Truncate(oneLine(text), widestCell, "…")
+}
+
 // printPlan shows the first rows of each kind, so that a thousand updates cannot hide one delete.
 func (t *terminal) printPlan(plan mapping.Description) {
-	const rowsOfEach = 10
 	if plan.NewTab {
 		t.println(green, "  + a new tab")
 	}
@@ -124,37 +150,29 @@ func (t *terminal) printPlan(plan mapping.Description) {
 				t.printRowChange(row)
 			}
 		}
-		if count > rowsOfEach {
-			t.println(faint,
-				fmt.Sprintf("    … and %s more to %s; --json has them all", problem.Number(count-rowsOfEach), action))
-		}
+		t.printRest(count, action)
 	}
 }
 
 func (t *terminal) printRowChange(row mapping.RowChange) {
 	const mostCells = 6
-	show := func(text string) string {
-		if text == "" {
-			return "(empty)"
-		}
-		return runewidth.Truncate(oneLine(text), widestCell, "…")
-	}
 	label := fmt.Sprintf(" %s row %d", row.Action, row.Row)
 	if row.ID != "" {
-		label += " [" + show(row.ID) + "]"
+		label += " [" + shorten(row.ID) + "]"
 	}
 	parts := []styled{{plain, "  "}, actionSigns[row.Action], {plain, label}}
 	for _, cell := range row.Cells[:min(len(row.Cells), mostCells)] {
-		parts = append(parts, styled{faint, "  " + show(cell.Column) + ": "})
+		parts = append(parts, styled{faint, "  " + shorten(cell.Column) + ": "})
 		switch {
 		case row.Action == "add":
-			parts = append(parts, styled{green, show(cell.New)})
+			parts = append(parts, styled{green, shorten(cell.New)})
 		case row.Action == "delete":
-			parts = append(parts, styled{red, show(cell.Old)})
+			parts = append(parts, styled{red, shorten(cell.Old)})
 		case cell.Old == cell.New && cell.Format != "":
-			parts = append(parts, styled{plain, "format → "}, styled{green, show(cell.Format)})
+			parts = append(parts, styled{plain, "format → "}, styled{green, shorten(cell.Format)})
 		default:
-			parts = append(parts, styled{red, show(cell.Old)}, styled{plain, " → "}, styled{green, show(cell.New)})
+			parts = append(parts, styled{red, shorten(cell.Old)}, styled{plain, " → "},
+				styled{green, shorten(cell.New)})
 		}
 	}
 	if more := len(row.Cells) - mostCells; more > 0 {

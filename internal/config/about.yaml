@@ -111,6 +111,13 @@ Sync:
   keep: How many of the sync's dated tabs stay. Older ones are deleted.
   sort: Columns to keep the records in the order of. A minus in front of one reverses it.
   pivot: Makes a column for each value of one of the query's.
+  inputs: "Header: its type and rules, for columns that people type in. The sync makes them."
+  writeback: Where the inputs are stored, before each run's query.
+  protect: Warn has Sheets warn anyone who edits a synced column. Default none.
+
+Writeback:
+  table: The table for the inputs. Their changes go to one whose name ends in _changes.
+  warehouse: "Default: the sync's own."
 
 Share:
   column: The query's column that holds the addresses.

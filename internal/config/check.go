@@ -54,6 +54,8 @@ func (d *decoder) check() {
 			d.checkTemplates(job.Sync)
 			d.checkShare(job.Sync)
 			d.checkTidying(job.Sync)
+			d.checkInputs(job.Sync)
+			d.checkWriteback(job.Sync)
 		} else {
 			d.checkImport(job.Import)
 		}
@@ -119,13 +121,13 @@ func (d *decoder) checkWarehouse(w *Warehouse) {
 func (d *decoder) checkJob(job *Job) {
 	at := &job.Place
 	names := slices.Sorted(maps.Keys(d.file.Warehouses))
-	switch _, known := d.file.Warehouses[job.Warehouse]; {
+	switch {
 	case !job.has("warehouse") && len(names) == 1:
 		job.Warehouse = names[0]
 	case !job.has("warehouse"):
 		d.refuse(at, "", "set warehouse to a name from warehouses; %s", problem.Suggest("", names))
-	case job.knows("warehouse") && !known:
-		d.refuse(at, "warehouse", "there is no warehouse %q; %s", job.Warehouse, problem.Suggest(job.Warehouse, names))
+	default:
+		d.checkWarehouseName(at, job.Warehouse)
 	}
 
 	var err error
@@ -149,6 +151,20 @@ func (d *decoder) checkJob(job *Job) {
 		d.refuse(at, "folder", "it goes with spreadsheet_name")
 	}
 	d.checkDestination(job)
+}
+
+func (d *decoder) checkWarehouseName(at *Place, name string) {
+	if at.knows("warehouse") && d.file.Warehouses[name] == nil {
+		names := slices.Sorted(maps.Keys(d.file.Warehouses))
+		d.refuse(at, "warehouse", "there is no warehouse %q; %s", name, problem.Suggest(name, names))
+	}
+}
+
+func (d *decoder) checkLoads(at *Place, warehouse string) {
+	if engine := d.file.engine(warehouse); engine != nil && !engine.CanLoad() {
+		d.refuse(at, "warehouse", "sheetsync loads into PostgreSQL, MySQL and SQLite, and %q is none of them",
+			warehouse)
+	}
 }
 
 func (d *decoder) checkDestination(job *Job) {
@@ -270,9 +286,7 @@ func (d *decoder) checkImport(i *Import) {
 	if other, taken := d.file.Syncs[i.Name]; taken {
 		d.report(at, nameTaken(&other.Place))
 	}
-	if engine := d.file.engine(i.Warehouse); engine != nil && !engine.CanLoad() {
-		d.refuse(at, "warehouse", "imports load into PostgreSQL, MySQL and SQLite, and %q is none of them", i.Warehouse)
-	}
+	d.checkLoads(at, i.Warehouse)
 	if i.has("tabs") && (i.has("tab") || i.has("table")) {
 		d.refuse(at, "tabs", "it takes the place of tab and table; keep one or the other")
 	}

@@ -28,6 +28,34 @@ func (d *decoder) checkFights(now time.Time) {
 			d.checkTablesShared(job, replacers, now)
 		}
 	}
+	d.checkWritebacksShared(now)
+}
+
+// checkWritebacksShared keeps any other job from a writeback's tables. Each would undo the other's edits.
+func (d *decoder) checkWritebacksShared(now time.Time) {
+	writers := map[TableID]string{}
+	for _, i := range InOrder(d.file.Imports) {
+		if i.Broken || !i.Enabled {
+			continue
+		}
+		for _, table := range d.file.NamedTables(&i.Job, now) {
+			writers[d.file.TableID(i.Warehouse, table)] = i.Name
+		}
+	}
+	for _, s := range InOrder(d.file.Syncs) {
+		if s.Broken || !s.Enabled || s.Writeback == nil {
+			continue
+		}
+		table, log := s.Writeback.tables()
+		for _, name := range []string{table, log} {
+			id := d.file.TableID(s.Writeback.Warehouse, name)
+			if other, isTaken := writers[id]; isTaken {
+				d.report(&s.Place, problem.WritebackShared(other, name), "writeback")
+				break
+			}
+			writers[id] = s.Name
+		}
+	}
 }
 
 // columnID is the same for two fields that the file shows to be one column.
@@ -65,7 +93,7 @@ func (d Destination) IsSameBook(other Destination) bool {
 
 func (d *decoder) checkTablesShared(job *Job, replacers map[TableID]*Job, now time.Time) {
 	for _, table := range d.file.NamedTables(job, now) {
-		id := d.file.TableID(job, table)
+		id := d.file.TableID(job.Warehouse, table)
 		if other := replacers[id]; other != nil && other != job {
 			d.report(&job.Place, problem.TableShared(other.Name, table), "table", "tabs", "tab")
 		}
@@ -96,12 +124,12 @@ func (f *File) TableFor(job *Job, title string) string {
 // TableID is the same for every spelling of one table.
 type TableID struct{ warehouse, name string }
 
-// TableID returns the ID of one of an import's tables.
-func (f *File) TableID(job *Job, table string) TableID {
-	address := string(f.Warehouses[job.Warehouse].URL)
+// TableID returns the ID of a table in one of the warehouses.
+func (f *File) TableID(warehouse, table string) TableID {
+	address := string(f.Warehouses[warehouse].URL)
 	engine, parsed, err := engines.Parse(address)
 	if err != nil {
-		return TableID{job.Warehouse, table}
+		return TableID{warehouse, table}
 	}
 	parts := engine.Syntax.TableParts(table)
 	if len(parts) == 1 && engine.Schema != nil {

@@ -88,6 +88,7 @@ func (s *Sync) Spec(tab string) mapping.Spec {
 		Allow:      s.Allow,
 		SQL:        s.Query,
 
+		Warns:             s.Protect == "warn",
 		SplitBy:           s.SplitBy,
 		AllColumns:        s.AllColumns,
 		Exclude:           s.Exclude,
@@ -118,6 +119,9 @@ func (s *Sync) Spec(tab string) mapping.Spec {
 	}
 	if s.Pivot != nil {
 		spec.Pivot = &mapping.Pivot{Columns: s.Pivot.Columns, Values: s.Pivot.Values}
+	}
+	for _, input := range InOrder(s.Inputs) {
+		spec.Inputs = append(spec.Inputs, mapping.Input{Header: input.Name, Control: input.control()})
 	}
 	for _, f := range InOrder(s.Fields) {
 		field := mapping.Field{
@@ -151,18 +155,7 @@ func (i *Import) Spec() ingest.Spec {
 		},
 	}
 	for _, column := range InOrder(i.Columns) {
-		spec.Rules = append(spec.Rules, ingest.Rule{
-			Header:   column.Name,
-			Name:     column.Rename,
-			Type:     column.Type,
-			Link:     column.Link,
-			Required: column.Required,
-			Unique:   column.Unique,
-			OneOf:    column.OneOf,
-			Min:      column.Min,
-			Max:      column.Max,
-			Pattern:  column.Pattern,
-		})
+		spec.Rules = append(spec.Rules, column.rule())
 	}
 	if u := i.Unpivot; u != nil {
 		spec.Unpivot = &ingest.Unpivot{
@@ -172,6 +165,21 @@ func (i *Import) Spec() ingest.Spec {
 		}
 	}
 	return spec
+}
+
+func (c *Column) rule() ingest.Rule {
+	return ingest.Rule{
+		Header:   c.Name,
+		Name:     c.Rename,
+		Type:     c.Type,
+		Link:     c.Link,
+		Required: c.Required,
+		Unique:   c.Unique,
+		OneOf:    c.OneOf,
+		Min:      c.Min,
+		Max:      c.Max,
+		Pattern:  c.Pattern,
+	}
 }
 
 // ReadsExtras reports whether the import needs cells' notes or links.

@@ -122,37 +122,40 @@ type Job struct {
 // Sync writes a query's rows to a tab.
 type Sync struct {
 	Job
-	Query        string            `yaml:"query"`
-	QueryFile    string            `yaml:"query_file"`
-	Table        string            `yaml:"table"`
-	DBTModel     string            `yaml:"dbt_model"`
-	QueryTimeout Duration          `yaml:"query_timeout"`
-	Vars         map[string]*Var   `yaml:"vars"`
-	Mode         mapping.ModeName  `yaml:"mode"`
-	Fields       map[string]*Field `yaml:"fields"`
-	AllColumns   bool              `yaml:"all_columns"`
-	Exclude      Names             `yaml:"exclude"`
-	NewColumns   newColumns        `yaml:"new_columns"`
-	MinRows      int               `yaml:"min_rows" least:"0"`
-	Allow        Allowances        `yaml:"allow"`
-	Start        grid.Address      `yaml:"start"`
-	Header       bool              `yaml:"header"`
-	Order        order             `yaml:"order"`
-	Duplicates   duplicates        `yaml:"duplicates"`
-	IgnoreCase   bool              `yaml:"ignore_case"`
-	Missing      missing           `yaml:"missing"`
-	ParseText    bool              `yaml:"parse_text"`
-	Stamp        Cell              `yaml:"stamp"`
-	Create       bool              `yaml:"create"`
-	Describe     bool              `yaml:"describe"`
-	SplitBy      string            `yaml:"split_by"`
-	MaxParts     int               `yaml:"max_parts" least:"1"`
-	Template     string            `yaml:"template"`
-	TemplateTab  string            `yaml:"template_tab"`
-	Share        *Share            `yaml:"share"`
-	Keep         int               `yaml:"keep" least:"1"`
-	Sort         Names             `yaml:"sort"`
-	Pivot        *Pivot            `yaml:"pivot"`
+	Query        string             `yaml:"query"`
+	QueryFile    string             `yaml:"query_file"`
+	Table        string             `yaml:"table"`
+	DBTModel     string             `yaml:"dbt_model"`
+	QueryTimeout Duration           `yaml:"query_timeout"`
+	Vars         map[string]*Var    `yaml:"vars"`
+	Mode         mapping.ModeName   `yaml:"mode"`
+	Fields       map[string]*Field  `yaml:"fields"`
+	AllColumns   bool               `yaml:"all_columns"`
+	Exclude      Names              `yaml:"exclude"`
+	NewColumns   newColumns         `yaml:"new_columns"`
+	MinRows      int                `yaml:"min_rows" least:"0"`
+	Allow        Allowances         `yaml:"allow"`
+	Start        grid.Address       `yaml:"start"`
+	Header       bool               `yaml:"header"`
+	Order        order              `yaml:"order"`
+	Duplicates   duplicates         `yaml:"duplicates"`
+	IgnoreCase   bool               `yaml:"ignore_case"`
+	Missing      missing            `yaml:"missing"`
+	ParseText    bool               `yaml:"parse_text"`
+	Stamp        Cell               `yaml:"stamp"`
+	Create       bool               `yaml:"create"`
+	Describe     bool               `yaml:"describe"`
+	SplitBy      string             `yaml:"split_by"`
+	MaxParts     int                `yaml:"max_parts" least:"1"`
+	Template     string             `yaml:"template"`
+	TemplateTab  string             `yaml:"template_tab"`
+	Share        *Share             `yaml:"share"`
+	Keep         int                `yaml:"keep" least:"1"`
+	Sort         Names              `yaml:"sort"`
+	Pivot        *Pivot             `yaml:"pivot"`
+	Inputs       map[string]*Column `yaml:"inputs"`
+	Writeback    *Writeback         `yaml:"writeback"`
+	Protect      protection         `yaml:"protect"`
 
 	Reads []dbt.Node `yaml:"-"`
 }
@@ -171,6 +174,13 @@ type Pivot struct {
 	Place
 	Columns string `yaml:"columns"`
 	Values  string `yaml:"values"`
+}
+
+// Writeback says where a sync stores its inputs.
+type Writeback struct {
+	Place
+	Table     string `yaml:"table" short:""`
+	Warehouse string `yaml:"warehouse"`
 }
 
 // Allowances are the guards that a sync turns off: one, or a list.
@@ -223,7 +233,7 @@ type Unpivot struct {
 	ValueColumn string `yaml:"value"`
 }
 
-// Column says how to load and check an imported column.
+// Column says how to load and check an imported column, or an input.
 type Column struct {
 	Place
 	Rename string      `yaml:"name" short:""`
@@ -255,6 +265,7 @@ type (
 	typing     string
 	style      string
 	role       string
+	protection string
 )
 
 func (newColumns) Choices() []string { return []string{"hold", "add"} }
@@ -266,7 +277,8 @@ func (missing) Choices() []string    { return []string{"keep", "clear"} }
 func (typing) Choices() []string     { return []string{"auto", "text"} }
 func (style) Choices() []string      { return []string{"sql", "as_is"} }
 
-func (role) Choices() []string { return []string{"reader", "commenter", "writer"} }
+func (protection) Choices() []string { return []string{"none", "warn"} }
+func (role) Choices() []string       { return []string{"reader", "commenter", "writer"} }
 
 func (s *Share) setDefaults() { s.Role = "reader" }
 

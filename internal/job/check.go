@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"sheetsync/internal/config"
 	"sheetsync/mapping"
@@ -98,7 +99,13 @@ func (c *checker) checkSync(ctx context.Context, r *run) {
 	if !c.useWarehouse(r) {
 		return
 	}
+	if r.openLedger(); r.ledger != nil {
+		c.flag(r, r.recall(ctx), "writeback")
+	}
 	records, _, err := r.sample(ctx, target.Spec, warehouse.Describe, 0)
+	if r.awaitsLedger(err) {
+		return
+	}
 	if err != nil {
 		c.flag(r, err, config.QueryKeys...)
 		return
@@ -133,8 +140,12 @@ func (c *checker) flag(r *run, err error, keys ...string) {
 			keys = []string{"identifier"}
 			err = missing.Cause
 		case errors.As(err, new(model.ConnectError)):
-			place = &r.file.Warehouses[r.job.Warehouse].Place
-			c.unreachable[r.job.Warehouse] = true
+			name := r.job.Warehouse
+			if slices.Contains(keys, "writeback") {
+				name = r.job.Sync.Writeback.Warehouse
+			}
+			place = &r.file.Warehouses[name].Place
+			c.unreachable[name] = true
 		case errors.Is(err, auth.ErrSignIn):
 			place, keys = &r.file.Google.Place, []string{"credentials"}
 			c.useGoogle = false

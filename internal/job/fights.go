@@ -44,9 +44,9 @@ func (r *run) claimTable(table string) error {
 	if r.job.Import.Mode != model.Replace || !r.job.Enabled {
 		return nil
 	}
-	id := r.file.TableID(r.job, table)
+	id := r.file.TableID(r.job.Warehouse, table)
 	for _, other := range config.InOrder(r.file.Imports) {
-		isSame := func(theirs string) bool { return r.file.TableID(&other.Job, theirs) == id }
+		isSame := func(theirs string) bool { return r.file.TableID(other.Warehouse, theirs) == id }
 		replaces := other != r.job.Import && other.Enabled && !other.Broken && other.Mode == model.Replace
 		if replaces && slices.ContainsFunc(r.file.NamedTables(&other.Job, r.report.Started), isSame) {
 			return problem.TableShared(other.Name, table)

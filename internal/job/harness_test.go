@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -82,6 +83,7 @@ type world struct {
 	results              map[string]rows
 	google               string // more keys for the file's google section
 	login                string // likewise for the saved login, each with a comma after it
+	notes                string // the file of a second warehouse, which is real
 	options              Options
 	smallTab, countAfter int
 
@@ -104,9 +106,10 @@ func newWorld(t *testing.T, tab ...[]any) *world {
 func (w *world) runner(syncs map[string]string) (*Runner, []*config.Job) {
 	w.t.Helper()
 	const server = "http://127.0.0.1"
-	text := fmt.Sprintf("google: {endpoint: %q, credentials: '%s', %s}\nwarehouses: {main: 'sqlite:none'}\n", server,
+	text := fmt.Sprintf("google: {endpoint: %q, credentials: '%s', %s}\n", server,
 		"{"+w.login+sheetsim.Login(server)[1:], w.google) +
-		"defaults: {spreadsheet: book, tab: Data, identifier: id}\nsyncs:\n"
+		fmt.Sprintf("warehouses: {main: 'sqlite:none', notes: 'sqlite:%s'}\n", cmp.Or(w.notes, "none")) +
+		"defaults: {warehouse: main, spreadsheet: book, tab: Data, identifier: id}\nsyncs:\n"
 	for name, keys := range syncs {
 		text += fmt.Sprintf("  %s: {table: %[1]s, %s}\n", name, keys)
 	}
@@ -149,6 +152,7 @@ func (w *world) syncUntil(ctx context.Context, keys string, result ...[]any) Rep
 	w.t.Helper()
 	w.results["main"] = result
 	runner, jobs := w.runner(map[string]string{"main": keys})
+	defer runner.Close()
 	return runner.Run(ctx, jobs[0])
 }
 

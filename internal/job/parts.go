@@ -72,7 +72,8 @@ func (s *split) addPart(rows *mapping.Part) (*part, error) {
 		return nil, fmt.Errorf("split_by: %w", err)
 	}
 	to.ID = s.to.ID
-	own := &run{Runner: s.Runner, job: s.job, to: to, session: s.session, tracker: s.tracker, isPart: true}
+	own := &run{Runner: s.Runner, job: s.job, to: to, session: s.session, ledger: s.ledger, tracker: s.tracker,
+		isPart: true}
 	own.report = Report{Name: s.job.Name, Part: rows.Value, Target: s.file.Target, Started: s.report.Started,
 		Details: problem.List{}}
 	p := &part{run: own, rows: rows, target: own.target(), hasLeft: rows.Rows == 0}
@@ -117,7 +118,7 @@ func (s *split) findFiles(ctx context.Context) (claims []grid.Claim, err error) 
 			owners[file.ID] = p
 		}
 	}
-	if only := s.partFor(s.options.Part); only != nil && only.to.ID != "" {
+	if only := s.partFor(s.only); only != nil && only.to.ID != "" {
 		files = []sink.File{only.found}
 	}
 	for _, file := range files {
@@ -132,7 +133,7 @@ func (s *split) findFiles(ctx context.Context) (claims []grid.Claim, err error) 
 		claims = append(claims, own...)
 		if p := cmp.Or(owners[file.ID], s.ownerOf(file, own, files)); p != nil {
 			_ = p.target.Use(book) // which is done again, once its siblings are known
-		} else if own == nil && s.options.Part == "" {
+		} else if own == nil && s.only == "" {
 			s.strays = append(s.strays, file)
 		}
 	}
@@ -164,10 +165,10 @@ func (s *split) ownerOf(file sink.File, claims []grid.Claim, files []sink.File) 
 
 // selectPart leaves only the one that --part names.
 func (s *split) selectPart() error {
-	if s.options.Part == "" {
+	if s.only == "" {
 		return nil
 	}
-	if only := s.partFor(s.options.Part); only != nil {
+	if only := s.partFor(s.only); only != nil {
 		s.parts = []*part{only}
 		return nil
 	}
@@ -175,7 +176,7 @@ func (s *split) selectPart() error {
 	for _, p := range s.parts {
 		values = append(values, p.rows.Value)
 	}
-	return problem.NoSuchPart(s.options.Part, values)
+	return problem.NoSuchPart(s.only, values)
 }
 
 // findTab finds a part's tab, in a spreadsheet that is nil unless it has been opened already.

@@ -7,6 +7,7 @@ import (
 
 	"sheetsync/internal/reconcile"
 	"sheetsync/mapping"
+	"sheetsync/mapping/ingest"
 	"sheetsync/mapping/problem"
 )
 
@@ -41,6 +42,7 @@ type Report struct {
 	Rejected     int                  `json:"rejected"`
 	Unmatched    int                  `json:"unmatched"`
 	Sorted       int                  `json:"sorted,omitempty"`
+	Stored       int                  `json:"stored,omitempty"` // edits of inputs
 	CellsWritten int                  `json:"cells_written"`
 	Reads        int                  `json:"reads"`
 	Writes       int                  `json:"writes"`
@@ -52,6 +54,7 @@ type Report struct {
 	Error        string               `json:"error"`
 	ErrorDetails *problem.Problem     `json:"error_details,omitempty"`
 	Plan         *mapping.Description `json:"plan,omitempty"`    // of a sync's dry run
+	Edits        []ingest.Edit        `json:"edits,omitempty"`   // that it would store
 	Granted      []string             `json:"granted,omitempty"` // the addresses that got access
 	Revoked      []string             `json:"revoked,omitempty"`
 	Parts        []Report             `json:"parts,omitempty"`
@@ -106,7 +109,8 @@ func IsOfPart(label, job string) bool { return strings.HasPrefix(label, job+part
 
 // IsEventful reports whether a run has changed anything, or has anything to say.
 func (r Report) IsEventful() bool {
-	return r.Changed()+r.Sorted+r.CellsWritten+len(r.Granted)+len(r.Revoked)+len(r.Details) > 0 || r.Status != OK
+	return r.Changed()+r.Sorted+r.Stored+r.CellsWritten+len(r.Granted)+len(r.Revoked)+len(r.Details) > 0 ||
+		r.Status != OK
 }
 
 // Count is one of a report's figures.
@@ -147,6 +151,9 @@ func (r Report) Outcome() string {
 	if counts != nil {
 		outcome += ": " + strings.Join(counts, ", ")
 	}
+	if r.Stored > 0 {
+		outcome += "; " + problem.Count(r.Stored, "input") + " stored"
+	}
 	return outcome
 }
 
@@ -164,6 +171,9 @@ func (r Report) Log(log *slog.Logger) {
 	}
 	log = log.With("unmatched", r.Unmatched, "cells_written", r.CellsWritten)
 	log = log.With("reads", r.Reads, "writes", r.Writes, "retries", r.Retries, "seconds", r.Seconds)
+	if r.Stored > 0 {
+		log = log.With("stored", r.Stored)
+	}
 	if len(r.Problems) > 0 {
 		log = log.With("problems", r.Problems)
 	}

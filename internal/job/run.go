@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sheetsync/internal/config"
+	"sheetsync/mapping/ingest"
 	"sheetsync/mapping/problem"
 	"sheetsync/sink"
 	"sheetsync/sink/auth"
@@ -21,10 +22,11 @@ type run struct {
 	to       config.Destination
 	session  *sink.Session
 	report   Report
-	found    sink.File // the spreadsheet, if it goes by name
-	isPart   bool      // it shares its session and its progress
-	keeps    bool      // it belongs in the history, as a part with nothing to write does not
-	recorder *recorder // nil if the run is not kept
+	found    sink.File      // the spreadsheet, if it goes by name
+	isPart   bool           // it shares its session and its progress
+	keeps    bool           // it belongs in the history, as a part with nothing to write does not
+	ledger   *ingest.Ledger // nil unless its sync stores inputs
+	recorder *recorder      // nil if the run is not kept
 	*tracker
 }
 

@@ -16,6 +16,7 @@ import (
 type split struct {
 	*run
 	whole  *reconcile.Target // which has the spec that the parts share, and in a split into tabs their spreadsheet
+	only   string            // the value of the one part to run, if any
 	result *mapping.Splitter
 	parts  []*part
 	strays []sink.File // of the split, that no longer say which part they were for
@@ -35,7 +36,7 @@ type part struct {
 
 // split runs the query once, looks at every part, lets the guards judge them all together, and then writes each.
 func (r *run) split(ctx context.Context) error {
-	s := &split{run: r, whole: r.target(), opened: time.Now()}
+	s := &split{run: r, whole: r.target(), only: r.options.Part, opened: time.Now()}
 	var book *sink.Book
 	var err error
 	if !r.job.SplitsFiles() {
@@ -44,11 +45,24 @@ func (r *run) split(ctx context.Context) error {
 			return err
 		}
 	}
+	unstored, err := r.storeParts(ctx, book)
+	if err != nil {
+		return err
+	}
 	if err := s.query(ctx); err != nil {
 		return err
 	}
+	// What has been typed during a long query would stay behind in the old part of a record that moves.
+	if time.Since(s.opened) > staleAfter {
+		if unstored, err = r.storeParts(ctx, book); err != nil {
+			return err
+		}
+	}
 	if err := s.findParts(ctx, book); err != nil {
 		return err
+	}
+	for _, p := range s.parts {
+		p.err = cmp.Or(p.err, unstored[p.key()])
 	}
 	figures, err := s.surveyParts(ctx)
 	if err != nil {
@@ -76,7 +90,7 @@ func (s *split) query(ctx context.Context) error {
 		return explainQuery(err)
 	}
 	s.track(func(p *Progress) { p.Rows = s.result.Read() })
-	if rejects := s.result.Rejects(); s.options.Part == "" {
+	if rejects := s.result.Rejects(); s.only == "" {
 		s.report.Rows, s.report.Rejected = rejects.Count, rejects.Count
 		s.report.Details.AddFor(rejects, problem.RowsRejected)
 	}
@@ -229,7 +243,7 @@ func (p *part) prepareFile(ctx context.Context, isStale bool) error {
 
 // stampWhole writes the stamp that the tabs of one spreadsheet share.
 func (s *split) stampWhole(ctx context.Context, book *sink.Book) error {
-	if s.stamp() == nil || book.ID == "" || s.options.DryRun || s.options.Part != "" ||
+	if s.stamp() == nil || book.ID == "" || s.options.DryRun || s.only != "" ||
 		s.report.Details.Has(problem.Warning) {
 		return nil
 	}

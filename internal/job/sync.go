@@ -14,21 +14,35 @@ import (
 // staleAfter is how old the spreadsheet's properties may be when the tab is read.
 const staleAfter = time.Minute
 
-// sync makes one run of a sync: it opens, queries, reconciles and reports.
-func (r *run) sync(ctx context.Context) error {
-	if r.job.Sync.SplitBy != "" {
-		return r.split(ctx)
+// sync makes one run of a sync.
+func (r *run) sync(ctx context.Context) (err error) {
+	if r.openLedger(); r.job.Sync.SplitBy != "" {
+		err = r.split(ctx)
+	} else {
+		err = r.syncTab(ctx)
 	}
+	if r.awaitsLedger(err) {
+		r.report.Details.Add(problem.WritebackUnmade(r.ledger.Table))
+		return nil
+	}
+	return err
+}
+
+// syncTab opens, stores the inputs, queries, reconciles and reports.
+func (r *run) syncTab(ctx context.Context) error {
 	target := r.target()
 	defer r.link(target)
 	// A wrong link fails here, before the query costs money.
 	if err := target.Open(ctx); err != nil {
 		return err
 	}
+	opened := time.Now()
+	if err := r.storeAlone(ctx, target); err != nil {
+		return err
+	}
 	if err := target.Spec.CheckClaim(nil); err != nil && !r.options.DryRun {
 		return err
 	}
-	opened := time.Now()
 	records, err := r.query(ctx, target)
 	if err != nil {
 		return err
@@ -56,6 +70,9 @@ func (r *run) target() *reconcile.Target {
 	spec.Adopt = r.options.Adopt
 	spec.Force = r.options.Force
 	spec.Target = r.file.Target
+	if r.ledger != nil {
+		spec.Stored = r.ledger
+	}
 	return &reconcile.Target{
 		Session:  r.session,
 		OpenBook: r.openOrCreate,
@@ -130,6 +147,9 @@ func (r *run) reconcileOptions() reconcile.Options {
 	options.Progress = func(progress reconcile.Progress) { r.track(func(p *Progress) { p.Progress = progress }) }
 	if r.recorder != nil && r.options.History.IsLasting() {
 		options.Journal = r.recorder
+	}
+	if r.ledger != nil && !r.options.DryRun {
+		options.Recall = r.recall
 	}
 	return options
 }

@@ -64,10 +64,17 @@ func (r *Runner) undoParts(ctx context.Context, past stored) (Report, error) {
 }
 
 func (r *run) undo(ctx context.Context, past stored, journal []mapping.Entry) error {
+	spec := mapping.Spec{Name: past.Name, Start: journal[0].Start}
+	if sync := r.file.Syncs[past.Name]; sync != nil {
+		spec.Inputs = sync.Spec("").Inputs
+	}
+	if r.openLedger(); r.ledger != nil && len(r.ledger.Identifier) == journal[0].Parts {
+		spec.Stored = r.ledger
+	}
 	target := &reconcile.Target{
 		Session:  r.session,
 		OpenBook: func(ctx context.Context) (*sink.Book, error) { return r.open(ctx) },
-		Spec:     mapping.Spec{Name: past.Name, Start: journal[0].Start},
+		Spec:     spec,
 		GID:      &past.TabID,
 	}
 	defer r.link(target)
@@ -77,7 +84,12 @@ func (r *run) undo(ctx context.Context, past stored, journal []mapping.Entry) er
 	if past.IsIncomplete {
 		r.report.Details.Add(problem.JournalIncomplete())
 	}
-	records := mapping.NewUndo(past.Name, cmp.Or(r.report.Run, "of "+past.Run), journal, target.Zone())
+	if spec.Stored != nil && r.options.DryRun {
+		if err := r.recall(ctx); err != nil {
+			return err
+		}
+	}
+	records := mapping.NewUndo(spec, cmp.Or(r.report.Run, "of "+past.Run), journal, target.Zone())
 	result, err := reconcile.New(records, target, r.reconcileOptions()).Run(ctx)
 	r.report.take(result)
 	return err

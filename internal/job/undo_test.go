@@ -23,9 +23,10 @@ func (w *world) remember() func() {
 	return func() { store.Close() }
 }
 
-func (w *world) undo(run Report) Report {
+func (w *world) undo(run Report, keys ...string) Report {
 	w.t.Helper()
-	runner, _ := w.runner(map[string]string{"main": "batch_rows: 2"})
+	runner, _ := w.runner(map[string]string{"main": strings.Join(append(keys, "batch_rows: 2"), ", ")})
+	defer runner.Close()
 	report, err := runner.Undo(w.t.Context(), run.Run)
 	if err != nil {
 		w.t.Fatal(err)

@@ -80,15 +80,15 @@ func (c cutter) cut(plan grid.Plan) piece {
 	return c.cutAt(plan, c.packer.Fit(candidate, bytes))
 }
 
-// cutAt returns the first n changes as a batch. Claims and notes never go with
+// cutAt returns the first n changes as a batch. The settings never go with
 // new headers, which may yet turn out to be misplaced, but with the batch after them.
 func (c cutter) cutAt(plan grid.Plan, n int) piece {
 	batch, rest := plan, plan
 	batch.Changes, rest.Changes = plan.Changes[:n], plan.Changes[n:]
 	if plan.Starts(grid.Head) {
-		batch.Claims, batch.Notes, batch.Widths = nil, nil, nil
+		batch.Settings = grid.Settings{}
 	} else {
-		rest.Claims, rest.Notes, rest.Widths = nil, nil, nil
+		rest.Settings = grid.Settings{}
 	}
 	followInserts(&batch, &rest, c.packer.Title)
 	rest.Table.Area, _ = batch.TableAfter()

@@ -29,6 +29,9 @@ type Options struct {
 	Stamp     *Stamp         // a cell that the plan must keep clear of
 	Journal   Journal        // may be nil
 	Progress  func(Progress) // called after each batch
+	// Recall, which may be nil, brings the stored inputs up to date before each plan.
+	// A rival stores inputs before it deletes their row, so a row that is found missing gets the latest.
+	Recall func(context.Context) error
 }
 
 // Progress is how far the writing has come.
@@ -180,6 +183,11 @@ func (r *Reconciler) judge(content Content) verdict {
 }
 
 func (r *Reconciler) diffAndWrite(ctx, grace context.Context, s *sender) error {
+	if recall := r.options.Recall; recall != nil {
+		if err := recall(ctx); err != nil {
+			return err
+		}
+	}
 	v, err := r.readAndJudge(ctx, s)
 	if err != nil {
 		return err

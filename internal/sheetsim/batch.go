@@ -124,6 +124,15 @@ func (b *batch) apply(r request) (object, error) {
 	case r.RepeatCell != nil:
 		return nil, b.with(r.RepeatCell.Range.ID,
 			func(t *Tab) error { return t.repeat(r.RepeatCell.Range, r.RepeatCell.Cell, r.RepeatCell.Fields) })
+	case r.SetValidation != nil:
+		set := r.SetValidation
+		return nil, b.with(set.Range.ID,
+			func(t *Tab) error { return b.setValidation(t, set.Range, set.Rule, set.WithFiltered) })
+	case r.AddProtection != nil:
+		p := r.AddProtection.Protection
+		return nil, b.with(p.Range.ID, func(t *Tab) error { return t.protect(p.Range, p.Description, p.WarningOnly) })
+	case r.DeleteProtection != nil:
+		return nil, b.unprotect(r.DeleteProtection.ID)
 	case r.CreateMetadata != nil:
 		return nil, b.createMetadata(r.CreateMetadata.Metadata)
 	case r.DeleteMetadata != nil:

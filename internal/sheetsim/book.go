@@ -67,11 +67,12 @@ type Cell struct {
 	Note    string
 	Link    string // a person's chip if it has no scheme
 
-	Highlight Colour
-	Bold      bool
-	Comment   Comment
-	Spilled   bool  // the value is an array formula's
-	Tag       int32 // for a test to know the cell again; it moves with the cell, and no write changes it
+	Validation *Validation
+	Highlight  Colour
+	Bold       bool
+	Comment    Comment
+	Spilled    bool  // the value is an array formula's
+	Tag        int32 // for a test to know the cell again; it moves with the cell, and no write changes it
 }
 
 // Colour is a cell's background. The zero Colour is none.
@@ -113,6 +114,8 @@ type Named struct {
 type Protection struct {
 	Top, Bottom, Left, Right int
 	WarningOnly              bool
+	ID                       int
+	Description              string
 }
 
 // Metadata is one piece of developer metadata on a tab.

@@ -58,8 +58,10 @@ func (b *batch) insert(t *Tab, r dimensionRange, inheritFromBefore bool) error {
 	}
 	var formats []Cell
 	for _, cell := range pad(slices.Clip(t.cells), neighbour+1)[neighbour] {
-		formats = append(formats, Cell{Format: cell.Format, Bold: cell.Bold, Highlight: cell.Highlight,
-			Link: cell.Link})
+		formats = append(formats, b.server.unticked(Cell{
+			Format: cell.Format, Bold: cell.Bold, Highlight: cell.Highlight, Link: cell.Link,
+			Validation: cell.Validation,
+		}))
 	}
 	isHidden := b.server.HidesNewRows && slices.Contains(t.HiddenRows, neighbour)
 	t.InsertRows(r.Start, r.End-r.Start)

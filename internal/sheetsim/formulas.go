@@ -145,6 +145,7 @@ func (t *Tab) follow(adjust adjustment) {
 	for i := range t.Ranges {
 		t.Ranges[i].follow(adjust)
 	}
+	t.followWarnings(adjust)
 	t.Merges = slices.DeleteFunc(t.Merges, func(a Area) bool { return a.Top >= a.Bottom || a.Left >= a.Right })
 }
 

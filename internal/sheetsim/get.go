@@ -141,8 +141,10 @@ func (b *Book) renderTab(t *Tab, areas []area, withMetadata bool) object {
 	}
 	for _, p := range t.Protected {
 		covered := t.renderArea(Area{p.Top, p.Bottom, p.Left, p.Right})
-		protected = append(protected,
-			object{"warningOnly": p.WarningOnly, "requestingUserCanEdit": p.WarningOnly, "range": covered})
+		protected = append(protected, object{
+			"protectedRangeId": p.ID, "description": p.Description, "range": covered,
+			"warningOnly": p.WarningOnly, "requestingUserCanEdit": p.WarningOnly,
+		})
 	}
 	rendered := object{"properties": b.properties(t), "developerMetadata": metadata, "protectedRanges": protected}
 	var merges, tables []object
@@ -206,7 +208,7 @@ func (t *Tab) renderData(areas []area, asked mask) []object {
 	w := cellWriter{
 		entered: fields.has("userEnteredValue", "stringValue"), formula: fields.has("userEnteredValue", "formulaValue"),
 		effective: fields.has("effectiveValue"), formatted: fields.has("formattedValue"), note: fields.has("note"),
-		link: fields.has("hyperlink"), chip: fields.has("chipRuns"),
+		link: fields.has("hyperlink"), chip: fields.has("chipRuns"), validation: fields.has("dataValidation"),
 	}
 	for _, name := range []string{"userEnteredFormat", "effectiveFormat"} {
 		if fields.has(name) {

@@ -12,7 +12,7 @@ const (
 	formatFields = "numberFormat,textFormat(bold,link),backgroundColor,backgroundColorStyle,borders,padding," +
 		"horizontalAlignment,verticalAlignment,wrapStrategy,textDirection,textRotation,hyperlinkDisplayType"
 	cellFields = "userEnteredValue(numberValue,stringValue,boolValue,formulaValue),effectiveValue," +
-		"formattedValue,note,hyperlink,textFormatRuns.format.link,chipRuns.chip," +
+		"formattedValue,note,hyperlink,textFormatRuns.format.link,chipRuns.chip,dataValidation.condition.type," +
 		"userEnteredFormat(" + formatFields + "),effectiveFormat(" + formatFields + ")"
 	tabFields = "sheetId,title,index,sheetType,hidden," +
 		"gridProperties(rowCount,columnCount,frozenRowCount,frozenColumnCount)"
@@ -21,7 +21,7 @@ const (
 		"sheets(properties(" + tabFields + "),commentAnchors(anchorId,range)," +
 		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range,merges,charts.chartId," +
 		"tables(tableId,name,range,rowsProperties.footerColorStyle,columnProperties(columnIndex,columnType))," +
-		"protectedRanges(range,unprotectedRanges,warningOnly,requestingUserCanEdit)," +
+		"protectedRanges(protectedRangeId,description,range,unprotectedRanges,warningOnly,requestingUserCanEdit)," +
 		"data(startRow,startColumn,rowMetadata(hiddenByUser,hiddenByFilter),rowData.values(" + cellFields + ")))"
 )
 

@@ -10,10 +10,11 @@ type Quirks struct {
 	HidesNewRows     bool // a row that inherits from a hidden one is hidden
 	RespellsInUS     bool // a formula reads back with commas and points, whatever the locale
 	CopiesProperties bool // a copy of a file has its properties in Drive
+	FillsCheckboxes  bool // a blank cell that gets a checkbox holds FALSE
 }
 
 // QuirksOf returns the combination with a number. Each bit of that decides one quirk.
 func QuirksOf(number int) Quirks {
 	bit := func(n int) bool { return number>>n&1 == 1 }
-	return Quirks{bit(0), bit(1), bit(2), bit(3), bit(4), bit(5), bit(6), bit(7)}
+	return Quirks{bit(0), bit(1), bit(2), bit(3), bit(4), bit(5), bit(6), bit(7), bit(8)}
 }

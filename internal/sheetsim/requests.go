@@ -60,6 +60,21 @@ type request struct {
 		Table  tableData `json:"table"`
 		Fields string    `json:"fields"`
 	} `json:"updateTable"`
+	SetValidation *struct {
+		Range        gridRange       `json:"range"`
+		Rule         *validationData `json:"rule"`
+		WithFiltered bool            `json:"filteredRowsIncluded"`
+	} `json:"setDataValidation"`
+	AddProtection *struct {
+		Protection struct {
+			Range       gridRange `json:"range"`
+			Description string    `json:"description"`
+			WarningOnly bool      `json:"warningOnly"`
+		} `json:"protectedRange"`
+	} `json:"addProtectedRange"`
+	DeleteProtection *struct {
+		ID int `json:"protectedRangeId"`
+	} `json:"deleteProtectedRange"`
 	UpdateCells *updateCells `json:"updateCells"`
 	RepeatCell  *struct {
 		Range  gridRange `json:"range"`
@@ -163,6 +178,17 @@ type cellFormat struct {
 	Background struct {
 		Colour Colour `json:"rgbColor"`
 	} `json:"backgroundColorStyle,omitzero"`
+}
+
+type validationData struct {
+	Condition struct {
+		Type   string `json:"type"`
+		Values []struct {
+			Text string `json:"userEnteredValue"`
+		} `json:"values"`
+	} `json:"condition"`
+	Strict    bool `json:"strict"`
+	ShowsList bool `json:"showCustomUi"`
 }
 
 type metadataData struct {

@@ -11,8 +11,8 @@ import (
 
 // cellWriter spells cells by hand, since there can be millions.
 type cellWriter struct {
-	entered, formula, effective, formatted, note, link, chip bool
-	formats                                                  []formatField
+	entered, formula, effective, formatted, note, link, chip, validation bool
+	formats                                                              []formatField
 }
 
 type formatField struct {
@@ -73,6 +73,9 @@ func (w cellWriter) cell(out []byte, c *Cell) []byte {
 	}
 	if c.Note != "" && w.note {
 		out = quote(append(out, `,"note":`...), c.Note)
+	}
+	if c.Validation != nil && w.validation {
+		out = append(quote(append(out, `,"dataValidation":{"condition":{"type":`...), c.Validation.Type), "}}"...)
 	}
 	out = w.appendLink(out, c.Link)
 	for _, field := range w.formats {

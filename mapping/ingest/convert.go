@@ -19,7 +19,10 @@ var (
 // convert returns a cell's value in a column's type, and whether it fits. Unless the
 // file forces the type, a value fits only if nothing of it is lost or guessed.
 func (t *Table) convert(column int, cell grid.Cell) (value.Value, bool) {
-	c := &t.columns[column]
+	return t.columns[column].convert(cell, t.zone)
+}
+
+func (c *column) convert(cell grid.Cell, zone *time.Location) (value.Value, bool) {
 	if layout.IsEmpty(cell) || cell.Kind == grid.Error {
 		return value.Value{}, true
 	}
@@ -36,7 +39,7 @@ func (t *Table) convert(column int, cell grid.Cell) (value.Value, bool) {
 	case value.Duration:
 		return c.convertDuration(cell)
 	default:
-		return c.convertTime(cell, t.zone)
+		return c.convertTime(cell, zone)
 	}
 }
 

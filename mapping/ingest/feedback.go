@@ -8,14 +8,17 @@ import (
 
 // The start and the end of a note tell it from a person's. They are a stored format.
 const (
-	noteStart = "sheetsync could not import this cell for "
-	noteEnd   = ". This note goes once the cell is mended."
+	importNoteStart = "sheetsync could not import this cell for "
+	inputNoteStart  = "sheetsync could not store this cell for "
+	noteEnd         = ". This note goes once the cell is mended."
 )
 
 // Notes returns the notes that must change, for each bad cell to say what is wrong and for no other to. An empty
 // one is to go. A note that a person wrote or has added to, or that another import wrote, stays as it is.
-func (t *Table) Notes(job string) map[grid.Address]string {
-	start := noteStart + job + ": it "
+func (t *Table) Notes(job string) map[grid.Address]string { return t.notes(importNoteStart + job) }
+
+func (t *Table) notes(start string) map[grid.Address]string {
+	start += ": it "
 	isOwn := func(note string) bool {
 		return strings.HasPrefix(note, start) && strings.HasSuffix(note, noteEnd) && !strings.Contains(note, "\n")
 	}

@@ -143,17 +143,22 @@ func (t *Table) rejectFaults() {
 		}
 		return isFaulty[row]
 	})
+	if cells := t.badCells(); t.spec.SkipsBad {
+		t.Problems.Add(problem.BadRowsSkipped(cells, len(t.rejected)))
+	} else {
+		t.Refusal = problem.BadCells(cells, t.fix())
+	}
+}
+
+// badCells puts the faults in order, one for each cell, and names them.
+func (t *Table) badCells() problem.Sample {
 	slices.SortStableFunc(t.faults, func(a, b fault) int { return byAddress(a, b.at) })
 	t.faults = slices.CompactFunc(t.faults, func(a, b fault) bool { return a.at == b.at })
 	cells := problem.LongSample()
 	for _, f := range t.faults {
 		cells.Add(problem.BadCell(f.at, t.columns[f.column].Name, f.reason))
 	}
-	if t.spec.SkipsBad {
-		t.Problems.Add(problem.BadRowsSkipped(cells, len(t.rejected)))
-	} else {
-		t.Refusal = problem.BadCells(cells, t.fix())
-	}
+	return cells
 }
 
 // fix returns the line of YAML that would let the first misfit load, or "" if there is none.

@@ -46,26 +46,34 @@ type change struct {
 type stranger = change
 
 func (l *loading) compare(ctx context.Context) (*comparer, error) {
-	selected := make([]string, len(l.load.Columns))
-	for i, column := range l.load.Columns {
-		selected[i] = "null" // a dry run has added no column
-		if _, found := l.existing.Column(column.Name); found {
-			selected[i] = l.Syntax.Name(column.Name)
+	c := newComparer(l.load)
+	err := l.read(ctx, l.load.Columns, c)
+	c.finish()
+	return c, err
+}
+
+// read gives some columns of the table's rows. One that it did not have is NULL.
+func (l *loading) read(ctx context.Context, wanted []value.Column, into model.Consumer) error {
+	if l.existing == nil {
+		return nil
+	}
+	selected := make([]string, len(wanted))
+	for i, column := range wanted {
+		selected[i] = "null"
+		if old, found := l.existing.Column(column.Name); found {
+			selected[i] = l.Syntax.Name(old.Name)
 		}
 	}
 	rows, err := l.session.QueryxContext(ctx, "select "+strings.Join(selected, ", ")+" from "+l.session.Table)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer rows.Close()
 	columns, err := columnsOf(rows)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	c := newComparer(l.load)
-	err = l.scan(rows, columns, c)
-	c.finish()
-	return c, err
+	return l.scan(rows, columns, into)
 }
 
 func newComparer(load model.Load) *comparer {

@@ -50,11 +50,8 @@ func (c Column) described() value.Column {
 	return column
 }
 
-// inspect locks the table, and learns what it is like if it exists.
+// inspect learns what the table is like, if it exists.
 func (l *loading) inspect(ctx context.Context) error {
-	if err := l.Target.Lock(ctx, l.session); err != nil {
-		return err
-	}
 	columns, comment, err := l.Target.Inspect(ctx, l.session)
 	if err != nil || columns == nil {
 		return err

@@ -25,47 +25,96 @@ type loading struct {
 	existing *value.Table // nil if the table is missing
 	comment  string       // the one that it has
 	load     model.Load
+	loaded   model.Loaded
 }
 
 // Load implements model.Loader.
 func (l *Loader) Load(ctx context.Context, table string, dryRun bool, plan model.Planner) (model.Loaded, error) {
-	session, err := openSession(ctx, l.Writer, l.Syntax, table)
+	tables, err := l.lock(ctx, table)
 	if err != nil {
 		return model.Loaded{}, err
 	}
-	defer session.close()
-	loading := &loading{Loader: l, session: session}
-	if err := loading.inspect(ctx); err != nil {
-		return model.Loaded{}, fmt.Errorf("cannot inspect the table: %w", err)
-	}
+	loading := tables[0]
+	defer loading.session.close()
 	if loading.load, err = plan(loading.existing); err != nil {
 		return model.Loaded{}, err
 	}
-	loaded, err := loading.run(ctx, dryRun)
-	if err != nil {
+	if err := tables.run(ctx, dryRun); err != nil {
 		return model.Loaded{}, fmt.Errorf("loading failed, and the table has its old rows: %w", err)
 	}
-	return loaded, nil
+	return loading.loaded, nil
 }
 
-func (l *loading) run(ctx context.Context, dryRun bool) (model.Loaded, error) {
-	if !dryRun {
-		if err := l.shape(ctx); err != nil {
-			return model.Loaded{}, err
+// Revise implements model.Loader.
+func (l *Loader) Revise(ctx context.Context, table, log string, dryRun bool, revise model.Reviser) error {
+	tables, err := l.lock(ctx, table, log)
+	if err != nil {
+		return err
+	}
+	main, changes := tables[0], tables[1]
+	defer main.session.close()
+	read := func(columns []value.Column, into model.Consumer) error { return main.read(ctx, columns, into) }
+	main.load, changes.load, err = revise(model.Stored{Table: main.existing, Log: changes.existing, Read: read})
+	if err != nil || dryRun {
+		return err
+	}
+	return tables.run(ctx, false)
+}
+
+// loadings are the tables of one transaction.
+type loadings []*loading
+
+// lock locks the first of some tables, which stands for them all, and inspects each. The caller closes their session.
+func (l *Loader) lock(ctx context.Context, names ...string) (tables loadings, err error) {
+	session, err := openSession(ctx, l.Writer, l.Syntax, names[0])
+	if err != nil {
+		return nil, err
+	}
+	err = l.Target.Lock(ctx, session)
+	for _, name := range names {
+		table := &loading{Loader: l, session: session.sessionFor(l.Syntax, name)}
+		if tables = append(tables, table); err == nil {
+			err = table.inspect(ctx)
 		}
 	}
-	if err := l.session.Begin(ctx); err != nil {
-		return model.Loaded{}, err
+	if err != nil {
+		session.close()
+		return nil, fmt.Errorf("cannot inspect the table: %w", err)
 	}
-	changeRows := l.insertAll
-	if l.load.Mode != model.Append && l.load.Identifier != nil && l.existing != nil {
-		changeRows = l.merge
+	return tables, nil
+}
+
+// run shapes all the tables first, since on some engines that commits.
+func (tables loadings) run(ctx context.Context, dryRun bool) (err error) {
+	for _, table := range tables {
+		if err == nil && !dryRun {
+			err = table.shape(ctx)
+		}
 	}
-	loaded, err := changeRows(ctx, dryRun)
+	session := tables[0].session
+	if err == nil {
+		err = session.Begin(ctx)
+	}
+	for _, table := range tables {
+		if err == nil {
+			table.loaded, err = table.changeRows(ctx, dryRun)
+		}
+	}
 	if err != nil || dryRun {
-		return loaded, err
+		return err
 	}
-	return loaded, l.session.tx.Commit()
+	return session.tx.Commit()
+}
+
+func (l *loading) changeRows(ctx context.Context, dryRun bool) (model.Loaded, error) {
+	switch mode := l.load.Mode; {
+	case mode != model.Replace && l.load.Rows == 0:
+		return model.Loaded{}, nil
+	case mode != model.Append && l.load.Identifier != nil && l.existing != nil:
+		return l.merge(ctx, dryRun)
+	default:
+		return l.insertAll(ctx, dryRun)
+	}
 }
 
 // insertAll adds every row, in place of the table's own if the mode is replace.

@@ -13,11 +13,14 @@ import (
 
 // Session is the connection of one load, and its table. Statements run in the transaction, once there is one.
 type Session struct {
-	executor
+	*connection
 	Table  string // whole and quoted
 	Schema string // bare, and empty for the default one
 	Name   string // bare
+}
 
+type connection struct {
+	executor
 	conn *sqlx.Conn
 	tx   *sqlx.Tx
 }
@@ -29,20 +32,15 @@ type executor interface {
 }
 
 func openSession(ctx context.Context, pool *sqlx.DB, syntax model.Syntax, table string) (*Session, error) {
-	parts := syntax.TableParts(table)
-	last := len(parts) - 1
 	// After a restart of the server, each idle connection fails once.
 	for tries := pool.Stats().Idle; ; tries-- {
 		conn, err := pool.Connx(ctx)
 		if err != nil {
 			return nil, model.ConnectError{Cause: err}
 		}
-		s := &Session{
-			executor: conn, conn: conn,
-			Table: syntax.Names(parts, "."), Schema: strings.Join(parts[:last], "."), Name: parts[last],
-		}
+		s := &connection{executor: conn, conn: conn}
 		if err = conn.PingContext(ctx); err == nil {
-			return s, nil
+			return s.sessionFor(syntax, table), nil
 		}
 		s.close()
 		if tries <= 0 {
@@ -51,8 +49,14 @@ func openSession(ctx context.Context, pool *sqlx.DB, syntax model.Syntax, table 
 	}
 }
 
+func (s *connection) sessionFor(syntax model.Syntax, table string) *Session {
+	parts := syntax.TableParts(table)
+	last := len(parts) - 1
+	return &Session{s, syntax.Names(parts, "."), strings.Join(parts[:last], "."), parts[last]}
+}
+
 // close discards the connection, and with it any lock, setting or temporary table.
-func (s *Session) close() {
+func (s *connection) close() {
 	if s.tx != nil {
 		rollBack(s.tx)
 	}
@@ -60,7 +64,7 @@ func (s *Session) close() {
 }
 
 // Begin starts the transaction, unless it has started.
-func (s *Session) Begin(ctx context.Context) error {
+func (s *connection) Begin(ctx context.Context) error {
 	if s.tx != nil {
 		return nil
 	}
@@ -72,7 +76,7 @@ func (s *Session) Begin(ctx context.Context) error {
 }
 
 // Run runs statements, up to the first that fails.
-func (s *Session) Run(ctx context.Context, statements ...string) error {
+func (s *connection) Run(ctx context.Context, statements ...string) error {
 	for _, statement := range statements {
 		if _, err := s.ExecContext(ctx, statement); err != nil {
 			return err

@@ -71,11 +71,25 @@ func (f *file) openPool(options string) (*sqlx.DB, error) {
 
 // Load keeps a dry run from creating the file.
 func (f *file) Load(ctx context.Context, table string, dryRun bool, plan model.Planner) (model.Loaded, error) {
-	if _, err := os.Stat(f.path); dryRun && errors.Is(err, fs.ErrNotExist) {
+	if dryRun && f.isMissing() {
 		load, err := plan(nil)
 		return model.Loaded{Added: load.Rows}, err
 	}
 	return f.Loader.Load(ctx, table, dryRun, plan)
+}
+
+// Revise does likewise.
+func (f *file) Revise(ctx context.Context, table, log string, dryRun bool, revise model.Reviser) error {
+	if dryRun && f.isMissing() {
+		_, _, err := revise(model.Stored{Read: func([]value.Column, model.Consumer) error { return nil }})
+		return err
+	}
+	return f.Loader.Revise(ctx, table, log, dryRun, revise)
+}
+
+func (f *file) isMissing() bool {
+	_, err := os.Stat(f.path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // cast hides a declared type behind a unary plus, or the driver would parse the text and drop its zone.

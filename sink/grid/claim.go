@@ -31,12 +31,18 @@ type Claim struct {
 	Builds     map[string]string `json:"builds,omitempty"` // the schema of each dbt model that it reads
 	Notes      []string          `json:"notes,omitempty"`  // those that it has put on headers
 	Paused     string            `json:"paused,omitempty"` // the undo since which the sync may not write
+	Widths     map[string]int    `json:"widths,omitempty"` // by header, those that it has set
+	// the headers, former ones too, that are values of a pivot
+	Pivoted []string `json:"pivoted,omitempty"`
+	Series  string   `json:"series,omitempty"` // stands for the names that the parts of a split share
+	Part    string   `json:"part,omitempty"`   // the value of the split that the tab is for
 	// some cells have their values, and may yet lack their formats
-	Widths    map[string]int `json:"widths,omitempty"`  // by header, those that it has set
-	Pivoted   []string       `json:"pivoted,omitempty"` // the headers, former ones too, that are values of a pivot
-	Series    string         `json:"series,omitempty"`  // stands for the names that the parts of a split share
-	Part      string         `json:"part,omitempty"`    // the value of the split that the tab is for
-	Reformats bool           `json:"reformats,omitempty"`
+	Reformats bool `json:"reformats,omitempty"`
+
+	Inputs map[string]string `json:"inputs,omitempty"` // by header, the control that it has set
+	// the inputs in which a blank cell is one that has been emptied
+	Filled   []string `json:"filled,omitempty"`
+	KeyTypes []string `json:"key_types,omitempty"` // of the identifier's parts, as the query has them
 }
 
 // Pattern tells the formats that a field's configuration put on cells from those that people set.

@@ -43,10 +43,8 @@ func Reach(columns []int) int {
 // run up it, so that a plan can be cut anywhere. A batch is a plan that fits one request.
 type Plan struct {
 	Changes []Change
-	Notes   []Note
-	Claims  []Claim     // to be stored in place of those of the same syncs; one without headers is deleted
-	Widths  map[int]int // in pixels, by column
-	Linked  []int       // the columns in which a cell that is written gets its link too, or loses it
+	Settings
+	Linked []int // the columns in which a cell that is written gets its link too, or loses it
 
 	// These move what is in the tab, so each is a plan of its own.
 	Gaps  []Gap
@@ -57,13 +55,23 @@ type Plan struct {
 	Totals  []Formula // whose ranges must take in the inserted rows
 	Records Area      // the rows that a total's range covers, and at whose bottom rows are inserted
 
-	Styles map[int]Style // for inserted rows, by the columns in which they would inherit another
-	Table  NativeTable   // the one that new rows and columns join, as it stands before the plan; or the zero one
+	Styles   map[int]Style   // for inserted rows, by the columns in which they would inherit another
+	Controls map[int]Control // likewise
+	Table    NativeTable     // the one that new rows and columns join, as it stands before the plan; or the zero one
 
 	Header     int   // the header's row; -1 if the table starts at the top without one
 	Keys       []int // the columns that tell rows apart, ascending
 	Ordered    bool  // the records must end in the plan's order
 	Identified bool  // the keys are identifiers, whose values count even where formulas make them
+}
+
+// Settings are what a plan changes apart from rows. They go with one of its batches.
+type Settings struct {
+	Notes    []Note
+	Claims   []Claim     // to be stored in place of those of the same syncs; one without headers is deleted
+	Widths   map[int]int // in pixels, by column
+	Rules    []Rule      // by where the rows stand before the plan
+	Warnings []Warning   // to be made or, if they have an ID, removed
 }
 
 // Gap is some blank columns to insert. In a plan, gaps run from right to left.
@@ -147,7 +155,9 @@ func (f Formula) Replacing(old string) Change {
 }
 
 // IsEmpty reports whether there is nothing to send.
-func (p Plan) IsEmpty() bool { return len(p.Changes)+len(p.Claims)+len(p.Notes)+len(p.Widths) == 0 }
+func (p Plan) IsEmpty() bool {
+	return len(p.Changes)+len(p.Claims)+len(p.Notes)+len(p.Widths)+len(p.Rules)+len(p.Warnings) == 0
+}
 
 // Count returns how many changes have the given op.
 func (p Plan) Count(op Op) int {

@@ -9,6 +9,7 @@ type Properties struct {
 	Merges       Merges
 	Tables       []NativeTable
 	Locks        []Lock
+	Warnings     []Warning
 	HasCharts    bool
 	DecimalComma bool // in the spreadsheet's locale, whose formulas then have ; between arguments
 }

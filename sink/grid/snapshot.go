@@ -17,6 +17,7 @@ type Snapshot struct {
 type Extra struct {
 	Link, Note string
 	Style      Style
+	HasControl bool
 }
 
 // Row returns one row, which is blank if it lies outside the content.
