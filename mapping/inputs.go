@@ -22,6 +22,9 @@ type Stored interface {
 	Cells(identifier []grid.Cell) []grid.Cell
 	// Holds reports whether a cell of one input would be no change.
 	Holds(identifier []grid.Cell, input int, cell grid.Cell) bool
+	// IsOutdated reports whether a cell in one part holds what this run has replaced with an edit from another.
+	// Nobody typed that: a rival has moved the record there since, with the inputs that it knew.
+	IsOutdated(part string, identifier []grid.Cell, input int, cell grid.Cell) bool
 }
 
 // inputFields returns the inputs as fields, so that their headers are found in the same way.
@@ -163,22 +166,17 @@ func including(columns []int, more ...int) []int {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(columns, more))))
 }
 
-// fillInputs gives old rows their stored values, in the inputs that are new to the tab. That waits for a round
-// with nothing else to do. It returns the claim's marks for the inputs that lack none.
+// fillInputs gives old rows the stored values that they lack. That waits for a round with nothing else to do.
+// It returns the claim's marks for the inputs that need it no more.
 func (p *planner) fillInputs() (filled []string) {
 	spec := p.records.spec
 	if spec.Stored == nil {
 		return nil
 	}
-	var fresh []int
-	for i, column := range p.inputs {
-		if column != absent && !spec.isFilledIn(p.claim, i) {
-			fresh = append(fresh, i)
-		}
-	}
 	var changes []grid.Change
-	for row := p.layout.First; row < p.layout.End && fresh != nil; row++ {
-		if change := p.fill(row, fresh); change.Values != nil {
+	mayLack := spec.Part != "" || !spec.hasInputsReady(p.claim)
+	for row := p.layout.First; row < p.layout.End && mayLack; row++ {
+		if change := p.fill(row); change.Values != nil {
 			changes = append(changes, change)
 		}
 	}
@@ -186,29 +184,42 @@ func (p *planner) fillInputs() (filled []string) {
 		p.diff.Plan.Changes = changes
 	}
 	for i, column := range p.inputs {
-		if column == absent || changes != nil && slices.Contains(fresh, i) {
-			p.diff.IsFinal = false
-		} else {
+		if column != absent && (changes == nil || spec.isFilledIn(p.claim, i)) {
 			filled = append(filled, spec.filledMark(i))
 		}
 	}
+	p.diff.IsFinal = p.diff.IsFinal && changes == nil && len(filled) == len(p.inputs)
 	return filled
 }
 
-func (p *planner) fill(row int, inputs []int) grid.Change {
+// lacks reports whether a cell of an input is to be given its stored value.
+func (t *table) lacks(row, input int, stored grid.Cell) bool {
+	if t.inputs[input] == absent {
+		return false
+	}
+	spec, at := t.records.spec, grid.Address{Row: row, Column: t.inputs[input]}
+	have := t.tab.Row(row).At(at.Column)
+	if merge, isMerged := t.tab.MergeAt(at); have.IsComputed() || isMerged && merge.Corner() != at {
+		return false
+	}
+	if !spec.isFilledIn(t.claim, input) {
+		return stored.IsTyped() && !have.IsTyped()
+	}
+	return spec.Stored.IsOutdated(spec.Part, t.identifierOf(row), input, have)
+}
+
+func (p *planner) fill(row int) grid.Change {
 	change := grid.Change{Op: grid.Update, Row: row, Record: grid.NoRecord, Old: p.tab.Row(row), New: p.tab.Row(row)}
 	stored := p.records.spec.Stored.Cells(p.identifierOf(row))
 	if stored == nil || p.layout.Label(row).Role != layout.Record {
 		return change
 	}
-	for _, i := range inputs {
-		column, want := p.inputs[i], stored[i]
-		have := change.Old.At(column)
-		merge, isMerged := p.tab.MergeAt(grid.Address{Row: row, Column: column})
-		isHidden := isMerged && merge.Corner() != grid.Address{Row: row, Column: column}
-		if have.IsTyped() || have.IsComputed() || !want.IsTyped() || isHidden {
+	for i, want := range stored {
+		if !p.lacks(row, i, want) {
 			continue
 		}
+		column := p.inputs[i]
+		have := change.Old.At(column)
 		if p.showsAs(row, column, want) {
 			want.Format = have.Format
 		} else {

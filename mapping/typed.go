@@ -13,6 +13,7 @@ import (
 // Typed is where people's inputs stand in a tab. It is found before the query runs, and so without its help.
 type Typed struct {
 	Tab      *grid.Snapshot // with each row's identifier as the query has it
+	Part     string         // of the split that it is for
 	Columns  []int          // the identifier's, and then each input's; negative where the tab has none yet
 	IsFilled []bool         // for each input, whether a blank cell is one that somebody has emptied
 	Rows     []TypedRow
@@ -26,7 +27,7 @@ type TypedRow struct {
 
 // FindTyped finds the inputs in a tab that was read as it is shown.
 func FindTyped(spec Spec, tab Tab, zone *time.Location) (Typed, error) {
-	typed := Typed{Tab: tab.Clone()}
+	typed := Typed{Tab: tab.Clone(), Part: spec.Part}
 	records, err := spec.withoutResult(zone)
 	if err != nil {
 		return typed, err

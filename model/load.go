@@ -40,6 +40,14 @@ type Reviser func(Stored) (table, log Load, err error)
 // Stored is a table and its log, while they are locked. Either is nil if it is missing.
 type Stored struct {
 	Table, Log *value.Table
-	// Read gives some columns of all the table's rows. One that it lacks is NULL.
-	Read func(columns []value.Column, into Consumer) error
+	Scan       value.Scan // of the table
 }
+
+// RowFunc is a Consumer that needs no names.
+type RowFunc func([]value.Value) error
+
+// Columns implements Consumer.
+func (RowFunc) Columns([]string) error { return nil }
+
+// Row implements Consumer.
+func (f RowFunc) Row(values []value.Value) error { return f(values) }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -77,29 +78,30 @@ func (a *app) runDemo(ctx context.Context) error {
 		return err
 	}
 	defer d.options.History.Close()
-	if err := d.tour(ctx); err != nil {
-		return err
+	for _, act := range []func(context.Context, *config.Job) error{d.tour, d.mishap, d.roundTrip} {
+		if err := act(ctx, &d.file.Syncs["customers"].Job); err != nil {
+			return err
+		}
 	}
-	return d.mishap(ctx)
+	d.say("To sync a spreadsheet of your own, start with: sheetsync init")
+	return nil
 }
 
-func (d *demo) tour(ctx context.Context) error {
+func (d *demo) tour(ctx context.Context, sync *config.Job) error {
 	d.out.println(faint,
 		"A SQLite warehouse and a local stand-in for Google Sheets. Each table below is read back from them.")
-	sync, notes := &d.file.Syncs["customers"].Job, &d.file.Imports["notes"].Job
 
-	d.say("1. The first sync makes the tab.")
+	d.say("1. The first sync makes the tab, with two columns for people to type in.")
 	if err := d.run(ctx, demoWarehouse, sync); err != nil {
 		return err
 	}
 	d.printTab()
 
-	d.say("2. Someone adds a column of notes, and sorts the tab by MRR.")
+	d.say("2. Someone types notes, and sorts the tab by MRR.")
 	d.sheets.Edit("demo", func(book *sheetsim.Book) {
 		tab := book.Tab("Customers")
-		tab.Set(0, 5, "Notes")
-		tab.Set(2, 5, "wants a demo of the team plan")
-		tab.Set(4, 5, "renewal call in May")
+		tab.Set(2, 5, "open", "wants a demo of the team plan")
+		tab.Set(4, 6, "renewal call in May")
 		tab.Sort(1, 6, 2, true)
 	})
 	d.printTab()
@@ -112,27 +114,19 @@ func (d *demo) tour(ctx context.Context) error {
 	d.printTab()
 
 	d.say("4. Nothing has changed, so the next run writes nothing.")
-	if err := d.run(ctx, "", sync); err != nil {
-		return err
-	}
-
-	d.say("5. An import brings the notes back into the warehouse.")
-	if err := d.run(ctx, "", notes); err != nil {
-		return err
-	}
-	return d.printNotes(ctx)
+	return d.run(ctx, "", sync)
 }
 
-func (d *demo) mishap(ctx context.Context) error {
-	sync := &d.file.Syncs["customers"].Job
-	d.say("6. A bad edit to the query loses most customers, and has MRR in cents. A guard stops it.")
+func (d *demo) mishap(ctx context.Context, sync *config.Job) error {
+	defer func(query string) { sync.Sync.Query = query }(sync.Sync.Query)
+	d.say("5. A bad edit to the query loses most customers, and has MRR in cents. A guard stops it.")
 	sync.Sync.Query = "select id, company, plan, 100 * mrr as mrr, renews from customers where id > '004' order by id"
 	d.out.println(faint, sync.Sync.Query)
 	if _, err := d.try(ctx, sync, job.Failed); err != nil {
 		return err
 	}
 
-	d.say("7. Someone runs it all the same, with --force.")
+	d.say("6. Someone runs it all the same, with --force.")
 	d.options.Force = true
 	bad, err := d.try(ctx, sync, job.OK)
 	if err != nil {
@@ -140,7 +134,7 @@ func (d *demo) mishap(ctx context.Context) error {
 	}
 	d.printTab()
 
-	d.say("8. sheetsync undo " + bad.Run + " takes that run back.")
+	d.say("7. sheetsync undo " + bad.Run + " takes that run back.")
 	runner := job.NewRunner(d.file, d.options)
 	defer runner.Close()
 	report, err := runner.Undo(ctx, bad.Run)
@@ -148,7 +142,35 @@ func (d *demo) mishap(ctx context.Context) error {
 		return err
 	}
 	d.printTab()
-	d.say("To sync a spreadsheet of your own, start with: sheetsync init")
+	return nil
+}
+
+func (d *demo) roundTrip(ctx context.Context, sync *config.Job) error {
+	d.say("8. Someone marks Birch & Bloom as won, and it leaves the query. What people typed is in the warehouse.")
+	d.sheets.Edit("demo", func(book *sheetsim.Book) {
+		tab := book.Tab("Customers")
+		tab.Set(slices.IndexFunc(tab.Values(), func(row []any) bool { return row[0] == "002" }), 5, "won")
+	})
+	const leave = "create table gone as select * from customers where id = '002'; delete from customers where id = " +
+		"'002'"
+	if err := d.run(ctx, leave, sync); err != nil { // still with --force, which ends the undo's pause
+		return err
+	}
+	d.printTab()
+	for _, query := range []string{
+		"select id, status, notes from customer_notes order by id",
+		"select id, input, old_value, new_value from customer_notes_changes",
+	} {
+		if err := d.printQuery(ctx, query); err != nil {
+			return err
+		}
+	}
+
+	d.say("9. It returns, and its inputs come with it.")
+	if err := d.run(ctx, "insert into customers select * from gone", sync); err != nil {
+		return err
+	}
+	d.printTab()
 	return nil
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"database/sql"
 	"slices"
 
 	"sheetsync/internal/sheetsim"
@@ -40,19 +41,28 @@ func (d *demo) mark(texts []string) []styled {
 	return cells
 }
 
-func (d *demo) printNotes(ctx context.Context) error {
-	const query = "select id, company, notes from customers join customer_notes using (id) where notes is not null " +
-		"order by id"
+func (d *demo) printQuery(ctx context.Context, query string) error {
 	result, err := d.warehouse.QueryContext(ctx, query)
 	if err != nil {
 		return err
 	}
 	defer result.Close()
-	rows := [][]styled{styleAll(bold, []string{"id", "company", "notes"})}
+	names, err := result.Columns()
+	if err != nil {
+		return err
+	}
+	rows := [][]styled{styleAll(bold, names)}
 	for result.Next() {
-		row := make([]styled, 3)
-		if err := result.Scan(&row[0].text, &row[1].text, &row[2].text); err != nil {
+		values, into := make([]sql.NullString, len(names)), make([]any, len(names))
+		for i := range values {
+			into[i] = &values[i]
+		}
+		if err := result.Scan(into...); err != nil {
 			return err
+		}
+		var row []styled
+		for _, v := range values {
+			row = append(row, styled{plain, v.String})
 		}
 		rows = append(rows, row)
 	}

@@ -95,3 +95,31 @@ func (s suite) aDryRunChangesNothing(t *testing.T) {
 	}
 	s.wantRows(t, "dry", "[[1 a]]")
 }
+
+func (s suite) aTableAndItsLogChangeTogether(t *testing.T) {
+	var seen Result
+	revise := func(table, log model.Load) error {
+		seen = Result{}
+		return s.warehouse.Revise(t.Context(), "kept", "kept_log", false,
+			func(stored model.Stored) (model.Load, model.Load, error) {
+				return table, log, stored.Scan(table.Columns, seen.Row)
+			})
+	}
+	for _, text := range []string{"1", "2"} {
+		if err := revise(LoadOf(model.Upsert, value.Text, text),
+			LoadOf(model.Append, value.Integer, text)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := fmt.Sprint(seen.Rows); got != "[[1 1]]" {
+		t.Errorf("the reviser saw %s", got)
+	}
+	broken := LoadOf(model.Append, value.Integer, "3")
+	broken.Row = func(_ int, into []value.Value) { into[0], into[1] = value.OfInt(1), value.OfText("no number") }
+	// SQLite takes anything in any column.
+	if err := revise(LoadOf(model.Upsert, value.Text, "3"), broken); err == nil && s.Stranger == nil {
+		return
+	}
+	s.wantRows(t, "kept", "[[1 2]]")
+	s.wantRows(t, "kept_log", "[[1 1] [1 2]]")
+}

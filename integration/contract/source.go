@@ -29,6 +29,7 @@ func (s Subject) Run(t *testing.T) {
 		t.Run("each mode loads", suite.eachModeLoads)
 		t.Run("columns are added and retyped", suite.columnsAreAddedAndRetyped)
 		t.Run("a dry run changes nothing", suite.aDryRunChangesNothing)
+		t.Run("a table and its log change together", suite.aTableAndItsLogChangeTogether)
 	}
 }
 

@@ -77,7 +77,7 @@ type Report struct {
 	Name, Run, Status, Error, URL                                          string
 	Rows, Added, Updated, Unchanged, Skipped, Deleted, Rejected, Unmatched int
 	Cells                                                                  int `json:"cells_written"`
-	Reads, Writes, Retries                                                 int
+	Reads, Writes, Retries, Stored                                         int
 	Problems                                                               []string
 }
 

@@ -134,6 +134,8 @@ func TestEachCheckCanFail(t *testing.T) {
 		"tables":        asks(`("updateTable".*"endRowIndex"):3`, "$1:2"),
 		"sort":          asks("ASCENDING", "DESCENDING"),
 		"links":         asks("b=c", ""),
+		"controls":      answers("dataValidation", "other"),
+		"warnings":      asks(`"description":"doctor",`, ""),
 		"reply":         answers("fresh", "stale"),
 		"values":        asks("=FORMULA", "=FORMATTED_VALUE"),
 		"many_ranges":   refuses("getByDataFilter", http.StatusBadRequest),

@@ -66,6 +66,15 @@ func TestClaimOfVersion2(t *testing.T) {
 	})
 }
 
+func TestClaimOfInputs(t *testing.T) {
+	w := newRoundTrip(t)
+	w.settle("inputs: {Status: {one_of: [open]}, Notes: {}}"+writeback, accounts(1)...)
+	w.edit(func(tab *sheetsim.Tab) {
+		wantText(t, tab.Metadata[len(tab.Metadata)-1].Value,
+			`"inputs":{"BzwWNM":"ZoqRcp","q1qpcH":""},"filled":["5S6KgX","DRdAgB"],"key_types":["number"]}`)
+	})
+}
+
 func TestAClaimThatFormatsAreMissing(t *testing.T) {
 	w := newWorld(t, []any{"id", "v"}, []any{1, 45720})
 	w.smallTab = 1

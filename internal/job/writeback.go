@@ -14,7 +14,9 @@ import (
 	"sheetsync/mapping/ingest"
 	"sheetsync/mapping/problem"
 	"sheetsync/model"
+	"sheetsync/model/value"
 	"sheetsync/sink"
+	"sheetsync/sink/grid"
 )
 
 // mostReadings bounds how often a run reads its inputs anew, because rivals have stored some meanwhile.
@@ -162,17 +164,24 @@ func (r *run) revise(ctx context.Context, dryRun bool, edits func() []ingest.Edi
 	limit := time.Duration(sync.QueryTimeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, problem.QueryTimeout(limit))
 	defer cancel()
-	err = w.Revise(ctx, r.ledger.Table, r.ledger.Log, dryRun,
-		func(stored model.Stored) (table, log model.Load, err error) {
-			if err = r.ledger.Read(stored); err == nil {
-				table, log = r.ledger.Store(edits(), time.Now())
-			}
-			return table, log, err
-		})
-	if err != nil {
+	reviser := func(stored model.Stored) (model.Load, model.Load, error) {
+		if err := r.ledger.Read(stored.Table, stored.Log, stored.Scan); err != nil {
+			return model.Load{}, model.Load{}, err
+		}
+		table, log := r.ledger.Store(edits(), time.Now())
+		return r.loadOf(model.Upsert, table), r.loadOf(model.Append, log), nil
+	}
+	if err := w.Revise(ctx, r.ledger.Table, r.ledger.Log, dryRun, reviser); err != nil {
 		return fmt.Errorf("writeback to %s: %w", r.ledger.Table, cmp.Or(context.Cause(ctx), err))
 	}
 	return nil
+}
+
+func (r *run) loadOf(mode model.LoadMode, rows ingest.Rows) model.Load {
+	return model.Load{
+		Mode: mode, Columns: rows.Columns, Identifier: grid.Span(0, len(r.ledger.Identifier)), Adopt: r.options.Adopt,
+		Rows: len(rows.Values), Row: func(i int, into []value.Value) { copy(into, rows.Values[i]) },
+	}
 }
 
 // recall brings the ledger up to date.

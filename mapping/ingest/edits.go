@@ -19,9 +19,10 @@ type Edit struct {
 	Old   string `json:"old"`
 	New   string `json:"new"`
 
-	identifier []value.Value
-	column     int
-	value      value.Value
+	identifier  []value.Value
+	row, column int
+	old, value  value.Value
+	parts       []string // in which the record stood
 }
 
 // Finding is how the inputs of one tab stand to a ledger.
@@ -61,6 +62,7 @@ func (l *Ledger) Compare(tabs []mapping.Typed) (findings []*Finding) {
 		}
 	}
 	for _, finding := range findings {
+		slices.SortStableFunc(finding.Edits, func(a, b Edit) int { return a.row - b.row })
 		finding.Problems.AddFor(finding.table.badCells(), problem.BadInputs)
 	}
 	return findings
@@ -191,7 +193,11 @@ func (l *Ledger) compare(rows []entry, stored value.Value, column int, losses ma
 		losses[first.Finding] = loss
 	}
 	if isEdit {
-		first.Edits = append(first.Edits, first.edit(column, stored))
+		edit := first.edit(column, stored)
+		for _, e := range rows {
+			edit.parts = append(edit.parts, mapping.PartKey(e.Part))
+		}
+		first.Edits = append(first.Edits, edit)
 	}
 }
 
@@ -204,7 +210,7 @@ func (e entry) edit(column int, stored value.Value) Edit {
 	return Edit{
 		ID: strings.Join(parts, " / "), Input: e.table.columns[column].header,
 		Old: stored.String(), New: e.values[column].String(),
-		identifier: identifier, column: column, value: e.values[column],
+		identifier: identifier, row: int(e.row.row), column: column, old: stored, value: e.values[column],
 	}
 }
 

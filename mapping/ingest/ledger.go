@@ -12,7 +12,6 @@ import (
 	"sheetsync/mapping"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
-	"sheetsync/model"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
 )
@@ -57,12 +56,13 @@ type Ledger struct {
 	columns   []column                 // the identifier's, and then the inputs
 	former    []column                 // the same, with the types that the table has for them
 	rows      map[string][]value.Value // by key
+	edits     map[string][]Edit        // those that this run has stored, by key
 	isRetyped bool
 }
 
 // NewLedger returns one that is empty.
 func NewLedger(writeback Writeback) *Ledger {
-	l := &Ledger{Writeback: writeback, Version: -1}
+	l := &Ledger{Writeback: writeback, Version: -1, edits: map[string][]Edit{}}
 	l.chooseColumns(nil)
 	return l
 }
@@ -87,28 +87,29 @@ func (l *Ledger) chooseColumns(existing *value.Table) {
 }
 
 // Read takes what the warehouse holds, unless nothing has been stored since it last did.
-func (l *Ledger) Read(stored model.Stored) error {
-	if err := l.permit(stored); err != nil {
+// A table that is missing is nil.
+func (l *Ledger) Read(table, log *value.Table, read value.Scan) error {
+	if err := l.permit(table, log); err != nil {
 		return err
 	}
 	version := 0
-	if stored.Log != nil {
-		version = stored.Log.Rows
+	if log != nil {
+		version = log.Rows
 	}
-	if l.Exists = stored.Table != nil && stored.Log != nil; version == l.Version {
+	if l.Exists = table != nil && log != nil; version == l.Version {
 		return nil
 	}
-	l.chooseColumns(stored.Table)
+	l.chooseColumns(table)
 	l.rows = map[string][]value.Value{}
-	if err := stored.Read(l.tableColumns(), ledgerReader{l}); err != nil {
+	if err := read(l.tableColumns(), l.take); err != nil {
 		return err
 	}
 	l.Version = version
 	return nil
 }
 
-func (l *Ledger) permit(stored model.Stored) error {
-	for i, table := range []*value.Table{stored.Table, stored.Log} {
+func (l *Ledger) permit(tables ...*value.Table) error {
+	for i, table := range tables {
 		name := []string{l.Table, l.Log}[i]
 		if table != nil && !table.Owned && !l.Adopt {
 			return problem.WritebackNotOurs(name)
@@ -122,13 +123,8 @@ func (l *Ledger) permit(stored model.Stored) error {
 	return nil
 }
 
-// ledgerReader is the model.Consumer of a ledger's table.
-type ledgerReader struct{ *Ledger }
-
-func (ledgerReader) Columns([]string) error { return nil }
-
-// Row gives each value the form that it would have if it came from a cell. Its time stays as it is.
-func (l ledgerReader) Row(values []value.Value) error {
+// take gives each value of a row the form that it would have if it came from a cell.
+func (l *Ledger) take(values []value.Value) error {
 	row := slices.Clone(values)
 	for i := range l.columns {
 		c := &l.columns[i]
@@ -208,6 +204,19 @@ func (l *Ledger) Holds(identifier []grid.Cell, input int, cell grid.Cell) bool {
 	return fits && l.columns[i].isSame(valueIn(l.find(identifier), i), typed)
 }
 
+// IsOutdated implements mapping.Stored.
+func (l *Ledger) IsOutdated(part string, identifier []grid.Cell, input int, cell grid.Cell) bool {
+	row, i := l.find(identifier), len(identifier)+input
+	typed, fits := l.columns[i].convert(cell, l.Zone)
+	if row == nil || !fits || l.columns[i].isSame(row[i], typed) {
+		return false
+	}
+	return slices.ContainsFunc(l.edits[l.key(row)], func(edit Edit) bool {
+		return edit.column == i && l.columns[i].isSame(edit.old, typed) &&
+			!slices.Contains(edit.parts, mapping.PartKey(part))
+	})
+}
+
 func valueIn(row []value.Value, column int) value.Value {
 	if row == nil {
 		return value.Value{}
@@ -230,8 +239,14 @@ func (l *Ledger) tableColumns() (columns []value.Column) {
 	return append(columns, updatedAt)
 }
 
-// Store makes some edits in the ledger, and returns the loads that make them in the warehouse.
-func (l *Ledger) Store(edits []Edit, now time.Time) (table, log model.Load) {
+// Rows are some rows for a table, whose first columns are the identifier's.
+type Rows struct {
+	Columns []value.Column
+	Values  [][]value.Value
+}
+
+// Store makes some edits in the ledger. It returns the rows that change in the table, and the new ones of the log.
+func (l *Ledger) Store(edits []Edit, now time.Time) (table, log Rows) {
 	parts, columns := len(l.Identifier), l.tableColumns()
 	seen := value.OfTime(value.DateTime, now.UTC().Truncate(time.Millisecond))
 	changed := map[string]bool{}
@@ -241,6 +256,7 @@ func (l *Ledger) Store(edits []Edit, now time.Time) (table, log model.Load) {
 		if l.rows[key] == nil {
 			l.rows[key] = slices.Concat(edit.identifier, make([]value.Value, len(columns)-parts))
 		}
+		l.edits[key] = append(l.edits[key], edit)
 		row := l.rows[key]
 		row[edit.column], changed[key] = edit.value, true
 		entries = append(entries, slices.Concat(row[:parts],
@@ -254,15 +270,7 @@ func (l *Ledger) Store(edits []Edit, now time.Time) (table, log model.Load) {
 		}
 	}
 	l.Version += len(entries)
-	return l.load(model.Upsert, columns, rows), l.load(model.Append, slices.Concat(columns[:parts], logColumns),
-		entries)
-}
-
-func (l *Ledger) load(mode model.LoadMode, columns []value.Column, rows [][]value.Value) model.Load {
-	return model.Load{
-		Mode: mode, Columns: columns, Identifier: grid.Span(0, len(l.Identifier)), Adopt: l.Adopt,
-		Rows: len(rows), Row: func(i int, into []value.Value) { copy(into, rows[i]) },
-	}
+	return Rows{columns, rows}, Rows{slices.Concat(columns[:parts], logColumns), entries}
 }
 
 func textOrNull(text string) value.Value {

@@ -47,13 +47,13 @@ type stranger = change
 
 func (l *loading) compare(ctx context.Context) (*comparer, error) {
 	c := newComparer(l.load)
-	err := l.read(ctx, l.load.Columns, c)
+	err := l.read(ctx, l.load.Columns, c.take)
 	c.finish()
 	return c, err
 }
 
 // read gives some columns of the table's rows. One that it did not have is NULL.
-func (l *loading) read(ctx context.Context, wanted []value.Column, into model.Consumer) error {
+func (l *loading) read(ctx context.Context, wanted []value.Column, into model.RowFunc) error {
 	if l.existing == nil {
 		return nil
 	}
@@ -96,9 +96,7 @@ func newComparer(load model.Load) *comparer {
 	return c
 }
 
-func (*comparer) Columns([]string) error { return nil }
-
-func (c *comparer) Row(values []value.Value) error {
+func (c *comparer) take(values []value.Value) error {
 	replaces := c.load.Mode == model.Replace
 	switch i, found := c.index[c.key(values)]; {
 	case !found:

@@ -53,8 +53,10 @@ func (l *Loader) Revise(ctx context.Context, table, log string, dryRun bool, rev
 	}
 	main, changes := tables[0], tables[1]
 	defer main.session.close()
-	read := func(columns []value.Column, into model.Consumer) error { return main.read(ctx, columns, into) }
-	main.load, changes.load, err = revise(model.Stored{Table: main.existing, Log: changes.existing, Read: read})
+	scan := func(columns []value.Column, take func([]value.Value) error) error {
+		return main.read(ctx, columns, take)
+	}
+	main.load, changes.load, err = revise(model.Stored{Table: main.existing, Log: changes.existing, Scan: scan})
 	if err != nil || dryRun {
 		return err
 	}

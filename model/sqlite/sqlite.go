@@ -81,7 +81,7 @@ func (f *file) Load(ctx context.Context, table string, dryRun bool, plan model.P
 // Revise does likewise.
 func (f *file) Revise(ctx context.Context, table, log string, dryRun bool, revise model.Reviser) error {
 	if dryRun && f.isMissing() {
-		_, _, err := revise(model.Stored{Read: func([]value.Column, model.Consumer) error { return nil }})
+		_, _, err := revise(model.Stored{Scan: func([]value.Column, func([]value.Value) error) error { return nil }})
 		return err
 	}
 	return f.Loader.Revise(ctx, table, log, dryRun, revise)

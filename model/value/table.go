@@ -50,3 +50,6 @@ func (t *Table) Column(name string) (Column, bool) {
 	}
 	return t.Columns[i], true
 }
+
+// Scan gives some columns of each of a table's rows to take, which must not keep the slice. One that it lacks is NULL.
+type Scan func(columns []Column, take func([]Value) error) error

@@ -43,6 +43,14 @@ var cellChecks = []Check{
 		"Fields with link show no links, or are written by every run.", links,
 	},
 	{
+		"controls", "A dropdown can be set and read, and a row that is added under it gets it too.",
+		"New rows may lack the dropdown, checkbox or date rule of an input.", controls,
+	},
+	{
+		"warnings", "A warning on a column reads back as it was set, and does not stop the account's writes.",
+		"With protect: warn, every run writes, or fails. Take protect out of the file.", warnings,
+	},
+	{
 		"tables", "A native Table takes in new rows and columns when it is given their range.",
 		"Syncs into a Table fail, or leave new rows outside it. Convert it to a plain range.", tables,
 	},
@@ -144,6 +152,29 @@ func links(ctx context.Context, s *Scratch) {
 	s.write(ctx, tab, plan)
 	cell := s.read(ctx, tab, sink.Entered).Row(0).At(0)
 	s.Expect(cell == sent, "%q came back with the link %q", cell.Text, cell.Link)
+}
+
+func controls(ctx context.Context, s *Scratch) {
+	dropdown := grid.Control{Kind: grid.Dropdown, Choices: []string{"open", "+1"}}
+	var plan grid.Plan
+	plan.Rules = []grid.Rule{{Area: grid.Address{Row: 1}.Area(), Control: dropdown}}
+	_, tab := s.open(ctx)
+	s.write(ctx, tab, plan)
+	s.write(ctx, tab, changes(grid.Insert, 2, []grid.Cell{grid.TextCell("open")}))
+	extras := s.read(ctx, tab, sink.Styled).Extras
+	s.Expect(extras[grid.Address{Row: 1}].HasControl, "the dropdown cannot be read")
+	s.Expect(extras[grid.Address{Row: 2}].HasControl, "the new row has none")
+}
+
+func warnings(ctx context.Context, s *Scratch) {
+	var plan grid.Plan
+	plan.Warnings = []grid.Warning{{Label: "doctor", Area: grid.Area{Top: 1, Bottom: grid.End, Right: 1}}}
+	_, tab := s.open(ctx)
+	s.write(ctx, tab, plan)
+	s.write(ctx, tab, changes(grid.Update, 1, []grid.Cell{grid.TextCell("written")}))
+	seen := s.look(ctx).Warnings
+	s.Expect(len(seen) == 1 && seen[0].Label == "doctor" && seen[0].Area.Top == 1 && seen[0].Area.Right == 1,
+		"it came back as %v", seen)
 }
 
 func tables(ctx context.Context, s *Scratch) {

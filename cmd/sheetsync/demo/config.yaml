@@ -17,11 +17,7 @@ syncs:
       Plan: plan
       MRR: {from: mrr, format: "$#,##0.00"}
       Renews: renews
-
-imports:
-  notes:
-    spreadsheet: demo
-    tab: Customers
-    table: customer_notes
-    identifier: id
-    exclude: [Company, MRR, Plan, Renews]
+    inputs:
+      Status: {one_of: [open, won, lost]}
+      Notes: {}
+    writeback: {table: customer_notes}
