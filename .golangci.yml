@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [trino, bench]
+  build-tags: [trino, bench, warehouse]
 
 linters:
   default: standard
@@ -73,7 +73,7 @@ linters:
           allow: [sheetsync/integration/seeded]
           deny: [{pkg: sheetsync/}]
         google:
-          files: ["!$test", "!**/sink/**", "!**/model/bigquery/**"]
+          files: ["!$test", "!**/sink/**", "!**/model/bigquery/**", "!**/integration/standin/**"]
           deny: [{pkg: google.golang.org/api}, {pkg: golang.org/x/oauth2}]
         yaml:
           files: ["!**/internal/config/**", "!**/internal/dbt/**"]

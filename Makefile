@@ -6,7 +6,7 @@ BUILD         := go build -trimpath -tags minicore_disabled -ldflags '-s -w -X m
 
 export CGO_ENABLED := 0
 
-.PHONY: build demo test lint soak test-live test-trino bench image servers
+.PHONY: build demo test lint soak test-live test-mysql test-trino test-warehouse bench image servers
 
 build:
 	$(BUILD) -o bin/sheetsync ./cmd/sheetsync
@@ -21,7 +21,7 @@ test: servers
 
 lint: $(LINTER)
 	for module in . $(PLATFORM); do \
-		(cd $$module && go vet -tags trino,bench ./... && '$(abspath $(LINTER))' run --timeout 20m && go mod tidy -diff) || exit; \
+		(cd $$module && go vet -tags trino,bench,warehouse ./... && '$(abspath $(LINTER))' run --timeout 20m && go mod tidy -diff) || exit; \
 	done
 
 soak:
@@ -32,8 +32,17 @@ test-live: build
 	@test -n "$(CREDENTIALS)" -a -n "$(SPREADSHEET)" || { echo 'usage: make test-live CREDENTIALS=key.json SPREADSHEET=ID'; exit 2; }
 	bin/sheetsync doctor --credentials '$(CREDENTIALS)' '$(SPREADSHEET)'
 
+# MySQL itself, in place of MariaDB.
+test-mysql: servers
+	MYSQL_PREFIX="$$(integration/install-conda mysql-server=9.6)" && export MYSQL_PREFIX && go test -count 1 ./model/mysql && go test -count 1 ./integration -run '/mysql'
+
+# Calls the warehouse, and works in a schema of its own there. See docs/warehouses.md.
+test-warehouse:
+	@test -n "$$URL" || { echo 'usage: make test-warehouse URL=… [PASSWORD=…] [PRIVATE_KEY=/path/key.p8] [CREDENTIALS=/path/key.json]'; exit 2; }
+	go test -tags warehouse ./integration/contract -run YourWarehouse -count 1 -timeout 1h -v
+
 test-trino:
-	TRINO_PREFIX="$$(integration/install-trino)" && export TRINO_PREFIX && go test -tags trino ./model/trino -run Trino -count 1 -timeout 20m -v
+	TRINO_PREFIX="$$(integration/install-conda trino-server=434)" && export TRINO_PREFIX && go test -tags trino ./model/trino -run Trino -count 1 -timeout 20m -v
 
 bench: servers
 	go test -tags bench ./integration -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h

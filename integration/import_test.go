@@ -2,6 +2,7 @@ package integration
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -11,18 +12,37 @@ import (
 
 	"sheetsync/integration/seeded"
 	"sheetsync/integration/stage"
+	"sheetsync/integration/standin"
 	"sheetsync/integration/testdb"
 	"sheetsync/internal/sheetsim"
 )
 
-// onEachTarget runs a test against each warehouse that imports can load.
-func onEachTarget(t *testing.T, test func(t *testing.T, s *stage.Stage)) {
+// onEachTarget runs a test against each warehouse that imports can load, or against some of them.
+func onEachTarget(t *testing.T, test func(t *testing.T, s *stage.Stage), only ...string) {
 	t.Parallel()
+	behind := func(address func(testing.TB, testdb.Database) string) func(testing.TB) testdb.Database {
+		return func(t testing.TB) testdb.Database {
+			db := stage.Postgres.Database(t)
+			db.URL = address(t, db)
+			return db
+		}
+	}
 	targets := map[string]func(testing.TB) testdb.Database{
-		"postgres": stage.Postgres.Database, "mariadb": mariaDB.Database, "sqlite": testdb.SQLite,
+		"postgres": stage.Postgres.Database, "mysql": mySQL.Database, "sqlite": testdb.SQLite,
+		"redshift": behind(func(_ testing.TB, db testdb.Database) string {
+			return strings.Replace(db.URL, "postgres", "redshift", 1)
+		}),
+		"snowflake": behind(func(t testing.TB, db testdb.Database) string {
+			return standin.NewSnowflake(t, db).Address(testdb.Password)
+		}),
+		"bigquery": behind(func(t testing.TB, db testdb.Database) string {
+			return standin.NewBigQuery(t, db).Address()
+		}),
 	}
 	for name, open := range targets {
-		t.Run(name, func(t *testing.T) { test(t, stage.New(t, open(t))) })
+		if only == nil || slices.Contains(only, name) {
+			t.Run(name, func(t *testing.T) { test(t, stage.New(t, open(t))) })
+		}
 	}
 }
 
@@ -39,7 +59,7 @@ func TestImportReplaceKeepsViewsAndColumnTypes(t *testing.T) {
 		s.DB.Run("create view regions as select region from targets")
 		stage.Want(t, "table", s.DB.Dump("select region, goal, code from targets order by 1"),
 			"North|7.1249|007\nSouth|NULL|x")
-		stage.Want(t, "scopes", fmt.Sprint(s.Sheets.Scopes()), "[spreadsheets.readonly]")
+		stage.Want(t, "a scope that writes", slices.Contains(s.Sheets.Scopes(), "spreadsheets"), false)
 
 		s.Edit(func(tab *sheetsim.Tab) {
 			tab.Set(2, 3, "Owner")
@@ -60,7 +80,7 @@ func TestImportReplaceKeepsViewsAndColumnTypes(t *testing.T) {
 		stage.Want(t, "table after the fix", s.DB.Dump("select goal from targets order by region"), "7.1249\nask")
 
 		s.Edit(func(tab *sheetsim.Tab) { tab.Set(2, 3, "Team") })
-		stage.WantText(t, s.Now(1).Error, `"owner"`, "--adopt")
+		stage.WantText(t, strings.ToLower(s.Now(1).Error), `"owner"`, "--adopt")
 		s.Now(0, "--adopt", "targets")
 		s.Now(0)
 		stage.Want(t, "table after adopting", s.DB.Dump("select owner, team from targets where region = 'North'"),
@@ -280,7 +300,7 @@ func insert(s *stage.Stage, r *rapid.T, round, id int, columns []column) {
 		if id == 0 || rapid.IntRange(0, 4).Draw(r, "filled") > 0 {
 			args[i] = c.values.Draw(r, c.declared)
 		}
-		if strings.HasPrefix(s.DB.URL, "postgres") {
+		if !strings.HasPrefix(s.DB.URL, "mysql") {
 			marks += fmt.Sprint(", $", i+1)
 		} else {
 			marks += ", ?"

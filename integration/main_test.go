@@ -9,14 +9,14 @@ import (
 	"sheetsync/integration/testdb"
 )
 
-var mariaDB *testdb.Server
+var mySQL *testdb.Server
 
 func TestMain(m *testing.M) {
 	var err error
-	if mariaDB, err = testdb.MariaDB(); err != nil {
+	if mySQL, err = testdb.MySQL(); err != nil {
 		log.Panic(err)
 	}
-	defer mariaDB.Close()
+	defer mySQL.Close()
 	stage.Main(m)
 }
 

@@ -66,7 +66,7 @@ func TestBigQueryUsesTheSameCredentials(t *testing.T) {
 	)
 	s.Now(0)
 	s.WantTab([]any{"id"}, []any{7})
-	stage.Want(t, "scopes", fmt.Sprint(s.Sheets.Scopes()), "[bigquery spreadsheets]")
+	stage.Want(t, "scopes", fmt.Sprint(s.Sheets.Scopes()), "[bigquery drive.readonly spreadsheets]")
 }
 
 func TestLogin(t *testing.T) {

@@ -67,6 +67,9 @@ func naturalCell(v value.Value) (grid.Cell, error) {
 }
 
 func textCell(text string) (grid.Cell, error) {
+	if len(text) >= value.LongestText {
+		return grid.Cell{}, fmt.Errorf("has over a million characters, and a cell holds %s", problem.Number(maxText))
+	}
 	text = strings.ToValidUTF8(text, "\ufffd")
 	if len(text) > maxText {
 		if units := len(utf16.Encode([]rune(text))); units > maxText {

@@ -3,8 +3,11 @@ package model
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 )
@@ -36,4 +39,26 @@ func OnCancel(ctx context.Context, abort func(context.Context)) (stop func()) {
 			<-aborted
 		}
 	}
+}
+
+// CheckOptions names the first option of a URL that is none of some, whatever its letter case.
+func CheckOptions(options url.Values, known ...string) error {
+	for _, key := range slices.Sorted(maps.Keys(options)) {
+		if !slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, key) }) {
+			return fmt.Errorf("the URL has the option %q, which sheetsync cannot honour here; it knows %s",
+				key, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+// TakeOption removes an option that has some spellings, in any letter case, and returns its value.
+func TakeOption(options url.Values, spellings ...string) (value string) {
+	for key := range options {
+		if slices.ContainsFunc(spellings, func(name string) bool { return strings.EqualFold(name, key) }) {
+			value = options.Get(key)
+			options.Del(key)
+		}
+	}
+	return value
 }

@@ -9,6 +9,14 @@ import (
 // ErrQuery is a query that the warehouse refused, or that broke off.
 var ErrQuery = errors.New("the query failed")
 
+// ErrChanged is a table that a rival has changed, in a warehouse that could not lock it. No row was written.
+var ErrChanged = errors.New("another run changed the table meanwhile")
+
+// LoadError is the error of a load that has been rolled back.
+func LoadError(err error) error {
+	return fmt.Errorf("loading failed, and the table has its old rows: %w", err)
+}
+
 // QueryError marks a driver's error as an ErrQuery, unless it is nil or a ConnectError.
 func QueryError(err error) error {
 	if err == nil || errors.As(err, new(ConnectError)) {

@@ -1,6 +1,13 @@
 package model
 
-import "sheetsync/model/value"
+import (
+	"fmt"
+	"iter"
+	"regexp"
+	"strings"
+
+	"sheetsync/model/value"
+)
 
 // LoadMode is what an import does with the rows that a table has.
 type LoadMode string
@@ -31,6 +38,48 @@ type Load struct {
 	Adopt        bool
 }
 
+// All yields the rows, in one buffer.
+func (l Load) All() iter.Seq[[]value.Value] { return l.Those(func(int) bool { return true }) }
+
+// Those yields some of the rows, in one buffer.
+func (l Load) Those(isWanted func(i int) bool) iter.Seq[[]value.Value] {
+	return func(yield func([]value.Value) bool) {
+		row := make([]value.Value, len(l.Columns))
+		for i := range l.Rows {
+			if !isWanted(i) {
+				continue
+			}
+			if l.Row(i, row); !yield(row) {
+				return
+			}
+		}
+	}
+}
+
+// Merges reports whether the load changes only the rows that differ from those of a table.
+func (l Load) Merges(existing *value.Table) bool {
+	return l.Mode != Append && l.Identifier != nil && existing != nil
+}
+
+var constraint = regexp.MustCompile(`(?i)^\s*(,|(primary|unique|check|constraint|foreign|key|index|exclude)\b)`)
+
+// WithClause returns what stands in the brackets of a CREATE TABLE, and what after them.
+// A CreateClause that starts like a constraint goes among the columns.
+func (l Load) WithClause(definitions []string) (columns, options string) {
+	if constraint.MatchString(l.CreateClause) {
+		return strings.Join(append(definitions, strings.TrimLeft(l.CreateClause, ", \n")), ", "), ""
+	}
+	return strings.Join(definitions, ", "), l.CreateClause
+}
+
+// Whole counts what a load does that does not merge.
+func (l Load) Whole(existing *value.Table) Loaded {
+	if l.Mode == Replace && existing != nil {
+		return Loaded{Added: l.Rows, Deleted: existing.Rows}
+	}
+	return Loaded{Added: l.Rows}
+}
+
 // Loaded counts what a load did.
 type Loaded struct{ Added, Updated, Unchanged, Deleted int }
 
@@ -51,3 +100,36 @@ func (RowFunc) Columns([]string) error { return nil }
 
 // Row implements Consumer.
 func (f RowFunc) Row(values []value.Value) error { return f(values) }
+
+// Select returns the query for some columns of a table, whose name is quoted. One that it lacks is NULL.
+func (s Syntax) Select(wanted []value.Column, existing *value.Table, table string) string {
+	selected := make([]string, len(wanted))
+	for i, column := range wanted {
+		selected[i] = "null"
+		if old, found := existing.Column(column.Name); found {
+			selected[i] = s.Name(old.Name)
+		}
+	}
+	return "select " + strings.Join(selected, ", ") + " from " + table
+}
+
+// Retyping returns the statements that give a column another type, where no single one can.
+// The expression converts its values.
+func Retyping(table, column, to, converted string) []string {
+	return []string{
+		fmt.Sprintf("alter table %s add column sheetsync_retyped %s", table, to),
+		fmt.Sprintf("update %s set sheetsync_retyped = %s where true", table, converted),
+		fmt.Sprintf("alter table %s drop column %s", table, column),
+		fmt.Sprintf("alter table %s rename column sheetsync_retyped to %s", table, column),
+	}
+}
+
+// RetypingByCast is Retyping where no step can be rolled back. It first tries every value,
+// and clears away what an earlier attempt has left.
+func RetypingByCast(table, column, text, to string) []string {
+	converted := fmt.Sprintf("cast(cast(%s as %s) as %s)", column, text, to)
+	return append([]string{
+		fmt.Sprintf("select count(%s) from %s", converted, table),
+		fmt.Sprintf("alter table %s drop column if exists sheetsync_retyped", table),
+	}, Retyping(table, column, to, converted)...)
+}

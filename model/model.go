@@ -21,6 +21,12 @@ type Source interface {
 	Close() error
 }
 
+// Describer is a Source whose SQL has no LIMIT 0.
+type Describer interface {
+	// Describe gives a statement's columns to a consumer, and does not run it.
+	Describe(ctx context.Context, statement Statement, into Consumer) error
+}
+
 // Loader is a Source that imports can write to.
 type Loader interface {
 	// Load locks a table, asks the planner what to load, and changes the rows in one transaction:

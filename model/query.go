@@ -48,8 +48,7 @@ func (s Syntax) Compile(q Query) (Statement, error) {
 			if err != nil {
 				return Statement{}, err
 			}
-			args = append(args, arg)
-			t.text = s.parameter(len(args))
+			t.text = s.bind(arg, &args)
 		}
 		if err := t.checkQuoted(q.Vars); err != nil {
 			return Statement{}, err
@@ -58,7 +57,48 @@ func (s Syntax) Compile(q Query) (Statement, error) {
 			sql.WriteString(t.text)
 		}
 	}
-	return Statement{strings.TrimSpace(sql.String()), args}, checkOneSelect(tokens)
+	return Statement{strings.TrimSpace(sql.String()), args}, cmp.Or(checkOneSelect(tokens), s.checkReadOnly(tokens))
+}
+
+// bind returns what stands for a value in a statement, which has each as one argument.
+func (s Syntax) bind(v value.Value, args *[]value.Value) string {
+	if s.Parameter == nil {
+		return s.Literal(v)
+	}
+	if !slices.Contains(*args, v) {
+		*args = append(*args, v)
+	}
+	return s.Parameter(1+slices.Index(*args, v), v)
+}
+
+func (s Syntax) checkReadOnly(tokens []token) error {
+	if s.Writes == nil {
+		return nil
+	}
+	if found := s.Writes.FindStringSubmatch(outline(tokens)); found != nil {
+		return fmt.Errorf("the query has %q, but a model is read-only: one SELECT; if that is a name, put it in quotes",
+			strings.Join(found[1:], ""))
+	}
+	return nil
+}
+
+// Outline returns a query's words and signs in lower case, with a space around each. Whatever is quoted is a ' alone.
+func (s Syntax) Outline(sql string) string {
+	tokens, _ := s.split(sql) // it has been compiled
+	return outline(tokens)
+}
+
+func outline(tokens []token) string {
+	words := []string{""}
+	for _, t := range tokens {
+		switch {
+		case t.isQuoted || t.isTemplate:
+			words = append(words, "'")
+		case !t.isBlank && t.text != ";":
+			words = append(words, strings.ToLower(t.text))
+		}
+	}
+	return strings.Join(words, " ") + " "
 }
 
 func checkOneSelect(tokens []token) error {

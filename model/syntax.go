@@ -5,19 +5,29 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"sheetsync/model/value"
 )
 
 // Syntax is as much of an engine's SQL as it takes to find its quotes and comments.
 type Syntax struct {
-	Tokens   *regexp.Regexp      // from Tokens
-	Quote    string              // around a name
-	Fold     func(string) string // what the engine makes of a name without quotes; nil keeps it
-	Numbered bool                // parameters are $1, $2 and not ?
+	Tokens        *regexp.Regexp // from Tokens
+	NestsComments bool
+	// Writes, which may be nil, finds in a query's Outline what could write, though the query starts as a SELECT.
+	// Its groups are the words to name.
+	Writes *regexp.Regexp
+
+	Quote        string              // around a name; [ for brackets
+	EscapesNames bool                // with a backslash, and not by doubling the quote
+	Fold         func(string) string // what the engine makes of a name without quotes; nil keeps it
+
+	Parameter func(n int, v value.Value) string // returns what stands for the nth argument
+	Literal   func(value.Value) string          // takes its place, where no placeholder can be used twice
 }
 
 // Forms of comments and quoted text. Doubled quotes need no form: they read as two texts in a row.
 const (
-	StandardComments = `--[^\n]*|/\*.*?\*/`
+	StandardComments = `--[^\r\n]*|/\*.*?\*/`
 	PlainQuotes      = `'[^']*'|"[^"]*"`
 	EscapedSingle    = `'(?:\\.|[^'\\])*'`
 	EscapedDouble    = `"(?:\\.|[^"\\])*"`
@@ -27,7 +37,7 @@ const (
 
 // Tokens returns the pattern of the next token in SQL that has these forms of comments and quotes.
 func Tokens(comments string, quotes ...string) *regexp.Regexp {
-	const template, wordOrSign = `\{\{[^{}]{0,500}\}\}`, `[\pL\w][\pL\w$]*|\s+|.`
+	const template, wordOrSign = `\{\{[^{}]{0,500}\}\}`, `[\pL\w][\pL\w$]*|\s+|->>|.`
 	return regexp.MustCompile(
 		fmt.Sprintf(`(?s)^(?:(%s)|(%s)|(%s)|%s)`, comments, strings.Join(quotes, "|"), template, wordOrSign))
 }
@@ -48,6 +58,12 @@ func (s Syntax) next(sql string) token {
 	t := token{text: text, isQuoted: quoted != "", isTemplate: parts[3] != ""}
 	t.isBlank = comment != "" || strings.TrimSpace(text) == ""
 	t.isUnclosed = len(text) == 1 && strings.ContainsAny(text, "'\"`") || text == "[" && !strings.Contains(sql, "]")
+	if t.isBlank && comment == "" {
+		t.text = loneReturn.ReplaceAllString(text, "\n$1") // engines differ on whether one ends a comment
+	}
+	if strings.HasPrefix(comment, "/*") && s.NestsComments {
+		t.text, t.isBlank = nestedComment(sql)
+	}
 	if strings.HasPrefix(quoted, "$") {
 		body, _, isClosed := strings.Cut(sql[len(quoted):], quoted)
 		if t.isUnclosed = !isClosed; isClosed {
@@ -55,6 +71,23 @@ func (s Syntax) next(sql string) token {
 		}
 	}
 	return t
+}
+
+var loneReturn = regexp.MustCompile(`\r([^\n]|$)`)
+
+// nestedComment returns the comment that sql starts with.
+func nestedComment(sql string) (comment string, isClosed bool) {
+	for at, depth := 0, 0; at+1 < len(sql); at++ {
+		switch sql[at : at+2] {
+		case "/*":
+			at, depth = at+1, depth+1
+		case "*/":
+			if at, depth = at+1, depth-1; depth == 0 {
+				return sql[:at+1], true
+			}
+		}
+	}
+	return sql, false
 }
 
 // split returns a query's tokens. Looking for an end that never comes reads all the rest, so
@@ -87,16 +120,23 @@ func jinjaError(text string) error {
 		"move it into a dbt model, and read that", text)
 }
 
-func (s Syntax) parameter(n int) string {
-	if s.Numbered {
-		return "$" + strconv.Itoa(n)
-	}
-	return "?"
-}
-
 // Name quotes one name, so that nothing in it is SQL.
 func (s Syntax) Name(name string) string {
-	return s.Quote + strings.ReplaceAll(name, s.Quote, s.Quote+s.Quote) + s.Quote
+	end := closing(s.Quote)
+	if s.EscapesNames {
+		return s.Quote + strings.NewReplacer(`\`, `\\`, end, `\`+end).Replace(name) + end
+	}
+	return s.Quote + strings.ReplaceAll(name, end, end+end) + end
+}
+
+func closing(quote string) string { return strings.Replace(quote, "[", "]", 1) }
+
+// NewName returns the name to give a new column, such that a query needs no quotes for a plain one.
+func (s Syntax) NewName(name string) string {
+	if s.Fold != nil && plainName.MatchString(name) && name == strings.ToLower(name) {
+		return s.Fold(name)
+	}
+	return name
 }
 
 // Names quotes names, and joins them.
@@ -109,7 +149,7 @@ func (s Syntax) Names(names []string, between string) string {
 }
 
 var (
-	namePart  = regexp.MustCompile("(?:\"[^\"]*\")+|(?:`[^`]*`)+|[^.]+")
+	namePart  = regexp.MustCompile("(?:\"[^\"]*\")+|(?:`[^`]*`)+|\\[(?:[^\\]]|\\]\\])*\\]|[^.]+")
 	plainName = regexp.MustCompile(`^[A-Za-z_][\w$]*$`)
 )
 
@@ -117,8 +157,8 @@ var (
 func (s Syntax) TableParts(table string) []string {
 	parts := namePart.FindAllString(strings.TrimSpace(table), -1)
 	for i, part := range parts {
-		quote := part[:1]
-		isQuoted := len(part) > 1 && (quote == `"` || quote == "`") && strings.HasSuffix(part, quote)
+		quote := closing(part[:1])
+		isQuoted := len(part) > 1 && strings.ContainsAny(part[:1], "\"`[") && strings.HasSuffix(part, quote)
 		switch {
 		case isQuoted:
 			parts[i] = strings.ReplaceAll(part[1:len(part)-1], quote+quote, quote)

@@ -40,7 +40,7 @@ func (w *Warehouse) Query(ctx context.Context, q Query, into Consumer) error {
 	if err != nil {
 		return err
 	}
-	return w.run(ctx, statement, into)
+	return run(ctx, w.Source.Query, statement, into)
 }
 
 // Describe gives the consumer a model's columns, at no cost in rows read.
@@ -49,7 +49,10 @@ func (w *Warehouse) Describe(ctx context.Context, q Query, into Consumer) error 
 	if err != nil {
 		return err
 	}
-	return w.run(ctx, statement.WithoutRows(), into)
+	if describer, ok := w.Source.(Describer); ok {
+		return run(ctx, describer.Describe, statement, into)
+	}
+	return run(ctx, w.Source.Query, statement.WithoutRows(), into)
 }
 
 // Load loads a table, as a Loader does.
@@ -84,7 +87,9 @@ func (w *Warehouse) loaderOf(table string) (Loader, error) {
 }
 
 // run gives up on a driver that does not return soon after being cancelled.
-func (w *Warehouse) run(ctx context.Context, statement Statement, into Consumer) error {
+func run(
+	ctx context.Context, query func(context.Context, Statement, Consumer) error, statement Statement, into Consumer,
+) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	done := make(chan error, 1)
@@ -94,7 +99,7 @@ func (w *Warehouse) run(ctx context.Context, statement Statement, into Consumer)
 				done <- fmt.Errorf("internal error in the query: %v", fault)
 			}
 		}()
-		done <- w.Source.Query(ctx, statement, cancellingConsumer{into, ctx.Err, cancel})
+		done <- query(ctx, statement, cancellingConsumer{into, ctx.Err, cancel})
 	}()
 	var err error
 	select {

@@ -22,9 +22,10 @@ type Subject struct {
 	Many     string            // gives at least 5,000 rows in order, from 1 up
 	Midway   string            // fails after some rows
 	Slow     string            // takes minutes
-	Running  func() bool       // whether the server is still at work on Slow
+	Running  func() bool       // whether the server is still at work on Slow; nil if that cannot be seen
 	Writes   []string          // must each fail
-	Intact   func() bool       // whether they have all left the data alone
+	Intact   func() bool       // whether they have all left the data alone; likewise
+	Schema   string            // for the tables of the suite, with a dot after it; empty for the default one
 	Stranger *model.Settings   // with WrongPassword; nil if the engine has none
 }
 

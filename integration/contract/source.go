@@ -4,8 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http/httptrace"
+	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"sheetsync/model"
 	"sheetsync/model/value"
@@ -16,6 +20,8 @@ func (s Subject) Run(t *testing.T) {
 	suite := suite{s, Open(t, s.Settings)}
 	t.Run("values", suite.values)
 	t.Run("vars are bound", suite.varsAreBound)
+	t.Run("a var is one expression", suite.aVarIsOneExpression)
+	t.Run("it connects only to its server", suite.itConnectsOnlyToItsServer)
 	t.Run("rows keep their order", suite.rowsKeepTheirOrder)
 	t.Run("describing reads no rows", suite.describingReadsNoRows)
 	t.Run("a consumer can stop it", suite.aConsumerCanStopIt)
@@ -29,6 +35,11 @@ func (s Subject) Run(t *testing.T) {
 		t.Run("each mode loads", suite.eachModeLoads)
 		t.Run("columns are added and retyped", suite.columnsAreAddedAndRetyped)
 		t.Run("a dry run changes nothing", suite.aDryRunChangesNothing)
+		t.Run("every kind is loaded as it is", suite.everyKindIsLoadedAsItIs)
+		t.Run("replace merges by identifier", suite.replaceMergesByIdentifier)
+		t.Run("a view survives, and a failure changes nothing", suite.aViewSurvives)
+		t.Run("another's table is not ours", suite.anothersTableIsNotOurs)
+		t.Run("rivals log each change once", suite.rivalsLogEachChangeOnce)
 		t.Run("a table and its log change together", suite.aTableAndItsLogChangeTogether)
 	}
 }
@@ -53,6 +64,39 @@ func (s suite) varsAreBound(t *testing.T) {
 	result := Query(t, s.warehouse, model.Query{SQL: s.Echo, Vars: vars})
 	if got, want := fmt.Sprint(result.Rows[0]), fmt.Sprint([]string{text, "42", "yes"}); got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func (s suite) aVarIsOneExpression(t *testing.T) {
+	const group = "case when n * {{price}} > {{n}} then {{text}} end"
+	const price = "1234567.891"
+	vars := map[string]value.Value{"text": value.OfText("many"), "n": value.OfInt(9_000_000),
+		"price": value.OfDecimal(price)}
+	sql := "select count(*), max({{price}}), " + group + " from " + numbers(1) + " group by " + group + " order by 1"
+	if got := fmt.Sprint(Query(t, s.warehouse, model.Query{SQL: sql, Vars: vars}).Rows[0]); got != "[3 "+
+		price+" many]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+// itConnectsOnlyToItsServer watches a new warehouse, and stops it before it can reach any other address.
+func (s suite) itConnectsOnlyToItsServer(t *testing.T) {
+	if !strings.Contains(s.Settings.URL, "127.0.0.1:") {
+		return // a file, or a cloud with many addresses
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	var seen atomic.Int32
+	watch := func(address string) {
+		if seen.Add(1); !regexp.MustCompile(regexp.QuoteMeta(address) + `\b`).MatchString(s.Settings.URL) {
+			t.Errorf("it connects to %s", address)
+			stop()
+		}
+	}
+	trace := &httptrace.ClientTrace{GetConn: watch, ConnectStart: func(_, address string) { watch(address) }}
+	err := Open(t, s.Settings).Query(httptrace.WithClientTrace(ctx, trace), model.Query{SQL: s.Many}, &Result{})
+	if err != nil || seen.Load() == 0 {
+		t.Errorf("%d connections were seen: %v", seen.Load(), err)
 	}
 }
 
@@ -92,18 +136,27 @@ func (s suite) aQueryIsCancelled(t *testing.T) {
 	defer cancel()
 	ended := make(chan error, 1)
 	go func() { ended <- s.warehouse.Query(ctx, model.Query{SQL: s.Slow}, &Result{}) }()
-	eventually(t, "the query runs", s.Running)
+	if s.Running == nil {
+		time.Sleep(time.Second)
+	} else {
+		eventually(t, "the query runs", s.Running)
+	}
 	cancel()
 	if err := <-ended; !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-	eventually(t, "the query has ended on the server", func() bool { return !s.Running() })
+	eventually(t, "the query has ended on the server", func() bool { return s.Running == nil || !s.Running() })
 }
 
 func (s suite) aModelCannotWrite(t *testing.T) {
-	for _, sql := range append(s.Writes, "delete from t", "select 1; delete from t", "commit; drop table t") {
-		if err := s.warehouse.Query(t.Context(), model.Query{SQL: sql}, &Result{}); err == nil || !s.Intact() {
-			t.Errorf("%s: got %v, and the data is intact: %t", sql, err, s.Intact())
+	table := s.Schema + "t"
+	for _, sql := range append(s.Writes, "delete from "+table, "select 1; delete from "+table,
+		"commit; drop table "+table) {
+		if err := s.warehouse.Query(t.Context(), model.Query{SQL: sql}, &Result{}); err == nil {
+			t.Errorf("%s: it ran", sql)
+		}
+		if s.Intact != nil && !s.Intact() {
+			t.Errorf("%s: it changed the data", sql)
 		}
 	}
 }

@@ -2,6 +2,7 @@
 package testdb
 
 import (
+	"cmp"
 	"crypto/rand"
 	"database/sql"
 	"errors"
@@ -18,7 +19,7 @@ import (
 	"time"
 
 	_ "github.com/go-sql-driver/mysql" // the drivers that Database opens
-	_ "github.com/lib/pq"
+	_ "github.com/jackc/pgx/v5/stdlib"
 	_ "modernc.org/sqlite"
 )
 
@@ -56,37 +57,58 @@ func Postgres() (*Server, error) {
 	}
 	data, passwordFile := filepath.Join(s.dir, "data"), filepath.Join(s.dir, "password")
 	s.command = []string{"postgres", "-D", data, "-h", "127.0.0.1", "-p", strconv.Itoa(s.Port), "-k", s.dir, "-F"}
-	if err := os.WriteFile(passwordFile, []byte(Password), 0o644); err != nil {
+	if err := s.write("password", Password); err != nil {
 		return nil, err
 	}
 	return s, s.create("initdb", "-D", data, "-U", "tester", "-A", "md5", "--pwfile", passwordFile, "-E", "UTF8",
 		"--locale=C", "--no-sync")
 }
 
-// MariaDB starts a MariaDB server.
-func MariaDB() (*Server, error) {
+// PgBouncer starts a pooler in front of a PostgreSQL server, in transaction mode.
+func (s *Server) PgBouncer() (*Server, error) {
+	pooler, err := prepare("postgres", syscall.SIGKILL)
+	if err != nil {
+		return nil, err
+	}
+	settings := fmt.Sprintf("[databases]\n* = host=127.0.0.1 port=%d\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"+
+		"listen_port = %d\nunix_socket_dir =\npool_mode = transaction\nauth_type = md5\nauth_file = users\n",
+		s.Port, pooler.Port)
+	pooler.command = []string{"pgbouncer", "settings"}
+	err = errors.Join(pooler.write("settings", settings),
+		pooler.write("users", fmt.Sprintf("%q %q\n", "tester", Password)))
+	return pooler, cmp.Or(err, pooler.Start())
+}
+
+// MySQL starts MariaDB or, under make test-mysql, MySQL itself. It offers TLS, with a Certificate for another host.
+func MySQL() (*Server, error) {
 	s, err := prepare("mysql", syscall.SIGKILL)
 	if err != nil {
 		return nil, err
 	}
-	data, script := "--datadir="+filepath.Join(s.dir, "data"), filepath.Join(s.dir, "users.sql")
-	s.command = []string{
-		"mariadbd",
-		"--no-defaults",
-		data,
-		"--bind-address=127.0.0.1",
-		"--port=" + strconv.Itoa(s.Port),
-		"--socket=" + filepath.Join(s.dir, "socket"),
-		"--skip-name-resolve",
-		"--init-file=" + script,
-		"--innodb-flush-log-at-trx-commit=0",
-		"--default-time-zone=+09:00",
+	data := "--datadir=" + filepath.Join(s.dir, "data")
+	program := "mariadbd"
+	install := []string{"mariadb-install-db", "--no-defaults", data, "--skip-test-db", "--skip-name-resolve"}
+	if prefix := os.Getenv("MYSQL_PREFIX"); prefix != "" {
+		program = filepath.Join(prefix, "bin", "mysqld")
+		install = []string{program, "--no-defaults", data, "--initialize-insecure"}
 	}
-	if err := os.WriteFile(script, []byte("grant all on *.* to tester@'127.0.0.1' identified by '"+Password+"';\n"),
-		0o644); err != nil {
+	s.command = []string{
+		program, "--no-defaults", data,
+		"--bind-address=127.0.0.1", "--port=" + strconv.Itoa(s.Port), "--socket=" + filepath.Join(s.dir, "socket"),
+		"--skip-name-resolve", "--loose-mysqlx=0", "--skip-log-bin", "--innodb-flush-log-at-trx-commit=0",
+		"--init-file=" + filepath.Join(s.dir, "users.sql"), "--default-time-zone=+09:00",
+		"--ssl-cert=" + s.Certificate(), "--ssl-key=" + filepath.Join(s.dir, "key.pem"),
+	}
+	const users = "create user if not exists tester@'127.0.0.1' identified by '" + Password + "';\n" +
+		"grant all on *.* to tester@'127.0.0.1';\n"
+	if err := errors.Join(s.write("users.sql", users), s.writeCertificate()); err != nil {
 		return nil, err
 	}
-	return s, s.create("mariadb-install-db", "--no-defaults", data, "--skip-test-db", "--skip-name-resolve")
+	return s, s.create(install...)
+}
+
+func (s *Server) write(name, text string) error {
+	return os.WriteFile(filepath.Join(s.dir, name), []byte(text), 0o644)
 }
 
 func prepare(driver string, quit os.Signal) (*Server, error) {
@@ -153,7 +175,7 @@ func (s *Server) Start() error {
 	if err := s.process.Start(); err != nil {
 		return err
 	}
-	db, err := sql.Open(s.driver, s.dsn(""))
+	db, err := sql.Open(driverOf(s.driver), s.dsn(""))
 	if err != nil {
 		return err
 	}
@@ -187,7 +209,7 @@ func (s *Server) dsn(database string) string {
 	if database == "" {
 		database = "postgres"
 	}
-	return s.url(database) + "?sslmode=disable"
+	return s.url(database) + "?sslmode=disable&default_query_exec_mode=exec"
 }
 
 func (s *Server) url(database string) string {
@@ -220,9 +242,11 @@ func SQLite(t testing.TB) Database {
 	return db
 }
 
+func driverOf(scheme string) string { return strings.Replace(scheme, "postgres", "pgx", 1) }
+
 func open(t testing.TB, driver, dsn, url string) Database {
 	t.Helper()
-	db, err := sql.Open(driver, dsn)
+	db, err := sql.Open(driverOf(driver), dsn)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -162,7 +162,8 @@ func (d *decoder) checkWarehouseName(at *Place, name string) {
 
 func (d *decoder) checkLoads(at *Place, warehouse string) {
 	if engine := d.file.engine(warehouse); engine != nil && !engine.CanLoad() {
-		d.refuse(at, "warehouse", "sheetsync loads into PostgreSQL, MySQL and SQLite, and %q is none of them",
+		d.refuse(at, "warehouse", "sheetsync can only read %q; it loads into PostgreSQL, MySQL, SQLite, Redshift, "+
+			"Snowflake and BigQuery",
 			warehouse)
 	}
 }

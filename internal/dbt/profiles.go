@@ -118,6 +118,13 @@ func (o *output) connection() Connection {
 	case "trino":
 		o.needMethod("none", "ldap")
 		return o.server(kind, o.host(), []string{o.get("database", "catalog"), o.get("schema")})
+	case "databricks":
+		return o.server(kind, o.host(), []string{strings.Trim(o.get("http_path"), "/")}, "catalog", "schema")
+	case "sqlserver", "synapse":
+		if method := o.get("authentication"); method != "" && !strings.EqualFold(method, "sql") {
+			o.fail("sheetsync cannot sign in by the method %q; give the warehouse a url instead", method)
+		}
+		return o.server("sqlserver", o.host(), nil, "database")
 	case "snowflake":
 		return o.snowflake()
 	case "bigquery":
@@ -176,11 +183,8 @@ func (o *output) bigQuery() Connection {
 	project := o.get("execution_project", "project", "database")
 	c := o.server("bigquery", project, []string{o.get("dataset", "schema")}, "location")
 	if limit := o.get("maximum_bytes_billed"); limit != "" {
-		address, _ := url.Parse(c.URL) // it has just been made
-		query := address.Query()
-		query.Set("max_bytes_billed", limit)
-		address.RawQuery = query.Encode()
-		c.URL = address.String()
+		address, options, _ := strings.Cut(c.URL, "?")
+		c.URL = address + "?" + strings.TrimPrefix(options+"&max_bytes_billed="+url.QueryEscape(limit), "&")
 	}
 	c.Credentials = cmp.Or(o.get("keyfile"), "default")
 	if node, isInline := o.keys["keyfile_json"]; isInline {

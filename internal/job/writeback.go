@@ -99,6 +99,10 @@ func (r *run) store(ctx context.Context, all forms) error {
 			stale, edits = all.compare(r.ledger)
 			return edits
 		})
+		if errors.Is(err, model.ErrChanged) {
+			r.ledger.Version = -1 // it has edits that the warehouse has not
+			continue
+		}
 		if err != nil {
 			return err
 		}

@@ -260,7 +260,8 @@ func (l *Ledger) Store(edits []Edit, now time.Time) (table, log Rows) {
 		row := l.rows[key]
 		row[edit.column], changed[key] = edit.value, true
 		entries = append(entries, slices.Concat(row[:parts],
-			[]value.Value{value.OfText(columns[edit.column].Name), textOrNull(edit.Old), textOrNull(edit.New), seen}))
+			[]value.Value{value.OfText(l.columns[edit.column].rule.Name), textOrNull(edit.Old), textOrNull(edit.New),
+				seen}))
 	}
 	var rows [][]value.Value
 	for key, row := range l.rows {

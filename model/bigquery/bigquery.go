@@ -4,17 +4,13 @@ package bigquery
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
 
-	"github.com/cenkalti/backoff/v5"
 	"google.golang.org/api/bigquery/v2"
-	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
 
 	"sheetsync/model"
@@ -25,34 +21,33 @@ import (
 const defaultBytesBilled = 100 << 30
 
 // Engine is BigQuery.
-var Engine = model.Engine{
-	Class: class,
-	Syntax: model.Syntax{
-		Tokens: model.Tokens(model.StandardComments+`|#[^\n]*`,
-			`'''.*?'''|""".*?"""`, model.EscapedSingle, model.EscapedDouble, model.Backticks),
-		Quote: "`",
-	},
-	Open: open,
+var Engine = model.Engine{Class: class, Syntax: syntax, Open: open, LongestName: 300, Schema: dataset}
+
+func dataset(u *url.URL) string { return strings.Trim(u.Path, "/") }
+
+var syntax = model.Syntax{
+	Tokens: model.Tokens(model.StandardComments+`|#[^\r\n]*`,
+		`'''.*?'''|""".*?"""`, model.EscapedSingle, model.EscapedDouble, "`(?:\\\\.|[^`\\\\])*`"),
+	Quote:        "`",
+	EscapesNames: true,
+	Parameter:    func(n int, _ value.Value) string { return fmt.Sprint("@p", n) },
 }
 
 type source struct {
-	jobs                       *bigquery.JobsService
+	api                        *bigquery.Service
 	project, dataset, location string
 	bytesBilled                int64
 }
 
 func open(u *url.URL, settings model.Settings) (model.Source, error) {
 	options := u.Query()
-	s := &source{project: u.Host, dataset: strings.Trim(u.Path, "/"), location: options.Get("location")}
-	var err error
-	s.bytesBilled, err = strconv.ParseInt(cmp.Or(options.Get("max_bytes_billed"), strconv.Itoa(defaultBytesBilled)), 10,
-		64)
-	endpoint := strings.TrimSuffix(cmp.Or(options.Get("endpoint"), "https://bigquery.googleapis.com"),
-		"/") + "/bigquery/v2/"
-	for _, known := range []string{"location", "max_bytes_billed", "endpoint"} {
-		options.Del(known)
+	if err := model.CheckOptions(options, "location", "max_bytes_billed", "endpoint"); err != nil {
+		return nil, err
 	}
-	if err != nil || s.bytesBilled <= 0 || s.project == "" || len(options) > 0 {
+	s := &source{project: u.Host, dataset: dataset(u), location: model.TakeOption(options, "location")}
+	limit := cmp.Or(model.TakeOption(options, "max_bytes_billed"), strconv.Itoa(defaultBytesBilled))
+	var err error
+	if s.bytesBilled, err = strconv.ParseInt(limit, 10, 64); err != nil || s.bytesBilled <= 0 || s.project == "" {
 		return nil, errors.New("the URL must read bigquery://PROJECT/DATASET, " +
 			"and may add ?location=EU&max_bytes_billed=BYTES&endpoint=URL")
 	}
@@ -60,127 +55,81 @@ func open(u *url.URL, settings model.Settings) (model.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	service, err := bigquery.NewService(context.Background(), option.WithHTTPClient(client),
-		option.WithEndpoint(endpoint))
+	endpoint := cmp.Or(model.TakeOption(options, "endpoint"), "https://bigquery.googleapis.com")
+	s.api, err = bigquery.NewService(context.Background(), option.WithHTTPClient(client),
+		option.WithEndpoint(strings.TrimSuffix(endpoint, "/")+"/bigquery/v2/"))
 	if err != nil {
 		return nil, err
 	}
-	s.jobs = service.Jobs
 	return s, nil
 }
 
 func (*source) Close() error { return nil }
 
-func (s *source) Query(ctx context.Context, st model.Statement, into model.Consumer) error {
-	// Naming the job makes it safe to submit twice, and possible to cancel before any answer.
-	job := &bigquery.JobReference{ProjectId: s.project, JobId: "sheetsync_" + rand.Text(), Location: s.location}
-	location, err := s.submit(ctx, job, st)
-	defer model.OnCancel(ctx, func(ctx context.Context) {
-		_, _ = s.jobs.Cancel(s.project, job.JobId).Location(location).Context(ctx).Do() // it may have ended already
-	})()
+func (s *source) Query(ctx context.Context, statement model.Statement, into model.Consumer) error {
+	var page *bigquery.GetQueryResultsResponse
+	job, err := s.run(ctx, s.queryOf(statement), nil, func(job *bigquery.JobReference) (err error) {
+		page, err = s.fetch(ctx, job, "")
+		return err
+	})
 	if err != nil {
 		return model.QueryError(err)
 	}
-	return s.fetch(ctx, job.JobId, location, into)
-}
-
-// fetch waits for a job, and reads its result page by page.
-func (s *source) fetch(ctx context.Context, job, location string, into model.Consumer) error {
-	var fields []*bigquery.TableFieldSchema
-	for token := ""; ; {
-		page, err := persist(ctx, s.jobs.GetQueryResults(s.project, job).Location(location).PageToken(token).
-			FormatOptionsUseInt64Timestamp(true).TimeoutMs(10_000).Context(ctx).Do)
-		if err != nil {
-			return model.QueryError(err)
-		}
-		if !page.JobComplete {
-			continue // the call itself has waited
-		}
-		if fields == nil {
-			fields = cmp.Or(page.Schema, &bigquery.TableSchema{}).Fields
-			if err := into.Columns(namesOf(fields)); err != nil {
-				return err
-			}
-		}
+	fields := cmp.Or(page.Schema, &bigquery.TableSchema{}).Fields
+	if err := into.Columns(namesOf(fields)); err != nil {
+		return err
+	}
+	for {
 		if err := deliver(fields, page.Rows, into); err != nil || page.PageToken == "" {
 			return err
 		}
-		token = page.PageToken
+		if page, err = s.fetch(ctx, job, page.PageToken); err != nil {
+			return model.QueryError(err)
+		}
 	}
 }
 
-// submit starts a job, and returns where it runs.
-func (s *source) submit(
-	ctx context.Context, job *bigquery.JobReference, st model.Statement,
-) (location string, err error) {
-	query := &bigquery.JobConfigurationQuery{Query: st.SQL, UseLegacySql: new(false), MaximumBytesBilled: s.bytesBilled}
+// fetch waits for a job, and returns a page of its result.
+func (s *source) fetch(
+	ctx context.Context, job *bigquery.JobReference, token string,
+) (*bigquery.GetQueryResultsResponse, error) {
+	call := s.api.Jobs.GetQueryResults(s.project, job.JobId).Location(job.Location).PageToken(token).
+		FormatOptionsUseInt64Timestamp(true).TimeoutMs(10_000).Context(ctx)
+	for {
+		if page, err := persist(ctx, call.Do); err != nil || page.JobComplete {
+			return page, err // or else the call itself has waited
+		}
+	}
+}
+
+func (s *source) queryOf(statement model.Statement) *bigquery.JobConfiguration {
+	query := &bigquery.JobConfigurationQuery{
+		Query: statement.SQL, UseLegacySql: new(false), MaximumBytesBilled: s.bytesBilled,
+	}
 	if s.dataset != "" {
 		query.DefaultDataset = &bigquery.DatasetReference{ProjectId: s.project, DatasetId: s.dataset}
 	}
-	for _, arg := range st.Args {
-		query.ParameterMode = "POSITIONAL"
+	for i, arg := range statement.Args {
+		query.ParameterMode = "NAMED"
 		query.QueryParameters = append(query.QueryParameters, &bigquery.QueryParameter{
-			ParameterType:  &bigquery.QueryParameterType{Type: parameterTypes[arg.Kind]},
+			Name:           fmt.Sprint("p", i+1),
+			ParameterType:  &bigquery.QueryParameterType{Type: parameterType(arg)},
 			ParameterValue: &bigquery.QueryParameterValue{Value: arg.String(), ForceSendFields: []string{"Value"}},
 		})
 	}
-	insert := s.jobs.Insert(s.project,
-		&bigquery.Job{JobReference: job, Configuration: &bigquery.JobConfiguration{Query: query}})
-	started, err := persist(ctx, insert.Context(ctx).Do)
-	if answer, ok := errors.AsType[*googleapi.Error](err); ok && answer.Code == http.StatusConflict {
-		return s.location, nil // an earlier attempt got through
-	}
-	if err != nil {
-		return s.location, err
-	}
-	return cmp.Or(started.JobReference, job).Location, nil
+	return &bigquery.JobConfiguration{Query: query}
 }
 
-var parameterTypes = map[value.Kind]string{
-	value.Text:     "STRING",
-	value.Integer:  "INT64",
-	value.Decimal:  "NUMERIC",
-	value.Float:    "FLOAT64",
-	value.Bool:     "BOOL",
-	value.Date:     "DATE",
-	value.Time:     "TIME",
-	value.DateTime: "DATETIME",
-	value.Instant:  "TIMESTAMP",
-}
-
-// persist repeats a call that failed for a passing reason.
-func persist[T any](ctx context.Context, call func(...googleapi.CallOption) (T, error)) (T, error) {
-	return backoff.Retry(ctx, func() (T, error) {
-		result, err := call()
-		answer, answered := errors.AsType[*googleapi.Error](err)
-		if !answered {
-			return result, err
-		}
-		err = apiError{answer}
-		isThrottled := answer.Code == http.StatusTooManyRequests || strings.Contains(answer.Body, "rateLimitExceeded")
-		if answer.Code < 500 && !isThrottled {
-			return result, backoff.Permanent(err)
-		}
-		return result, err
-	}, backoff.WithMaxTries(5))
-}
-
-type apiError struct{ answer *googleapi.Error }
-
-func (e apiError) Unwrap() error { return e.answer }
-
-func (e apiError) Error() string {
-	text := fmt.Sprintf("BigQuery answered %d: %s", e.answer.Code,
-		cmp.Or(e.answer.Message, http.StatusText(e.answer.Code)))
-	if strings.Contains(e.answer.Body, "bytesBilledLimitExceeded") {
-		text += " Read less, or raise max_bytes_billed in the warehouse's URL."
+func parameterType(v value.Value) string {
+	const numericScale = 9
+	_, fraction, _ := strings.Cut(v.Text, ".")
+	_, tooLarge := strconv.ParseInt(v.Text, 10, 64)
+	switch {
+	case v.Kind == value.Decimal && len(fraction) > numericScale, v.Kind == value.Integer && tooLarge != nil:
+		return "BIGNUMERIC"
+	case v.Kind == value.Decimal:
+		return "NUMERIC"
+	default:
+		return types[v.Kind]
 	}
-	return text
-}
-
-func class(err error) string {
-	if e, ok := errors.AsType[apiError](err); ok && len(e.answer.Errors) > 0 {
-		return e.answer.Errors[0].Reason
-	}
-	return ""
 }

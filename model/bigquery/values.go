@@ -32,7 +32,7 @@ func deliver(fields []*bigquery.TableFieldSchema, rows []*bigquery.TableRow, int
 			case nil:
 				values[i] = value.Value{}
 			case string:
-				values[i] = decoder(fields[i].Type)(cell.V)
+				values[i] = decoder(fields[i].Type).Bounded(cell.V)
 			default:
 				values[i] = value.OfText(string(appendNested(nil, fields[i], cell.V)))
 			}

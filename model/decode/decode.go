@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"sheetsync/model/value"
@@ -15,6 +16,23 @@ import (
 // Func turns what a driver gives for one type of column, never nil, into a value.
 // Whatever does not fit the type is kept as it is, so nothing is lost.
 type Func func(raw any) value.Value
+
+// Bounded decodes anything, NULL too. Of what is far too long for a cell, it keeps only the start.
+func (f Func) Bounded(raw any) value.Value {
+	switch v := raw.(type) {
+	case nil:
+		return value.Value{}
+	case string:
+		if len(v) > value.LongestText {
+			return value.OfText(strings.Clone(v[:value.LongestText]))
+		}
+	case []byte:
+		if len(v) > value.LongestText {
+			return value.OfText(string(v[:value.LongestText]))
+		}
+	}
+	return f(raw)
+}
 
 // ByType returns the decoders that a table names, and Natural for other types.
 func ByType(decoders map[string]Func) func(string) Func {
@@ -35,6 +53,8 @@ func Natural(raw any) value.Value {
 		return value.OfText(string(v))
 	case int64:
 		return value.OfInt(v)
+	case int32, int16, int8:
+		return value.Value{Kind: value.Integer, Text: fmt.Sprint(v)}
 	case uint64:
 		return value.Value{Kind: value.Integer, Text: strconv.FormatUint(v, 10)}
 	case float64:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,16 +15,19 @@ import (
 
 	"sheetsync/model"
 	"sheetsync/model/bigquery"
+	"sheetsync/model/databricks"
 	"sheetsync/model/mysql"
 	"sheetsync/model/postgres"
 	"sheetsync/model/snowflake"
-	"sheetsync/model/sqldb"
 	"sheetsync/model/sqlite"
+	"sheetsync/model/sqlserver"
 	"sheetsync/model/trino"
 )
 
 var byScheme = map[string]model.Engine{
 	"bigquery":   bigquery.Engine,
+	"databricks": databricks.Engine,
+	"sqlserver":  sqlserver.Engine,
 	"mariadb":    mysql.Engine,
 	"mysql":      mysql.Engine,
 	"postgres":   postgres.Engine,
@@ -45,6 +49,14 @@ func Parse(address string) (model.Engine, *url.URL, error) {
 	if strings.EqualFold(scheme, "sqlite") {
 		return engine, &url.URL{Scheme: "sqlite", Path: strings.TrimPrefix(rest, "//")}, nil
 	}
+	// A project of BigQuery's may have a domain, and then a colon that is not a port's.
+	if project := domainProject.FindString(rest); project != "" && strings.EqualFold(scheme, "bigquery") {
+		u, err := url.Parse(scheme + "://project" + rest[len(project):])
+		if err == nil {
+			u.Host = project[len("//"):]
+			return engine, u, nil
+		}
+	}
 	u, err := url.Parse(scheme + ":" + rest)
 	if err != nil || u.Opaque != "" || endsHostEarly(u) {
 		return model.Engine{}, nil, errors.New(
@@ -52,6 +64,8 @@ func Parse(address string) (model.Engine, *url.URL, error) {
 	}
 	return engine, u, nil
 }
+
+var domainProject = regexp.MustCompile(`^//[\w.-]+:[A-Za-z][\w-]*`)
 
 // endsHostEarly reports whether an @ follows the host, as when a password holds a / ? or #.
 func endsHostEarly(u *url.URL) bool {
@@ -96,11 +110,11 @@ func OpenPool(settings model.Settings) (*sqlx.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	loader, ok := w.Source.(*sqldb.Loader)
+	loader, ok := w.Source.(interface{ WritePool() *sqlx.DB })
 	if !ok {
 		return nil, errors.Join(errors.New("this kind of warehouse cannot be written"), w.Close())
 	}
-	return loader.Writer, nil
+	return loader.WritePool(), nil
 }
 
 // Expand replaces templates in a query, as Syntax.Expand does. If the engine is not known, the
@@ -118,7 +132,7 @@ func candidates(engine *model.Engine) []model.Engine {
 	if engine != nil {
 		return []model.Engine{*engine}
 	}
-	return []model.Engine{mysql.Engine, snowflake.Engine, bigquery.Engine, postgres.Engine}
+	return []model.Engine{mysql.Engine, snowflake.Engine, bigquery.Engine, sqlserver.Engine, postgres.Engine}
 }
 
 // Check finds what is wrong with a query without running it.

@@ -2,13 +2,12 @@
 package mysql
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math/big"
-	"net"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
@@ -26,12 +25,50 @@ var Engine = model.Engine{Class: class, Syntax: syntax, Open: open, LongestName:
 func database(u *url.URL) string { return strings.TrimPrefix(u.Path, "/") }
 
 var syntax = model.Syntax{
-	Tokens: model.Tokens(`--\s[^\n]*|#[^\n]*|/\*.*?\*/`, model.EscapedSingle, model.EscapedDouble, model.Backticks),
-	Quote:  "`",
+	Tokens:  model.Tokens(comments, model.EscapedSingle, model.EscapedDouble, model.Backticks),
+	Quote:   "`",
+	Literal: literal,
 }
 
-func open(u *url.URL, _ model.Settings) (model.Source, error) {
-	config, err := configOf(u)
+// Two dashes start a comment only before a space or a control character, which may be the end of the line.
+const comments = `--(?:[\x00-\x09\x0b-\x20][^\n]*|\n|$)|#[^\n]*|/\*.*?\*/`
+
+// literal spells no backslash, whose meaning depends on the server's settings.
+func literal(v value.Value) string {
+	if v.Kind == value.Instant {
+		v = value.OfTime(value.DateTime, v.Time.UTC()) // the zone of the session
+	}
+	if spelt := model.Literal(v); strings.Contains(spelt, `\`) {
+		return "concat(" + strings.ReplaceAll(spelt, `\`, `', _ascii x'5c', '`) + ")"
+	}
+	return model.Literal(v)
+}
+
+var endsInLimit = regexp.MustCompile(` limit [0-9]+ (, [0-9]+ |offset [0-9]+ )?$| (rows?|only|ties) $`)
+
+// convertBits has the server make numbers of BITs. It sends those of a column as bytes, and those of an expression
+// as digits, and the driver cannot tell which.
+func convertBits(statement model.Statement, columns []sqldb.Column) model.Statement {
+	var selected []string
+	hasBits := false
+	for i, column := range columns {
+		selected = append(selected, syntax.Name(column.Name))
+		if column.Type == "BIT" {
+			selected[i], columns[i].Type, hasBits = "cast("+selected[i]+" as unsigned)", "UNSIGNED BIGINT", true
+		}
+	}
+	if !hasBits {
+		return statement
+	}
+	if !endsInLimit.MatchString(syntax.Outline(statement.SQL)) {
+		statement.SQL += "\nlimit 18446744073709551615" // or MariaDB would drop its ORDER BY
+	}
+	statement.SQL = "select " + strings.Join(selected, ", ") + " from (\n" + statement.SQL + "\n) as sheetsync_model"
+	return statement
+}
+
+func open(u *url.URL, settings model.Settings) (model.Source, error) {
+	config, err := configOf(u, settings.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +84,7 @@ func open(u *url.URL, _ model.Settings) (model.Source, error) {
 		return nil, model.ConnectError{Cause: err}
 	}
 	source := &sqldb.Source{Pool: sqldb.OpenPool(reader), Spare: sqldb.OpenPool(describer), Decoder: decoder}
-	source.Describe = source.DescribeIn(source.Spare)
+	source.Foresee, source.Convert = source.ForeseeIn(source.Spare), convertBits
 	source.Watch = func(ctx context.Context, tx *sqlx.Tx) (func(), error) { return killOnCancel(ctx, tx, source.Spare) }
 	return &sqldb.Loader{Source: source, Writer: source.Pool, Syntax: syntax, Target: target{}}, nil
 }
@@ -61,25 +98,6 @@ func killOnCancel(ctx context.Context, tx *sqlx.Tx, spare *sqlx.DB) (stop func()
 	return model.OnCancel(ctx, func(ctx context.Context) {
 		_, _ = spare.ExecContext(ctx, fmt.Sprintf("kill query %d", id)) // it may have ended already
 	}), nil
-}
-
-func configOf(u *url.URL) (*mysql.Config, error) {
-	options := u.Query()
-	model.SetDefault(options, "tls", fmt.Sprint(!model.IsLocal(u.Hostname())))
-	model.SetDefault(options, "timeout", model.ConnectTimeout.String())
-	options.Set("time_zone", "'+00:00'") // so that a TIMESTAMP arrives in a known zone
-	address := net.JoinHostPort(cmp.Or(u.Hostname(), "localhost"), cmp.Or(u.Port(), "3306"))
-	config, err := mysql.ParseDSN("tcp(" + address + ")/?" + options.Encode())
-	if err != nil {
-		return nil, model.ConnectError{Cause: err}
-	}
-	config.User = u.User.Username()
-	config.Passwd, _ = u.User.Password()
-	config.DBName = strings.TrimPrefix(u.Path, "/")
-	config.ParseTime = false
-	config.MultiStatements = false
-	config.Logger = &mysql.NopLogger{}
-	return config, nil
 }
 
 var decoder = decode.ByType(map[string]decode.Func{

@@ -1,13 +1,18 @@
 package mysql
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/go-sql-driver/mysql"
 	"github.com/jmoiron/sqlx"
 
+	"sheetsync/model"
 	"sheetsync/model/sqldb"
 	"sheetsync/model/value"
 )
@@ -42,9 +47,14 @@ func (target) Lock(ctx context.Context, s *sqldb.Session) error {
 	if err := s.Run(ctx, fmt.Sprintf(settings, sqldb.LockWait)); err != nil {
 		return err
 	}
-	const lock = "select get_lock(md5(concat_ws('.', 'sheetsync', coalesce(nullif(?, ''), database()), ?)), 1800)"
+	var current string
+	if err := sqlx.GetContext(ctx, s, &current, "select coalesce(database(), '')"); err != nil {
+		return err
+	}
+	// The name of a lock is short, and the server may not mind a table's letter case.
+	name := sha256.Sum256([]byte(strings.ToLower("sheetsync." + cmp.Or(s.Schema, current) + "." + s.Name)))
 	var granted bool
-	err := sqlx.GetContext(ctx, s, &granted, lock, s.Schema, s.Name)
+	err := sqlx.GetContext(ctx, s, &granted, "select get_lock(?, 1800)", hex.EncodeToString(name[:]))
 	if err == nil && !granted {
 		return errors.New("another import has been loading the table for half an hour")
 	}
@@ -57,7 +67,8 @@ func (target) Inspect(ctx context.Context, s *sqldb.Session) (columns []sqldb.Co
 		getComment  = "select table_comment from information_schema.tables" + where
 		listColumns = `select column_name as name, coalesce(collation_name, '') as "collation",
 				if(column_type = 'double' and column_comment = 'seconds', 'duration', column_type) as type
-			from information_schema.columns` + where + " order by ordinal_position"
+			from information_schema.columns` + where +
+			" and column_name <> '" + rowNumber + "' order by ordinal_position"
 	)
 	if err := sqlx.SelectContext(ctx, s, &columns, listColumns, s.Schema, s.Name); err != nil || columns == nil {
 		return nil, "", err
@@ -74,19 +85,32 @@ func (target) Dependents(ctx context.Context, s *sqldb.Session) (tables []string
 	return tables, err
 }
 
+// rowNumber is the key of a table that needs none, on a server that insists. SELECT * leaves it out.
+const rowNumber = "sheetsync_row"
+
 func (target) Create(ctx context.Context, s *sqldb.Session, columns, options, comment string) error {
-	return s.Run(ctx, fmt.Sprintf("create table %s (%s) comment = %s %s", s.Table, columns, quote(comment), options))
+	create := func(columns string) error {
+		return s.Run(ctx,
+			fmt.Sprintf("create table %s (%s) comment = %s %s", s.Table, columns, model.Escaped(comment), options))
+	}
+	const needsKey, needsKeyOnMariaDB = 3750, 1173
+	err := create(columns)
+	if e, ok := errors.AsType[*mysql.MySQLError](err); ok && (e.Number == needsKey || e.Number == needsKeyOnMariaDB) {
+		return create(columns + ", " + rowNumber + " bigint auto_increment primary key invisible")
+	}
+	return err
 }
 
 func (target) Comment(ctx context.Context, s *sqldb.Session, comment string) error {
-	return s.Run(ctx, fmt.Sprintf("alter table %s comment = %s", s.Table, quote(comment)))
+	return s.Run(ctx, fmt.Sprintf("alter table %s comment = %s", s.Table, model.Escaped(comment)))
 }
 
-func quote(text string) string {
-	return "'" + strings.NewReplacer(`\`, `\\`, "'", "''").Replace(text) + "'"
+func (target) Stage(stage, columns, table string) string {
+	return fmt.Sprintf("create temporary table %s (%s bigint auto_increment primary key) select %s from %s limit 0",
+		stage, rowNumber, columns, table)
 }
 
-func (target) Retype(ctx context.Context, s *sqldb.Session, column, to string) error {
+func (target) Retype(ctx context.Context, s *sqldb.Session, column string, _ value.Kind, to string) error {
 	return s.Run(ctx, fmt.Sprintf("alter table %s modify %s %s", s.Table, column, to))
 }
 

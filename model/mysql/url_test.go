@@ -9,7 +9,7 @@ import (
 
 func TestTLSIsTheDefaultOffLoopback(t *testing.T) {
 	testdb.WantTLSOffLoopback(t, func(u *url.URL) bool {
-		config, err := configOf(u)
+		config, err := configOf(u, "")
 		return err == nil && config.TLS != nil && !config.TLS.InsecureSkipVerify
 	})
 }

@@ -3,14 +3,15 @@ package postgres
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"strings"
 
-	"github.com/lib/pq"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/lib/pq/pqerror"
 
 	"sheetsync/model"
 	"sheetsync/model/decode"
@@ -22,52 +23,96 @@ import (
 var Engine = model.Engine{Class: class, Syntax: syntax, Open: open, LongestName: 63, Schema: schema}
 
 func schema(u *url.URL) string {
-	first, _, _ := strings.Cut(u.Query().Get("search_path"), ",")
+	first, _, _ := strings.Cut(cmp.Or(u.Query().Get("search_path"), u.Query().Get("schema")), ",")
 	return cmp.Or(strings.TrimSpace(first), "public")
 }
 
 var syntax = model.Syntax{
-	Tokens:   model.Tokens(model.StandardComments, `[eE]'(?:\\.|''|[^'\\])*'`, model.PlainQuotes, model.DollarQuote),
-	Quote:    `"`,
-	Fold:     strings.ToLower,
-	Numbered: true,
+	Tokens: model.Tokens(model.StandardComments, `[eE]'(?:\\.|''|[^'\\])*'`, model.PlainQuotes,
+		model.DollarQuote),
+	NestsComments: true,
+	Quote:         `"`,
+	Fold:          strings.ToLower,
+	Parameter:     parameter,
 }
+
+// parameter leaves text without a cast. Like a text in quotes, it can then be compared with a uuid or an enum.
+var parameter = model.Typed("$", map[value.Kind]string{
+	value.Integer:  "integer",
+	value.Decimal:  "numeric",
+	value.Bool:     "boolean",
+	value.Date:     "date",
+	value.Time:     "time",
+	value.DateTime: "timestamp",
+	value.Instant:  "timestamptz",
+})
 
 func open(u *url.URL, _ model.Settings) (model.Source, error) {
 	source, err := connect(u)
 	if err != nil {
 		return nil, err
 	}
-	source.Describe = source.DescribeIn(source.Pool)
-	source.Cast = cast
+	source.Foresee = source.ForeseeIn(source.Pool)
+	source.Convert = sqldb.Casting(cast)
 	source.Decoder = func(typeName string) decode.Func {
 		if cast(typeName) != "" {
 			return fromToJSON
 		}
 		return decoder(typeName)
 	}
-	return &sqldb.Loader{Source: source, Writer: source.Pool, Syntax: syntax, Target: target{}}, nil
+	return server{&sqldb.Loader{Source: source, Writer: source.Pool, Syntax: syntax, Target: target{}}}, nil
 }
+
+type server struct{ *sqldb.Loader }
+
+// Query says that vars of text are text, if the server cannot tell that from where they stand.
+func (s server) Query(ctx context.Context, statement model.Statement, into model.Consumer) error {
+	const indeterminate, ambiguous = "42P18", "42P08"
+	err := s.Loader.Query(ctx, statement, into)
+	var casts []string
+	for i, arg := range statement.Args {
+		if arg.Kind == value.Text {
+			casts = append(casts, fmt.Sprintf("cast($%d as text)", i+1))
+		}
+	}
+	if code := codeOf(err); casts == nil || code != indeterminate && code != ambiguous {
+		return err
+	}
+	statement.SQL = fmt.Sprintf("with sheetsync_vars as (select %s) select * from (\n%s\n) as sheetsync_typed",
+		strings.Join(casts, ", "), statement.SQL)
+	return s.Loader.Query(ctx, statement, into)
+}
+
+// The driver names a type that it does not know by its number.
+const timeWithZone = "1266"
 
 // cast leaves it to the server to spell its arrays, composites and enums, which the driver cannot.
 func cast(typeName string) string {
-	if typeName == "" || typeName == "RECORD" || strings.HasPrefix(typeName, "_") {
+	isUnknown := strings.Trim(typeName, "0123456789") == "" && typeName != timeWithZone
+	if isUnknown || typeName == "RECORD" || strings.HasPrefix(typeName, "_") {
 		return "to_json(%s)"
 	}
 	return ""
 }
 
 var decoder = decode.ByType(map[string]decode.Func{
-	"NUMERIC":   decode.Decimal,
-	"OID":       decode.Decimal,
-	"FLOAT4":    decode.Real,
-	"JSON":      decode.JSON,
-	"JSONB":     decode.JSON,
-	"BYTEA":     decode.Hex,
-	"DATE":      decode.Time(value.Date),
-	"TIME":      decode.Time(value.Time),
-	"TIMETZ":    decode.Time(value.Time),
-	"TIMESTAMP": decode.Time(value.DateTime),
+	"NUMERIC":    decode.Decimal,
+	"FLOAT4":     decode.Real,
+	"JSON":       decode.JSON,
+	"JSONB":      decode.JSON,
+	"BYTEA":      decode.Hex,
+	"DATE":       decode.Time(value.Date),
+	"TIME":       decode.ISO,
+	"TIMETZ":     wallClock,
+	timeWithZone: wallClock,
+	"TIMESTAMP":  decode.Time(value.DateTime),
+})
+
+var wallClock = decode.FromText(func(text string) value.Value {
+	if zone := strings.IndexAny(text, "+-"); zone >= 0 {
+		text = text[:zone]
+	}
+	return decode.ISO(text)
 })
 
 // fromToJSON unwraps the strings that to_json makes of enums and the like.
@@ -79,31 +124,16 @@ var fromToJSON = decode.FromText(func(text string) value.Value {
 	return decode.JSON(text)
 })
 
-func connect(u *url.URL) (*sqldb.Source, error) {
-	connector, err := pq.NewConnector(dsn(u))
-	if err != nil {
-		return nil, model.ConnectError{Cause: err}
+func codeOf(err error) string {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return e.Code
 	}
-	return &sqldb.Source{Pool: sqldb.OpenPool(connector), Decoder: decoder}, nil
-}
-
-func dsn(u *url.URL) string {
-	options := u.Query()
-	tls := "verify-full"
-	if model.IsLocal(cmp.Or(options.Get("host"), u.Hostname(), os.Getenv("PGHOST"))) {
-		tls = "disable"
-	}
-	model.SetDefault(options, "sslmode", cmp.Or(os.Getenv("PGSSLMODE"), tls))
-	model.SetDefault(options, "connect_timeout", fmt.Sprint(model.ConnectTimeout.Seconds()))
-	model.SetDefault(options, "application_name", "sheetsync")
-	u.Scheme = "postgres"
-	u.RawQuery = options.Encode()
-	return u.String()
+	return ""
 }
 
 func class(err error) string {
-	if e, ok := errors.AsType[*pq.Error](err); ok {
-		return fmt.Sprintf("%s, %s", e.Code.Name(), e.Code)
+	if code := codeOf(err); code != "" {
+		return strings.TrimPrefix(pqerror.Code(code).Name()+", "+code, ", ")
 	}
 	return ""
 }

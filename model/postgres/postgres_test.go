@@ -1,14 +1,21 @@
 package postgres_test
 
 import (
+	"errors"
+	"fmt"
+	"io"
 	"log"
 	"maps"
+	"net"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"sheetsync/integration/contract"
 	"sheetsync/integration/testdb"
 	"sheetsync/model"
+	"sheetsync/model/engines"
 	"sheetsync/model/value"
 )
 
@@ -23,55 +30,51 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func postgresSubject(db testdb.Database, scheme string) contract.Subject {
-	db.Run(`create table t as select 1 as id; create type mood as enum ('ok'); create type pair as (n int, s text);
+func postgresSubject(db testdb.Database, address string) contract.Subject {
+	s := contract.OnPostgres(db, model.Settings{URL: address})
+	db.Run(`create type mood as enum ('ok'); create type pair as (n int, s text);
 		create function wipe() returns int language sql as 'delete from t returning 1'`)
-	address := strings.Replace(db.URL, "postgres", scheme, 1)
-	return contract.Subject{
-		Settings: model.Settings{URL: address},
-		Stranger: contract.WithWrongPassword(address),
-		Values: map[string]string{
-			"select null":                                   "null",
-			"select 'Zoë 007'":                              "text Zoë 007",
-			"select 900000000000000001":                     "number 900000000000000001",
-			"select 812.40::numeric(9,2)":                   "number 812.40",
-			"select 0.1::real":                              "number 0.1",
-			"select 0.1::float8 + 0.2":                      "number 0.30000000000000004",
-			"select 'NaN'::numeric":                         "text NaN",
-			"select '-Infinity'::float8":                    "number -Infinity",
-			"select false":                                  "boolean false",
-			"select date '2025-03-03'":                      "date 2025-03-03",
-			"select time '18:30:00.5'":                      "time 18:30:00.5",
-			"select timestamp '2025-03-03 18:00'":           "datetime 2025-03-03T18:00:00",
-			"select timestamptz '2025-03-03 21:00+09'":      "instant 2025-03-03T12:00:00",
-			"select 'infinity'::timestamp":                  "text infinity",
-			"select interval '36 hours'":                    "text 36:00:00",
-			`select '\xcafe'::bytea`:                        "text cafe",
-			`select '{"a": [1, 2.50]}'::jsonb`:              `text {"a":[1,2.50]}`,
-			"select 'ok'::mood":                             "text ok",
-			"select md5('')::uuid":                          "text d41d8cd9-8f00-b204-e980-0998ecf8427e",
-			`select '{"a":1}'::jsonb ? 'a' and $$?$$ = '?'`: "boolean true",
-		},
-		Echo:   "select {{text}}::text, {{ n }}::int, case when date '2025-03-04' = {{day}} then 'yes' end",
-		Many:   "select n from generate_series(5000, 1, -1) n order by n",
-		Midway: "select 1 / (5000 - n) from generate_series(1, 6000) n",
-		Slow:   "select pg_sleep(600)",
-		Running: func() bool {
-			return db.Dump(
-				"select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'",
-			) != "0"
-		},
-		Writes: []string{
-			"select wipe()",
-			"with gone as (delete from t returning 1) select * from gone",
-			"select 1 into u",
-		},
-		Intact: func() bool { return db.Dump("select count(*) from t") == "1" },
+	s.Stranger = contract.WithWrongPassword(address)
+	s.Writes = []string{"with gone as (delete from t returning 1) select * from gone", "select 1 into u"}
+	s.Values = map[string]string{
+		"select timetz '18:30:00+09'":                   "time 18:30:00",
+		"select null":                                   "null",
+		"select 'Zoë 007'":                              "text Zoë 007",
+		"select 900000000000000001":                     "number 900000000000000001",
+		"select 812.40::numeric(9,2)":                   "number 812.40",
+		"select 0.1::real":                              "number 0.1",
+		"select 0.1::float8 + 0.2":                      "number 0.30000000000000004",
+		"select 'NaN'::numeric":                         "text NaN",
+		"select '-Infinity'::float8":                    "number -Infinity",
+		"select false":                                  "boolean false",
+		"select date '2025-03-03'":                      "date 2025-03-03",
+		"select time '18:30:00.5'":                      "time 18:30:00.5",
+		"select timestamp '2025-03-03 18:00'":           "datetime 2025-03-03T18:00:00",
+		"select timestamptz '2025-03-03 21:00+09'":      "instant 2025-03-03T12:00:00",
+		"select 'infinity'::timestamp":                  "text infinity",
+		"select interval '36 hours'":                    "text 36:00:00",
+		`select '\xcafe'::bytea`:                        "text cafe",
+		`select '{"a": [1, 2.50]}'::jsonb`:              `text {"a":[1,2.50]}`,
+		"select 'ok'::mood":                             "text ok",
+		"select md5('')::uuid":                          "text d41d8cd9-8f00-b204-e980-0998ecf8427e",
+		`select '{"a":1}'::jsonb ? 'a' and $$?$$ = '?'`: "boolean true",
 	}
+	return s
 }
 
 func TestPostgres(t *testing.T) {
-	s := postgresSubject(server.Database(t), "postgres")
+	db := server.Database(t)
+	runOnPostgres(t, db, db.URL)
+}
+
+func TestPostgresThroughPgBouncer(t *testing.T) {
+	db, pooler := server.Database(t), testdb.Start(t, server.PgBouncer)
+	runOnPostgres(t, db, strings.Replace(db.URL, fmt.Sprint(server.Port), fmt.Sprint(pooler.Port), 1)+"?pgbouncer=true")
+}
+
+func runOnPostgres(t *testing.T, db testdb.Database, address string) {
+	s := postgresSubject(db, address)
+	s.Writes = append(s.Writes, "select wipe()")
 	maps.Copy(s.Values, map[string]string{
 		"select array['x', 'y \"z\"', null]":      `text ["x","y \"z\"",null]`,
 		"select '{{1,2},{3,4}}'::int[]":           "text [[1,2],[3,4]]",
@@ -85,7 +88,115 @@ func TestPostgres(t *testing.T) {
 }
 
 func TestRedshiftOnPostgres(t *testing.T) {
-	postgresSubject(server.Database(t), "redshift").Run(t)
+	db := server.Database(t)
+	s := postgresSubject(db, strings.Replace(db.URL, "postgres", "redshift", 1))
+	s.Values["select current_setting('transaction_read_only')"] = "text off" // or Spectrum would refuse
+	s.Run(t)
+	if contract.Query(t, contract.Open(t, s.Settings), model.Query{SQL: "select wipe()"}); !s.Intact() {
+		t.Error("what got past the guard was not rolled back")
+	}
+}
+
+func TestVarsHaveTheirTypes(t *testing.T) {
+	day, _ := value.ParseISO("2025-03-04")
+	vars := map[string]value.Value{"day": day, "n": value.OfInt(7),
+		"id": value.OfText("d41d8cd98f00b204e9800998ecf8427e")}
+	w := contract.Open(t, model.Settings{URL: server.Database(t).URL})
+	for sql, want := range map[string]string{
+		"select {{day}} - 7, {{day}} - {{n}}, {{n}} / 2 limit {{n}}": "[2025-02-25 2025-02-25 3]",
+		"select md5('')::uuid = {{id}}":                              "[true]",
+		"select length(concat({{id}}, {{n}})), {{id}} is null":       "[33 false]",
+	} {
+		if got := fmt.Sprint(contract.Query(t, w, model.Query{SQL: sql, Vars: vars}).Rows[0]); got != want {
+			t.Errorf("%s gives %s, want %s", sql, got, want)
+		}
+	}
+}
+
+func TestALongErrorIsShown(t *testing.T) {
+	w := contract.Open(t, model.Settings{URL: server.Database(t).URL})
+	err := w.Query(t.Context(), model.Query{SQL: "select repeat('x', 40000 + n)::int from generate_series(1, 2) n"},
+		&contract.Result{})
+	if err == nil || !strings.Contains(err.Error(), "invalid input syntax") {
+		t.Errorf("got %.200v", err)
+	}
+}
+
+func TestOfAHugeValueOnlyTheStartIsKept(t *testing.T) {
+	w := contract.Open(t, model.Settings{URL: server.Database(t).URL})
+	const sql = "select v, v::bytea, to_jsonb(v) from repeat('x', 5000000) v"
+	for _, v := range contract.Query(t, w, model.Query{SQL: sql}).Rows[0] {
+		if len(v.Text) != value.LongestText {
+			t.Errorf("%d bytes are kept", len(v.Text))
+		}
+	}
+}
+
+func TestAURLFromAConsole(t *testing.T) {
+	address := server.Database(t).URL
+	for options, refusal := range map[string]string{
+		"pgbouncer=true&connection_limit=1&schema=public": "",
+		"sslmode=prefer&channel_binding=prefer":           "",
+		"options=-c%20work_mem%3D8MB&supa=base-pooler.x":  "",
+		"channel_binding=require":                         "channel",
+		"nonsense=1":                                      `"nonsense"`,
+		"sslmode=sometimes":                               "sslmode",
+	} {
+		w, err := engines.Open(model.Settings{URL: address + "?" + options})
+		if err == nil {
+			err = errors.Join(w.Query(t.Context(), model.Query{SQL: "select 1"}, &contract.Result{}), w.Close())
+		}
+		if got := fmt.Sprint(err); (err == nil) != (refusal == "") || !strings.Contains(got, refusal) ||
+			strings.Contains(got, testdb.Password) {
+			t.Errorf("%s: %s", options, got)
+		}
+	}
+}
+
+// A second request to cancel, while the first is under way, crashes PgBouncer 1.18.
+func TestAQueryIsCancelledOnce(t *testing.T) {
+	db := server.Database(t)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	var connections atomic.Int32
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			connections.Add(1)
+			go relay(client, fmt.Sprint("127.0.0.1:", server.Port))
+		}
+	}()
+	address := strings.Replace(db.URL, fmt.Sprint("127.0.0.1:", server.Port), listener.Addr().String(), 1)
+	w := contract.Open(t, model.Settings{URL: address})
+	enough := model.RowFunc(func([]value.Value) error { return io.EOF })
+	err = w.Query(t.Context(), model.Query{SQL: "select generate_series(1, 10000000000)"}, enough)
+	if !errors.Is(err, io.EOF) || w.Close() != nil || connections.Load() != 2 {
+		t.Errorf("there were %d connections, where the query takes one and each cancel another: %v", connections.Load(),
+			err)
+	}
+}
+
+func relay(client net.Conn, address string) {
+	defer client.Close()
+	if upstream, err := net.Dial("tcp", address); err == nil {
+		defer upstream.Close()
+		go func() { _, _ = io.Copy(upstream, client) }()
+		_, _ = io.Copy(client, upstream)
+	}
+}
+
+func TestATableHasOneLockHoweverItIsSpelt(t *testing.T) {
+	w := contract.Open(t, model.Settings{URL: server.Database(t).URL})
+	var loads sync.WaitGroup
+	for _, name := range []string{"t", "public.t", "PUBLIC.T", `"t"`} {
+		loads.Go(func() { contract.Load(t, w, name, contract.LoadOf(model.Upsert, value.Text, "a")) })
+	}
+	loads.Wait()
+	if rows := contract.Query(t, w, model.Query{Table: "t"}).Rows; len(rows) != 1 {
+		t.Errorf("the table holds %v", rows)
+	}
 }
 
 func TestTablesAreQuotedAndFolded(t *testing.T) {

@@ -1,12 +1,17 @@
 package postgres
 
 import (
+	"bufio"
 	"context"
 	"fmt"
+	"io"
+	"strings"
+	"sync"
 
+	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/jmoiron/sqlx"
-	"github.com/lib/pq"
 
+	"sheetsync/model"
 	"sheetsync/model/sqldb"
 	"sheetsync/model/value"
 )
@@ -72,10 +77,10 @@ func (t target) Create(ctx context.Context, s *sqldb.Session, columns, options, 
 }
 
 func (target) Comment(ctx context.Context, s *sqldb.Session, comment string) error {
-	return s.Run(ctx, fmt.Sprintf("comment on table %s is %s", s.Table, pq.QuoteLiteral(comment)))
+	return s.Run(ctx, fmt.Sprintf("comment on table %s is %s", s.Table, "E"+model.Escaped(comment)))
 }
 
-func (target) Retype(ctx context.Context, s *sqldb.Session, column, to string) error {
+func (target) Retype(ctx context.Context, s *sqldb.Session, column string, _ value.Kind, to string) error {
 	return s.Run(ctx,
 		fmt.Sprintf("alter table %s alter %[2]s type %[3]s using %[2]s::text::%[3]s", s.Table, column, to))
 }
@@ -85,30 +90,38 @@ func (target) Stage(stage, columns, table string) string {
 }
 
 func (target) Insert(ctx context.Context, s *sqldb.Session, table, columns string, rows sqldb.Rows) error {
-	stream, err := s.PrepareContext(ctx, fmt.Sprintf("copy %s (%s) from stdin", table, columns))
-	if err != nil {
-		return err
-	}
-	defer stream.Close()
-	// The transaction watches the context; a watcher for each row would cost more than the row.
-	unwatched := context.WithoutCancel(ctx)
-	var args []any
-	for row := range rows {
-		args = args[:0]
-		for _, v := range row {
-			args = append(args, copyArgument(v))
+	reader, writer := io.Pipe()
+	var writing sync.WaitGroup
+	writing.Go(func() { writer.CloseWithError(writeCopy(writer, rows)) })
+	defer writing.Wait()
+	defer reader.Close()
+	return s.Raw(func(conn any) error {
+		own, ok := conn.(*stdlib.Conn)
+		if !ok {
+			return fmt.Errorf("a %T cannot copy", conn)
 		}
-		if _, err := stream.ExecContext(unwatched, args...); err != nil {
+		_, err := own.Conn().PgConn().CopyFrom(ctx, reader, fmt.Sprintf("copy %s (%s) from stdin", table, columns))
+		return err
+	})
+}
+
+var copyEscapes = strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
+
+func writeCopy(w io.Writer, rows sqldb.Rows) error {
+	buffered := bufio.NewWriterSize(w, 1<<16)
+	var fields []string
+	for row := range rows {
+		fields = fields[:0]
+		for _, v := range row {
+			if v.Kind == value.Null {
+				fields = append(fields, `\N`)
+			} else {
+				fields = append(fields, copyEscapes.Replace(v.String()))
+			}
+		}
+		if _, err := buffered.WriteString(strings.Join(fields, "\t") + "\n"); err != nil {
 			return err
 		}
 	}
-	_, err = stream.ExecContext(ctx)
-	return err
-}
-
-func copyArgument(v value.Value) any {
-	if v.Kind == value.Null {
-		return nil
-	}
-	return v.String()
+	return buffered.Flush()
 }

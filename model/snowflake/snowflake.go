@@ -2,13 +2,13 @@
 package snowflake
 
 import (
-	"context"
-	"database/sql/driver"
+	"cmp"
 	"encoding/pem"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -23,14 +23,26 @@ import (
 )
 
 // Engine is Snowflake.
-var Engine = model.Engine{
-	Class: class,
-	Syntax: model.Syntax{
-		Tokens: model.Tokens(model.StandardComments+`|//[^\n]*`, model.EscapedSingle, `"[^"]*"`, `\$\$`),
-		Quote:  `"`,
-		Fold:   strings.ToUpper,
-	},
-	Open: open,
+var Engine = model.Engine{Class: class, Syntax: syntax, Open: open, LongestName: 255, Schema: schema}
+
+func schema(u *url.URL) string {
+	_, schema, _ := strings.Cut(strings.Trim(u.Path, "/"), "/")
+	return strings.ToUpper(cmp.Or(schema, "public"))
+}
+
+var syntax = model.Syntax{
+	Tokens: model.Tokens(model.StandardComments+`|//[^\r\n]*`, model.EscapedSingle, `"[^"]*"`, `\$\$`),
+	// The first chains any statements, and the second has WITH define a procedure and call it.
+	Writes: regexp.MustCompile(` (->>) | as (procedure) \(`),
+	Quote:  `"`,
+	Fold:   strings.ToUpper,
+	Parameter: model.Typed(":", map[value.Kind]string{
+		value.Decimal:  "number",
+		value.Date:     "date",
+		value.Time:     "time",
+		value.DateTime: "timestamp_ntz",
+		value.Instant:  "timestamp_tz",
+	}),
 }
 
 func open(u *url.URL, settings model.Settings) (model.Source, error) {
@@ -45,8 +57,10 @@ func open(u *url.URL, settings model.Settings) (model.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	connector := signInConnector{gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, *config)}
-	return &sqldb.Source{Pool: sqldb.OpenPool(connector), Decoder: decoder, NoTransactions: true}, nil
+	pool := sqldb.OpenSessions(gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, *config))
+	source := &sqldb.Source{Pool: pool, Decoder: decoder, Transaction: sqldb.NoTransaction}
+	target := target{sqldb.Standard{Placeholder: sqldb.CastTo(":", types)}}
+	return &sqldb.Loader{Source: source, Writer: pool, Syntax: syntax, Target: target}, nil
 }
 
 func configOf(u *url.URL, settings model.Settings) (*gosnowflake.Config, error) {
@@ -58,6 +72,7 @@ func configOf(u *url.URL, settings model.Settings) (*gosnowflake.Config, error) 
 	if settings.PrivateKey != nil {
 		options.Set("authenticator", "SNOWFLAKE_JWT")
 	}
+	options.Set("timezone", cmp.Or(model.TakeOption(options, "timezone"), "UTC")) // and not Los Angeles
 	model.SetDefault(options, "application", "sheetsync")
 	model.SetDefault(options, "loginTimeout", strconv.Itoa(int(model.ConnectTimeout.Seconds())))
 	// The driver reads credentials in its own way, so they go in after parsing.
@@ -79,17 +94,6 @@ func configOf(u *url.URL, settings model.Settings) (*gosnowflake.Config, error) 
 			"and passphrase must be set if, and only if, it is encrypted")
 	}
 	return config, nil
-}
-
-// signInConnector tells a failed sign-in from a failed query, as beginning a transaction does for the others.
-type signInConnector struct{ driver.Connector }
-
-func (c signInConnector) Connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := c.Connector.Connect(ctx)
-	if err != nil {
-		return nil, model.ConnectError{Cause: err}
-	}
-	return conn, nil
 }
 
 var decoder = decode.ByType(map[string]decode.Func{

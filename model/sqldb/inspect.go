@@ -8,6 +8,8 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"sheetsync/model"
+	"sheetsync/model/mark"
 	"sheetsync/model/value"
 )
 
@@ -61,26 +63,42 @@ func (l *loading) inspect(ctx context.Context) error {
 	for _, column := range columns {
 		l.existing.Columns = append(l.existing.Columns, column.described())
 	}
-	readMark(comment, l.existing)
+	mark.Read(comment, l.existing)
 	if l.existing.Dependents, err = l.Target.Dependents(ctx, l.session); err != nil {
 		return err
 	}
-	return l.count(ctx)
+	l.existing.Rows, err = l.count(ctx, "*")
+	// Somebody else may have given a blank column values, or a type.
+	for i, column := range l.existing.Columns {
+		if column.IsUntyped && err == nil {
+			var filled int
+			filled, err = l.count(ctx, l.Syntax.Name(column.Name))
+			l.existing.Columns[i].IsUntyped = filled == 0 && column.Kind == value.Text
+		}
+	}
+	return err
 }
 
-// count counts the rows, and makes sure that nobody else has given a blank column values or a type.
-func (l *loading) count(ctx context.Context) error {
-	for i := range l.existing.Columns {
-		column := &l.existing.Columns[i]
-		if !column.IsUntyped {
-			continue
+func (l *loading) count(ctx context.Context, column string) (count int, err error) {
+	err = sqlx.GetContext(ctx, l.session, &count, "select count("+column+") from "+l.session.Table)
+	return count, err
+}
+
+// scanner returns the reader of the table's rows.
+func (l *loading) scanner(ctx context.Context) value.Scan {
+	return func(wanted []value.Column, take func([]value.Value) error) error {
+		if l.existing == nil {
+			return nil
 		}
-		var filled int
-		query := "select count(" + l.Syntax.Name(column.Name) + ") from " + l.session.Table
-		if err := sqlx.GetContext(ctx, l.session, &filled, query); err != nil {
+		rows, err := l.session.QueryxContext(ctx, l.Syntax.Select(wanted, l.existing, l.session.Table))
+		if err != nil {
 			return err
 		}
-		column.IsUntyped = filled == 0 && column.Kind == value.Text
+		defer rows.Close()
+		columns, err := columnsOf(rows)
+		if err != nil {
+			return err
+		}
+		return l.scan(rows, columns, model.RowFunc(take))
 	}
-	return sqlx.GetContext(ctx, l.session, &l.existing.Rows, "select count(*) from "+l.session.Table)
 }

@@ -1,8 +1,11 @@
 package sqldb
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jmoiron/sqlx"
 
@@ -18,6 +21,9 @@ type Loader struct {
 	Target Target
 }
 
+// WritePool returns connections that may write.
+func (l *Loader) WritePool() *sqlx.DB { return l.Writer }
+
 // loading is one load of one table.
 type loading struct {
 	*Loader
@@ -25,53 +31,64 @@ type loading struct {
 	existing *value.Table // nil if the table is missing
 	comment  string       // the one that it has
 	load     model.Load
-	loaded   model.Loaded
+
+	// What it has prepared for the transaction.
+	loaded     model.Loaded
+	statements []string
+	inserts    Rows
 }
 
 // Load implements model.Loader.
 func (l *Loader) Load(ctx context.Context, table string, dryRun bool, plan model.Planner) (model.Loaded, error) {
-	tables, err := l.lock(ctx, table)
+	loaded, err := l.loadOnce(ctx, table, dryRun, plan)
+	if errors.Is(err, model.ErrChanged) { // a rival has made the table, so now it can be locked
+		return l.loadOnce(ctx, table, dryRun, plan)
+	}
+	return loaded, err
+}
+
+func (l *Loader) loadOnce(ctx context.Context, table string, dryRun bool, plan model.Planner) (model.Loaded, error) {
+	tables, err := l.lock(ctx, dryRun, table)
 	if err != nil {
 		return model.Loaded{}, err
 	}
-	loading := tables[0]
-	defer loading.session.close()
-	if loading.load, err = plan(loading.existing); err != nil {
+	only := tables[0]
+	defer only.session.close()
+	if only.load, err = plan(only.existing); err != nil {
 		return model.Loaded{}, err
 	}
-	if err := tables.run(ctx, dryRun); err != nil {
-		return model.Loaded{}, fmt.Errorf("loading failed, and the table has its old rows: %w", err)
+	if err := tables.run(ctx); err != nil {
+		return model.Loaded{}, model.LoadError(err)
 	}
-	return loading.loaded, nil
+	return only.loaded, nil
 }
 
 // Revise implements model.Loader.
 func (l *Loader) Revise(ctx context.Context, table, log string, dryRun bool, revise model.Reviser) error {
-	tables, err := l.lock(ctx, table, log)
+	tables, err := l.lock(ctx, dryRun, table, log)
 	if err != nil {
 		return err
 	}
 	main, changes := tables[0], tables[1]
 	defer main.session.close()
-	scan := func(columns []value.Column, take func([]value.Value) error) error {
-		return main.read(ctx, columns, take)
-	}
-	main.load, changes.load, err = revise(model.Stored{Table: main.existing, Log: changes.existing, Scan: scan})
+	main.load, changes.load, err = revise(model.Stored{Table: main.existing, Log: changes.existing,
+		Scan: main.scanner(ctx)})
 	if err != nil || dryRun {
 		return err
 	}
-	return tables.run(ctx, false)
+	return tables.run(ctx)
 }
 
-// loadings are the tables of one transaction.
+// loadings are the tables of one transaction: one, and perhaps its log.
 type loadings []*loading
 
 // lock locks the first of some tables, which stands for them all, and inspects each. The caller closes their session.
-func (l *Loader) lock(ctx context.Context, names ...string) (tables loadings, err error) {
+func (l *Loader) lock(ctx context.Context, dryRun bool, names ...string) (tables loadings, err error) {
 	session, err := openSession(ctx, l.Writer, l.Syntax, names[0])
 	if err != nil {
 		return nil, err
 	}
+	session.IsDry = dryRun
 	err = l.Target.Lock(ctx, session)
 	for _, name := range names {
 		table := &loading{Loader: l, session: session.sessionFor(l.Syntax, name)}
@@ -86,78 +103,95 @@ func (l *Loader) lock(ctx context.Context, names ...string) (tables loadings, er
 	return tables, nil
 }
 
-// run shapes all the tables first, since on some engines that commits.
-func (tables loadings) run(ctx context.Context, dryRun bool) (err error) {
-	for _, table := range tables {
-		if err == nil && !dryRun {
-			err = table.shape(ctx)
-		}
-	}
+// run makes all the tables that it needs before it changes a row, since on some engines making one commits.
+func (tables loadings) run(ctx context.Context) error {
 	session := tables[0].session
-	if err == nil {
-		err = session.Begin(ctx)
-	}
 	for _, table := range tables {
-		if err == nil {
-			table.loaded, err = table.changeRows(ctx, dryRun)
+		if err := table.prepare(ctx); err != nil {
+			return err
 		}
 	}
-	if err != nil || dryRun {
+	if session.IsDry || session.tx == nil && !slices.ContainsFunc(tables, (*loading).hasWork) {
+		return nil
+	}
+	if err := session.Begin(ctx); err != nil {
 		return err
+	}
+	if err := tables.hold(ctx); err != nil {
+		return err
+	}
+	for _, table := range tables {
+		if err := table.apply(ctx); err != nil {
+			return err
+		}
 	}
 	return session.tx.Commit()
 }
 
-func (l *loading) changeRows(ctx context.Context, dryRun bool) (model.Loaded, error) {
-	switch mode := l.load.Mode; {
-	case mode != model.Replace && l.load.Rows == 0:
-		return model.Loaded{}, nil
-	case mode != model.Append && l.load.Identifier != nil && l.existing != nil:
-		return l.merge(ctx, dryRun)
-	default:
-		return l.insertAll(ctx, dryRun)
+// hold takes the lock of a Holder, and makes sure that a log has not grown since it was inspected.
+func (tables loadings) hold(ctx context.Context) error {
+	holder, isHolder := tables[0].Target.(Holder)
+	if !isHolder {
+		return nil
 	}
+	if err := holder.Hold(ctx, tables[0].session); err != nil || len(tables) == 1 {
+		return err
+	}
+	log := tables[1]
+	rows, err := log.count(ctx, "*")
+	if err == nil && rows != cmp.Or(log.existing, &value.Table{}).Rows {
+		return model.ErrChanged
+	}
+	return err
 }
 
-// insertAll adds every row, in place of the table's own if the mode is replace.
-func (l *loading) insertAll(ctx context.Context, dryRun bool) (model.Loaded, error) {
-	loaded := model.Loaded{Added: l.load.Rows}
-	replaces := l.load.Mode == model.Replace && l.existing != nil
-	if replaces {
-		loaded.Deleted = l.existing.Rows
+// prepare shapes the table, and works out what is to change in it.
+func (l *loading) prepare(ctx context.Context) error {
+	l.nameColumns()
+	if !l.session.IsDry {
+		if err := l.shape(ctx); err != nil {
+			return err
+		}
 	}
-	if dryRun {
-		return loaded, nil
-	}
-	if replaces {
+	switch {
+	case l.load.Mode != model.Replace && l.load.Rows == 0:
+		return nil
+	case l.load.Merges(l.existing):
+		return l.prepareMerge(ctx)
+	case l.load.Mode == model.Replace && (l.existing != nil || l.hasRivals()):
 		// DELETE, since TRUNCATE commits on some engines and shows readers an empty table on others.
-		if err := l.session.Run(ctx, "delete from "+l.session.Table); err != nil {
-			return loaded, err
-		}
+		l.statements = []string{"delete from " + l.session.Table}
+	case l.load.Mode == model.Upsert && l.hasRivals():
+		return l.prepareMerge(ctx)
 	}
-	return loaded, l.insert(ctx, func(int) bool { return true })
+	l.loaded, l.inserts = l.load.Whole(l.existing), l.load.All()
+	return nil
 }
 
-// insert adds the wanted rows of the load to the table.
-func (l *loading) insert(ctx context.Context, wanted func(i int) bool) error {
-	return l.Target.Insert(ctx, l.session, l.session.Table, l.columnList(), func(yield func([]value.Value) bool) {
-		row := make([]value.Value, len(l.load.Columns))
-		for i := range l.load.Rows {
-			if !wanted(i) {
-				continue
-			}
-			l.load.Row(i, row)
-			if !yield(row) {
-				return
-			}
-		}
-	})
+// hasRivals reports whether another load may change the table before this one's transaction begins.
+func (l *loading) hasRivals() bool {
+	_, isHolder := l.Target.(Holder)
+	return isHolder
 }
 
-func (l *loading) columnList() string {
+func (l *loading) hasWork() bool { return l.statements != nil || l.loaded.Added > 0 }
+
+func (l *loading) apply(ctx context.Context) error {
+	if err := l.session.Run(ctx, l.statements...); err != nil || l.loaded.Added == 0 {
+		return err
+	}
 	names := make([]string, len(l.load.Columns))
 	for i, column := range l.load.Columns {
 		names[i] = column.Name
 	}
-	return l.Syntax.Names(names, ", ")
+	return l.Target.Insert(ctx, l.session, l.session.Table, l.Syntax.Names(names, ", "), l.inserts)
+}
+
+// nameColumns spells the load's columns as the table does, or will.
+func (l *loading) nameColumns() {
+	l.load.Columns = slices.Clone(l.load.Columns)
+	for i, column := range l.load.Columns {
+		old, _ := l.existing.Column(column.Name)
+		l.load.Columns[i].Name = cmp.Or(old.Name, l.Syntax.NewName(column.Name))
+	}
 }

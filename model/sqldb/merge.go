@@ -6,26 +6,28 @@ import (
 	"slices"
 	"strings"
 
-	"sheetsync/model"
+	"sheetsync/model/compare"
 	"sheetsync/model/value"
 )
 
-// merge changes only the rows that differ. It needs no unique index, and leaves the table's other columns alone.
-func (l *loading) merge(ctx context.Context, dryRun bool) (model.Loaded, error) {
-	c, err := l.compare(ctx)
+// prepareMerge stages only the rows that differ. It needs no unique index, and leaves the table's other columns alone.
+func (l *loading) prepareMerge(ctx context.Context) error {
+	d, err := compare.ByIdentifier(l.load, l.scanner(ctx))
 	if err != nil {
-		return model.Loaded{}, err
+		return err
 	}
-	if dryRun {
-		return c.counts(), nil
+	if l.loaded, l.inserts = d.Counts(), d.Added(); l.session.IsDry {
+		return nil
 	}
-	if err := l.deleteRows(ctx, c); err != nil {
-		return model.Loaded{}, err
+	if l.hasRivals() { // which may add the same rows
+		for row := range d.Added() {
+			d.Leavers = append(d.Leavers, d.KeyOf(row))
+		}
 	}
-	if err := l.updateRows(ctx, c); err != nil {
-		return model.Loaded{}, err
+	if err := l.stageDeletes(ctx, d); err != nil {
+		return err
 	}
-	return c.counts(), l.insert(ctx, func(i int) bool { return c.standings[i] == added })
+	return l.stageUpdates(ctx, d)
 }
 
 // keyColumns returns the identifier's columns, and their names in a stage.
@@ -50,55 +52,47 @@ func (l *loading) stage(ctx context.Context, name string, others []string, rows 
 	return l.Target.Insert(ctx, l.session, name, strings.Join(slices.Concat(staged, others), ", "), rows)
 }
 
-func (l *loading) deleteRows(ctx context.Context, c *comparer) error {
+func (l *loading) stageDeletes(ctx context.Context, d *compare.Difference) error {
 	const stage = "sheetsync_leavers"
 	own, staged := l.keyColumns()
-	var statements []string
-	if c.hasNullKeys {
+	if d.HasNullKeys {
 		nulls := strings.Join(own, " is null or ") + " is null"
-		statements = append(statements, fmt.Sprintf("delete from %s where %s", l.session.Table, nulls))
+		l.statements = append(l.statements, fmt.Sprintf("delete from %s where %s", l.session.Table, nulls))
 	}
-	if len(c.leavers) > 0 {
-		if err := l.stage(ctx, stage, nil, slices.Values(c.leavers)); err != nil {
-			return err
-		}
-		statements = append(statements, l.Target.Delete(l.session.Table, stage, own, staged))
-	}
-	return l.session.Run(ctx, statements...)
-}
-
-func (l *loading) updateRows(ctx context.Context, c *comparer) error {
-	const stage = "sheetsync_stage"
-	changes := slices.DeleteFunc(c.changes, func(change change) bool { return c.standings[change.row] == added })
-	if len(changes) == 0 {
+	if len(d.Leavers) == 0 {
 		return nil
 	}
-	var written []int
-	var names []string
-	for i, column := range l.load.Columns {
-		if c.respells || !slices.Contains(l.load.Identifier, i) {
-			written, names = append(written, i), append(names, l.Syntax.Name(column.Name))
-		}
+	l.statements = append(l.statements, l.Target.Delete(l.session.Table, stage, own, staged))
+	return l.stage(ctx, stage, nil, slices.Values(d.Leavers))
+}
+
+func (l *loading) stageUpdates(ctx context.Context, d *compare.Difference) error {
+	const stage = "sheetsync_stage"
+	if len(d.Changes) == 0 {
+		return nil
 	}
-	err := l.stage(ctx, stage, names, func(yield func([]value.Value) bool) {
+	written := d.Written()
+	var names []string
+	for _, i := range written {
+		names = append(names, l.Syntax.Name(l.load.Columns[i].Name))
+	}
+	own, staged := l.keyColumns()
+	for part := range own {
+		own[part] = fmt.Sprintf("t.%s = s.%s", own[part], staged[part])
+	}
+	l.statements = append(l.statements, l.Target.Update(l.session.Table, stage, strings.Join(own, " and "), names))
+	return l.stage(ctx, stage, names, func(yield func([]value.Value) bool) {
 		var staged []value.Value
-		for _, change := range changes {
-			l.load.Row(change.row, c.row)
-			staged = append(staged[:0], change.key...)
+		row := make([]value.Value, len(l.load.Columns))
+		for _, change := range d.Changes {
+			l.load.Row(change.Row, row)
+			staged = append(staged[:0], change.Key...)
 			for _, i := range written {
-				staged = append(staged, c.row[i])
+				staged = append(staged, row[i])
 			}
 			if !yield(staged) {
 				return
 			}
 		}
 	})
-	if err != nil {
-		return err
-	}
-	own, staged := l.keyColumns()
-	for part := range own {
-		own[part] = fmt.Sprintf("t.%s = s.%s", own[part], staged[part])
-	}
-	return l.session.Run(ctx, l.Target.Update(l.session.Table, stage, strings.Join(own, " and "), names))
 }

@@ -2,7 +2,6 @@ package sqldb
 
 import (
 	"context"
-	"database/sql"
 	"database/sql/driver"
 	"strings"
 
@@ -17,10 +16,14 @@ type Session struct {
 	Table  string // whole and quoted
 	Schema string // bare, and empty for the default one
 	Name   string // bare
+	Parts  []string
 }
 
 type connection struct {
 	executor
+	IsDry    bool   // it will change nothing
+	Unlocked string // the table, if it was missing and so could not be locked
+
 	conn *sqlx.Conn
 	tx   *sqlx.Tx
 }
@@ -28,7 +31,6 @@ type connection struct {
 type executor interface {
 	sqlx.QueryerContext
 	sqlx.ExecerContext
-	PrepareContext(context.Context, string) (*sql.Stmt, error)
 }
 
 func openSession(ctx context.Context, pool *sqlx.DB, syntax model.Syntax, table string) (*Session, error) {
@@ -52,7 +54,7 @@ func openSession(ctx context.Context, pool *sqlx.DB, syntax model.Syntax, table 
 func (s *connection) sessionFor(syntax model.Syntax, table string) *Session {
 	parts := syntax.TableParts(table)
 	last := len(parts) - 1
-	return &Session{s, syntax.Names(parts, "."), strings.Join(parts[:last], "."), parts[last]}
+	return &Session{s, syntax.Names(parts, "."), strings.Join(parts[:last], "."), parts[last], parts}
 }
 
 // close discards the connection, and with it any lock, setting or temporary table.
@@ -68,12 +70,15 @@ func (s *connection) Begin(ctx context.Context) error {
 	if s.tx != nil {
 		return nil
 	}
-	tx, err := s.conn.BeginTxx(ctx, nil)
+	tx, err := begin(ctx, s.conn, nil)
 	if err == nil {
 		s.tx, s.executor = tx, tx
 	}
 	return err
 }
+
+// Raw gives the driver's own connection to a function.
+func (s *connection) Raw(use func(conn any) error) error { return s.conn.Raw(use) }
 
 // Run runs statements, up to the first that fails.
 func (s *connection) Run(ctx context.Context, statements ...string) error {

@@ -3,9 +3,9 @@ package sqldb
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
+
+	"sheetsync/model/mark"
 )
 
 // shape creates the table, or adds and retypes columns. It drops nothing, so views and grants survive.
@@ -18,35 +18,28 @@ func (l *loading) shape(ctx context.Context) error {
 		var err error
 		switch old, found := l.existing.Column(column.Name); {
 		case !found:
-			err = l.session.Run(ctx, fmt.Sprintf("alter table %s add %s %s", l.session.Table, name, l.typeOf(i)))
+			err = l.session.Run(ctx, fmt.Sprintf("alter table %s add column %s %s", l.session.Table, name, l.typeOf(i)))
 		case old.Kind != column.Kind:
-			err = l.Target.Retype(ctx, l.session, name, l.typeOf(i))
+			err = l.Target.Retype(ctx, l.session, name, old.Kind, l.typeOf(i))
 		}
 		if err != nil {
 			return err
 		}
 	}
 	isOurs := l.existing.Owned || l.load.Adopt
-	if comment := withMark(l.comment, l.load.Columns); isOurs && comment != l.comment {
+	if comment := mark.With(l.comment, l.load.Columns); isOurs && comment != l.comment {
 		return l.Target.Comment(ctx, l.session, comment)
 	}
 	return nil
 }
-
-// A clause that starts like a constraint goes among the columns; any other goes after them.
-var constraint = regexp.MustCompile(`(?i)^\s*(,|(primary|unique|check|constraint|foreign|key|index|exclude)\b)`)
 
 func (l *loading) create(ctx context.Context) error {
 	var definitions []string
 	for i, column := range l.load.Columns {
 		definitions = append(definitions, l.Syntax.Name(column.Name)+" "+l.typeOf(i))
 	}
-	options := l.load.CreateClause
-	if constraint.MatchString(options) {
-		definitions = append(definitions, strings.TrimLeft(options, ", \n"))
-		options = ""
-	}
-	return l.Target.Create(ctx, l.session, strings.Join(definitions, ", "), options, withMark("", l.load.Columns))
+	columns, options := l.load.WithClause(definitions)
+	return l.Target.Create(ctx, l.session, columns, options, mark.With("", l.load.Columns))
 }
 
 func (l *loading) typeOf(column int) string {

@@ -1,15 +1,17 @@
 // Package sqldb is what the engines with a database/sql driver share.
 //
-// A Source runs models in read-only transactions. A Loader adds imports to it, and leaves
+// A Source runs models so that they change nothing. A Loader adds imports to it, and leaves
 // to a Target the statements that differ between engines, which run in a Session.
 package sqldb
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,18 +29,31 @@ type Source struct {
 	Decoder func(typeName string) decode.Func
 
 	// Spare is a second pool of the engine's, which closes with the first.
-	Spare *sqlx.DB
-	// NoTransactions says that the engine has no read-only ones.
-	NoTransactions bool
-	// Bind takes the place of Argument.
-	Bind func(value.Value) any
-	// Describe learns a result's types ahead, where the result itself would not tell enough.
-	Describe func(context.Context, model.Statement) ([]Column, error)
-	// Cast returns an expression around %s for a type that must be converted on the server, or "".
-	Cast func(typeName string) string
+	Spare       *sqlx.DB
+	Transaction Transaction
+	// Unprepared says that the driver sends a query as one statement without a name, which suits a pooler better.
+	Unprepared bool
+	// Bind returns what to hand the driver for the nth argument, in place of Exact.
+	Bind func(n int, v value.Value) any
+	// Foresee learns a result's types ahead, where the result itself would not tell enough.
+	Foresee func(context.Context, model.Statement) ([]Column, error)
+	// Convert has the server convert those of such columns that the driver cannot read.
+	Convert func(model.Statement, []Column) model.Statement
+	// Refine corrects the types of a result.
+	Refine func(context.Context, model.Statement, []Column)
 	// Watch cancels the transaction's query on the server if ctx ends, where the driver does not.
 	Watch func(context.Context, *sqlx.Tx) (stop func(), err error)
 }
+
+// Transaction is what a model runs in.
+type Transaction uint8
+
+// The transactions.
+const (
+	ReadOnly   Transaction = iota
+	RolledBack             // where the engine has no read-only one that runs every query
+	NoTransaction
+)
 
 // OpenPool returns a pool that keeps few connections, and none for long.
 func OpenPool(connector driver.Connector) *sqlx.DB {
@@ -46,6 +61,13 @@ func OpenPool(connector driver.Connector) *sqlx.DB {
 	db.SetMaxIdleConns(4)
 	db.SetConnMaxIdleTime(2 * time.Minute)
 	return sqlx.NewDb(db, "")
+}
+
+// OpenSessions returns a pool that signs in for each use, for a driver that would keep a session which has expired.
+func OpenSessions(connector driver.Connector) *sqlx.DB {
+	pool := OpenPool(connector)
+	pool.SetMaxIdleConns(0)
+	return pool
 }
 
 // Close implements model.Source.
@@ -58,49 +80,64 @@ func (s *Source) Close() error {
 
 // Query implements model.Source.
 func (s *Source) Query(ctx context.Context, statement model.Statement, into model.Consumer) error {
-	var described []Column
-	if s.Describe != nil {
-		// If describing fails in any other way, the query itself gives the better message.
+	var foreseen []Column
+	if s.Foresee != nil {
+		// If that fails in any other way, the query itself gives the better message.
 		var err error
-		if described, err = s.Describe(ctx, statement); errors.As(err, new(model.ConnectError)) {
+		if foreseen, err = s.Foresee(ctx, statement); errors.As(err, new(model.ConnectError)) {
 			return err
 		}
-		statement = s.withCasts(statement, described)
 	}
-	return s.readOnly(ctx, s.Pool, statement, func(rows *sqlx.Rows, columns []Column) error {
-		if len(described) == len(columns) {
-			columns = described
+	if s.Convert != nil {
+		statement = s.Convert(statement, foreseen)
+	}
+	return s.run(ctx, s.Pool, statement, func(rows *sqlx.Rows, columns []Column) error {
+		if len(foreseen) == len(columns) {
+			columns = foreseen
+		}
+		if s.Refine != nil {
+			s.Refine(ctx, statement, columns)
 		}
 		return s.scan(rows, columns, into)
 	})
 }
 
-// DescribeIn returns a Describe that runs statements for no rows.
-func (s *Source) DescribeIn(pool *sqlx.DB) func(context.Context, model.Statement) ([]Column, error) {
-	return func(ctx context.Context, statement model.Statement) (described []Column, err error) {
-		err = s.readOnly(ctx, pool, statement.WithoutRows(), func(_ *sqlx.Rows, columns []Column) error {
-			described = columns
+// ForeseeIn returns a Foresee that runs statements for no rows.
+func (s *Source) ForeseeIn(pool *sqlx.DB) func(context.Context, model.Statement) ([]Column, error) {
+	return func(ctx context.Context, statement model.Statement) (foreseen []Column, err error) {
+		err = s.run(ctx, pool, statement.WithoutRows(), func(_ *sqlx.Rows, columns []Column) error {
+			foreseen = columns
 			return nil
 		})
-		return described, err
+		return foreseen, err
 	}
 }
 
-// readOnly runs one prepared statement, which cannot hold a second, in a transaction that cannot write.
-func (s *Source) readOnly(
+// querier is a transaction, or a connection.
+type querier interface {
+	sqlx.QueryerContext
+	sqlx.PreparerContext
+}
+
+// run runs one statement. A prepared one cannot hold a second.
+func (s *Source) run(
 	ctx context.Context, pool *sqlx.DB, statement model.Statement, use func(*sqlx.Rows, []Column) error,
 ) error {
-	session, end, err := s.beginReadOnly(ctx, pool)
+	session, end, err := s.begin(ctx, pool)
 	if err != nil {
 		return err
 	}
 	defer end()
-	prepared, err := sqlx.PreparexContext(ctx, session, statement.SQL)
-	if err != nil {
-		return model.QueryError(err)
+	query := func(args ...any) (*sqlx.Rows, error) { return session.QueryxContext(ctx, statement.SQL, args...) }
+	if !s.Unprepared {
+		prepared, err := sqlx.PreparexContext(ctx, session, statement.SQL)
+		if err != nil {
+			return model.QueryError(err)
+		}
+		defer prepared.Close()
+		query = func(args ...any) (*sqlx.Rows, error) { return prepared.QueryxContext(ctx, args...) }
 	}
-	defer prepared.Close()
-	rows, err := prepared.QueryxContext(ctx, s.arguments(statement)...)
+	rows, err := query(s.arguments(statement)...)
 	if err != nil {
 		return model.QueryError(err)
 	}
@@ -112,11 +149,15 @@ func (s *Source) readOnly(
 	return use(rows, columns)
 }
 
-func (s *Source) beginReadOnly(ctx context.Context, pool *sqlx.DB) (_ sqlx.PreparerContext, end func(), _ error) {
-	if s.NoTransactions {
-		return pool, func() {}, nil
+func (s *Source) begin(ctx context.Context, pool *sqlx.DB) (_ querier, end func(), _ error) {
+	if s.Transaction == NoTransaction {
+		conn, err := pool.Connx(ctx)
+		if err != nil {
+			return nil, nil, model.ConnectError{Cause: err}
+		}
+		return conn, func() { _ = conn.Close() }, nil // the result is in, or has failed for a better-known reason
 	}
-	tx, err := pool.BeginTxx(ctx, &sql.TxOptions{ReadOnly: true})
+	tx, err := begin(ctx, pool, &sql.TxOptions{ReadOnly: s.Transaction == ReadOnly})
 	if err != nil {
 		return nil, nil, model.ConnectError{Cause: err}
 	}
@@ -134,37 +175,44 @@ func (s *Source) beginReadOnly(ctx context.Context, pool *sqlx.DB) (_ sqlx.Prepa
 	}, nil
 }
 
+type beginner interface {
+	BeginTxx(context.Context, *sql.TxOptions) (*sqlx.Tx, error)
+}
+
+// begin starts a transaction that outlives ctx. Its statements watch that, and if it did too, the server would be
+// told twice to cancel, which some poolers do not survive.
+func begin(ctx context.Context, db beginner, options *sql.TxOptions) (*sqlx.Tx, error) {
+	own, abort := context.WithCancel(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, abort)()
+	return db.BeginTxx(own, options)
+}
+
 // rollBack ends a transaction that has either committed or failed for a better-known reason.
 func rollBack(tx *sqlx.Tx) { _ = tx.Rollback() }
 
-func (s *Source) withCasts(statement model.Statement, columns []Column) model.Statement {
-	var names, expressions []string
-	needed := false
-	for i, column := range columns {
-		name := "c" + strconv.Itoa(i)
-		expression := name
-		if s.Cast != nil && s.Cast(column.Type) != "" {
-			expression = fmt.Sprintf(s.Cast(column.Type), name)
-			needed = true
+// Casting returns a Convert. Cast returns an expression around %s for a type that needs it, or "".
+func Casting(cast func(typeName string) string) func(model.Statement, []Column) model.Statement {
+	return func(statement model.Statement, columns []Column) model.Statement {
+		var names, expressions []string
+		for i, column := range columns {
+			name := "c" + strconv.Itoa(i)
+			names = append(names, name)
+			expressions = append(expressions, fmt.Sprintf(cmp.Or(cast(column.Type), "%s"), name))
 		}
-		names = append(names, name)
-		expressions = append(expressions, expression)
+		if !slices.Equal(names, expressions) {
+			statement.SQL = fmt.Sprintf("with sheetsync_model(%s) as (\n%s\n) select %s from sheetsync_model",
+				strings.Join(names, ", "), statement.SQL, strings.Join(expressions, ", "))
+		}
+		return statement
 	}
-	if needed {
-		statement.SQL = fmt.Sprintf("with sheetsync_model(%s) as (\n%s\n) select %s from sheetsync_model",
-			strings.Join(names, ", "), statement.SQL, strings.Join(expressions, ", "))
-	}
-	return statement
 }
 
 func (s *Source) arguments(statement model.Statement) []any {
-	bind := s.Bind
-	if bind == nil {
-		bind = Argument
-	}
 	args := make([]any, len(statement.Args))
 	for i, arg := range statement.Args {
-		args[i] = bind(arg)
+		if args[i] = Exact(arg); s.Bind != nil {
+			args[i] = s.Bind(i+1, arg)
+		}
 	}
 	return args
 }

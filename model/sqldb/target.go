@@ -24,7 +24,7 @@ type Target interface {
 	// Create makes the table. Options follow its list of columns.
 	Create(ctx context.Context, s *Session, columns, options, comment string) error
 	Comment(ctx context.Context, s *Session, comment string) error
-	Retype(ctx context.Context, s *Session, column, to string) error
+	Retype(ctx context.Context, s *Session, column string, from value.Kind, to string) error
 	// Insert adds rows to the named table, which may be the stage.
 	Insert(ctx context.Context, s *Session, table, columns string, rows Rows) error
 	// Stage returns the statement that makes an empty temporary table with some columns of another.
@@ -35,6 +35,11 @@ type Target interface {
 	Delete(table, stage string, keys, staged []string) string
 }
 
+// Holder is a Target whose engine can lock a table only inside the transaction that changes it. Its Lock does nothing.
+type Holder interface {
+	Hold(ctx context.Context, s *Session) error
+}
+
 // LockWait is how long a load waits for somebody else's lock, in seconds. Readers may be queueing behind it.
 const LockWait = 20
 
@@ -42,7 +47,13 @@ const LockWait = 20
 type Rows = iter.Seq[[]value.Value]
 
 // Standard has the methods of a Target that most engines can share.
-type Standard struct{}
+type Standard struct {
+	// Placeholder, unless it is nil, has Insert cast its arguments, and send far more of them at a time.
+	Placeholder func(n int, v value.Value) string
+}
+
+// Dependents implements Target, for the engines that enforce no foreign key.
+func (Standard) Dependents(context.Context, *Session) ([]string, error) { return nil, nil }
 
 // Stage implements Target.
 func (Standard) Stage(stage, columns, table string) string {
@@ -70,36 +81,61 @@ func Assignments(prefix string, columns []string) string {
 }
 
 // Insert implements Target, with many rows in each statement.
-func (Standard) Insert(ctx context.Context, s *Session, table, columns string, rows Rows) error {
-	const mostArguments, mostBytes = 900, 1 << 20
+func (t Standard) Insert(ctx context.Context, s *Session, table, columns string, rows Rows) error {
+	// Snowflake takes 1 MB with its arguments, each of which costs some bytes.
+	const mostPlain, mostBytes, argumentBytes = 900, 900_000, 80
+	var tuples []string
 	var args []any
-	var count, size int
+	size := 0
 	flush := func() error {
-		if count == 0 {
+		if tuples == nil {
 			return nil
 		}
-		tuples := repeatList("("+repeatList("?", len(args)/count)+")", count)
-		_, err := s.ExecContext(ctx, fmt.Sprintf("insert into %s (%s) values %s", table, columns, tuples), args...)
-		args, count, size = args[:0], 0, 0
+		statement := fmt.Sprintf("insert into %s (%s) values %s", table, columns, strings.Join(tuples, ", "))
+		_, err := s.ExecContext(ctx, statement, args...)
+		tuples, args, size = nil, args[:0], 0
 		return err
 	}
 	for row := range rows {
+		rowBytes := 0
 		for _, v := range row {
-			if v.Kind == value.Instant {
-				v = value.OfTime(value.DateTime, v.Time.UTC()) // the zone of the session
+			rowBytes += argumentBytes + len(v.Text)
+		}
+		if size+rowBytes > mostBytes || t.Placeholder == nil && len(args) >= mostPlain {
+			if err := flush(); err != nil {
+				return err
 			}
-			args = append(args, Argument(v))
-			size += len(v.Text)
 		}
-		count++
-		if len(args) < mostArguments && size < mostBytes {
-			continue
-		}
-		if err := flush(); err != nil {
-			return err
-		}
+		tuples, size = append(tuples, t.tuple(row, &args)), size+rowBytes
 	}
 	return flush()
 }
 
-func repeatList(item string, count int) string { return strings.Repeat(","+item, count)[1:] }
+func (t Standard) tuple(row []value.Value, args *[]any) string {
+	items := make([]string, len(row))
+	for i, v := range row {
+		switch {
+		case t.Placeholder == nil && v.Kind == value.Instant:
+			// the session's zone
+			*args, items[i] = append(*args, Plain(value.OfTime(value.DateTime, v.Time.UTC()))), "?"
+		case t.Placeholder == nil:
+			*args, items[i] = append(*args, Plain(v)), "?"
+		case v.Kind == value.Null:
+			items[i] = "null"
+		default:
+			*args = append(*args, Exact(v))
+			items[i] = t.Placeholder(len(*args), v)
+		}
+	}
+	return "(" + strings.Join(items, ", ") + ")"
+}
+
+// CastTo returns a Placeholder of the form mark. It casts all but text, which a cast could cut short.
+func CastTo(mark string, types map[value.Kind]string) func(int, value.Value) string {
+	return func(n int, v value.Value) string {
+		if v.Kind == value.Text {
+			return fmt.Sprint(mark, n)
+		}
+		return fmt.Sprintf("cast(%s%d as %s)", mark, n, types[v.Kind])
+	}
+}

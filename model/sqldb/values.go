@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
@@ -21,27 +22,34 @@ type Column struct {
 	IsPinned  bool   `db:"pinned"`
 }
 
-// Argument returns what to hand a driver for a value. Dates go as text, which no zone can shift.
-func Argument(v value.Value) any {
-	switch v.Kind {
-	case value.Null:
+// Exact returns what to hand a driver for a value that its statement casts.
+// Dates go as text, which no zone can shift, and fractions too, which no driver can round.
+func Exact(v value.Value) any {
+	switch n, err := strconv.ParseInt(v.Text, 10, 64); {
+	case v.Kind == value.Null:
 		return nil
-	case value.Bool:
+	case v.Kind == value.Bool:
 		return v.Bool
-	case value.Float:
-		return v.Float
-	case value.Integer, value.Decimal, value.Duration:
+	case v.Kind == value.Integer && err == nil:
+		return n
+	case v.Kind == value.DateTime:
+		return strings.Replace(v.String(), "T", " ", 1)
+	default:
+		return v.String()
+	}
+}
+
+// Plain is Exact for a statement without casts, which must be handed numbers as numbers.
+func Plain(v value.Value) any {
+	if v.Kind >= value.Integer && v.Kind <= value.Duration && v.Kind != value.Bool {
 		if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
 			return n
 		}
-		if f, err := strconv.ParseFloat(v.Text, 64); err == nil {
+		if f, err := strconv.ParseFloat(v.String(), 64); err == nil {
 			return f
 		}
-	case value.DateTime:
-		return strings.Replace(v.String(), "T", " ", 1)
-	default:
 	}
-	return v.String()
+	return Exact(v)
 }
 
 func columnsOf(rows *sqlx.Rows) ([]Column, error) {
@@ -72,6 +80,9 @@ func (s *Source) scan(rows *sqlx.Rows, columns []Column, into model.Consumer) er
 			return err
 		}
 	}
+	if rows.NextResultSet() {
+		return errors.New("the query has more than one statement, and a model is one SELECT")
+	}
 	return model.QueryError(rows.Err())
 }
 
@@ -82,9 +93,6 @@ type scanner struct {
 }
 
 func (s *scanner) Scan(raw any) error {
-	*s.into = value.Value{}
-	if raw != nil {
-		*s.into = s.decode(raw)
-	}
+	*s.into = s.decode.Bounded(raw)
 	return nil
 }

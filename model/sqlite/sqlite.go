@@ -26,8 +26,9 @@ var Engine = model.Engine{Class: class, Syntax: syntax, Open: open, LongestName:
 func schema(*url.URL) string { return "main" }
 
 var syntax = model.Syntax{
-	Tokens: model.Tokens(model.StandardComments, model.PlainQuotes, model.Backticks, `\[[^\]]*\]`),
-	Quote:  "`",
+	Tokens:    model.Tokens(model.StandardComments, model.PlainQuotes, model.Backticks, `\[[^\]]*\]`),
+	Quote:     "`",
+	Parameter: func(n int, _ value.Value) string { return fmt.Sprint("?", n) },
 }
 
 // file is a database, which only a load creates.
@@ -50,7 +51,9 @@ func open(u *url.URL, settings model.Settings) (model.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := &sqldb.Source{Pool: reader, Spare: writer, Decoder: decoder, Describe: f.describe, Cast: cast}
+	source := &sqldb.Source{Pool: reader, Spare: writer, Decoder: decoder}
+	source.Foresee, source.Convert = f.describe, sqldb.Casting(cast)
+	source.Bind = func(_ int, v value.Value) any { return sqldb.Plain(v) }
 	f.Loader = &sqldb.Loader{Source: source, Writer: writer, Syntax: syntax, Target: target{}}
 	return f, nil
 }

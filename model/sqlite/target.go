@@ -9,6 +9,8 @@ import (
 
 	"github.com/jmoiron/sqlx"
 
+	"sheetsync/model"
+	"sheetsync/model/mark"
 	"sheetsync/model/sqldb"
 	"sheetsync/model/value"
 )
@@ -59,7 +61,7 @@ func (target) Inspect(ctx context.Context, s *sqldb.Session) (columns []sqldb.Co
 			columns[i].Collation = "nocase"
 		}
 	}
-	return columns, sqldb.MarkPattern.FindString(schema), err
+	return columns, mark.Pattern.FindString(schema), err
 }
 
 // ignoresCase looks in the schema's text, since no pragma gives a column's collation.
@@ -84,7 +86,7 @@ func (t target) Create(ctx context.Context, s *sqldb.Session, columns, options, 
 }
 
 // Comment is given only the mark, which holds no quote.
-func (target) Comment(ctx context.Context, s *sqldb.Session, mark string) error {
+func (target) Comment(ctx context.Context, s *sqldb.Session, text string) error {
 	const listIndexes = "select name from pragma_index_list(?) where name glob '" + markIndexPrefix + "*'"
 	var indexes, statements []string
 	if err := sqlx.SelectContext(ctx, s, &indexes, listIndexes, s.Name); err != nil {
@@ -94,14 +96,10 @@ func (target) Comment(ctx context.Context, s *sqldb.Session, mark string) error 
 		statements = append(statements, "drop index "+syntax.Name(index))
 	}
 	create := fmt.Sprintf("create index %s%s on %s (0) where '%s' is null",
-		markIndexPrefix, strings.ToLower(rand.Text()[:8]), syntax.Name(s.Name), mark)
+		markIndexPrefix, strings.ToLower(rand.Text()[:8]), syntax.Name(s.Name), text)
 	return s.Run(ctx, append(statements, create)...)
 }
 
-func (target) Retype(ctx context.Context, s *sqldb.Session, column, to string) error {
-	return s.Run(ctx,
-		fmt.Sprintf("alter table %s add sheetsync_retyped %s", s.Table, to),
-		fmt.Sprintf("update %s set sheetsync_retyped = %s", s.Table, column),
-		fmt.Sprintf("alter table %s drop %s", s.Table, column),
-		fmt.Sprintf("alter table %s rename sheetsync_retyped to %s", s.Table, column))
+func (target) Retype(ctx context.Context, s *sqldb.Session, column string, _ value.Kind, to string) error {
+	return s.Run(ctx, model.Retyping(s.Table, column, to, column)...)
 }

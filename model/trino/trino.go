@@ -21,9 +21,11 @@ import (
 
 // Engine is Trino.
 var Engine = model.Engine{
-	Class:  class,
-	Syntax: model.Syntax{Tokens: model.Tokens(model.StandardComments, model.PlainQuotes), Quote: `"`},
-	Open:   open,
+	Class: class,
+	Syntax: model.Syntax{
+		Tokens: model.Tokens(model.StandardComments, model.PlainQuotes), Quote: `"`, Literal: model.Literal,
+	},
+	Open: open,
 }
 
 func open(u *url.URL, _ model.Settings) (model.Source, error) {
@@ -35,7 +37,7 @@ func open(u *url.URL, _ model.Settings) (model.Source, error) {
 	if err != nil {
 		return nil, model.ConnectError{Cause: err}
 	}
-	return &sqldb.Source{Pool: sqldb.OpenPool(connector), Decoder: decoder, Bind: bind}, nil
+	return &sqldb.Source{Pool: sqldb.OpenPool(connector), Decoder: decoder}, nil
 }
 
 func dsn(u *url.URL) string {
@@ -53,23 +55,6 @@ func dsn(u *url.URL) string {
 	options.Del("tls")
 	u.RawQuery = options.Encode()
 	return u.String()
-}
-
-// bind keeps dates typed, since Trino compares no date with text.
-func bind(v value.Value) any {
-	t := v.Time
-	switch v.Kind {
-	case value.Date:
-		return trino.Date(t.Date())
-	case value.DateTime:
-		return trino.Timestamp(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond())
-	case value.Instant:
-		return t
-	case value.Decimal:
-		return trino.Numeric(v.Text)
-	default:
-		return sqldb.Argument(v)
-	}
 }
 
 var scalarDecoder = decode.ByType(map[string]decode.Func{

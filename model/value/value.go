@@ -41,6 +41,9 @@ type Value struct {
 	Time  time.Time
 }
 
+// LongestText is how many bytes of a value are kept. No cell holds nearly as many.
+const LongestText = 4 << 20
+
 // OfText returns text.
 func OfText(s string) Value { return Value{Kind: Text, Text: s} }
 

@@ -22,7 +22,8 @@ const (
 	ReadSheets  Scope = "https://www.googleapis.com/auth/spreadsheets.readonly"
 	FindFiles   Scope = "https://www.googleapis.com/auth/drive.metadata.readonly"
 	CreateFiles Scope = "https://www.googleapis.com/auth/drive"
-	BigQuery    Scope = "https://www.googleapis.com/auth/bigquery"
+	// BigQuery reads Drive as the caller, for a table that a spreadsheet backs.
+	BigQuery Scope = "https://www.googleapis.com/auth/bigquery https://www.googleapis.com/auth/drive.readonly"
 )
 
 // Credentials are one way of signing in. They are safe for concurrent use.

@@ -108,9 +108,9 @@ func (s signIn) Token() (*oauth2.Token, error) {
 
 func (s signIn) find(ctx context.Context) (*google.Credentials, error) {
 	if s.file == nil {
-		return google.FindDefaultCredentials(ctx, string(s.scope))
+		return google.FindDefaultCredentials(ctx, strings.Fields(string(s.scope))...)
 	}
-	return google.CredentialsFromJSONWithType(ctx, s.file, s.kind, string(s.scope))
+	return google.CredentialsFromJSONWithType(ctx, s.file, s.kind, strings.Fields(string(s.scope))...)
 }
 
 func (s signIn) explain(err error) error {

@@ -1,4 +1,5 @@
-package sqldb
+// Package mark reads and writes the mark that says which tables are sheetsync's own.
+package mark
 
 import (
 	"crypto/sha256"
@@ -17,24 +18,25 @@ import (
 //	Imported by sheetsync, columns:[pWFFTJRI] v2:[pWFF pWFF 47DE,TJRI TJRI pWFF blank]
 //
 // An origin is the column, its header, its neighbour and, if the header does not tell it apart,
-// its first values, its rank and how many there are. "blank" says that it has never held a value.
+// its first values, its rank and how many there are. "blank" says that it has never held a value,
+// and "seconds" that it holds durations, which some warehouses have no type for.
 const (
-	markPrefix  = "Imported by sheetsync, columns:"
+	prefix      = "Imported by sheetsync, columns:"
 	digestSize  = 4
 	longestMark = 2000
 )
 
-// MarkPattern finds the mark in a text.
-var MarkPattern = regexp.MustCompile(regexp.QuoteMeta(markPrefix) + `\[([\w-]*)\](?: v2:(\[[\w ,-]*\]))?`)
+// Pattern finds the mark in a text.
+var Pattern = regexp.MustCompile(regexp.QuoteMeta(prefix) + `\[([\w-]*)\](?: v2:(\[[\w ,-]*\]))?`)
 
 func digest(column string) string {
 	sum := sha256.Sum256([]byte(strings.ToLower(column)))
 	return base64.RawURLEncoding.EncodeToString(sum[:])[:digestSize]
 }
 
-// readMark notes in a table what the mark in its comment says, if there is one.
-func readMark(comment string, table *value.Table) {
-	mark := MarkPattern.FindStringSubmatch(comment)
+// Read notes in a table what the mark in its comment says, if there is one.
+func Read(comment string, table *value.Table) {
+	mark := Pattern.FindStringSubmatch(comment)
 	if mark == nil {
 		return
 	}
@@ -52,22 +54,25 @@ func readMark(comment string, table *value.Table) {
 	for i := range table.Columns {
 		c := &table.Columns[i]
 		c.Imported = imported[digest(c.Name)]
-		var origin string
-		origin, c.IsUntyped = strings.CutSuffix(origins[digest(c.Name)], "blank")
+		origin, isSeconds := strings.CutSuffix(origins[digest(c.Name)], "seconds")
+		if isSeconds && c.Kind == value.Decimal {
+			c.Kind = value.Duration
+		}
+		origin, c.IsUntyped = strings.CutSuffix(origin, "blank")
 		o := &c.Origin
 		_, _ = fmt.Sscan(origin, &o.Header, &o.Neighbour, &o.Values, &o.Rank, &o.Of) // as many as it has
 	}
 }
 
-// withMark returns a comment with the mark for these columns. What people wrote in it stays.
-func withMark(comment string, columns []value.Column) string {
+// With returns a comment with the mark for these columns. What people wrote in it stays.
+func With(comment string, columns []value.Column) string {
 	var digests, origins, needed []string
 	for _, column := range columns {
 		if column.Imported {
 			digests = append(digests, digest(column.Name))
 		}
 		origins = append(origins, originOf(column))
-		if column.Origin.Of > 0 {
+		if column.Origin.Of > 0 || column.Kind == value.Duration {
 			needed = append(needed, originOf(column))
 		}
 	}
@@ -76,9 +81,9 @@ func withMark(comment string, columns []value.Column) string {
 	// In a very wide table, the columns that their names tell apart do without.
 	for _, origins := range [][]string{origins, needed, nil} {
 		slices.Sort(origins)
-		mark := fmt.Sprintf("%s[%s] v2:[%s]", markPrefix, strings.Join(digests, ""), strings.Join(origins, ","))
-		if marked = strings.TrimSpace(comment + "\n" + mark); MarkPattern.MatchString(comment) {
-			marked = MarkPattern.ReplaceAllLiteralString(comment, mark)
+		mark := fmt.Sprintf("%s[%s] v2:[%s]", prefix, strings.Join(digests, ""), strings.Join(origins, ","))
+		if marked = strings.TrimSpace(comment + "\n" + mark); Pattern.MatchString(comment) {
+			marked = Pattern.ReplaceAllLiteralString(comment, mark)
 		}
 		if len(marked) <= longestMark {
 			break
@@ -95,6 +100,9 @@ func originOf(column value.Column) string {
 	}
 	if column.IsUntyped {
 		text += " blank"
+	}
+	if column.Kind == value.Duration {
+		text += " seconds"
 	}
 	return strings.Join(strings.Fields(text), " ")
 }

@@ -1,0 +1,241 @@
+package bigquery
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/api/bigquery/v2"
+
+	"sheetsync/model"
+	"sheetsync/model/compare"
+	"sheetsync/model/value"
+)
+
+// Load implements model.Loader. It writes nothing if nothing has changed, since a table takes 1,500 loads a day.
+func (s *source) Load(ctx context.Context, name string, dryRun bool, plan model.Planner) (model.Loaded, error) {
+	t, err := s.inspect(ctx, name)
+	if err != nil {
+		return model.Loaded{}, err
+	}
+	if t.load, err = plan(t.existing); err != nil {
+		return model.Loaded{}, err
+	}
+	loaded, err := t.run(ctx, dryRun)
+	if err != nil {
+		return model.Loaded{}, model.LoadError(err)
+	}
+	return loaded, nil
+}
+
+func (t *table) run(ctx context.Context, dryRun bool) (model.Loaded, error) {
+	if !dryRun {
+		if err := t.shape(ctx); err != nil {
+			return model.Loaded{}, err
+		}
+	}
+	if !t.load.Merges(t.existing) {
+		return t.loadWhole(ctx, dryRun)
+	}
+	d, err := compare.ByIdentifier(t.load, t.scanner(ctx))
+	if err != nil || dryRun {
+		return d.Counts(), err
+	}
+	return d.Counts(), t.merge(ctx, d, nil)
+}
+
+// loadWhole makes one load job, which is atomic.
+func (t *table) loadWhole(ctx context.Context, dryRun bool) (model.Loaded, error) {
+	// which keeps the table, unlike WRITE_TRUNCATE
+	loaded, disposition := t.load.Whole(t.existing), "WRITE_TRUNCATE_DATA"
+	if t.load.Mode == model.Append {
+		disposition = "WRITE_APPEND"
+	}
+	if loaded.Added == loaded.Deleted && t.existing != nil {
+		if isSame, err := compare.IsSame(t.load, t.scanner(ctx)); err != nil || isSame {
+			return model.Loaded{Unchanged: t.load.Rows}, err
+		}
+	}
+	switch {
+	case dryRun || loaded == model.Loaded{}:
+		return loaded, nil
+	case loaded.Added == 0:
+		return loaded, t.execute(ctx, "delete from "+quote(t.ref)+" where true")
+	default:
+		return loaded, t.fill(ctx, t.ref, disposition, t.names(), t.load.All())
+	}
+}
+
+// Revise implements model.Loader. With no lock to be had, its transaction fails if the log has grown.
+func (s *source) Revise(ctx context.Context, name, logName string, dryRun bool, revise model.Reviser) error {
+	log, err := s.inspect(ctx, logName) // first, so that the table is at least as new
+	if err != nil {
+		return err
+	}
+	t, err := s.inspect(ctx, name)
+	if err != nil {
+		return err
+	}
+	t.load, log.load, err = revise(model.Stored{Table: t.existing, Log: log.existing, Scan: t.scanner(ctx)})
+	if err != nil || dryRun {
+		return err
+	}
+	if err := cmp.Or(t.shape(ctx), log.shape(ctx)); err != nil || t.load.Rows == 0 {
+		return err
+	}
+	d, err := compare.ByIdentifier(t.load, t.scanner(ctx))
+	if err != nil {
+		return err
+	}
+	const grown = "the log has grown"
+	stage, drop, err := log.stage(ctx, nil, log.load.All())
+	defer drop()
+	if err != nil {
+		return err
+	}
+	err = t.merge(ctx, d, []string{
+		fmt.Sprintf("assert (select count(*) from %s) = %d as '%s'",
+			quote(log.ref), cmp.Or(log.existing, &value.Table{}).Rows, grown),
+		log.insertFrom(stage, "true"),
+	})
+	if err != nil && (strings.Contains(err.Error(), grown) || strings.Contains(err.Error(), "concurrent update")) {
+		return model.ErrChanged
+	}
+	return err
+}
+
+// What a row of a stage is for.
+const (
+	toAdd    = "add"
+	toUpdate = "update"
+	toDelete = "delete"
+)
+
+// merge makes a difference, in one transaction after some other statements.
+func (t *table) merge(ctx context.Context, d *compare.Difference, others []string) error {
+	if counts := d.Counts(); counts.Added+counts.Updated+counts.Deleted+len(others) == 0 {
+		return nil
+	}
+	extras := []string{"'' as sheetsync_step"}
+	var matches, nulls, assignments []string
+	for part, i := range t.load.Identifier {
+		key, staged := syntax.Name(t.load.Columns[i].Name), fmt.Sprint("sheetsync_key_", part)
+		extras = append(extras, key+" as "+staged)
+		matches, nulls = append(matches, "t."+key+" = s."+staged), append(nulls, key+" is null")
+	}
+	for _, i := range d.Written() {
+		assignments = append(assignments, fmt.Sprintf("%s = s.%[1]s", syntax.Name(t.load.Columns[i].Name)))
+	}
+	stage, drop, err := t.stage(ctx, extras, t.steps(d))
+	defer drop()
+	if err != nil {
+		return err
+	}
+	name, match := quote(t.ref), strings.Join(matches, " and ")
+	script := append([]string{"begin transaction"}, others...)
+	if d.HasNullKeys {
+		script = append(script, fmt.Sprintf("delete from %s where %s", name, strings.Join(nulls, " or ")))
+	}
+	// A row to add is deleted first, since a rival may have added it.
+	script = append(script, fmt.Sprintf(
+		"delete from %s as t where exists (select 1 from %s as s where s.sheetsync_step <> '%s' and %s)",
+		name, stage, toUpdate, match))
+	if len(d.Changes) > 0 {
+		script = append(script, fmt.Sprintf("update %s as t set %s from %s as s where s.sheetsync_step = '%s' and %s",
+			name, strings.Join(assignments, ", "), stage, toUpdate, match))
+	}
+	return t.execute(ctx, append(script, t.insertFrom(stage, "sheetsync_step = '"+toAdd+"'"), "commit transaction")...)
+}
+
+// steps yields the rows of a merge's stage: what each is for, a key, and the load's columns.
+func (t *table) steps(d *compare.Difference) iter.Seq[[]value.Value] {
+	return func(yield func([]value.Value) bool) {
+		goesOn := true
+		step := func(purpose string, key, row []value.Value) {
+			goesOn = goesOn && yield(slices.Concat([]value.Value{value.OfText(purpose)}, key, row))
+		}
+		row := make([]value.Value, len(t.load.Columns))
+		for _, key := range d.Leavers {
+			step(toDelete, key, row)
+		}
+		for _, change := range d.Changes {
+			t.load.Row(change.Row, row)
+			step(toUpdate, change.Key, row)
+		}
+		for row := range d.Added() {
+			step(toAdd, d.KeyOf(row), row)
+		}
+	}
+}
+
+func (t *table) insertFrom(stage, condition string) string {
+	columns := syntax.Names(t.names(), ", ")
+	return fmt.Sprintf("insert into %s (%s) select %[2]s from %s where %s", quote(t.ref), columns, stage, condition)
+}
+
+func (t *table) names() (names []string) {
+	for _, column := range t.load.Columns {
+		names = append(names, column.Name)
+	}
+	return names
+}
+
+// stage loads rows into a new table, which has some expressions with their aliases and then the load's columns.
+// Should the process die before it drops that, it expires.
+func (t *table) stage(
+	ctx context.Context, extras []string, rows iter.Seq[[]value.Value],
+) (name string, drop func(), err error) {
+	ref := *t.ref
+	ref.TableId = "sheetsync_stage_" + strings.ToLower(rand.Text())
+	drop = func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+		defer cancel()
+		_ = t.api.Tables.Delete(ref.ProjectId, ref.DatasetId, ref.TableId).Context(ctx).Do()
+	}
+	var names []string
+	for _, extra := range extras {
+		names = append(names, extra[strings.LastIndex(extra, " ")+1:])
+	}
+	selected := strings.Join(append(slices.Clip(extras), syntax.Names(t.names(), ", ")), ", ")
+	expiry := time.Now().Add(6 * time.Hour).UTC().Format(time.DateTime)
+	err = t.execute(ctx, fmt.Sprintf("create table %s options (expiration_timestamp = timestamp '%s') as "+
+		"select %s from %s limit 0", quote(&ref), expiry, selected, quote(t.ref)))
+	if err == nil {
+		err = t.fill(ctx, &ref, "WRITE_APPEND", append(names, t.names()...), rows)
+	}
+	return quote(&ref), drop, err
+}
+
+// fill runs a load job.
+func (t *table) fill(
+	ctx context.Context, ref *bigquery.TableReference, disposition string, names []string, rows iter.Seq[[]value.Value],
+) error {
+	load := &bigquery.JobConfigurationLoad{
+		DestinationTable: ref, SourceFormat: "NEWLINE_DELIMITED_JSON",
+		CreateDisposition: "CREATE_NEVER", WriteDisposition: disposition,
+	}
+	return t.change(ctx, &bigquery.JobConfiguration{Load: load}, func(w io.Writer) error {
+		buffered := bufio.NewWriter(w)
+		encoder, object := json.NewEncoder(buffered), map[string]string{}
+		for row := range rows {
+			clear(object)
+			for i, v := range row {
+				if v.Kind != value.Null {
+					object[names[i]] = v.String() // BigQuery reads every type from a string
+				}
+			}
+			if err := encoder.Encode(object); err != nil {
+				return err
+			}
+		}
+		return buffered.Flush()
+	})
+}

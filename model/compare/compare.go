@@ -1,0 +1,204 @@
+// Package compare finds how the rows of a load stand to those of a table, so that only the difference is written.
+package compare
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+
+	"sheetsync/model"
+	"sheetsync/model/value"
+)
+
+// standing is how a row of a load stands to the table.
+type standing uint8
+
+const (
+	unseen standing = iota
+	unchanged
+	changed
+	added
+)
+
+// Difference is what a load with an identifier changes. Keys are spelt as the table has them.
+type Difference struct {
+	Leavers     [][]value.Value // the keys of the rows to delete
+	HasNullKeys bool            // the rows without one go too
+	Changes     []Change
+	Respells    bool // some identifier must be rewritten
+
+	load      model.Load
+	index     map[string]int
+	row       []value.Value
+	standings []standing
+	deleted   int
+	strangers []Change // rows of the table that have a row of the load's identifier, as that displays
+}
+
+// Change is a row of the load, and the key of the table's row that it goes to.
+type Change struct {
+	Row int
+	Key []value.Value
+}
+
+// ByIdentifier reads a table, and compares it with a load.
+func ByIdentifier(load model.Load, scan value.Scan) (*Difference, error) {
+	d := &Difference{
+		load:      load,
+		index:     make(map[string]int, load.Rows),
+		standings: make([]standing, load.Rows),
+		row:       make([]value.Value, len(load.Columns)),
+	}
+	for i := load.Rows + load.Spared - 1; i >= 0; i-- {
+		load.Row(i, d.row)
+		d.index[d.key(d.row)] = i
+	}
+	for i := 0; i < load.Rows && load.FormerRow != nil; i++ {
+		load.FormerRow(i, d.row)
+		if _, isTaken := d.index[d.key(d.row)]; !isTaken {
+			d.index[d.key(d.row)] = ^i
+		}
+	}
+	err := scan(load.Columns, d.take)
+	d.finish()
+	return d, err
+}
+
+func (d *Difference) take(values []value.Value) error {
+	replaces := d.load.Mode == model.Replace
+	switch i, found := d.index[d.key(values)]; {
+	case !found:
+		d.leave(d.KeyOf(values))
+	case i < 0:
+		d.strangers = append(d.strangers, Change{^i, d.KeyOf(values)})
+	case i >= d.load.Rows:
+	case replaces && d.standings[i] != unseen:
+		// No statement can tell two such rows apart, so both go, and one is added.
+		d.leave(d.KeyOf(values))
+		if d.standings[i] != added {
+			d.load.Row(i, d.row)
+			d.leave(d.KeyOf(d.row))
+		}
+		d.standings[i] = added
+	case d.differs(i, values):
+		d.standings[i] = changed
+		d.Changes = append(d.Changes, Change{i, d.KeyOf(values)})
+	default:
+		d.standings[i] = max(d.standings[i], unchanged)
+	}
+	return nil
+}
+
+func (d *Difference) leave(key []value.Value) {
+	if d.load.Mode != model.Replace {
+		return
+	}
+	d.deleted++
+	if slices.ContainsFunc(key, func(v value.Value) bool { return v.Kind == value.Null }) {
+		d.HasNullKeys = true
+	} else {
+		d.Leavers = append(d.Leavers, key)
+	}
+}
+
+// finish gives the strangers to the rows that have found no other, and adds the rest.
+func (d *Difference) finish() {
+	for _, stranger := range d.strangers {
+		if d.standings[stranger.Row] != unseen {
+			d.leave(stranger.Key)
+			continue
+		}
+		d.standings[stranger.Row] = changed
+		d.Changes = append(d.Changes, stranger)
+		d.Respells = true
+	}
+	for i, standing := range d.standings {
+		if standing == unseen {
+			d.standings[i] = added
+		}
+	}
+	// Some warehouses refuse to update a row from two others.
+	isSeen := map[string]bool{}
+	d.Changes = slices.DeleteFunc(d.Changes, func(change Change) bool {
+		key := fmt.Sprintf("%q", change.Key)
+		isRepeat := isSeen[key]
+		isSeen[key] = true
+		return isRepeat || d.standings[change.Row] == added
+	})
+}
+
+func (d *Difference) differs(i int, values []value.Value) bool {
+	d.load.Row(i, d.row)
+	for n, column := range d.load.Columns {
+		if !slices.Contains(d.load.Identifier, n) && column.Spell(values[n]) != column.Spell(d.row[n]) {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *Difference) key(row []value.Value) (key string) {
+	for _, i := range d.load.Identifier {
+		key += d.load.Columns[i].Key(row[i]) + "\x1f"
+	}
+	return key
+}
+
+// KeyOf returns the identifier of a whole row.
+func (d *Difference) KeyOf(row []value.Value) []value.Value {
+	key := make([]value.Value, len(d.load.Identifier))
+	for part, i := range d.load.Identifier {
+		key[part] = row[i]
+	}
+	return key
+}
+
+// Added yields the rows that the table lacks, in one buffer.
+func (d *Difference) Added() iter.Seq[[]value.Value] {
+	return d.load.Those(func(i int) bool { return d.standings[i] == added })
+}
+
+// Written returns the columns that an update sets.
+func (d *Difference) Written() (columns []int) {
+	for i := range d.load.Columns {
+		if d.Respells || !slices.Contains(d.load.Identifier, i) {
+			columns = append(columns, i)
+		}
+	}
+	return columns
+}
+
+// Counts says what becomes of the rows.
+func (d *Difference) Counts() model.Loaded {
+	var counts [added + 1]int
+	for _, standing := range d.standings {
+		counts[standing]++
+	}
+	return model.Loaded{Added: counts[added], Updated: counts[changed], Unchanged: counts[unchanged],
+		Deleted: d.deleted}
+}
+
+// IsSame reports whether a table holds just the rows of a load, in any order.
+func IsSame(load model.Load, scan value.Scan) (bool, error) {
+	surplus := map[[sha256.Size]byte]int{}
+	count := func(row []value.Value, by int) {
+		var spelt []byte
+		for i, column := range load.Columns {
+			spelt = strconv.AppendQuote(spelt, column.Spell(row[i]))
+		}
+		hash := sha256.Sum256(spelt)
+		if surplus[hash] += by; surplus[hash] == 0 {
+			delete(surplus, hash)
+		}
+	}
+	for row := range load.All() {
+		count(row, 1)
+	}
+	err := scan(load.Columns, func(row []value.Value) error {
+		count(row, -1)
+		return nil
+	})
+	return len(surplus) == 0, err
+}
