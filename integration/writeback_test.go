@@ -70,3 +70,16 @@ func TestRivalsRecordEachChangeOnce(t *testing.T) {
 			"1|a\n2|b")
 	})
 }
+
+func TestAJoinThatTripsOverTheIdentifiersTypeIsExplained(t *testing.T) {
+	t.Parallel()
+	s := stage.New(t, stage.Postgres.Database(t))
+	s.AddTab("Data", []any{"id", "Note"}, []any{7, "typed"})
+	const sync = "syncs: {s: {query: 'select id, note as seen from (select 7 as id) a left join notes using (id)', " +
+		"inputs: {Note: {}}, writeback: notes"
+	s.Configure(sync + "}}")
+	stage.WantText(t, s.Now(1).Error, "notes holds id as text")
+	s.Configure(sync + ", fields: {id: {type: number}}, all_columns: true}}")
+	s.Now(0)
+	s.WantTab([]any{"id", "Note", "seen"}, []any{7, "typed", "typed"})
+}

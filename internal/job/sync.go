@@ -25,7 +25,7 @@ func (r *run) sync(ctx context.Context) (err error) {
 		r.report.Details.Add(problem.WritebackUnmade(r.ledger.Table))
 		return nil
 	}
-	return err
+	return r.explainJoin(err)
 }
 
 // syncTab opens, stores the inputs, queries, reconciles and reports.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -217,9 +218,23 @@ func (r *run) annotate(ctx context.Context, f *form, all forms) {
 
 // awaitsLedger reports whether a query has failed for want of the tables that a dry run does not make.
 func (r *run) awaitsLedger(err error) bool {
-	if r.ledger == nil || r.ledger.Exists || !r.options.DryRun || !errors.Is(err, model.ErrQuery) {
-		return false
-	}
+	return errors.Is(err, model.ErrQuery) && r.options.DryRun && r.ledger != nil && !r.ledger.Exists &&
+		r.namesLedger(err.Error())
+}
+
+func (r *run) namesLedger(text string) bool {
 	name := strings.Trim(r.ledger.Table[strings.LastIndex(r.ledger.Table, ".")+1:], "\"`")
-	return strings.Contains(strings.ToLower(err.Error()), strings.ToLower(name))
+	return strings.Contains(strings.ToLower(text), strings.ToLower(name))
+}
+
+var ofText = regexp.MustCompile(`(?i)\b(text|string|character varying)\b`)
+
+// explainJoin adds the likely cause to the error of a query that joins the ledger, and trips over a text.
+func (r *run) explainJoin(err error) error {
+	if !errors.Is(err, model.ErrQuery) || r.ledger == nil || r.ledger.TextIdentifier() == "" ||
+		!r.namesLedger(r.job.Sync.Query) || !ofText.MatchString(err.Error()) {
+		return err
+	}
+	return fmt.Errorf("%w\n%s holds %s as text: cast the other side of the join to text, or give that field a type",
+		err, r.ledger.Table, r.ledger.TextIdentifier())
 }

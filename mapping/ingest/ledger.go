@@ -77,7 +77,7 @@ func (l *Ledger) chooseColumns(existing *value.Table) {
 		if old, isOld := existing.Column(rule.Name); isOld {
 			former.Column, c.Name = old, old.Name
 		}
-		if !c.isForced || c.isIdentifier || c.Kind == former.Kind {
+		if !c.isForced || c.Kind == former.Kind || c.isIdentifier && former.Kind != value.Text {
 			c.Column = former.Column
 		}
 		c.Imported, c.IsUntyped = true, false
@@ -183,6 +183,16 @@ func (l *Ledger) find(identifier []grid.Cell) []value.Value {
 		}
 	}
 	return l.rows[l.key(values)]
+}
+
+// TextIdentifier returns the name of a part of the identifier that is text only for want of a type, or "".
+func (l *Ledger) TextIdentifier() string {
+	for _, c := range l.columns[:len(l.Identifier)] {
+		if c.Kind == value.Text && !c.isForced {
+			return c.Name
+		}
+	}
+	return ""
 }
 
 // Name implements mapping.Stored.
