@@ -236,8 +236,8 @@ func (s *Skim) Supports(diff *Diff) bool {
 		case grid.Delete:
 			return !s.isRead[change.Row]
 		default:
-			// A format that lands on another cell could not be taken back. One that is missing may be missing
-			// elsewhere.
+			// A format that lands on another cell could not be taken back.
+			// One that is missing may be missing elsewhere.
 			return change.Op == grid.Head || !s.isRead[change.Row] || change.Formats != nil
 		}
 	})

@@ -8,8 +8,7 @@ import (
 	"sheetsync/model/value"
 )
 
-// A var has one type, and is the same expression wherever it stands, or GROUP BY would take its uses for different
-// ones.
+// A var has one type, and is the same expression wherever it stands, or GROUP BY could not match its uses.
 
 // Typed returns a Syntax's Parameter, for placeholders of the form mark. It casts the kinds that types names.
 // The type of an Integer is that of a small one, and the type of a Decimal takes its digits.

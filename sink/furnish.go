@@ -75,8 +75,8 @@ func zoneName(zone *time.Location) string {
 	}
 }
 
-// Duplicate copies the tab under another name, as the spreadsheet's last. Its first batch prunes what markers came
-// along.
+// Duplicate copies the tab under another name, as the spreadsheet's last.
+// The copy's first batch prunes the markers that came along.
 func (t *Tab) Duplicate(ctx context.Context, title string) error {
 	id := newID()
 	duplicate := &sheets.DuplicateSheetRequest{

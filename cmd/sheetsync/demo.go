@@ -151,8 +151,8 @@ func (d *demo) roundTrip(ctx context.Context, sync *config.Job) error {
 		tab := book.Tab("Customers")
 		tab.Set(slices.IndexFunc(tab.Values(), func(row []any) bool { return row[0] == "002" }), 5, "won")
 	})
-	const leave = "create table gone as select * from customers where id = '002'; delete from customers where id = " +
-		"'002'"
+	const leave = "create table gone as select * from customers where id = '002'; " +
+		"delete from customers where id = '002'"
 	if err := d.run(ctx, leave, sync); err != nil { // still with --force, which ends the undo's pause
 		return err
 	}

@@ -61,9 +61,8 @@ func (a *app) doctor(ctx context.Context, spreadsheet, credentials string) error
 	case err != nil:
 		return failure{errors.New(file.Redact(err.Error()))}
 	case missed > 0:
-		return failure{fmt.Errorf("%d of %s failed or did not finish; please report what sheetsync doctor --json "+
-			"prints",
-			missed, problem.Count(len(findings), "check"))}
+		return failure{fmt.Errorf("%d of %s failed or did not finish; "+
+			"please report what sheetsync doctor --json prints", missed, problem.Count(len(findings), "check"))}
 	case !a.json:
 		a.out.println(green, fmt.Sprintf("All %d assumptions held, and the scratch tabs are gone.", len(findings)))
 	}

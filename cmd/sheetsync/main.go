@@ -43,9 +43,7 @@ func execute(ctx context.Context, args []string) int {
 	root := a.rootCommand()
 	// With --now, every name is a job's, even one that is also a command's.
 	if !slices.Contains(args, "--now") {
-		root.AddCommand(a.checkCommand(), a.previewCommand(), a.initCommand(), a.schemaCommand(), a.loginCommand(),
-			a.demoCommand(), a.runsCommand(), a.showCommand(), a.undoCommand(), a.listCommand(), a.exposuresCommand(),
-			a.doctorCommand())
+		a.addCommands(root)
 	}
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
@@ -60,6 +58,41 @@ func execute(ctx context.Context, args []string) int {
 	default:
 		return 2
 	}
+}
+
+func (a *app) addCommands(root *cobra.Command) {
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			if command.GroupID = title; strings.Contains(command.Use, "NAME") {
+				command.ValidArgsFunction = a.completeJobs
+			}
+			root.AddCommand(command)
+		}
+	}
+	cobra.EnableCommandSorting = false
+	group("Get started:", a.demoCommand(), a.initCommand(), a.loginCommand())
+	group("Look before a run:", a.checkCommand(), a.previewCommand(), a.listCommand(), a.doctorCommand())
+	group("Look back, and take back:", a.runsCommand(), a.showCommand(), a.undoCommand())
+	group("For other tools:", a.schemaCommand(), a.exposuresCommand())
+	root.SetCompletionCommandGroupID("For other tools:")
+}
+
+// completeJobs offers a shell the names and tags of the file's jobs, also of one that has problems.
+func (a *app) completeJobs(_ *cobra.Command, given []string, start string) ([]string, cobra.ShellCompDirective) {
+	var names []string
+	if file, _, _ := a.load(nil, true); file != nil {
+		for _, job := range file.Jobs() {
+			names = append(names, job.Name)
+			for _, tag := range job.Tags {
+				names = append(names, "tag:"+tag)
+			}
+		}
+	}
+	names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
+		return !strings.HasPrefix(name, start) || slices.Contains(given, name)
+	})
+	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 // app is the flags and the streams that the commands share.
@@ -85,7 +118,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Args:              cobra.ArbitraryArgs,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
-		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		ValidArgsFunction: a.completeJobs,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			switch {
 			case a.probe != "":
@@ -123,7 +156,7 @@ func (a *app) rootCommand() *cobra.Command {
 func (a *app) setConfig() func(string) error {
 	isSet := false
 	return func(path string) error {
-		if isSet {
+		if isSet && path != a.config {
 			return errors.New("there is only one --config; to use several files, list the others under include in it")
 		}
 		a.config, isSet = path, true
@@ -131,11 +164,19 @@ func (a *app) setConfig() func(string) error {
 	}
 }
 
+// buildVersion names the commit, unless the build was told a version or to leave that out.
 func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return info.Main.Version
+	info, ok := debug.ReadBuildInfo()
+	if !ok || version != "" {
+		return version
 	}
-	return version
+	for _, setting := range info.Settings {
+		commit := setting.Value[:min(len(setting.Value), 12)]
+		if setting.Key == "vcs.revision" && !strings.Contains(info.Main.Version, commit) {
+			return info.Main.Version + ", commit " + commit
+		}
+	}
+	return info.Main.Version
 }
 
 // load reads the file, and selects the jobs that names mean. It returns what it could read even if there are problems.

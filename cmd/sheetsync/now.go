@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"sheetsync/internal/config"
 	"sheetsync/internal/job"
 )
 
@@ -24,29 +25,15 @@ func (a *app) runNow(ctx context.Context, names []string) error {
 	if a.part != "" && (len(jobs) != 1 || jobs[0].Sync == nil || jobs[0].Sync.SplitBy == "") {
 		return errors.New("--part is for one sync that has split_by; name it")
 	}
-	log, progress := a.narrate()
 	file.History.Enabled = file.History.Enabled && !a.dryRun
-	store, err := openHistory(ctx, file, log)
-	if err != nil {
-		return err
-	}
-	defer store.Close()
-	watcher, stop, err := a.watch(ctx, log, store)
+	options, watcher, stop, err := a.setUp(ctx, file)
 	if err != nil {
 		return err
 	}
 	defer stop()
 	watcher.Scheduled(ctx, file, jobs, nil)
 
-	options := job.Options{
-		DryRun:   a.dryRun,
-		Adopt:    a.adopt,
-		Force:    a.force,
-		Part:     a.part,
-		History:  store,
-		Log:      log,
-		Progress: progress,
-	}
+	options.DryRun, options.Adopt, options.Force, options.Part = a.dryRun, a.adopt, a.force, a.part
 	runner := job.NewRunner(file, options)
 	defer runner.Close()
 	reports := runner.RunAll(ctx, jobs)
@@ -55,7 +42,25 @@ func (a *app) runNow(ctx context.Context, names []string) error {
 			watcher.Finished(report)
 		}
 	}
-	return a.printReports(log, reports)
+	return a.printReports(options.Log, reports)
+}
+
+// setUp opens what runs need around them: the log, the history and the monitor.
+func (a *app) setUp(ctx context.Context, file *config.File) (_ job.Options, _ observer, stop func(), _ error) {
+	log, progress := a.narrate()
+	store, err := openHistory(ctx, file, log)
+	if err != nil {
+		return job.Options{}, observer{}, nil, err
+	}
+	watcher, stopWatching, err := a.watch(ctx, log, store)
+	if err != nil {
+		store.Close()
+		return job.Options{}, observer{}, nil, err
+	}
+	return job.Options{History: store, Log: log, Progress: progress}, watcher, func() {
+		stopWatching()
+		store.Close()
+	}, nil
 }
 
 // printReports fails unless all of the reports are ok.

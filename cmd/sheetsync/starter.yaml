@@ -5,7 +5,7 @@ google:
   credentials: ${GOOGLE_CREDENTIALS}
 
 warehouses:
-  # postgres://  redshift://  mysql://  sqlite:FILE  trino://  snowflake://  bigquery://
+  # postgres://  redshift://  mysql://  sqlite:FILE  trino://  snowflake://  bigquery://  databricks://  sqlserver://
   main: ${WAREHOUSE_URL}
 
 syncs:

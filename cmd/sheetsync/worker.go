@@ -8,7 +8,6 @@ import (
 	"syscall"
 
 	"sheetsync/internal/config"
-	"sheetsync/internal/job"
 	"sheetsync/internal/worker"
 )
 
@@ -21,23 +20,12 @@ func (a *app) runWorker(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	log, progress := a.narrate()
-	store, err := openHistory(ctx, file, log)
-	if err != nil {
-		return err
-	}
-	defer store.Close()
-	watcher, stop, err := a.watch(ctx, log, store)
+	options, watcher, stop, err := a.setUp(ctx, file)
 	if err != nil {
 		return err
 	}
 	defer stop()
-
-	w := worker.Worker{
-		Load:     load,
-		Options:  job.Options{History: store, Log: log, Progress: progress},
-		Observer: watcher,
-	}
+	w := worker.Worker{Load: load, Options: options, Observer: watcher}
 	w.Run(ctx, file, jobs, reload)
 	return nil
 }

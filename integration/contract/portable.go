@@ -52,8 +52,8 @@ func OnPostgres(db testdb.Database, settings model.Settings) Subject {
 	s := Portable(settings)
 	s.Slow = "select pg_sleep(600)"
 	s.Running = func() bool {
-		const sleepers = "select count(*) from pg_stat_activity where datname = current_database() and wait_event = " +
-			"'PgSleep'"
+		const sleepers = "select count(*) from pg_stat_activity " +
+			"where datname = current_database() and wait_event = 'PgSleep'"
 		return db.Dump(sleepers) != "0"
 	}
 	s.Intact = func() bool { return db.Dump("select count(*) from t") == "1" }

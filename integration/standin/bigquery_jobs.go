@@ -16,7 +16,8 @@ import (
 )
 
 var (
-	bigQuerySQL = dialect{form(escapedString + "|`(?:\\\\.|[^`\\\\])*`|--.*"), unescape, true, map[*regexp.Regexp]string{
+	bigQueryText = form(escapedString + "|`(?:\\\\.|[^`\\\\])*`|--.*")
+	bigQuerySQL  = dialect{bigQueryText, unescape, true, map[*regexp.Regexp]string{
 		form(`\bSTRING\b`):     "text",
 		form(`\bINT64\b`):      "bigint",
 		form(`\bFLOAT64\b`):    "float8",

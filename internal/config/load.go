@@ -26,12 +26,17 @@ type Options struct {
 	Vars    map[string]string // from --var
 	Target  string            // from --target
 	Offline bool              // variables may be unset, and keys and manifests missing
+	Text    []byte            // of a file that is yet to be written; nil to read it
 }
 
 // Load reads and checks a file, with those that it includes. If they have problems, the error is
 // Problems, and the file is returned as far as it could be read, or nil if it is not YAML at all.
 func Load(name string, options Options) (*File, error) {
-	root, err := readYAML(name)
+	read := readYAML
+	if options.Text != nil {
+		read = func(name string) (*yaml.Node, error) { return parse(name, options.Text) }
+	}
+	root, err := read(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s does not exist; name the file with --config, or make one with: sheetsync init", name)
 	}

@@ -91,7 +91,24 @@ func (f *File) inlineOrFile(setting Secret, start string) ([]byte, error) {
 	return key, nil
 }
 
-var secretOption = regexp.MustCompile(`(?i)password|token|secret|privatekey`)
+var secretOption = regexp.MustCompile(`(?i)password|passcode|token|secret|privatekey`)
+
+// SecretsIn returns those that a warehouse's URL holds.
+func SecretsIn(address string) (secrets []Secret) {
+	_, u, err := engines.Parse(address)
+	if err != nil {
+		return nil
+	}
+	if password, _ := u.User.Password(); password != "" {
+		secrets = append(secrets, Secret(password))
+	}
+	for key, values := range u.Query() {
+		if secretOption.MatchString(key) {
+			secrets = append(secrets, Secret(values[0]))
+		}
+	}
+	return secrets
+}
 
 func (f *File) collectSecrets() {
 	secrets := []Secret{f.Alerts.Webhook}
@@ -100,15 +117,7 @@ func (f *File) collectSecrets() {
 	}
 	for _, w := range f.Warehouses {
 		secrets = append(secrets, w.Password, w.Passphrase)
-		if _, u, err := engines.Parse(string(w.URL)); err == nil {
-			password, _ := u.User.Password()
-			secrets = append(secrets, Secret(password))
-			for key, values := range u.Query() {
-				if secretOption.MatchString(key) {
-					secrets = append(secrets, Secret(values[0]))
-				}
-			}
-		}
+		secrets = append(secrets, SecretsIn(string(w.URL))...)
 	}
 	for _, secret := range secrets {
 		// Hiding a shorter one would garble every message, and show where its letters are.

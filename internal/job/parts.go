@@ -140,8 +140,7 @@ func (s *split) findFiles(ctx context.Context) (claims []grid.Claim, err error) 
 	return claims, context.Cause(ctx)
 }
 
-// ownerOf returns the part that a spreadsheet's claims say it is for, unless that has another. It may be one that has
-// left.
+// ownerOf returns the part that a spreadsheet's claims name, unless that has another. The part may have left.
 func (s *split) ownerOf(file sink.File, claims []grid.Claim, files []sink.File) *part {
 	i := slices.IndexFunc(claims, func(claim grid.Claim) bool { return claim.Part != "" })
 	if i < 0 {

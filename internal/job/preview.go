@@ -9,6 +9,7 @@ import (
 	"sheetsync/mapping"
 	"sheetsync/mapping/ingest"
 	"sheetsync/mapping/problem"
+	"sheetsync/model"
 	"sheetsync/model/value"
 )
 
@@ -61,6 +62,17 @@ func (r *Runner) Preview(ctx context.Context, job *config.Job, limit int) (Previ
 	return Preview{tables, report.Problems}, nil
 }
 
+// Candidates reads the first rows of a sync's query, to propose an identifier.
+func (r *Runner) Candidates(ctx context.Context, job *config.Job) (*mapping.Candidates, error) {
+	const enough = 20_000
+	candidates := &mapping.Candidates{}
+	err := r.start(ctx, job).runModel(ctx, warehouse.Query, &sampler{candidates, enough})
+	if err != nil && !errors.Is(err, errEnough) {
+		return nil, errors.New(r.file.Redact(err.Error()))
+	}
+	return candidates, nil
+}
+
 // sample takes the first rows of the sync's result, and reports whether it has more.
 // It uses the job's time zone, since the spreadsheet's is not known without Google.
 func (r *run) sample(
@@ -71,24 +83,24 @@ func (r *run) sample(
 		return nil, false, err
 	}
 	records := mapping.NewRecords(spec, r.job.Zone)
-	err = feed(sampler{records, limit})
+	err = feed(&sampler{consumer{records, func() error { return nil }}, limit})
 	if err != nil && !errors.Is(err, errEnough) {
 		return nil, false, err
 	}
 	return records, err != nil, nil
 }
 
+// sampler passes on only some rows.
 type sampler struct {
-	*mapping.Records
-	limit int
+	model.Consumer
+	left int
 }
 
-func (s sampler) Row(values []value.Value) error {
-	if s.Read() == s.limit {
+func (s *sampler) Row(values []value.Value) error {
+	if s.left--; s.left < 0 {
 		return errEnough
 	}
-	s.Add(values)
-	return nil
+	return s.Consumer.Row(values)
 }
 
 func (r *run) previewSync(ctx context.Context, limit int) ([]PreviewTable, error) {

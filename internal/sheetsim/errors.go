@@ -22,8 +22,8 @@ var (
 		http.StatusBadRequest, "FAILED_PRECONDITION", "This operation is not supported for this document", "",
 	}
 	errNoStorage = &apiError{
-		http.StatusForbidden, "PERMISSION_DENIED", "The user's Drive storage quota has been " +
-			"exceeded.", "storageQuotaExceeded",
+		http.StatusForbidden, "PERMISSION_DENIED",
+		"The user's Drive storage quota has been exceeded.", "storageQuotaExceeded",
 	}
 	errNoProject = &apiError{
 		http.StatusForbidden, "PERMISSION_DENIED",

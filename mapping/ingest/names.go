@@ -19,8 +19,8 @@ type Naming struct {
 }
 
 // The Latin letters that no Unicode form takes apart.
-var plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ð", "d", "þ",
-	"th", "ı", "i")
+var plainLetters = strings.NewReplacer(
+	"ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ð", "d", "þ", "th", "ı", "i")
 
 // Name returns the name for a header, or "" if it has no letter or digit.
 func (n Naming) Name(header string) string {

@@ -17,8 +17,8 @@ func (p Problem) InParts(parts []string) Problem {
 // TooManyParts is a split by a column that has too many values.
 func TooManyParts(column string, most int) Problem {
 	return word("too_many_parts", Error,
-		"%q has more than %s, so nothing was made; split by a coarser column, or raise max_parts", column, Count(most,
-			"value"))
+		"%q has more than %s, so nothing was made; split by a coarser column, or raise max_parts",
+		column, Count(most, "value"))
 }
 
 // PartsAlike is two values that would have one tab or spreadsheet.
@@ -38,9 +38,8 @@ func NoSuchPart(value string, parts []string) Problem {
 // OtherPart is a tab or a spreadsheet that has one part's name, and holds another's rows.
 func OtherPart(holder string) Problem {
 	return word("other_part", Error,
-		"the tab or spreadsheet of this name belongs to another part%s, so nothing was written; give it its own name "+
-			"back",
-		Private(", "+Quote(holder)))
+		"the tab or spreadsheet of this name belongs to another part%s, so nothing was written; "+
+			"give it its own name back", Private(", "+Quote(holder)))
 }
 
 // PartLeft is a part whose value the query no longer returns, in a mode that leaves its rows.
@@ -63,17 +62,15 @@ func NoTemplateTab(title string, titles []string) Problem {
 // TemplateTabSynced is a template_tab that holds rows of the same sync.
 func TemplateTabSynced(title string) Problem {
 	return word("template_tab_synced", Error,
-		"this sync writes the tab %q, so a copy would carry its rows elsewhere; give template_tab a tab of its "+
-			"own", title)
+		"this sync writes the tab %q, so a copy would carry its rows elsewhere; "+
+			"give template_tab a tab of its own", title)
 }
 
 // NotOursToShare is a spreadsheet that the sync has found, and did not make.
 func NotOursToShare() Problem {
 	return word("not_ours_to_share", Error,
-		"a spreadsheet has this name that the sync did not make, and share applies "+
-			"only to those that it did, so nothing was written; rename that one, or after renaming the sync, run it "+
-			"once "+
-			"with --adopt")
+		"a spreadsheet has this name that the sync did not make, and share applies only to those that it did, "+
+			"so nothing was written; rename that one, or after renaming the sync, run it once with --adopt")
 }
 
 // AddressesRefused names the addresses that a file may not be shared with.

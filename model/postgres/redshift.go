@@ -133,9 +133,8 @@ func (redshift) Retype(ctx context.Context, s *sqldb.Session, column string, fro
 	}
 	converted := fmt.Sprintf("cast(%s as %s)", text, to)
 	if to == redshiftTypes[value.Bool] {
-		converted = fmt.Sprintf("case when lower(%s) in ('true', 'yes') then true when lower(%[1]s) in ('false', "+
-			"'no') "+
-			"then false else cast(%[1]s as integer) <> 0 end", text)
+		converted = fmt.Sprintf("case when lower(%s) in ('true', 'yes') then true "+
+			"when lower(%[1]s) in ('false', 'no') then false else cast(%[1]s as integer) <> 0 end", text)
 	}
 	return s.Run(ctx, model.Retyping(s.Table, column, to, converted)...)
 }

@@ -55,8 +55,8 @@ func Parse(file []byte) (*Credentials, error) {
 	}
 	if head.Type != google.ServiceAccount && head.Type != google.AuthorizedUser {
 		return nil, errors.New("this is neither a service account's key nor a saved login; " +
-			"for an OAuth client, run sheetsync login --client FILE, and for workload identity, set credentials: " +
-			"default")
+			"for an OAuth client, run sheetsync login --client FILE, " +
+			"and for workload identity, set credentials: default")
 	}
 	if key, _ := pem.Decode([]byte(head.Key)); head.Type == google.ServiceAccount && key == nil {
 		return nil, errors.New("the private_key in it is damaged; use the key file just as Google gave it")

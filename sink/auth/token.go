@@ -29,8 +29,8 @@ func (e *Error) Unwrap() error { return e.Cause }
 // projectKey is where a token carries the quota project that its credentials name.
 const projectKey = "quota_project_id"
 
-// Sign gives a request a token for a scope, and fetches one with client if the last has expired. Its error is an
-// *Error.
+// Sign gives a request a token for a scope, and fetches one with client if the last has expired.
+// Its error is an *Error.
 func (c *Credentials) Sign(request *http.Request, scope Scope, client *http.Client) error {
 	token, err := c.token(request.Context(), scope, client)
 	if err != nil {

@@ -228,8 +228,7 @@ func (p Plan) TableAfter() (area Area, mustResize bool) {
 	return area, area != byItself
 }
 
-// tableEdge returns where a Table ends, with the headers that a change adds at its edge and without those it takes
-// away.
+// tableEdge returns where a Table ends, once a change has added headers at its edge or taken them away.
 func (c Change) tableEdge(table Area) int {
 	writes := func(column int, isBlank bool) bool {
 		return slices.Contains(c.Values, column) && c.New.At(column).IsBlank() == isBlank

@@ -16,8 +16,8 @@ var readChecks = []Check{
 	},
 	{
 		"values", "Plain values agree with grid data, for dates, formulas, spills and hidden rows too.",
-		"Large tabs are read twice, or a cell that differs is missed. Run with --force to read all of a " +
-			"tab.", valuesAgree,
+		"Large tabs are read twice, or a cell that differs is missed. Run with --force to read all of a tab.",
+		valuesAgree,
 	},
 	{
 		"many_ranges", "One read can name hundreds of ranges, and shows the tab's markers.",
