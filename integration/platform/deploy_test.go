@@ -79,13 +79,8 @@ func TestImageRunsTheDemo(t *testing.T) {
 		"\nENV "+config.Env[0]+"\n", "\nENV "+config.Env[1]+"\n", "\nVOLUME /var/lib/sheetsync\n",
 		"\nENTRYPOINT "+asJSON(config.Entrypoint), "\nCMD "+asJSON(config.Cmd),
 		"\nHEALTHCHECK CMD "+asJSON(config.Healthcheck.Test[1:]))
-	stage.Want(
-		t,
-		"it has certificates",
-		x509.NewCertPool().
-			AppendCertsFromPEM(stage.ReadFile(t, filepath.Join(root, "etc/ssl/certs/ca-certificates.crt"))),
-		true,
-	)
+	certificates := stage.ReadFile(t, filepath.Join(root, "etc/ssl/certs/ca-certificates.crt"))
+	stage.Want(t, "it has certificates", x509.NewCertPool().AppendCertsFromPEM(certificates), true)
 	if runtime.GOOS == "linux" {
 		program, err := elf.Open(filepath.Join(root, config.Entrypoint[0]))
 		if err != nil || slices.ContainsFunc(program.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
@@ -110,8 +105,8 @@ func TestImageRunsTheDemo(t *testing.T) {
 		}
 		return string(output)
 	}
-	stage.WantText(t, run("demo"), "$390.00 *  team *      2027-01-15    wants a demo", "(2 reads, 0 writes",
-		"004  Dogwood Labs   renewal call in May", "more than max_delete", "2 added, 4 updated")
+	stage.WantText(t, run("demo"), "$390.00 *  team *      2027-01-15    open    wants a demo", "6 unchanged",
+		"more than max_delete", "4 added, 2 updated", "002  status  open       won", "2027-01-15 *  won *")
 	if err := os.WriteFile(filepath.Join(root, "example.yaml"), stage.ReadFile(t, "../../config.example.yaml"),
 		0o644); err != nil {
 		t.Fatal(err)
