@@ -18,9 +18,9 @@ type Diff struct {
 	Reformats bool
 
 	table   *table
-	above   map[int]string // for each row that is deleted, the key of the nearest record above it that stays
-	removed int            // the rows that the plan deletes or empties,
-	live    int            // of so many that had something to lose
+	above   map[int]landmarks // for each row that is deleted
+	removed int               // the rows that the plan deletes or empties,
+	live    int               // of so many that had something to lose
 }
 
 // Compare compares the records with a tab. Where every record is to be added, it leaves out those that are written.

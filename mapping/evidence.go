@@ -87,7 +87,7 @@ func (t *table) firstSlot() int {
 	}
 	for _, formula := range t.surroundingFormulas() {
 		for _, ref := range t.referencesOf(formula) {
-			if layout.Spans(ref, grid.WholeRows(t.layout.First, t.layout.End)) {
+			if layout.Misses(ref, grid.WholeRows(t.layout.First, t.layout.End), t.layout.End) {
 				first = max(first, ref.Area().Top)
 			}
 		}

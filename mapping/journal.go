@@ -33,6 +33,7 @@ type Edit struct {
 	Old, New grid.Row
 	Written  []int  // the columns of an update
 	Above    string // the key of the nearest record above a deleted one that stays
+	Heading  string // the words of the nearest heading or total between those two, if any
 }
 
 // Journalist writes the journal of one run.
@@ -128,7 +129,7 @@ func (j *Journalist) edit(change grid.Change, entry Entry) Edit {
 	case grid.Insert:
 	case grid.Delete:
 		edit.Slot, _ = slices.BinarySearch(j.slots, change.Row)
-		edit.Above = j.diff.above[change.Row]
+		edit.Above, edit.Heading = j.diff.above[change.Row].record, j.diff.above[change.Row].heading
 	default:
 		edit.Written = change.Values
 		if change.Formats != nil {

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
-	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
 	"sheetsync/sink/grid"
 )
@@ -50,7 +49,9 @@ func (d *Diff) Order(tab *grid.Snapshot) (*grid.Order, problem.List) {
 	t := d.tableIn(tab, d.Place)
 	from := grid.Span(0, t.layout.End)
 	compare := t.recordOrder()
-	for _, section := range t.sections() {
+	isNoRecord := func(row int) bool { return !t.layout.Label(row).IsRecord() }
+	for _, area := range t.layout.Sections() {
+		section := slices.DeleteFunc(grid.Span(area.Top, area.Bottom), isNoRecord)
 		sorted := slices.Clone(section)
 		slices.SortStableFunc(sorted, compare)
 		for i, row := range section {
@@ -75,20 +76,6 @@ func (d *Diff) Order(tab *grid.Snapshot) (*grid.Order, problem.List) {
 		return nil, problem.List{obstacle}
 	}
 	return order, nil
-}
-
-// sections returns the rows of the records, split wherever a heading or a total stands among them.
-func (t *table) sections() [][]int {
-	sections := [][]int{nil}
-	for row := t.layout.First; row < t.layout.End; row++ {
-		switch label := t.layout.Label(row); {
-		case label.IsRecord():
-			sections[len(sections)-1] = append(sections[len(sections)-1], row)
-		case label.Role != layout.Blank:
-			sections = append(sections, nil)
-		}
-	}
-	return sections
 }
 
 // recordOrder compares rows as Sheets does: numbers, then text, then booleans, and blanks last in either direction.

@@ -16,8 +16,7 @@ type planner struct {
 	formatters []formatter     // of each field
 	reach      int             // how wide a row must be to hold them
 
-	isPlain      bool // a row that is the very same as its record needs no closer look
-	insertsOnTop bool // above the first record, where only an undo puts a row
+	isPlain bool // a row that is the very same as its record needs no closer look
 
 	inserts []int         // records
 	deletes []grid.Change // down the tab
@@ -251,31 +250,16 @@ func (p *planner) isUnderMerge(at grid.Address, want grid.Cell) bool {
 
 // planRows completes the changes. After the updates come the inserts, and then the deletes up the tab.
 func (p *planner) planRows() {
-	p.planTotals()
+	var places []int
+	if len(p.inserts) > 0 {
+		places = []int{p.layout.End}
+	}
+	p.planTotals(places)
 	p.insert()
 	p.giveInputs()
-	p.noteNeighbours()
+	p.noteLandmarks()
 	slices.Reverse(p.deletes)
 	p.diff.Plan.Changes = append(p.diff.Plan.Changes, p.deletes...)
-}
-
-// noteNeighbours notes where the rows that are deleted stand, for an undo. It needs them down the tab.
-func (p *planner) noteNeighbours() {
-	if !p.records.spec.Mode.Keyed {
-		return
-	}
-	p.diff.above = make(map[int]string, len(p.deletes))
-	for _, change := range p.deletes {
-		above := change.Row - 1
-		for above >= p.layout.First && !p.layout.Label(above).IsRecord() {
-			above--
-		}
-		key, isDeleted := p.diff.above[above]
-		if !isDeleted && above >= p.layout.First {
-			key = identifier{parts: make([]field, p.parts())}.ofRow(p.tab.Row(above), p.Columns)
-		}
-		p.diff.above[change.Row] = key
-	}
 }
 
 func (p *planner) planClaims(tab Tab) {

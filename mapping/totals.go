@@ -12,12 +12,13 @@ import (
 // A total must follow. Sheets stretches a range over rows that are inserted inside it, but not
 // over rows under its end, which is where new records go.
 
-// planTotals finds the formulas that the inserts must stretch, and names those that cannot follow the plan.
-func (p *planner) planTotals() {
+// planTotals finds the formulas that must stretch over the inserts, which go to some places, and names those
+// that cannot follow the plan.
+func (p *planner) planTotals(places []int) {
 	plan := &p.diff.Plan
-	plan.Records = grid.WholeRows(p.layout.First, p.layout.End)
 	if len(p.inserts)+len(p.deletes) > 0 {
-		p.followFormulas()
+		plan.Sections = p.layout.Sections()
+		p.followFormulas(places)
 	}
 	if total := p.layout.TypedTotal; total >= 0 && len(plan.Changes)+len(p.inserts)+len(p.deletes) > 0 {
 		var row problem.Sample
@@ -26,7 +27,7 @@ func (p *planner) planTotals() {
 	}
 }
 
-func (p *planner) followFormulas() {
+func (p *planner) followFormulas(places []int) {
 	plan := &p.diff.Plan
 	isDeleted := map[int]bool{}
 	for _, change := range p.deletes {
@@ -34,20 +35,26 @@ func (p *planner) followFormulas() {
 	}
 	// A range that loses all of its rows is lost for good, so one blank row stays in place of the last record.
 	losesAll := len(p.inserts) == 0 && len(isDeleted) == p.layout.End-p.layout.First
+	addsAtEnd := slices.Contains(places, p.layout.End)
+	if losesAll {
+		places = []int{p.layout.End}
+	}
+	mustStretch := func(ref grid.Reference) bool {
+		return slices.ContainsFunc(places, func(at int) bool { return p.misses(ref, at) })
+	}
+	losesItsRows := func(ref grid.Reference) bool { return liesWithin(ref.Area(), isDeleted) }
 	var stuck, short, emptied problem.Sample
 	for _, formula := range p.surroundingFormulas() {
-		example := problem.Cell(formula.At)
-		switch refs := p.referencesOf(formula); {
-		case len(p.inserts) == 0 && !losesAll, !slices.ContainsFunc(refs, p.mustStretch):
-			if slices.ContainsFunc(refs, func(ref grid.Reference) bool { return liesWithin(ref.Area(), isDeleted) }) {
-				emptied.Add(example)
-			} else if len(p.inserts) > 0 && p.stopsShort(formula, refs) {
-				short.Add(example)
-			}
-		case p.canWriteBack(formula) && !p.tab.IsLocked(formula.At):
+		refs := p.referencesOf(formula)
+		switch stretches := slices.ContainsFunc(refs, mustStretch); {
+		case stretches && p.canWriteBack(formula) && !p.tab.IsLocked(formula.At):
 			plan.Totals = append(plan.Totals, formula)
-		default:
-			stuck.Add(example)
+		case stretches:
+			stuck.Add(problem.Cell(formula.At))
+		case slices.ContainsFunc(refs, losesItsRows):
+			emptied.Add(problem.Cell(formula.At))
+		case addsAtEnd && p.stopsShort(formula, refs):
+			short.Add(problem.Cell(formula.At))
 		}
 	}
 	if losesAll && plan.Totals != nil {
@@ -58,14 +65,12 @@ func (p *planner) followFormulas() {
 	p.diff.Problems.AddFor(emptied, problem.TotalEmptied)
 }
 
-// mustStretch reports whether a range is over all the records. In a table without any, it is over blank rows.
-func (p *planner) mustStretch(ref grid.Reference) bool {
-	records := p.diff.Plan.Records
-	if p.insertsOnTop && layout.StartsWith(ref, records) {
-		return true
-	}
-	isWaiting := p.layout.Label(records.Top).Role == layout.Blank
-	return layout.Spans(ref, records) && (records.Top < records.Bottom || isWaiting)
+// misses reports whether a range is over the section that rows join at some place, and would leave them out.
+// In a table without records, it is over blank rows.
+func (p *planner) misses(ref grid.Reference, at int) bool {
+	records := p.diff.Plan.Sections.At(at)
+	isWaiting := p.layout.Label(at).Role == layout.Blank
+	return layout.Misses(ref, records, at) && (records.Top < records.Bottom || isWaiting)
 }
 
 func liesWithin(area grid.Area, rows map[int]bool) bool {
@@ -77,7 +82,8 @@ func liesWithin(area grid.Area, rows map[int]bool) bool {
 func (p *planner) stopsShort(formula grid.Formula, refs []grid.Reference) bool {
 	isUnder := formula.At.Row >= p.layout.End && p.layout.Label(formula.At.Row).Role == layout.Total
 	endsInRecords := func(ref grid.Reference) bool {
-		return ref.Area().Bottom > p.layout.First && ref.Area().Bottom <= p.layout.End
+		last := ref.Area().Bottom - 1
+		return last >= p.layout.First && last < p.layout.End && p.layout.Label(last).Role != layout.Total
 	}
 	return isUnder && slices.ContainsFunc(refs, endsInRecords)
 }

@@ -40,7 +40,7 @@ type trace struct {
 	slot     int
 	old, new grid.Row
 	written  []int                // the fields of an update
-	above    string               // for a deleted row: as in Edit,
+	above    landmarks            // for a deleted row: where it stood,
 	beside   map[string]grid.Cell // and what it had in people's columns, by header
 }
 
@@ -116,14 +116,14 @@ func (r *Records) trace(entry Entry) {
 			u.traceHeaders(entry, edit)
 			continue
 		}
-		t := &trace{op: edit.Op, round: entry.Round, row: edit.Row, slot: edit.Slot, above: edit.Above}
+		t := &trace{op: edit.Op, round: entry.Round, row: edit.Row, slot: edit.Slot}
 		t.old, t.new = grid.NewRow(pick(edit.Old, columns)...), grid.NewRow(pick(edit.New, columns)...)
 		for _, column := range edit.Written {
 			t.op = grid.Update
 			t.written = append(t.written, slices.Index(columns, column))
 		}
 		if edit.Op == grid.Delete {
-			t.beside = entry.beside(edit.Old)
+			t.above, t.beside = landmarks{edit.Above, edit.Heading}, entry.beside(edit.Old)
 		}
 		if t.key = r.identifier.ofRow(edit.identified(), columns); !u.mode.Keyed {
 			t.key = strconv.Itoa(t.slot)

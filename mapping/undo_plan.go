@@ -178,43 +178,48 @@ func (p *undoPlanner) remove(row int, t *trace) {
 	p.deletes = append(p.deletes, grid.Change{Op: grid.Delete, Row: row, Record: grid.NoRecord, Old: p.tab.Row(row)})
 }
 
-// planRows puts each deleted row back under the record that stood above it, or else at the end.
+// planRows puts each deleted row back where it stood, or else at the end.
 func (p *undoPlanner) planRows() {
 	if p.mode.Positional() {
 		p.planner.planRows()
 		return
 	}
-	rows := map[string]int{"": p.layout.First - 1}
-	for row := p.layout.First; row < p.layout.End && p.back != nil && p.mode.Keyed; row++ {
-		rows[cmp.Or(p.key(row), separator)] = row
-	}
-	place := func(t *trace) int {
-		if above, found := rows[t.above]; found && p.mode.Keyed {
-			return above + 1
-		}
-		return p.layout.End
-	}
-	slices.SortStableFunc(p.back, func(a, b *trace) int { return cmp.Or(place(a)-place(b), a.row-b.row) })
+	place := p.places()
+	slices.SortStableFunc(p.back, func(a, b *trace) int { return cmp.Or(place[a]-place[b], a.row-b.row) })
 	for _, t := range p.back {
 		p.inserts = append(p.inserts, t.record)
 	}
-	p.insertsOnTop = p.back != nil && place(p.back[0]) == p.layout.First
-	p.planTotals()
+	p.planTotals(slices.Compact(slices.Sorted(maps.Values(place))))
 	for n, t := range p.back {
-		p.plan(p.putBack(t, place(t)+n))
+		p.plan(p.putBack(t, place[t]+n))
 	}
 	if p.back != nil {
 		p.findFills(p.lastRecords())
 	}
-	p.noteNeighbours()
+	p.noteLandmarks()
 	shift := p.diff.Plan.Shift()
-	above := map[int]string{}
+	above := map[int]landmarks{}
 	for _, change := range slices.Backward(p.deletes) {
 		above[shift(change.Row)] = p.diff.above[change.Row]
 		change.Row = shift(change.Row)
 		p.plan(change)
 	}
 	p.diff.above = above
+}
+
+// places returns where each deleted row goes, in the tab as it stands.
+func (p *undoPlanner) places() map[*trace]int {
+	rows := map[string]int{}
+	for row := p.layout.First; row < p.layout.End && p.back != nil && p.mode.Keyed; row++ {
+		rows[p.key(row)] = row
+	}
+	places := map[*trace]int{}
+	for _, t := range p.back {
+		if places[t] = p.layout.End; p.mode.Keyed {
+			places[t] = p.placeUnder(t.above, rows)
+		}
+	}
+	return places
 }
 
 func (p *undoPlanner) putBack(t *trace, row int) grid.Change {

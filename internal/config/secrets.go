@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -85,7 +86,10 @@ func (f *File) inlineOrFile(setting Secret, start string) ([]byte, error) {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok && !fileName.MatchString(text) {
 		return nil, fmt.Errorf("it is neither a key nor the path of one (%w)", failure.Err)
 	}
-	if err != nil {
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return nil, fmt.Errorf("%w; let user %d read it", err, os.Getuid())
+	case err != nil:
 		return nil, fmt.Errorf("%w; a path is relative to the config file", err)
 	}
 	return key, nil

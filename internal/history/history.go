@@ -4,6 +4,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,7 +70,7 @@ func OpenFile(ctx context.Context, path string, limits Limits) (*Store, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(create(path, ""),
+	if err := cmp.Or(create(path, ""),
 		create(filepath.Join(filepath.Dir(path), ".gitignore"), filepath.Base(path)+"*\n.gitignore\n")); err != nil {
 		return nil, err
 	}

@@ -21,11 +21,11 @@ func followInserts(batch, rest *grid.Plan, title string) {
 	for _, insertion := range batch.Insertions(title) {
 		for i, total := range rest.Totals {
 			rest.Totals[i].At.Row = insertion.Row(total.At.Row)
-			rest.Totals[i].Text = layout.Stretch(total.Text, rest.Records, insertion)
+			rest.Totals[i].Text = layout.Stretch(total.Text, rest.Sections.At(insertion.At), insertion)
 		}
 		follow(rest.Fills, insertion)
 		follow(unstretched, insertion)
-		rest.Records.Bottom += insertion.Count
+		rest.Sections = rest.Sections.After(insertion)
 	}
 	batch.Changes = slices.Clone(batch.Changes)
 	fillDown(batch.Changes[len(batch.Changes)-count:], rest.Fills)

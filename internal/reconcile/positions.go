@@ -74,7 +74,7 @@ func totalsBefore(batch grid.Plan) checks {
 		formulas[total.At] = total.Text
 	}
 	var all checks
-	for _, area := range aroundRecords(slices.Collect(maps.Keys(formulas)), batch.Records) {
+	for _, area := range aroundRecords(slices.Collect(maps.Keys(formulas)), batch.Sections.All()) {
 		all = append(all, check{area: area, formulas: formulas})
 	}
 	return all
@@ -82,7 +82,7 @@ func totalsBefore(batch grid.Plan) checks {
 
 // totalsAfter checks the columns of the stretched totals, where one that a stretch has missed would show twice.
 func totalsAfter(batch grid.Plan) checks {
-	records := batch.Records
+	records := batch.Sections.All()
 	records.Bottom += batch.Count(grid.Insert)
 	var stretched []grid.Address
 	for _, change := range batch.Only(grid.Stretch) {

@@ -93,6 +93,23 @@ func (t *Table) Label(row int) Label {
 	}
 }
 
+// Sections returns the rows of the records, split wherever a heading or a total stands among them.
+func (t *Table) Sections() grid.Sections {
+	sections := grid.Sections{grid.WholeRows(t.First, t.First)}
+	isClosed := false
+	for row := t.First; row < t.End; row++ {
+		switch label := t.Label(row); {
+		case label.IsRecord() && isClosed:
+			sections, isClosed = append(sections, grid.WholeRows(row, row+1)), false
+		case label.IsRecord():
+			sections[len(sections)-1].Bottom = row + 1
+		case label.Role != Blank:
+			isClosed = true
+		}
+	}
+	return sections
+}
+
 // reader labels the rows of one table.
 type reader struct {
 	Evidence
@@ -189,6 +206,9 @@ func (r *reader) findExtent() {
 		} else if role != Blank {
 			break
 		}
+	}
+	if row, isAwaited := r.awaitedAt(r.First); isAwaited {
+		r.First = row
 	}
 	r.Table.End = r.First
 }

@@ -84,32 +84,25 @@ func IsDragged(tab *grid.Snapshot, formula grid.Formula) bool {
 	})
 }
 
-// Spans reports whether a range covers all the rows of some records, and ends at the last.
+// Misses reports whether a range is over some records, and would leave out the rows that join them at one of its ends.
 // Where there are none yet, it starts where they will.
-func Spans(ref grid.Reference, records grid.Area) bool {
+func Misses(ref grid.Reference, records grid.Area, at int) bool {
 	area := ref.Area()
 	isAcrossOneRow := area.Bottom-area.Top == 1 && area.Right-area.Left > 1
 	switch {
 	case !ref.IsRange || isAcrossOneRow:
 		return false
 	case records.Top == records.Bottom:
-		return area.Top == records.Top
+		return at == area.Top
 	default:
-		return area.Top <= records.Top && area.Bottom == records.Bottom
+		return area.Top <= records.Top && records.Bottom <= area.Bottom && (at == area.Top || at == area.Bottom)
 	}
 }
 
-// StartsWith reports whether a range starts at the first of some records, and covers them all and more.
-func StartsWith(ref grid.Reference, records grid.Area) bool {
-	area := ref.Area()
-	return ref.IsRange && area.Top == records.Top && records.Top < records.Bottom && records.Bottom < area.Bottom
-}
-
-// Stretch returns a formula as it must read once rows are inserted among or under some records,
-// for its ranges to take them in.
+// Stretch returns a formula as it must read once rows have joined some records, for its ranges to take them in.
 func Stretch(formula string, records grid.Area, insertion grid.Insertion) string {
 	return grid.Rewrite(formula, func(ref grid.Reference) grid.Reference {
-		if !ref.IsIn(insertion.Tab) || !Spans(ref, records) && !StartsWith(ref, records) {
+		if !ref.IsIn(insertion.Tab) || !Misses(ref, records, insertion.At) {
 			return insertion.Reference(ref)
 		}
 		if ref.To.Row != grid.Unbounded {
@@ -142,6 +135,20 @@ func (r *reader) rangesOf(row int) (ranges []grid.Area) {
 
 func (r *reader) sumsRowsBelow(row int) bool {
 	return slices.ContainsFunc(r.rangesOf(row), func(area grid.Area) bool { return area.Top > row })
+}
+
+// awaitedAt returns the blank row, from one on, at which the first total under it starts its range.
+func (r *reader) awaitedAt(from int) (row int, found bool) {
+	total := slices.Index(r.shapes[from:r.Second], summing)
+	if total < 0 {
+		return 0, false
+	}
+	ranges := r.rangesOf(from + total)
+	if len(ranges) == 0 {
+		return 0, false
+	}
+	row = ranges[0].Top
+	return row, row >= from && row < from+total && r.shapes[row] == blank
 }
 
 // closingTotal returns the total that ends the table: the first under every row that is known, or summed up.

@@ -51,7 +51,7 @@ func TypedBesideOverwrite(at grid.Address) Problem {
 func NoHeader(wanted []string, searchedRows int, headers []string) Problem {
 	return word("no_header", Error,
 		"the tab has content, but none of its top %d rows holds the header %s%s, so nothing was written; "+
-			"if the header was renamed, rename it back or give its new name in fields; "+
+			"if it has another name there, rename it, or say so as in fields: {Its header: column}; "+
 			"if this is not the sync's tab, name another", searchedRows, Names(wanted), nearestOf(wanted, headers))
 }
 

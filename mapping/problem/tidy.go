@@ -35,9 +35,8 @@ func SortBeside(at grid.Address) Problem {
 
 // SortTooLong is more rows than one request can sort.
 func SortTooLong(rows, most int) Problem {
-	return word("not_sorted", Info, unsorted+"%s would have to be sorted, and one run can sort %s; sort the tab by "+
-		"hand once",
-		Count(rows, "row"), Number(most))
+	return word("not_sorted", Info, unsorted+"%s would have to be sorted, and one run can sort %s; "+
+		"sort the tab by hand once", Count(rows, "row"), Number(most))
 }
 
 // SortRefused is a sort that Google has refused.

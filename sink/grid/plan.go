@@ -51,9 +51,9 @@ type Plan struct {
 	Order *Order
 
 	// Each batch that inserts rows works out its own changes from these.
-	Fills   []Formula // in people's columns, which inserted rows get too
-	Totals  []Formula // whose ranges must take in the inserted rows
-	Records Area      // the rows that a total's range covers, and at whose bottom rows are inserted
+	Fills    []Formula // in people's columns, which inserted rows get too
+	Totals   []Formula // whose ranges must take in the inserted rows
+	Sections Sections  // the rows that the totals' ranges cover
 
 	Styles   map[int]Style   // for inserted rows, by the columns in which they would inherit another
 	Controls map[int]Control // likewise
