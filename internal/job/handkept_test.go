@@ -126,3 +126,13 @@ func TestADryRunShowsThePlanThatAGuardStops(t *testing.T) {
 	w.options = Options{Force: true}
 	want(t, "deleted with --force", w.settle("mode: mirror", []any{"id"}).Deleted, 3)
 }
+
+func TestACellThatAMisplacedWriteEmptiesInANewRowIsNamed(t *testing.T) {
+	w := newWorld(t, []any{"id", "a", "b"}, []any{1, "x", "x"})
+	w.once(sheetsim.Fault{Before: w.person(func(tab *sheetsim.Tab) {
+		tab.InsertRows(1, 1)
+		tab.Set(1, 0, 9, "typed", "typed")
+	})})
+	report := w.sync("", []any{"id", "a", "b"}, []any{1, nil, "y"})
+	wantText(t, strings.Join(report.Problems, "\n"), "B2, C2 lay in a new or blank row")
+}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"sheetsync/internal/sheetsim"
@@ -19,20 +18,10 @@ import (
 // and workers die. What stood in a tab when a run began must afterwards stand there or be stored, under its
 // identifier. The log must hold only what people typed, each value once and in their order.
 func TestSimulationOfInputs(t *testing.T) {
-	first, last := 1, *seeds/10
-	if *oneSeed != 0 {
-		first, last = *oneSeed, *oneSeed
-	}
-	for seed := first; seed <= last; seed++ {
-		var faults []string
-		synctest.Test(t, func(t *testing.T) {
-			s := &inputSimulation{simulation: newPlot(t, uint64(seed)), typed: map[string][]string{}}
-			faults = s.play()
-		})
-		if faults != nil {
-			t.Errorf("%s\nreplay: go test ./internal/job -run TestSimulationOfInputs -seed %d", faults[0], seed)
-		}
-	}
+	eachSeed(t, *seeds/10, func(t *testing.T, seed uint64) (*simulation, []string) {
+		s := &inputSimulation{simulation: newPlot(t, seed), typed: map[string][]string{}}
+		return s.simulation, s.play()
+	})
 }
 
 type inputSimulation struct {

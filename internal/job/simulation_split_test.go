@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"sheetsync/internal/sheetsim"
@@ -17,20 +16,10 @@ import (
 // TestSimulationOfSplits has rivals sync a changing result into parts, while calls fail and workers die.
 // No row may ever stand in a part that no result gave it, and in the end rows and access are the last result's.
 func TestSimulationOfSplits(t *testing.T) {
-	first, last := 1, *seeds/10
-	if *oneSeed != 0 {
-		first, last = *oneSeed, *oneSeed
-	}
-	for seed := first; seed <= last; seed++ {
-		var faults []string
-		synctest.Test(t, func(t *testing.T) {
-			s := &splitSimulation{simulation: newPlot(t, uint64(seed)), given: map[string]bool{}}
-			faults = s.play()
-		})
-		if faults != nil {
-			t.Errorf("%s\nreplay: go test ./internal/job -run TestSimulationOfSplits -seed %d", faults[0], seed)
-		}
-	}
+	eachSeed(t, *seeds/10, func(t *testing.T, seed uint64) (*simulation, []string) {
+		s := &splitSimulation{simulation: newPlot(t, seed), given: map[string]bool{}}
+		return s.simulation, s.play()
+	})
 }
 
 type splitSimulation struct {

@@ -43,6 +43,14 @@ func TestSimulationOfSkims(t *testing.T) {
 }
 
 func simulate(t *testing.T, count int, start func(*testing.T, uint64) *simulation) {
+	eachSeed(t, count, func(t *testing.T, seed uint64) (*simulation, []string) {
+		s := start(t, seed)
+		return s, s.play()
+	})
+}
+
+// eachSeed plays some seeds on virtual time, or only the one that -seed names.
+func eachSeed(t *testing.T, count int, play func(t *testing.T, seed uint64) (_ *simulation, faults []string)) {
 	first, last := 1, count
 	if *oneSeed != 0 {
 		first, last = *oneSeed, *oneSeed
@@ -51,18 +59,15 @@ func simulate(t *testing.T, count int, start func(*testing.T, uint64) *simulatio
 	for seed := first; seed <= last; seed++ {
 		var s *simulation
 		var faults []string
-		synctest.Test(t, func(t *testing.T) {
-			s = start(t, uint64(seed))
-			faults = s.play()
-		})
+		synctest.Test(t, func(t *testing.T) { s, faults = play(t, uint64(seed)) })
 		outcomes[s.plot.name+": "+s.outcome]++
 		if *oneSeed != 0 {
 			t.Log("\n" + strings.Join(s.story, "\n"))
 		}
 		if faults != nil {
 			failures++
-			t.Errorf("%s, %s: %s\nreplay: go test ./internal/job -run '%s$' -seed %d",
-				s.plot.name, s.mode, faults[0], t.Name(), seed)
+			t.Errorf("%s: %s\nreplay: go test ./internal/job -run '%s$' -seed %d", s.plot.name, faults[0], t.Name(),
+				seed)
 		}
 	}
 	for _, outcome := range sortedKeys(outcomes) {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"sheetsync/internal/sheetsim"
@@ -17,28 +16,11 @@ import (
 // TestSimulationOfUndo makes a run, which may fail, race or be killed, lets people work in the tab, and takes the
 // run back while calls fail again. All that nobody has touched must be restored, and nothing typed may be lost.
 func TestSimulationOfUndo(t *testing.T) {
-	first, last := 1, *seeds/3
-	if *oneSeed != 0 {
-		first, last = *oneSeed, *oneSeed
-	}
-	outcomes := map[string]int{}
-	for seed := first; seed <= last; seed++ {
-		var s *simulation
-		var faults []string
-		synctest.Test(t, func(t *testing.T) {
-			s = newSimulation(t, uint64(seed))
-			defer s.remember()()
-			faults = s.playUndo()
-		})
-		outcomes[s.outcome]++
-		if *oneSeed != 0 {
-			t.Log("\n" + strings.Join(s.story, "\n"))
-		}
-		if faults != nil {
-			t.Errorf("%s: %s\nreplay: go test ./internal/job -run SimulationOfUndo -seed %d", s.mode, faults, seed)
-		}
-	}
-	t.Log(outcomes)
+	eachSeed(t, *seeds/3, func(t *testing.T, seed uint64) (*simulation, []string) {
+		s := newSimulation(t, seed)
+		defer s.remember()()
+		return s, s.playUndo()
+	})
 }
 
 func (s *simulation) playUndo() []string {
@@ -105,7 +87,8 @@ func (s *simulation) typeOver(tab *sheetsim.Tab, typed map[string]entry) string 
 func (s *simulation) judgeUndo(undo Report, typed map[string]entry, before, after sight) []string {
 	said := strings.Join(undo.Problems, " ")
 	hasRaced := slices.ContainsFunc(undo.Details, func(p problem.Problem) bool {
-		return p.Severity == problem.Warning && p.Code != "not_undone" || p.Code == "delete_astray"
+		hitNewRow := p.Code == "delete_astray" || p.Code == "blank_hit" && len(s.late) > 0
+		return p.Severity == problem.Warning && p.Code != "not_undone" || hitNewRow
 	})
 	for _, text := range slices.Concat(before.rows...) {
 		isLost := isUnique(text) && !slices.Contains(slices.Concat(after.rows...), text)

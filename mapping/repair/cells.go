@@ -71,9 +71,13 @@ func (r *repairer) fillHoles(allStand bool) (fills []grid.Change) {
 			fills = append(fills, change)
 		}
 		for _, column := range change.Values {
-			at := address(change.Row, column)
-			mended.Add(problem.Cell(at))
-			if r.isFresh(at) {
+			mended.Add(problem.Cell(address(change.Row, column)))
+		}
+		for _, column := range update.Values {
+			at := address(update.Row, column)
+			// A cell that the update emptied needs no mending, and has lost as much.
+			isHit := slices.Contains(change.Values, column) || r.holes[at] && update.New.At(column).IsBlank()
+			if isHit && r.isFresh(at) {
 				emptied.Add(problem.Cell(at))
 			}
 		}
