@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sheetsync/mapping/problem"
+	"sheetsync/sink/grid"
 )
 
 var (
@@ -17,7 +18,7 @@ var (
 func Addresses(lists, domains []string) (addresses []string, refused problem.Sample) {
 	refused = problem.LongSample()
 	all := addressGap.Split(strings.Join(lists, ","), -1)
-	for _, address := range slices.Compact(slices.Sorted(slices.Values(all))) {
+	for _, address := range grid.Distinct(all) {
 		parts := addressForm.FindStringSubmatch(address)
 		isAllowed := func(domain string) bool { return strings.EqualFold(domain, parts[1]) }
 		switch {
@@ -28,5 +29,5 @@ func Addresses(lists, domains []string) (addresses []string, refused problem.Sam
 			refused.Add(problem.Value(address))
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(addresses))), refused
+	return grid.Distinct(addresses), refused
 }

@@ -151,8 +151,3 @@ func formulaOr(cell grid.Cell) grid.Cell {
 
 var errCommaInDoubt = errors.New("has a formula with a comma between digits, which in this spreadsheet's locale " +
 	"may be a decimal mark or not; write ; between arguments, or a point in numbers")
-
-// TimeCell returns the cell that shows the moment t in a zone.
-func TimeCell(t time.Time, zone *time.Location) grid.Cell {
-	return timeCell(value.OfTime(value.Instant, t.In(zone)))
-}

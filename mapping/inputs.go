@@ -163,7 +163,7 @@ func including(columns []int, more ...int) []int {
 	if !slices.ContainsFunc(more, func(column int) bool { return !slices.Contains(columns, column) }) {
 		return columns
 	}
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(columns, more))))
+	return grid.Distinct(columns, more)
 }
 
 // fillInputs gives old rows the stored values that they lack. That waits for a round with nothing else to do.

@@ -61,8 +61,8 @@ func (t *table) neighbour() int {
 // updated returns a row as the plan's updates leave it.
 func (p *planner) updated(row int) grid.Row {
 	changes := p.diff.Plan.Changes
-	if i, found := slices.BinarySearchFunc(changes, row,
-		func(c grid.Change, row int) int { return c.Row - row }); found {
+	byRow := func(c grid.Change, row int) int { return c.Row - row }
+	if i, found := slices.BinarySearchFunc(changes, row, byRow); found {
 		return changes[i].New
 	}
 	return p.tab.Row(row)

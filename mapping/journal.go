@@ -133,7 +133,7 @@ func (j *Journalist) edit(change grid.Change, entry Entry) Edit {
 	default:
 		edit.Written = change.Values
 		if change.Formats != nil {
-			edit.Written = slices.Compact(slices.Sorted(slices.Values(slices.Concat(change.Values, change.Formats))))
+			edit.Written = grid.Distinct(change.Values, change.Formats)
 		}
 		needed := entry.Columns
 		if entry.Mode.Keyed {

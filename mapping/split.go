@@ -120,8 +120,7 @@ func Together(claims []grid.Claim) *grid.Claim {
 	}
 	all := &grid.Claim{Target: claims[0].Target, Builds: claims[0].Builds}
 	for _, claim := range claims {
-		all.Headers = slices.Compact(slices.Sorted(slices.Values(slices.Concat(all.Headers, claim.Headers,
-			claim.Former))))
+		all.Headers = grid.Distinct(all.Headers, claim.Headers, claim.Former)
 	}
 	return all
 }

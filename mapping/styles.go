@@ -1,8 +1,6 @@
 package mapping
 
 import (
-	"slices"
-
 	"sheetsync/sink/grid"
 )
 
@@ -24,7 +22,7 @@ func (d *Diff) sampledRows() (rows []int) {
 			rows = append(rows, row)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(append(rows, t.lastRecords()...))))
+	return grid.Distinct(rows, t.lastRecords())
 }
 
 // ShareStyles gives the plan's new rows the style that a column's records share, wherever the last one has another.

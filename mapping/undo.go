@@ -168,8 +168,8 @@ func (u *undo) add(t *trace) {
 	}
 	// A cell that the run has written twice gets back what it held before that, unless someone typed in between.
 	for _, field := range earlier.written {
-		if old := t.old.At(field); t.op == grid.Delete || !slices.Contains(t.written, field) ||
-			old.Holds(earlier.new.At(field)) {
+		wasTypedOver := slices.Contains(t.written, field) && !t.old.At(field).Holds(earlier.new.At(field))
+		if t.op == grid.Delete || !wasTypedOver {
 			t.old = t.old.With(field, earlier.old.At(field))
 		}
 	}
@@ -179,8 +179,10 @@ func (u *undo) add(t *trace) {
 				t.new = t.new.With(field, cell)
 			}
 		}
-		t.written = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.written, earlier.written))))
-		t.op = min(max(earlier.op, grid.Update), grid.Insert)
+		t.written = grid.Distinct(t.written, earlier.written)
+		if earlier.op == grid.Insert || earlier.op == grid.Delete {
+			t.op = grid.Insert // either way, the row that was updated is one that the run put there
+		}
 	}
 	*earlier = *t
 }

@@ -144,8 +144,9 @@ func (p *undoPlanner) restore(row int, t *trace) {
 		}
 		format := have.Format
 		isBare := have.IsBlank() && format == (grid.Format{}) // as in a row that a repair has put back
-		if (format == written.Format || isBare) && format != old.Format || have.Link == written.Link &&
-			have.Link != old.Link {
+		hasRunsFormat := (format == written.Format || isBare) && format != old.Format
+		hasRunsLink := have.Link == written.Link && have.Link != old.Link
+		if hasRunsFormat || hasRunsLink {
 			format, have.Link = old.Format, old.Link
 			change.Formats = append(change.Formats, w.column)
 		}
@@ -281,8 +282,7 @@ func (p *undoPlanner) pause() {
 	}
 	if len(p.newHeaders) < len(p.Columns) {
 		isAdded := func(header string) bool { return p.newHeaders[header] }
-		claim.Former = slices.Compact(
-			slices.Sorted(slices.Values(slices.Concat(claim.Former, slices.Collect(maps.Keys(p.newHeaders))))))
+		claim.Former = grid.Distinct(claim.Former, slices.Collect(maps.Keys(p.newHeaders)))
 		claim.Headers = slices.DeleteFunc(slices.Clone(claim.Headers), isAdded)
 	}
 	if !reflect.DeepEqual(p.claim, &claim) {

@@ -95,8 +95,8 @@ func (s *Session) create(ctx context.Context, plan Blueprint) (file File, err er
 	err = s.drive(ctx, auth.CreateFiles, func(api *drive.Service) (err error) {
 		var made *drive.File
 		if plan.Template != "" {
-			made, err = api.Files.Copy(plan.Template,
-				wanted).SupportsAllDrives(true).Fields(fileFields).Context(ctx).Do()
+			call := api.Files.Copy(plan.Template, wanted)
+			made, err = call.SupportsAllDrives(true).Fields(fileFields).Context(ctx).Do()
 		} else {
 			wanted.MimeType = spreadsheetType
 			made, err = api.Files.Create(wanted).SupportsAllDrives(true).Fields(fileFields).Context(ctx).Do()

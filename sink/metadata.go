@@ -181,8 +181,8 @@ func (m *metadata) applied(latest marker) {
 }
 
 func (t *Tab) store(id int64, key, value string) *sheets.Request {
-	return storeAt(&sheets.DeveloperMetadataLocation{SheetId: t.ID, ForceSendFields: []string{"SheetId"}}, id, key,
-		value)
+	onTab := &sheets.DeveloperMetadataLocation{SheetId: t.ID, ForceSendFields: []string{"SheetId"}}
+	return storeAt(onTab, id, key, value)
 }
 
 func storeInBook(id int64, key, value string) *sheets.Request {

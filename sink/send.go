@@ -160,20 +160,16 @@ func IsUnsettled(err error) bool {
 	return trouble.Summary == unsettledSummary
 }
 
-// Stamp writes a cell that belongs to no row, so it needs no marker. A format that the cell has stays.
+// Stamp writes a cell that belongs to no row, so it needs no marker. If the cell has no format, the tab's stays.
 func (t *Tab) Stamp(ctx context.Context, at grid.Address, cell grid.Cell) error {
 	cells := make([]grid.Cell, at.Column+1)
 	cells[at.Column] = cell
 	column := []int{at.Column}
-	change := grid.Change{Op: grid.Update, Row: at.Row, New: grid.NewRow(cells...), Values: column, Formats: column}
+	change := grid.Change{Op: grid.Update, Row: at.Row, New: grid.NewRow(cells...), Values: column}
+	if cell.Format != (grid.Format{}) {
+		change.Formats = column
+	}
 	if !t.Missing {
-		view, err := t.Read(ctx, Reading{Areas: []grid.Area{at.Area()}})
-		if err != nil {
-			return err
-		}
-		if view.Cells(at.Row, nil, at.Column+1)[at.Column].Format != (grid.Format{}) {
-			change.Formats = nil
-		}
 		change.Op = grid.Head // for which the grid grows
 	}
 	err := t.sendRepeatedly(ctx, grid.Plan{Header: at.Row, Changes: []grid.Change{change}})

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/api/sheets/v4"
 
 	"sheetsync/sink/auth"
+	"sheetsync/sink/grid"
 )
 
 // Drive does not say who made a grant. So each is recorded in the spreadsheet before it is made,
@@ -87,15 +88,15 @@ func (s *Sharing) Excess(wanted []string) (addresses []string) {
 			addresses = append(addresses, record.listed)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(addresses)))
+	return grid.Distinct(addresses)
 }
 
 // serves reports whether an account is that of a wanted address.
 func (s *Sharing) serves(listed string, wanted []string) bool {
-	return slices.Contains(wanted, listed) || slices.ContainsFunc(s.book.grants,
-		func(record grantRecord) bool {
-			return record.listed == listed && slices.Contains(wanted, record.address)
-		})
+	isWanted := func(record grantRecord) bool {
+		return record.listed == listed && slices.Contains(wanted, record.address)
+	}
+	return slices.Contains(wanted, listed) || slices.ContainsFunc(s.book.grants, isWanted)
 }
 
 // Revoke takes away the Excess, and drops the records that stand for nothing any more.

@@ -78,7 +78,7 @@ func (a *app) runDemo(ctx context.Context) error {
 		return err
 	}
 	defer d.options.History.Close()
-	for _, act := range []func(context.Context, *config.Job) error{d.tour, d.mishap, d.roundTrip} {
+	for _, act := range []func(context.Context, *config.Job) error{d.tour, d.mistake, d.roundTrip} {
 		if err := act(ctx, &d.file.Syncs["customers"].Job); err != nil {
 			return err
 		}
@@ -117,7 +117,7 @@ func (d *demo) tour(ctx context.Context, sync *config.Job) error {
 	return d.run(ctx, "", sync)
 }
 
-func (d *demo) mishap(ctx context.Context, sync *config.Job) error {
+func (d *demo) mistake(ctx context.Context, sync *config.Job) error {
 	defer func(query string) { sync.Sync.Query = query }(sync.Sync.Query)
 	d.say("5. A bad edit to the query loses most customers, and has MRR in cents. A guard stops it.")
 	sync.Sync.Query = "select id, company, plan, 100 * mrr as mrr, renews from customers where id > '004' order by id"

@@ -22,10 +22,8 @@ func (a *app) loginCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if client == "" {
-				return errors.New(
-					"login needs --client FILE: the JSON of an OAuth client of type Desktop app, " +
-						"from the Cloud console",
-				)
+				return errors.New("login needs --client FILE: " +
+					"the JSON of an OAuth client of type Desktop app, from the Cloud console")
 			}
 			scopes := []auth.Scope{auth.WriteSheets}
 			if drive {

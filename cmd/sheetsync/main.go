@@ -82,14 +82,9 @@ func (a *app) addCommands(root *cobra.Command) {
 func (a *app) completeJobs(_ *cobra.Command, given []string, start string) ([]string, cobra.ShellCompDirective) {
 	var names []string
 	if file, _, _ := a.load(nil, true); file != nil {
-		for _, job := range file.Jobs() {
-			names = append(names, job.Name)
-			for _, tag := range job.Tags {
-				names = append(names, "tag:"+tag)
-			}
-		}
+		names = file.Selectors()
 	}
-	names = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool {
+	names = slices.DeleteFunc(names, func(name string) bool {
 		return !strings.HasPrefix(name, start) || slices.Contains(given, name)
 	})
 	return names, cobra.ShellCompDirectiveNoFileComp

@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"sheetsync/internal/schedule"
-	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
 	"sheetsync/model"
 	"sheetsync/model/engines"
@@ -162,9 +161,8 @@ func (d *decoder) checkWarehouseName(at *Place, name string) {
 
 func (d *decoder) checkLoads(at *Place, warehouse string) {
 	if engine := d.file.engine(warehouse); engine != nil && !engine.CanLoad() {
-		d.refuse(at, "warehouse", "sheetsync can only read %q; it loads into PostgreSQL, MySQL, SQLite, Redshift, "+
-			"Snowflake and BigQuery",
-			warehouse)
+		d.refuse(at, "warehouse", "sheetsync can only read %q; "+
+			"it loads into PostgreSQL, MySQL, SQLite, Redshift, Snowflake and BigQuery", warehouse)
 	}
 }
 
@@ -199,86 +197,6 @@ func (d *decoder) checkOneOf(at *Place, keys []string) {
 		d.refuse(at, "", "one of %s must be set", strings.Join(keys, ", "))
 	case len(set) > 1:
 		d.refuse(at, set[1], "%s is set too; keep one of them", set[0])
-	}
-}
-
-func (d *decoder) checkQuery(s *Sync) {
-	d.checkOneOf(&s.Place, QueryKeys)
-	if !slices.ContainsFunc(QueryKeys, s.knows) {
-		return
-	}
-	switch err := d.readQuery(s); {
-	case errors.Is(err, errNoManifest):
-		d.postpone(s.Problem(err, QueryKeys...))
-	case err != nil:
-		d.report(&s.Place, err, QueryKeys...)
-	case s.Describe && s.sets("describe") && s.Reads == nil:
-		d.refuse(&s.Place, "describe", "the descriptions come from dbt, so it needs dbt_model, ref() or source()")
-	default:
-		d.report(&s.Place, engines.Check(s.Model(time.Now()), d.file.engine(s.Warehouse)), QueryKeys...)
-	}
-}
-
-func (d *decoder) readQuery(s *Sync) error {
-	if s.knows("query_file") {
-		text, err := readText(beside(s.keys["query_file"].file, s.QueryFile))
-		if err != nil {
-			return err
-		}
-		s.Query = string(text)
-	}
-	return d.resolveRefs(s)
-}
-
-func (d *decoder) checkSync(s *Sync) {
-	at := &s.Place
-	if s.has("mode") && !s.knows("mode") {
-		return
-	}
-	mode := s.Mode.Mode()
-	switch {
-	case mode.Keyed && len(s.Identifier) == 0:
-		d.refuse(at, "identifier", "mode %s needs an identifier: the column that tells one row from another", s.Mode)
-	case !mode.Keyed && !mode.Updates && s.sets("identifier"):
-		d.refuse(at, "identifier",
-			"append adds every row, whatever its identifier; to add only new ones, use mode: add")
-	case mode.Positional() && s.sets("identifier"):
-		d.refuse(at, "identifier",
-			"overwrite goes by place and not by identifier; to keep rows by identifier, use mode: mirror")
-	case mode.Keyed && !s.Header:
-		d.refuse(at, "header", "mode %s finds its columns by header; only append and overwrite can do without", s.Mode)
-	}
-	if len(slices.Compact(slices.Sorted(slices.Values(s.Identifier)))) < len(s.Identifier) {
-		d.refuse(at, "identifier", "it names a column twice")
-	}
-	if s.Missing == "clear" && s.sets("missing") && !mode.KeepsLeavers() {
-		d.refuse(at, "missing", "it goes with mode update or upsert")
-	}
-	if s.sets("create") && s.Create && !s.has("spreadsheet_name") {
-		d.refuse(at, "create", "it goes with spreadsheet_name; a missing tab is made without it")
-	}
-}
-
-func (d *decoder) checkFields(s *Sync) {
-	isExcluded := func(column string) bool {
-		return slices.ContainsFunc(s.Exclude,
-			func(name string) bool { return layout.LooseKey(name) == layout.LooseKey(column) })
-	}
-	if i := slices.IndexFunc(s.Spec("").Identifier, isExcluded); i >= 0 {
-		d.refuse(&s.Place, "exclude", "%q is the identifier, which the tab must have", s.Identifier[i])
-	}
-	headers := map[string]string{}
-	for _, field := range InOrder(s.Fields) {
-		key := layout.HeaderKey(field.Name)
-		switch other, taken := headers[key]; {
-		case key == "":
-			d.refuse(&field.Place, "", "a header cannot be blank")
-		case taken:
-			d.refuse(&field.Place, "", "in a tab this is the same header as %q; rename one", other)
-		case isExcluded(cmp.Or(field.From, field.Name)):
-			d.refuse(&field.Place, "", "exclude leaves this column out; take it out of one of the two")
-		}
-		headers[key] = field.Name
 	}
 }
 

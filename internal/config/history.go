@@ -3,11 +3,8 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"slices"
 
-	"sheetsync/mapping/problem"
 	"sheetsync/model/engines"
 
 	"github.com/dustin/go-humanize"
@@ -49,12 +46,8 @@ func (d *decoder) checkHistory() {
 	if !h.knows("warehouse") || h.Warehouse == "" {
 		return
 	}
-	w := d.file.Warehouses[h.Warehouse]
-	if w == nil {
-		names := slices.Sorted(maps.Keys(d.file.Warehouses))
-		d.refuse(&h.Place, "warehouse", "there is no warehouse %q; %s", h.Warehouse,
-			problem.Suggest(h.Warehouse, names))
-	} else if w.Engine != nil && !engines.IsPostgres(string(w.URL)) {
+	d.checkWarehouseName(&h.Place, h.Warehouse)
+	if w := d.file.Warehouses[h.Warehouse]; w != nil && w.Engine != nil && !engines.IsPostgres(string(w.URL)) {
 		d.refuse(&h.Place, "warehouse", "a shared history needs PostgreSQL, and %q is not that", h.Warehouse)
 	}
 }

@@ -40,10 +40,9 @@ func (problems Problems) Error() string {
 
 // Sorted puts problems in the order of their files and lines, and drops those that an anchor or a default repeats.
 func (problems Problems) Sorted() Problems {
-	slices.SortStableFunc(problems,
-		func(a, b Problem) int {
-			return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Text, b.Text))
-		})
+	slices.SortStableFunc(problems, func(a, b Problem) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Text, b.Text))
+	})
 	return slices.CompactFunc(problems,
 		func(a, b Problem) bool { return a.File == b.File && a.Line == b.Line && a.Text == b.Text })
 }

@@ -18,24 +18,31 @@ import (
 // Select returns the jobs that names, globs or tag:NAME mean; none means all.
 // A job that is not enabled is selected only by its exact name.
 func (f *File) Select(patterns []string) ([]*Job, error) {
-	var names []string
 	var selected []*Job
 	unused := slices.Clone(patterns)
 	for _, job := range f.Jobs() {
 		if len(patterns) == 0 && job.Enabled || slices.ContainsFunc(patterns, job.matches) {
 			selected = append(selected, job)
 		}
+		unused = slices.DeleteFunc(unused, job.matches)
+	}
+	if len(unused) > 0 {
+		suggestion := problem.Suggest(unused[0], f.Selectors())
+		return nil, fmt.Errorf("%s has no enabled job %q; %s", f.Path, unused[0], suggestion)
+	}
+	return selected, nil
+}
+
+// Selectors returns the jobs' names and tags, as Select takes them.
+func (f *File) Selectors() (names []string) {
+	for _, job := range f.Jobs() {
 		names = append(names, job.Name)
 		for _, tag := range job.Tags {
 			names = append(names, "tag:"+tag)
 		}
-		unused = slices.DeleteFunc(unused, job.matches)
 	}
-	if len(unused) > 0 {
-		names = slices.Compact(slices.Sorted(slices.Values(names)))
-		return nil, fmt.Errorf("%s has no enabled job %q; %s", f.Path, unused[0], problem.Suggest(unused[0], names))
-	}
-	return selected, nil
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func (j *Job) matches(pattern string) bool {

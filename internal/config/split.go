@@ -2,13 +2,10 @@ package config
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"sheetsync/mapping"
 	"sheetsync/model"
 	"sheetsync/sink/grid"
 )
@@ -75,76 +72,4 @@ func (s *Sync) NewZone() *time.Location {
 		return nil
 	}
 	return s.Zone
-}
-
-var plainName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-
-func (d *decoder) checkSplit(s *Sync) {
-	at := &s.Place
-	switch {
-	case !s.knows("split_by"):
-		if s.sets("max_parts") && !s.has("split_by") {
-			d.refuse(at, "max_parts", "it goes with split_by")
-		}
-	case !plainName.MatchString(s.SplitBy):
-		d.refuse(at, "split_by", "%q cannot stand in {{…}}; give the column a plain name with AS", s.SplitBy)
-	case s.Vars[s.SplitBy] != nil || s.SplitBy == today:
-		d.refuse(at, "split_by", "a var is called %q too; rename one", s.SplitBy)
-	case s.usesPart(s.Spreadsheet) || s.usesPart(s.Folder):
-		d.refuse(at, "split_by", "a value cannot choose a link; use {{%s}} in spreadsheet_name or tab", s.SplitBy)
-	case !s.usesPart(s.SpreadsheetName) && !s.usesPart(s.Tab):
-		d.refuse(at, "split_by", "all parts would go to one tab; use {{%s}} in spreadsheet_name or tab", s.SplitBy)
-	}
-}
-
-func (d *decoder) checkTemplates(s *Sync) {
-	if s.Template != "" && s.knows("template") {
-		_, err := ParseLink(s.Template)
-		d.report(&s.Place, err, "template")
-	}
-	if s.Template != "" && s.sets("template") && !s.Create {
-		d.refuse(&s.Place, "template", "it goes with create: true; to copy a tab, use template_tab")
-	}
-	if s.Keep > 0 && s.sets("keep") && !s.HasDatedTab() {
-		d.refuse(&s.Place, "keep", "it needs a date in the tab's name, such as Stock {{today}}")
-	}
-}
-
-func (d *decoder) checkShare(s *Sync) {
-	share, domains := s.Share, d.file.Google.ShareDomains
-	if share == nil {
-		return
-	}
-	d.checkOneOf(&share.Place, []string{"column", "emails"})
-	_, refused := mapping.Addresses(share.Emails, domains)
-	switch {
-	case len(domains) == 0:
-		d.refuse(&s.Place, "share", "it needs google.share_domains: the only domains whose addresses may get access")
-	case !s.Create:
-		d.refuse(&s.Place, "share", "it applies only to spreadsheets that the sync makes; set spreadsheet_name and "+
-			"create: true")
-	case s.SplitBy != "" && !s.usesPart(s.SpreadsheetName):
-		d.refuse(&s.Place, "share", "everyone would see every part's tab; use {{%s}} in spreadsheet_name", s.SplitBy)
-	case refused.Count > 0 && share.knows("emails"):
-		d.report(&share.Place, fmt.Errorf("these are no addresses in google.share_domains: %s", refused), "emails")
-	}
-}
-
-func (d *decoder) checkTidying(s *Sync) {
-	if len(s.Sort) > 0 && s.sets("sort") && s.Mode.Mode().Positional() {
-		d.refuse(&s.Place, "sort", "overwrite keeps the order of the query; use ORDER BY there")
-	}
-	if s.Mode.Mode().Positional() {
-		s.Sort = nil
-	}
-	switch pivot := s.Pivot; {
-	case pivot == nil:
-	case !pivot.has("columns") || !pivot.has("values") || strings.EqualFold(pivot.Columns, pivot.Values):
-		d.refuse(&s.Place, "pivot", "set columns to the column that gives the headers, and values to the one that "+
-			"fills them")
-	case !s.Header:
-		d.refuse(&s.Place, "pivot", "it needs a header")
-	case s.Spec("").Pivot.Field.Link != "":
-		d.refuse(&s.Place, "pivot", "its values cannot have a link")
-	}
 }

@@ -248,7 +248,7 @@ func (s *split) stampWhole(ctx context.Context, book *sink.Book) error {
 		return nil
 	}
 	_ = s.whole.Use(book) // it has no tab of its own
-	return s.whole.Stamp(ctx, *s.stamp())
+	return s.writeStamp(ctx, s.whole)
 }
 
 // measure adds to a part's report the requests of one step. The parts share their session.

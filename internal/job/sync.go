@@ -115,10 +115,9 @@ func (r *run) judgeAlone(ctx context.Context, target *reconcile.Target, records 
 // tidyUp follows a run that has brought its tab in step: it deletes old snapshots, and stamps the time.
 func (r *run) tidyUp(ctx context.Context, target *reconcile.Target) error {
 	if count := r.job.Sync.Keep; count > 0 && r.job.HasDatedTab() {
-		problems, err := target.Prune(ctx, reconcile.Keep{
-			Count: count, Earlier: r.job.EarlierTabs(r.report.Started,
-				r.report.Part), Stamp: r.stamp(), DryRun: r.options.DryRun,
-		})
+		earlier := r.job.EarlierTabs(r.report.Started, r.report.Part)
+		keep := reconcile.Keep{Count: count, Earlier: earlier, Stamp: r.stamp(), DryRun: r.options.DryRun}
+		problems, err := target.Prune(ctx, keep)
 		if r.report.Details.Add(problems...); err != nil {
 			return fmt.Errorf("the rows are in step, but older tabs could not be deleted: %w", err)
 		}
@@ -126,7 +125,13 @@ func (r *run) tidyUp(ctx context.Context, target *reconcile.Target) error {
 	if r.stamp() == nil || r.options.DryRun || r.report.Details.Has(problem.Warning) {
 		return nil
 	}
-	return target.Stamp(ctx, *r.stamp())
+	return r.writeStamp(ctx, target)
+}
+
+func (r *run) writeStamp(ctx context.Context, target *reconcile.Target) error {
+	problems, err := target.Stamp(ctx, *r.stamp())
+	r.report.Details.Add(problems...)
+	return err
 }
 
 // stamp returns nil if the run has none of its own. In a split into tabs, one in another tab is the whole run's.

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"sheetsync/internal/sheetsim"
 	"sheetsync/model/value"
+	"sheetsync/sink/grid"
 )
 
 func formula(text string, result any) sheetsim.Cell {
@@ -366,6 +368,27 @@ func TestStamp(t *testing.T) {
 	w.book(func(book *sheetsim.Book) {
 		want(t, "the stamp of a "+string(report.Status)+" run", book.Tab("Summary").At(0, 2).Value, nil)
 	})
+}
+
+func TestAStampOverwritesOnlyAStamp(t *testing.T) {
+	const keys = "stamp: B1"
+	for name, c := range map[string]struct {
+		held   any
+		status Status
+	}{
+		"a title":                    {"Q1 targets", Partial},
+		"a number":                   {1200, Partial},
+		"a formula":                  {formula("=NOW()", grid.Serial(time.Now())), Partial},
+		"a stamp without its format": {grid.Serial(time.Now()) - 1, OK},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, []any{"Updated", c.held}, []any{"id", "v"})
+			before := w.cell(0, 1)
+			want(t, "the status", w.sync(keys, []any{"id", "v"}, []any{1, 1}).Status, c.status)
+			want(t, "the cell has stayed", w.cell(0, 1).Value == before.Value, c.status == Partial)
+			want(t, "the next status", w.sync(keys, []any{"id", "v"}, []any{1, 1}).Status, c.status)
+		})
+	}
 }
 
 func TestSpreadsheetByName(t *testing.T) {

@@ -39,8 +39,8 @@ func (m *Monitor) pageJob(ctx context.Context, j Job, runs int) pageJob {
 
 // Last is the latest run that has ended, or nil. An undo says nothing of how the job is.
 func (j pageJob) Last() *job.Report {
-	if i := slices.IndexFunc(j.Runs,
-		func(r job.Report) bool { return r.Status != job.Unfinished && r.Undoes == "" }); i >= 0 {
+	counts := func(r job.Report) bool { return r.Status != job.Unfinished && r.Undoes == "" }
+	if i := slices.IndexFunc(j.Runs, counts); i >= 0 {
 		return &j.Runs[i]
 	}
 	return nil

@@ -61,8 +61,8 @@ func (all checks) verify(ctx context.Context, tab *sink.Tab, want *grid.Snapshot
 }
 
 func (all checks) verifyValues(ctx context.Context, tab *sink.Tab, want *grid.Snapshot) error {
-	return slices.DeleteFunc(slices.Clone(all), func(c check) bool { return !c.byValues }).
-		read(ctx, tab, sink.Values, want)
+	byValues := slices.DeleteFunc(slices.Clone(all), func(c check) bool { return !c.byValues })
+	return byValues.read(ctx, tab, sink.Values, want)
 }
 
 func (all checks) read(ctx context.Context, tab *sink.Tab, detail sink.Detail, want *grid.Snapshot) error {

@@ -57,7 +57,7 @@ func fillDown(inserts []grid.Change, fills []grid.Formula) {
 			for _, fill := range fills {
 				values = append(values, fill.At.Column)
 			}
-			values = slices.Compact(slices.Sorted(slices.Values(values)))
+			values = grid.Distinct(values)
 		}
 		cells = insert.New.Cells(cells, grid.Reach(values))
 		for _, fill := range fills {

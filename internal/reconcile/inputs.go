@@ -21,7 +21,7 @@ func (t *Target) ReadInputs(ctx context.Context) (reading Reading, err error) {
 		if t.Tab() == nil {
 			return nil
 		}
-		content, err := Pages{Tab: t.tab, Detail: sink.Annotated, Rows: PageRows(t.tab.Size.Columns)}.Read(ctx)
+		content, err := readWhole(ctx, t.tab, sink.Annotated)
 		if err != nil {
 			return err
 		}

@@ -84,7 +84,7 @@ func (t *Target) reasonToSpare(ctx context.Context, tab *sink.Tab, stamp *Stamp)
 	if !sink.SameTitle(tab.Title, claim.Tab) {
 		return "it has been renamed", nil
 	}
-	content, err := Pages{Tab: tab, Detail: sink.Entered, Rows: PageRows(tab.Size.Columns)}.Read(ctx)
+	content, err := readWhole(ctx, tab, sink.Entered)
 	if err != nil {
 		return "", err
 	}

@@ -63,7 +63,7 @@ func verifyNoted(ctx context.Context, tab *sink.Tab, content *grid.Snapshot, cel
 
 // lostNotes quotes the notes that the tab had, and has no more.
 func lostNotes(ctx context.Context, tab *sink.Tab, before *grid.Snapshot) (problems problem.List) {
-	now, err := Pages{Tab: tab, Detail: sink.Annotated, Rows: PageRows(tab.Size.Columns)}.Read(ctx)
+	now, err := readWhole(ctx, tab, sink.Annotated)
 	if err != nil {
 		return nil
 	}

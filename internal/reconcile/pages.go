@@ -32,6 +32,11 @@ type Pages struct {
 	AfterPage  func(*grid.Snapshot)       // is shown what has been read so far
 }
 
+// readWhole reads a tab in pages of the usual size.
+func readWhole(ctx context.Context, tab *sink.Tab, detail sink.Detail) (Content, error) {
+	return Pages{Tab: tab, Detail: detail, Rows: PageRows(tab.Size.Columns)}.Read(ctx)
+}
+
 // Read fails with sink.ErrMoved if it needed several requests, and the tab changed between them.
 func (p Pages) Read(ctx context.Context) (Content, error) {
 	snapshot := p.Tab.Blank()

@@ -147,8 +147,7 @@ func withNeighbours(rows []int) []int {
 	for _, row := range rows {
 		all = append(all, max(0, row-1), row, row+1)
 	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return grid.Distinct(all)
 }
 
 const (

@@ -16,8 +16,8 @@ func Runnable(jobs []*config.Job) []*config.Job {
 	for known := -1; known < len(runs); {
 		known = len(runs)
 		for _, j := range jobs {
-			if j.Enabled &&
-				(j.Cron != nil || slices.ContainsFunc(j.After, func(name string) bool { return runs[name] })) {
+			follows := slices.ContainsFunc(j.After, func(name string) bool { return runs[name] })
+			if j.Enabled && (j.Cron != nil || follows) {
 				runs[j.Name] = true
 			}
 		}

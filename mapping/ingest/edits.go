@@ -105,12 +105,11 @@ func (l *Ledger) examine(typed mapping.Typed) *Finding {
 		}
 	}
 	finding := &Finding{Typed: typed, table: t, isBad: map[grid.Address]bool{}}
-	isEntered := func(cell grid.Cell) bool { return !layout.IsEmpty(cell) && !cell.IsUnticked() }
 	for _, row := range typed.Rows {
 		at := place{row: int32(row.Row)}
 		cells := t.cellsOf(at)
 		identifier, inputs := cells[:len(l.Identifier)], cells[len(l.Identifier):]
-		if row.IsRecord && l.requiresAny() || slices.ContainsFunc(inputs, isEntered) || l.find(identifier) != nil {
+		if row.IsRecord && l.requiresAny() || slices.ContainsFunc(inputs, layout.IsEntry) || l.find(identifier) != nil {
 			t.rows = append(t.rows, at)
 		} else {
 			finding.bare = append(finding.bare, at)

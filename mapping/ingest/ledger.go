@@ -141,14 +141,14 @@ func (l *Ledger) take(values []value.Value) error {
 // cellOf returns the cell for a value of the column, however the warehouse's driver has spelt that.
 func (c *column) cellOf(v value.Value, zone *time.Location) grid.Cell {
 	text := c.Spell(v)
-	seconds, isNumber := strconv.ParseFloat(text, 64)
+	seconds, notNumber := strconv.ParseFloat(text, 64)
 	moment, isISO := value.ParseISO(text)
 	switch {
 	case v.Kind == value.Null:
 		return grid.Cell{}
 	case c.Kind == value.Bool:
 		return grid.BoolCell(text == "true")
-	case c.Kind == value.Duration && isNumber == nil:
+	case c.Kind == value.Duration && notNumber == nil:
 		const secondsPerDay = 24 * 60 * 60
 		elapsed := grid.Format{Type: grid.TimeFormat.Type, Pattern: "[h]:mm:ss"}
 		return grid.Cell{Kind: grid.Number, Number: seconds / secondsPerDay, Format: elapsed}

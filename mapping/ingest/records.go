@@ -144,8 +144,7 @@ func (t *Table) filledRows() []int {
 }
 
 func showsEntry(row grid.Row) bool {
-	return slices.ContainsFunc(row.Cells(nil, 0),
-		func(cell grid.Cell) bool { return !layout.IsEmpty(cell) && !cell.IsUnticked() })
+	return slices.ContainsFunc(row.Cells(nil, 0), layout.IsEntry)
 }
 
 func (t *Table) leaveOut(row int, reason string) {

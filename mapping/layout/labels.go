@@ -46,7 +46,7 @@ func (r *reader) isUnits(row int) bool {
 	for i, column := range r.span {
 		cell := cells[column]
 		switch {
-		case !isEntry(cell):
+		case !IsEntry(cell):
 		case strings.Trim(cell.String(), "()") == strconv.Itoa(i+1):
 			numbered++
 		case ClassOf(cell) != Words:
@@ -66,7 +66,7 @@ func (r *reader) isUnits(row int) bool {
 		}
 		return numbered == len(r.span) && numbered >= 3 && slices.ContainsFunc(r.span, holdsWords)
 	}
-	isUnlabelled := !isEntry(cells[r.Columns[0]])
+	isUnlabelled := !IsEntry(cells[r.Columns[0]])
 	isFrozen := row < r.tab.Frozen
 	isSetApart := isUnlabelled || isFrozen || words == 0 || r.shapes[row] == label && words+brackets > 1
 	isOverValues := r.hasWordsOverValues(row, true) || isUnlabelled && isFrozen
@@ -83,8 +83,7 @@ func (r *reader) labelUnderTotal() {
 	isFull := func(row int) bool { return row < r.Second && r.shapes[row] == full }
 	goesOn := func(row int) bool { return isFull(row) && (row == total+1 || isFull(row-1) || isFull(row+1)) }
 	section := slices.DeleteFunc(grid.Span(total+1, r.Second), func(row int) bool { return !goesOn(row) })
-	missing := r.Written - len(
-		slices.DeleteFunc(slices.Clone(r.labels[:total]), func(l Label) bool { return !l.IsRecord() }))
+	missing := r.Written - count(r.labels[:total], Label.IsRecord)
 	for row := total + 1; row < r.Second; row++ {
 		switch role := r.labels[row].Role; {
 		case role == Total || role == Blank || role == Filler:

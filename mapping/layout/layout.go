@@ -188,7 +188,7 @@ func (r *reader) findSpan() {
 
 // isGutter reports whether a column is blank at the top of the table, and so parts it from what stands beside it.
 func (r *reader) isGutter(column int) bool {
-	hasEntry := func(row int) bool { return isEntry(r.tab.Row(row).At(column)) }
+	hasEntry := func(row int) bool { return IsEntry(r.tab.Row(row).At(column)) }
 	return !slices.ContainsFunc(grid.Span(r.top(), r.top()+HeaderRows), hasEntry)
 }
 

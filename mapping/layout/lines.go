@@ -27,12 +27,20 @@ func (l line) at(column int) grid.Cell {
 	return l.cells[column]
 }
 
-func (l line) firstColumn() int { return slices.IndexFunc(l.cells, isEntry) }
+func (l line) firstColumn() int { return slices.IndexFunc(l.cells, IsEntry) }
 
 // countIn counts the line's filled cells in the columns of an area.
 func (l line) countIn(area grid.Area) int {
-	return len(
-		slices.DeleteFunc(grid.Span(area.Left, area.Right), func(column int) bool { return IsEmpty(l.at(column)) }))
+	return count(grid.Span(area.Left, area.Right), func(column int) bool { return !IsEmpty(l.at(column)) })
+}
+
+func count[T any](items []T, fits func(T) bool) (n int) {
+	for _, item := range items {
+		if fits(item) {
+			n++
+		}
+	}
+	return n
 }
 
 func readTop(tab *grid.Snapshot, from int) top {
@@ -104,8 +112,7 @@ func (t top) heads(i int) bool {
 		if IsEmpty(cell) || !t.isName(i, column) {
 			continue
 		}
-		under := t.under(i, column)
-		if words := slices.DeleteFunc(slices.Clone(under), isValue); 2*len(words) < len(under) {
+		if under := t.under(i, column); 2*count(under, isWords) < len(under) {
 			return true
 		}
 	}
@@ -124,7 +131,7 @@ func (t top) isName(i, column int) bool {
 	case ClassOf(cell) == Words:
 		return !missingMark.MatchString(cell.Text) && !slices.ContainsFunc(under, cell.SameValue)
 	case sortOf(cell) == years || sortOf(cell) == Dates:
-		return 2*len(slices.DeleteFunc(slices.Clone(under), isSameSort)) >= len(under)+min(1, len(under))
+		return len(under) == 0 || 2*count(under, isSameSort) < len(under)
 	default:
 		return l.counts(column) && (i+1 == len(t.lines) || !t.lines[i+1].counts(column))
 	}

@@ -40,7 +40,7 @@ func (r *reader) findSecondTable() {
 func (r *reader) countTyped(row int) (typed int) {
 	cells := r.cells(row)
 	for _, column := range r.span {
-		if isEntry(cells[column]) && (!cells[column].IsComputed() || column == r.Columns[0]) {
+		if IsEntry(cells[column]) && (!cells[column].IsComputed() || column == r.Columns[0]) {
 			typed++
 		}
 	}
@@ -59,7 +59,7 @@ func (r *reader) isSecondHeader(row int) bool {
 	for _, column := range r.span {
 		isValue := ClassOf(under[column])&(Numbers|Dates) != 0
 		switch cell := cells[column]; {
-		case !isEntry(cell):
+		case !IsEntry(cell):
 			continue
 		case ClassOf(cell) != Words && !hasPeriods, r.isInRecords(cell, column, row):
 			return false
@@ -79,9 +79,9 @@ func (r *reader) isInRecords(cell grid.Cell, column, before int) bool {
 		return true
 	}
 	for row := r.top(); row < min(before, r.top()+sampled); row++ {
-		if other := r.tab.Row(row).
-			At(column); other.SameValue(cell) ||
-			column != r.span[0] && isYear(other) && isYear(cell) {
+		other := r.tab.Row(row).At(column)
+		areYears := column != r.span[0] && isYear(other) && isYear(cell)
+		if other.SameValue(cell) || areYears {
 			return true
 		}
 	}

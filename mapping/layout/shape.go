@@ -56,7 +56,7 @@ func (r *reader) shapeOf(row int) shape {
 		return label
 	}
 	cells := r.cells(row)
-	hasValue := slices.ContainsFunc(r.span, func(c int) bool { return isEntry(cells[c]) && ClassOf(cells[c]) != Words })
+	hasValue := slices.ContainsFunc(r.span, func(c int) bool { return IsEntry(cells[c]) && ClassOf(cells[c]) != Words })
 	hasBox := slices.ContainsFunc(r.span, func(c int) bool { return cells[c].IsUnticked() && !cells[c].IsComputed() })
 	switch {
 	case hasValue, r.startsAlike(row), r.IsInclusive && hasBox:
@@ -70,15 +70,15 @@ func (r *reader) shapeOf(row int) shape {
 	}
 }
 
-// isEntry reports whether a cell shows something other than a box that nobody has ticked.
-func isEntry(cell grid.Cell) bool { return !IsEmpty(cell) && !cell.IsUnticked() }
+// IsEntry reports whether a cell shows something other than a box that nobody has ticked.
+func IsEntry(cell grid.Cell) bool { return !IsEmpty(cell) && !cell.IsUnticked() }
 
 // isOwnEntry leaves out what a formula gives that has been dragged down the whole column.
 func (r *reader) isOwnEntry(cell grid.Cell, column int) bool {
 	if p := r.profile[column]; cell.IsComputed() && p != nil && 2*p.formulas > len(r.sampled) {
 		return false
 	}
-	return isEntry(cell)
+	return IsEntry(cell)
 }
 
 func (r *reader) countFilled(row int) (filled int) {
@@ -99,7 +99,7 @@ func (r *reader) isVacant(row int) bool {
 	isTyped := func(column int) bool { return !isComputed(column) && r.profile[column].filled > 0 }
 	countsResults := r.Parts > 0 || !slices.ContainsFunc(r.Columns, isTyped)
 	for i, column := range r.Columns {
-		isResult := countsResults && i < cmp.Or(r.Parts, len(r.Columns)) && isEntry(cells[column])
+		isResult := countsResults && i < cmp.Or(r.Parts, len(r.Columns)) && IsEntry(cells[column])
 		if isResult || r.isOwnEntry(cells[column], column) {
 			return false
 		}
@@ -196,7 +196,7 @@ func (r *reader) isRemark(row int) bool {
 // startsAlike reports whether a row's identifier, or else the first that it holds, is a code like the query's.
 func (r *reader) startsAlike(row int) bool {
 	cells := r.cells(row)
-	first := slices.IndexFunc(r.Columns, func(column int) bool { return r.Parts > 0 || isEntry(cells[column]) })
+	first := slices.IndexFunc(r.Columns, func(column int) bool { return r.Parts > 0 || IsEntry(cells[column]) })
 	return r.IsAlike != nil && first >= 0 && r.IsAlike(first, cells[r.Columns[first]])
 }
 

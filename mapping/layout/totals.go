@@ -36,7 +36,7 @@ func (r *reader) isSumming(row int) bool {
 func (r *reader) countOwnEntries(row int) (entries int) {
 	cells := r.cells(row)
 	for _, column := range r.Columns {
-		if isEntry(cells[column]) {
+		if IsEntry(cells[column]) {
 			entries++
 		}
 	}

@@ -76,6 +76,13 @@ func Protected(at grid.Address, account string) Problem {
 			"under Data > Protect sheets and ranges, let %s edit it, or remove the protection", at, account)
 }
 
+// StampTaken is a stamp whose cell holds something of people's.
+func StampTaken(at grid.Address, held grid.Cell) Problem {
+	return word("stamp_taken", Warning,
+		"the stamp was not written, since its cell %s holds something else%s; empty that cell, or choose another",
+		at.String(), Private(", "+Quote(held.Entered())))
+}
+
 // StampInTable is a stamp that would move with the rows, or overwrite one.
 func StampInTable(at grid.Address) Problem {
 	return word("stamp_in_table", Error,

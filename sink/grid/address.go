@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -154,6 +155,11 @@ func Span(first, end int) []int {
 		numbers[i] = first + i
 	}
 	return numbers
+}
+
+// Distinct returns all that some lists hold, once each and ascending.
+func Distinct[T cmp.Ordered](lists ...[]T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
 // Runs splits ascending numbers wherever the step from one to the next is more than gap.
