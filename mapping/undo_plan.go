@@ -185,8 +185,9 @@ func (p *undoPlanner) planRows() {
 		p.planner.planRows()
 		return
 	}
+	slices.SortStableFunc(p.back, func(a, b *trace) int { return a.row - b.row })
 	place := p.places()
-	slices.SortStableFunc(p.back, func(a, b *trace) int { return cmp.Or(place[a]-place[b], a.row-b.row) })
+	slices.SortStableFunc(p.back, func(a, b *trace) int { return place[a] - place[b] })
 	for _, t := range p.back {
 		p.inserts = append(p.inserts, t.record)
 	}
@@ -208,19 +209,32 @@ func (p *undoPlanner) planRows() {
 	p.diff.above = above
 }
 
-// places returns where each deleted row goes, in the tab as it stands.
+// places returns where each deleted row goes, in the tab as it stands. It needs them down the tab.
 func (p *undoPlanner) places() map[*trace]int {
 	rows := map[string]int{}
 	for row := p.layout.First; row < p.layout.End && p.back != nil && p.mode.Keyed; row++ {
 		rows[p.key(row)] = row
 	}
-	places := map[*trace]int{}
+	places, reached := map[*trace]int{}, map[landmarks]int{}
 	for _, t := range p.back {
-		if places[t] = p.layout.End; p.mode.Keyed {
-			places[t] = p.placeUnder(t.above, rows)
+		if !p.mode.Keyed {
+			places[t] = p.layout.End
+			continue
 		}
+		place := max(p.placeUnder(t.above, rows), reached[t.above])
+		for p.holdsRowBefore(place, t) {
+			place++
+		}
+		places[t], reached[t.above] = place, place
 	}
 	return places
+}
+
+// holdsRowBefore reports whether a row is back already that stood between a deleted one and its landmarks.
+func (p *undoPlanner) holdsRowBefore(row int, t *trace) bool {
+	return p.layout.Label(row).IsRecord() && slices.ContainsFunc(p.byKey[p.key(row)], func(other *trace) bool {
+		return other.op == grid.Delete && other.above == t.above && other.row < t.row
+	})
 }
 
 func (p *undoPlanner) putBack(t *trace, row int) grid.Change {

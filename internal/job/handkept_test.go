@@ -136,3 +136,26 @@ func TestACellThatAMisplacedWriteEmptiesInANewRowIsNamed(t *testing.T) {
 	report := w.sync("", []any{"id", "a", "b"}, []any{1, nil, "y"})
 	wantText(t, strings.Join(report.Problems, "\n"), "B2, C2 lay in a new or blank row")
 }
+
+func TestARowDeletedAfterTheSkimDoesNotFailTheInsert(t *testing.T) {
+	w := newWorld(t, resultWith(1, 2, 3)...)
+	w.smallTab = 1
+	w.settle("", resultWith(1, 2, 3)...)
+	w.edit(func(tab *sheetsim.Tab) { tab.Rows = 4 })
+	w.inject = func(call sheetsim.Call) (fault sheetsim.Fault) {
+		if isOfStyles := strings.Contains(call.Query, "dataValidation"); isOfStyles {
+			w.inject, fault.Before = nil, w.person(func(tab *sheetsim.Tab) { tab.DeleteRows(2, 1) })
+		}
+		return fault
+	}
+	w.settle("", resultWith(1, 2, 3, 4)...)
+	w.wantTab(resultWith(1, 3, 2, 4)...)
+}
+
+func TestOverwriteSeesARowThatItHasPushedPastTheGrid(t *testing.T) {
+	eitherWay(t, resultWith(1, 2), func(_ *testing.T, w *world) {
+		w.edit(func(tab *sheetsim.Tab) { tab.Rows = 4 })
+		w.once(sheetsim.Fault{Before: w.person(func(tab *sheetsim.Tab) { tab.Set(3, 0, 9, 9) })})
+		w.settle("mode: overwrite", resultWith(1, 2, 3)...)
+	})
+}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+
+	"sheetsync/internal/sheetsim"
 )
 
 var subtotalled = rows{
@@ -28,6 +30,27 @@ func TestTheLastSectionsSubtotalTakesInNewRecords(t *testing.T) {
 	want(t, "problems", fmt.Sprint(report.Problems), "[]")
 	w.wantTab(slices.Concat(subtotalled[:10],
 		rows{{6, 6}, {7, 7}, {8, 8}, {"Subtotal", "=SUM(B9:B13)"}, {"Total", "=B6+B14"}})...)
+}
+
+func TestASubtotalFollowsThoughRowsMoveUnderTheWrite(t *testing.T) {
+	for name, c := range map[string]struct {
+		edit  func(*sheetsim.Tab)
+		shift int
+	}{
+		"a row above the header":     {func(tab *sheetsim.Tab) { tab.InsertRows(0, 1) }, 1},
+		"a row in the first section": {func(tab *sheetsim.Tab) { tab.InsertRows(3, 1) }, 1},
+		"the gap is deleted":         {func(tab *sheetsim.Tab) { tab.DeleteRows(6, 1) }, -1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, subtotalled...)
+			w.once(sheetsim.Fault{Before: w.person(c.edit)})
+			report := w.sync("", resultWith(1, 2, 3, 4, 5, 6)...)
+			want(t, "added", report.Added, 1)
+			want(t, "the subtotal", w.cell(11+c.shift, 1).Formula, fmt.Sprintf("=SUM(B%d:B%d)", 9+c.shift, 11+c.shift))
+			want(t, "the total", w.cell(12+c.shift, 1).Formula,
+				fmt.Sprintf("=B%d+B%d", 6+max(0, c.shift), 12+c.shift))
+		})
+	}
 }
 
 func TestNewRecordsGoWhereATotalWaitsForThem(t *testing.T) {
@@ -62,4 +85,15 @@ func TestAnUndoPutsEachRowBackInItsSection(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAnUndoThatIsCutShortKeepsTheRowsInOrder(t *testing.T) {
+	before := resultWith(1, 2, 3, 4, 5, 6)
+	w := newWorld(t, before...)
+	defer w.remember()()
+	run := w.sync("mode: mirror, max_delete: 100%", resultWith(1, 6)...)
+	w.once(sheetsim.Fault{After: func() { w.once(sheetsim.Fault{Status: 403}) }})
+	want(t, "rows put back at first", w.undo(run).Added, 2)
+	want(t, "and then", w.undo(run).Added, 2)
+	w.wantTab(before...)
 }

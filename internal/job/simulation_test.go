@@ -60,7 +60,9 @@ func eachSeed(t *testing.T, count int, play func(t *testing.T, seed uint64) (_ *
 		var s *simulation
 		var faults []string
 		synctest.Test(t, func(t *testing.T) { s, faults = play(t, uint64(seed)) })
-		outcomes[s.plot.name+": "+s.outcome]++
+		if s.outcome != "" {
+			outcomes[s.plot.name+": "+s.outcome]++
+		}
 		if *oneSeed != 0 {
 			t.Log("\n" + strings.Join(s.story, "\n"))
 		}

@@ -112,6 +112,9 @@ func (t *Target) readStyles(ctx context.Context, content Content, diff *mapping.
 		return nil
 	}
 	view, err := t.tab.Read(ctx, sink.Reading{Detail: sink.Styled, Areas: samples})
+	if err == nil && t.tab.Size != content.Size {
+		return sink.ErrMoved
+	}
 	diff.ShareStyles(view.Extras())
 	return err
 }

@@ -49,7 +49,7 @@ func (s *sender) sendBatches(ctx, grace context.Context, plan grid.Plan, w witne
 			// The write is atomic, so its first row shows where all have landed. To name its last would take them all.
 			after, ahead = after.above(s.tab.Size.Rows), ahead.above(s.tab.Size.Rows)
 		}
-		isNew := s.tab.Missing
+		isNew, gridEnd := s.tab.Missing, s.tab.Size.Rows
 		reply, err := w.send(grace, s.tab, s.prepare(ctx, current.batch, slices.Concat(after, ahead)))
 		if sink.IsTransient(err) {
 			s.verified = false
@@ -73,6 +73,9 @@ func (s *sender) sendBatches(ctx, grace context.Context, plan grid.Plan, w witne
 		}
 		if s.verified = len(ahead) > 0; s.verified && !ahead.pass(s.content.Snapshot, reply) {
 			return nil, sink.ErrMoved
+		}
+		if current.rest.IsEmpty() && reply.Bottom() == gridEnd && s.tab.Size.Rows > gridEnd {
+			s.verified = false // the reply may end where the grid did, and hide a row that was pushed past there
 		}
 		waits = s.session.Backoff()
 		plan, current = current.rest, next()
