@@ -71,7 +71,6 @@ func (j *job) run(ctx context.Context, db session) error {
 
 // bigQueryStatements returns what one of BigQuery's comes to. Transactions take turns, where BigQuery would abort one.
 func bigQueryStatements(sql string) []string {
-	const turn = "select pg_advisory_xact_lock(1)"
 	if parts := withDescription.FindStringSubmatch(sql); parts != nil {
 		return []string{"begin", turn, parts[1], "comment on table " + parts[2] + " is " + parts[3], "commit"}
 	}
@@ -85,13 +84,22 @@ func bigQueryStatements(sql string) []string {
 func (j *job) load(ctx context.Context, db session) error {
 	load := j.Configuration.Load
 	table := fmt.Sprintf("%q.%q", load.DestinationTable.DatasetId, load.DestinationTable.TableId)
-	kept := map[string]string{"WRITE_APPEND": "false", "WRITE_TRUNCATE_DATA": "true"}[load.WriteDisposition]
-	if kept == "" || load.SourceFormat != "NEWLINE_DELIMITED_JSON" || load.CreateDisposition != "CREATE_NEVER" {
+	gone := map[string]string{"WRITE_APPEND": "false", "WRITE_TRUNCATE_DATA": "true"}[load.WriteDisposition]
+	if gone == "" || load.SourceFormat != "NEWLINE_DELIMITED_JSON" || load.CreateDisposition != "CREATE_NEVER" {
 		return errors.New("only JSON is modelled, into a table that stays")
 	}
 	rows := "[" + string(bytes.ReplaceAll(bytes.TrimSpace(j.data), []byte("\n"), []byte(","))) + "]"
-	_, err := db.run(ctx, fmt.Sprintf("with gone as (delete from %s where %s) "+
-		"insert into %[1]s select * from json_populate_recordset(null::%[1]s, $1)", table, kept), []byte(rows))
+	// A load is one update as the job ends, so it truncates the rows of a rival that ended sooner too.
+	for _, statement := range []string{"begin", turn, fmt.Sprintf("delete from %s where %s", table, gone)} {
+		if _, err := db.run(ctx, statement); err != nil {
+			return err
+		}
+	}
+	insert := fmt.Sprintf("insert into %s select * from json_populate_recordset(null::%[1]s, $1)", table)
+	if _, err := db.run(ctx, insert, []byte(rows)); err != nil {
+		return err
+	}
+	_, err := db.run(ctx, "commit")
 	return err
 }
 

@@ -189,7 +189,7 @@ var (
 func snowflakeStatements(sql string) []string {
 	sql = snowflakeSQL.translate(sql)
 	if parts := withComment.FindStringSubmatch(sql); parts != nil {
-		return []string{"commit", "begin", "select pg_advisory_xact_lock(1)", parts[1],
+		return []string{"commit", "begin", turn, parts[1],
 			"comment on table " + parts[2] + " is " + parts[3], "commit"}
 	}
 	if commits.MatchString(sql) {

@@ -14,6 +14,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
+// turn has the transactions that run it go one at a time.
+const turn = "select pg_advisory_xact_lock(1)"
+
 // result is what a statement gave. Its values are text, or nil.
 type result struct {
 	names []string
