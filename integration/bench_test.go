@@ -37,7 +37,7 @@ func init() {
 
 // clearAndRewrite is the usual script: it keeps nothing of people's, and is safe against nothing.
 func clearAndRewrite(ctx context.Context) error {
-	db, err := sql.Open("postgres", os.Getenv("WAREHOUSE_URL")+"?sslmode=disable")
+	db, err := sql.Open("pgx", os.Getenv("WAREHOUSE_URL")+"?sslmode=disable")
 	if err != nil {
 		return err
 	}
