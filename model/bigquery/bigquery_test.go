@@ -70,11 +70,15 @@ func TestBigQueryOnAStandIn(t *testing.T) {
 			}
 		}
 	})
+	unbilled := settings
+	unbilled.URL += "&max_bytes_billed=1"
 	t.Run("the bill has a limit", func(t *testing.T) {
-		settings.URL += "&max_bytes_billed=1"
-		err := contract.Open(t, settings).Query(t.Context(), model.Query{Table: "t"}, &contract.Result{})
+		err := contract.Open(t, unbilled).Query(t.Context(), model.Query{Table: "t"}, &contract.Result{})
 		if err == nil || !strings.Contains(err.Error(), "raise max_bytes_billed") {
 			t.Errorf("got %v", err)
 		}
+	})
+	t.Run("appending no rows is not billed", func(t *testing.T) {
+		contract.Load(t, contract.Open(t, unbilled), "retried", contract.LoadOf(model.Append, value.Text))
 	})
 }

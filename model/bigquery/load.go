@@ -59,7 +59,7 @@ func (t *table) loadWhole(ctx context.Context, dryRun bool) (model.Loaded, error
 	if t.load.Mode == model.Append {
 		disposition = "WRITE_APPEND"
 	}
-	if loaded.Added == loaded.Deleted && t.existing != nil {
+	if loaded.Added == loaded.Deleted && loaded.Added > 0 {
 		if isSame, err := compare.IsSame(t.load, t.scanner(ctx)); err != nil || isSame {
 			return model.Loaded{Unchanged: t.load.Rows}, err
 		}

@@ -78,3 +78,17 @@ func TestAnOptionThatCannotBeHonouredIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestEachSpellingOfASchemaIsKnown(t *testing.T) {
+	for options, want := range map[string]string{
+		"": "public", "schema=a": "a", "currentSchema=a": "a", "search_path=a,b": "a", "schema=a&search_path=b": "b",
+	} {
+		engine, u, err := Parse("postgres://127.0.0.1/db?" + options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := engine.Schema(u); got != want {
+			t.Errorf("with %q, the schema is %s, want %s", options, got, want)
+		}
+	}
+}

@@ -55,9 +55,7 @@ func dsn(u *url.URL) string {
 	options := u.Query()
 	// Providers' consoles add these for other clients, and they ask for nothing that sheetsync does not do.
 	model.TakeOption(options, "pgbouncer", "supa", "connection_limit", "pool_timeout", "binary_parameters")
-	if schema := model.TakeOption(options, "schema", "currentSchema"); schema != "" && schema != "public" {
-		model.SetDefault(options, "search_path", schema)
-	}
+	setSearchPath(options)
 	tls := "verify-full"
 	isAskedFor := model.TakeOption(options, "ssl") == "true"
 	if model.IsLocal(cmp.Or(options.Get("host"), u.Hostname(), os.Getenv("PGHOST"))) && !isAskedFor {
@@ -73,4 +71,11 @@ func dsn(u *url.URL) string {
 	u.Scheme = "postgres"
 	u.RawQuery = strings.ReplaceAll(options.Encode(), "+", "%20")
 	return u.String()
+}
+
+// setSearchPath turns other clients' options for a schema into the server's own.
+func setSearchPath(options url.Values) {
+	if schema := model.TakeOption(options, "schema", "currentSchema"); schema != "" && schema != "public" {
+		model.SetDefault(options, "search_path", schema)
+	}
 }

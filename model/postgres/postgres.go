@@ -23,7 +23,9 @@ import (
 var Engine = model.Engine{Class: class, Syntax: syntax, Open: open, LongestName: 63, Schema: schema}
 
 func schema(u *url.URL) string {
-	first, _, _ := strings.Cut(cmp.Or(u.Query().Get("search_path"), u.Query().Get("schema")), ",")
+	options := u.Query()
+	setSearchPath(options)
+	first, _, _ := strings.Cut(options.Get("search_path"), ",")
 	return cmp.Or(strings.TrimSpace(first), "public")
 }
 
