@@ -6,7 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"sheetsync/internal/sheetsim"
 	"sheetsync/model/sqlite"
@@ -356,4 +359,33 @@ func TestInputsMoveToAnotherPart(t *testing.T) {
 		wantText(t, report.Problems[0], `part "a"`, "is gone")
 		want(t, "the log", w.changes(), "1 notes >call; 3 notes >write")
 	}
+}
+
+func TestWhatARivalMovesDuringASlowRunIsNoEdit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newRoundTrip(t)
+		keys := intoTabs + ", inputs: {Notes: {}}" + writeback
+		edit := func(change func(a, b *sheetsim.Tab)) {
+			w.sheets.Edit("book", func(book *sheetsim.Book) { change(book.Tab("a"), book.Tab("b")) })
+		}
+		w.settle(keys, deals("a", "a", "b")...)
+		edit(func(a, _ *sheetsim.Tab) { a.Set(1, 2, "call") })
+
+		var slow, rival sync.Once
+		w.inject = func(sheetsim.Call) sheetsim.Fault {
+			slow.Do(func() { time.Sleep(staleAfter + time.Second) }) // so that the run stores twice
+			if w.changes() != "" {
+				rival.Do(func() {
+					edit(func(a, b *sheetsim.Tab) {
+						a.DeleteRows(1, 1)
+						b.Set(2, 0, 1, "b") // it knew of no note
+					})
+				})
+			}
+			return sheetsim.Fault{}
+		}
+		w.sync(keys, deals("b", "a", "b")...)
+		want(t, "the log", w.changes(), "1 notes >call")
+		edit(func(_, b *sheetsim.Tab) { want(t, "b", fmt.Sprint(b.Values()[1:]), "[[3 b] [1 b call]]") })
+	})
 }

@@ -53,7 +53,7 @@ func (l *Ledger) Compare(tabs []mapping.Typed) (findings []*Finding) {
 	for i := len(l.Identifier); i < len(l.columns); i++ {
 		losses := map[*Finding]loss{}
 		for _, key := range keys {
-			l.compare(entries[key], valueIn(l.rows[key], i), i, losses)
+			l.compare(entries[key], l.rows[key], i, losses)
 		}
 		for finding, loss := range losses {
 			if loss.isSuspect() && !l.Force && finding.Refusal == nil {
@@ -166,13 +166,15 @@ func (e entry) isSilent(column int) bool {
 }
 
 // compare notes the edit, if there is one, that the rows of one identifier make in a column.
-func (l *Ledger) compare(rows []entry, stored value.Value, column int, losses map[*Finding]loss) {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(e entry) bool { return e.isSilent(column) })
+func (l *Ledger) compare(rows []entry, storedRow []value.Value, column int, losses map[*Finding]loss) {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(e entry) bool {
+		return e.isSilent(column) || !e.hasBad(column) && l.isOutdated(e.Part, storedRow, column, e.values[column])
+	})
 	if len(rows) == 0 {
 		return
 	}
 	c, first := &l.columns[column], rows[0]
-	typed := first.values[column]
+	stored, typed := valueIn(storedRow, column), first.values[column]
 	differs := func(e entry) bool {
 		return e.hasBad(column) != first.hasBad(column) || !c.isSame(e.values[column], typed)
 	}

@@ -216,14 +216,19 @@ func (l *Ledger) Holds(identifier []grid.Cell, input int, cell grid.Cell) bool {
 
 // IsOutdated implements mapping.Stored.
 func (l *Ledger) IsOutdated(part string, identifier []grid.Cell, input int, cell grid.Cell) bool {
-	row, i := l.find(identifier), len(identifier)+input
-	typed, fits := l.columns[i].convert(cell, l.Zone)
-	if row == nil || !fits || l.columns[i].isSame(row[i], typed) {
+	column := len(identifier) + input
+	typed, fits := l.columns[column].convert(cell, l.Zone)
+	return fits && l.isOutdated(part, l.find(identifier), column, typed)
+}
+
+// isOutdated is IsOutdated for a value, and its record's row in the ledger, which may be nil.
+func (l *Ledger) isOutdated(part string, row []value.Value, column int, typed value.Value) bool {
+	c := &l.columns[column]
+	if row == nil || c.isSame(row[column], typed) {
 		return false
 	}
 	return slices.ContainsFunc(l.edits[l.key(row)], func(edit Edit) bool {
-		return edit.column == i && l.columns[i].isSame(edit.old, typed) &&
-			!slices.Contains(edit.parts, mapping.PartKey(part))
+		return edit.column == column && c.isSame(edit.old, typed) && !slices.Contains(edit.parts, mapping.PartKey(part))
 	})
 }
 
