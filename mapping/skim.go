@@ -173,9 +173,8 @@ func (s *Skim) Doubts() (areas []grid.Area, isWorthIt bool) {
 	if s.rows == nil && !s.mustSettle && !hasNewRows {
 		return nil, true
 	}
-	rows := slices.Concat(grid.Span(0, min(s.Header+1+sampledRecords, len(s.tab.Rows))), s.rows, s.lastRows())
-	slices.Sort(rows)
-	areas = areasOf(slices.Compact(rows))
+	firstRows := grid.Span(0, min(s.Header+1+sampledRecords, len(s.tab.Rows)))
+	areas = areasOf(grid.Distinct(firstRows, s.rows, s.lastRows()))
 	areas[len(areas)-1].Bottom = grid.End
 	for _, column := range slices.Sorted(maps.Keys(s.columns)) {
 		areas = append(areas, s.columns[column])

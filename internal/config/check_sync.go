@@ -12,6 +12,7 @@ import (
 	"sheetsync/mapping"
 	"sheetsync/mapping/layout"
 	"sheetsync/model/engines"
+	"sheetsync/sink/grid"
 )
 
 func (d *decoder) checkQuery(s *Sync) {
@@ -60,7 +61,7 @@ func (d *decoder) checkSync(s *Sync) {
 	case mode.Keyed && !s.Header:
 		d.refuse(at, "header", "mode %s finds its columns by header; only append and overwrite can do without", s.Mode)
 	}
-	if len(slices.Compact(slices.Sorted(slices.Values(s.Identifier)))) < len(s.Identifier) {
+	if len(grid.Distinct(s.Identifier)) < len(s.Identifier) {
 		d.refuse(at, "identifier", "it names a column twice")
 	}
 	if s.Missing == "clear" && s.sets("missing") && !mode.KeepsLeavers() {

@@ -38,8 +38,9 @@ func (f *File) Writeback(s *Sync) ingest.Writeback {
 	}
 	writeback := ingest.Writeback{IgnoreCase: s.IgnoreCase, Zone: s.Zone}
 	writeback.Table, writeback.Log = s.Writeback.tables()
+	spec := s.Spec("")
 	for _, name := range s.Identifier {
-		field := s.Spec("").IdentifierField(name)
+		field := spec.IdentifierField(name)
 		rule := ingest.Rule{Header: field.Header, Name: cmp.Or(ingest.Naming{}.Name(name), name)}
 		rule.Type = ingest.Type(field.Type)
 		writeback.Identifier = append(writeback.Identifier, rule)
@@ -59,9 +60,9 @@ func (d *decoder) checkInputs(s *Sync) {
 		}
 		s.Inputs = nil
 	}
-	taken := map[string]string{}
-	for _, header := range slices.Concat(s.Identifier, s.Spec("").Listed()) {
-		taken[layout.LooseKey(s.Spec("").IdentifierField(header).Header)] = "a column that the sync writes"
+	spec, taken := s.Spec(""), map[string]string{}
+	for _, header := range slices.Concat(s.Identifier, spec.Listed()) {
+		taken[layout.LooseKey(spec.IdentifierField(header).Header)] = "a column that the sync writes"
 	}
 	for _, input := range InOrder(s.Inputs) {
 		switch key := layout.LooseKey(input.Name); {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"sheetsync/mapping/problem"
+	"sheetsync/sink/grid"
 )
 
 // Select returns the jobs that names, globs or tag:NAME mean; none means all.
@@ -41,8 +42,7 @@ func (f *File) Selectors() (names []string) {
 			names = append(names, "tag:"+tag)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return grid.Distinct(names)
 }
 
 func (j *Job) matches(pattern string) bool {

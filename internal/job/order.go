@@ -96,7 +96,7 @@ func (r *Runner) waitsFor(ctx context.Context, imported, other *config.Job) bool
 		return false
 	}
 	target := theirs.target()
-	target.OpenBook = func(ctx context.Context) (*sink.Book, error) { return own.open(ctx) }
+	target.OpenBook = own.open
 	if err := target.Open(ctx); err != nil {
 		return other.Sync.Create && errors.Is(err, sink.ErrNoSpreadsheet) // any other, the runs will report
 	}

@@ -39,6 +39,9 @@ func (s *split) findParts(ctx context.Context, book *sink.Book) (err error) {
 
 func (p *part) key() string { return mapping.PartKey(p.rows.Value) }
 
+// hasLeft reports whether the result no longer has the part's value.
+func (p *part) hasLeft() bool { return p.rows.Rows == 0 }
+
 func (s *split) partFor(value string) *part {
 	key := mapping.PartKey(value)
 	if i := slices.IndexFunc(s.parts, func(p *part) bool { return p.key() == key }); i >= 0 {
@@ -76,7 +79,7 @@ func (s *split) addPart(rows *mapping.Part) (*part, error) {
 		isPart: true}
 	own.report = Report{Name: s.job.Name, Part: rows.Value, Target: s.file.Target, Started: s.report.Started,
 		Details: problem.List{}}
-	p := &part{run: own, rows: rows, target: own.target(), hasLeft: rows.Rows == 0}
+	p := &part{run: own, rows: rows, target: own.target()}
 	p.target.OpenBook = own.openOrForesee // nothing is made before the guards have passed
 	p.target.Spec.Pivoted = s.whole.Spec.Pivoted
 	p.target.Spec.Part, p.target.Spec.Series = rows.Value, s.job.Series(s.report.Started)

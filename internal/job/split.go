@@ -28,7 +28,6 @@ type part struct {
 	*run
 	rows     *mapping.Part
 	target   *reconcile.Target
-	hasLeft  bool // the result no longer has its value
 	audience []string
 	survey   reconcile.Result
 	err      error // that keeps it from being written
@@ -206,7 +205,7 @@ func (s *split) write(ctx context.Context, p *part) error {
 		return p.err
 	}
 	return p.whileShared(ctx, p.target.Book(), p.audience, trusted, func() error {
-		if p.hasLeft && p.target.Tab() == nil {
+		if p.hasLeft() && p.target.Tab() == nil {
 			return nil
 		}
 		if p.err != nil || !p.survey.HasWork || s.options.DryRun {
@@ -219,7 +218,7 @@ func (s *split) write(ctx context.Context, p *part) error {
 		if p.err != nil {
 			return p.err
 		}
-		if p.hasLeft && !p.target.Spec.Mode.Clears {
+		if p.hasLeft() && !p.target.Spec.Mode.Clears {
 			p.report.Details.Add(problem.PartLeft())
 		}
 		return p.tidyUp(ctx, p.target)

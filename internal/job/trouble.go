@@ -10,6 +10,7 @@ import (
 	"sheetsync/model/engines"
 	"sheetsync/sink"
 	"sheetsync/sink/auth"
+	"sheetsync/sink/grid"
 )
 
 // More people see pages and alerts than may see the data. Any message from outside can
@@ -87,5 +88,5 @@ func (r Report) Cause() string {
 	if causes == nil {
 		return ""
 	}
-	return string(r.Status) + ": " + strings.Join(slices.Compact(slices.Sorted(slices.Values(causes))), ", ")
+	return string(r.Status) + ": " + strings.Join(grid.Distinct(causes), ", ")
 }

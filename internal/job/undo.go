@@ -11,7 +11,6 @@ import (
 	"sheetsync/internal/reconcile"
 	"sheetsync/mapping"
 	"sheetsync/mapping/problem"
-	"sheetsync/sink"
 )
 
 // Undo takes back a run of a sync, and pauses the sync. It fails only if the history cannot give that run.
@@ -73,7 +72,7 @@ func (r *run) undo(ctx context.Context, past stored, journal []mapping.Entry) er
 	}
 	target := &reconcile.Target{
 		Session:  r.session,
-		OpenBook: func(ctx context.Context) (*sink.Book, error) { return r.open(ctx) },
+		OpenBook: r.open,
 		Spec:     spec,
 		GID:      &past.TabID,
 	}

@@ -69,7 +69,7 @@ func dsn(u *url.URL) (string, error) {
 	options := u.Query()
 	err := model.CheckOptions(options,
 		"catalog", "schema", "timezone", "authType", "clientID", "clientSecret", "useCloudFetch", "tls")
-	_, hasToken := u.User.Password()
+	token, hasToken := u.User.Password()
 	switch authType := strings.ToLower(options.Get("authType")); {
 	case err != nil:
 		return "", err
@@ -77,7 +77,7 @@ func dsn(u *url.URL) (string, error) {
 		return "", errors.New("the URL must read databricks://token:TOKEN@HOST/sql/1.0/warehouses/ID, " +
 			"or have authType=OauthM2M with clientID and clientSecret in place of the token")
 	case hasToken:
-		u.User = url.UserPassword("token", tokenOf(u))
+		u.User = url.UserPassword("token", token)
 	}
 	u.Scheme = "https"
 	if cmp.Or(model.TakeOption(options, "tls"), fmt.Sprint(!model.IsLocal(u.Hostname()))) == "false" {
@@ -89,11 +89,6 @@ func dsn(u *url.URL) (string, error) {
 	model.SetDefault(options, "timezone", "UTC")
 	u.RawQuery = options.Encode()
 	return u.String(), nil
-}
-
-func tokenOf(u *url.URL) string {
-	token, _ := u.User.Password()
-	return token
 }
 
 // findWallClocks asks which timestamps have no zone, since a result gives all of them one type.
