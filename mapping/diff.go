@@ -55,6 +55,9 @@ func Compare(records *Records, tab Tab, isWritten func(record int) bool) (*Diff,
 		return nil, err
 	}
 	p.planRows()
+	if !tab.IsNew {
+		p.planLift()
+	}
 	p.joinTable()
 	p.noteShortSums()
 	p.planWarnings()

@@ -61,6 +61,9 @@ func (t *table) neighbour() int {
 // updated returns a row as the plan's updates leave it.
 func (p *planner) updated(row int) grid.Row {
 	changes := p.diff.Plan.Changes
+	if first := slices.IndexFunc(changes, func(c grid.Change) bool { return c.Op >= grid.Insert }); first >= 0 {
+		changes = changes[:first]
+	}
 	byRow := func(c grid.Change, row int) int { return c.Row - row }
 	if i, found := slices.BinarySearchFunc(changes, row, byRow); found {
 		return changes[i].New

@@ -16,6 +16,7 @@ type Tab struct {
 	Others []grid.Claim // those of other syncs
 	// MayBeSkimmed says that the tab is so large that later runs may read only its values.
 	MayBeSkimmed bool
+	IsNew        bool       // the run is about to make it, so nothing refers to it
 	Opened       []grid.Gap // what the run's last plan has inserted for new fields
 }
 

@@ -41,6 +41,7 @@ func planUndo(t *table) (*Diff, error) {
 	}
 	p.planRows()
 	p.giveInputs()
+	p.planLift()
 	p.removeHeaders()
 	p.joinTable()
 	p.diff.Plan.Linked = grid.LinkedIn(p.diff.Plan.Changes)

@@ -12,14 +12,13 @@ import (
 
 // Packer encodes plans for one tab. It is a copy of what that takes, so it can work while a batch is in flight.
 type Packer struct {
-	tab      int64
-	filtered bool // a filter is on, and repeatCell would skip the rows that it hides
-	foreign  int  // pieces of metadata that the next batch prunes
+	tab     int64
+	foreign int // pieces of metadata that the next batch prunes
 	grid.Properties
 }
 
 // Packer returns one for the tab as it is now.
-func (t *Tab) Packer() Packer { return Packer{t.ID, t.filtered, len(t.metadata.foreign), t.Properties} }
+func (t *Tab) Packer() Packer { return Packer{t.ID, len(t.metadata.foreign), t.Properties} }
 
 // Packed is a plan that fits one request, with its cells encoded.
 type Packed struct {
@@ -53,6 +52,9 @@ func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 	}
 	for _, rule := range plan.Rules {
 		maxBytes -= controlBytes(rule.Control)
+	}
+	if plan.Lift.IsSet() {
+		maxBytes -= 6 * requestBytes
 	}
 	insertBytes := 2 * requestBytes // for each run of new rows
 	for _, control := range plan.Controls {

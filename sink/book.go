@@ -63,7 +63,6 @@ type Tab struct {
 	Missing  bool // its first batch will make it
 
 	book     *Book
-	filtered bool
 	metadata metadata
 	resized  bool // someone else has added or deleted rows
 	reserved int  // rows whose room the next batch must prove
@@ -88,7 +87,8 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 	book.DecimalComma = hasDecimalComma(properties.Locale)
 	entries := found.DeveloperMetadata
 	for _, sheet := range found.Sheets {
-		tab := &Tab{book: book, filtered: sheet.BasicFilter != nil}
+		tab := &Tab{book: book}
+		tab.IsFiltered = sheet.BasicFilter != nil
 		tab.Locks, tab.Warnings = locksOf(sheet.ProtectedRanges), warningsOf(sheet.ProtectedRanges)
 		tab.DecimalComma = book.DecimalComma
 		tab.HasCharts = len(sheet.Charts) > 0

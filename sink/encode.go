@@ -107,7 +107,7 @@ func (e *encoder) untyped(change grid.Change) []int {
 
 // addLooks sets what many rows have alike once for them all, unless a filter would keep that from some.
 func (e *encoder) addLooks(field string, row int, columns []int, appendCell appender) {
-	if e.filtered {
+	if e.IsFiltered {
 		e.addRuns(field, row, columns, appendCell)
 		return
 	}

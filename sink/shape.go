@@ -61,7 +61,12 @@ func (t *Tab) shape(batch grid.Plan) (requests []*sheets.Request, size grid.Size
 		all := span{size.Rows, size.Rows + t.reserved}
 		requests = append(requests, t.insertRows(all, true), t.deleteRows(all))
 	}
-	for _, rows := range e.inserts {
+	plain := e.inserts
+	if batch.Lift.IsSet() {
+		requests, plain = append(requests, t.liftRows(plain[0], batch.Lift)...), plain[1:]
+		size.Rows += e.inserts[0].bottom - e.inserts[0].top
+	}
+	for _, rows := range plain {
 		underHeader := rows.top == batch.Header+1 || rows.top == 0
 		if rows.top == batch.Header+1 {
 			grow("ROWS", &size.Rows, rows.top)
@@ -75,7 +80,8 @@ func (t *Tab) shape(batch grid.Plan) (requests []*sheets.Request, size grid.Size
 		size.Rows += rows.bottom - rows.top
 	}
 	if deletes := batch.Count(grid.Delete); deletes > 0 {
-		grow("ROWS", &size.Rows, t.Frozen+1+deletes) // one row must stay that is not frozen
+		// One row must stay that is not frozen, and one under the header for ranges to start at.
+		grow("ROWS", &size.Rows, max(t.Frozen, batch.Header+1)+1+deletes)
 		size.Rows -= deletes
 	}
 	for _, rows := range e.deletes {
@@ -124,6 +130,18 @@ func (t *Tab) insertRows(rows span, inherit bool) *sheets.Request {
 	return &sheets.Request{
 		InsertDimension: &sheets.InsertDimensionRequest{Range: t.rowRange(rows), InheritFromBefore: inherit},
 	}
+}
+
+// liftRows makes room for new rows from inside the ranges that start at their place.
+func (t *Tab) liftRows(rows span, lift grid.Lift) []*sheets.Request {
+	requests := []*sheets.Request{t.insertRows(span{rows.top + 1, rows.top + 2}, true)}
+	if lift.Swaps {
+		requests = append(requests, t.reorder(&grid.Order{Top: rows.top, From: []int{1, 0}})...)
+	}
+	if others := (span{rows.top + 1, rows.bottom}); others.top < others.bottom {
+		requests = append(requests, t.insertRows(others, true))
+	}
+	return append(requests, t.showRows(rows))
 }
 
 // showRows unhides new rows, which may take after a hidden neighbour.

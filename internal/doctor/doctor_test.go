@@ -133,6 +133,7 @@ func TestEachCheckCanFail(t *testing.T) {
 		"new_rows":      asks(`"properties":{},`, `"properties":{"hiddenByUser":true},`),
 		"tables":        asks(`("updateTable".*"endRowIndex"):3`, "$1:2"),
 		"sort":          asks("ASCENDING", "DESCENDING"),
+		"lift":          answers("A2:A", "A3:A"),
 		"links":         asks("b=c", ""),
 		"controls":      answers("dataValidation", "other"),
 		"warnings":      asks(`"description":"doctor",`, ""),

@@ -30,7 +30,7 @@ func followInserts(batch, rest *grid.Plan, title string) {
 	batch.Changes = slices.Clone(batch.Changes)
 	fillDown(batch.Changes[len(batch.Changes)-count:], rest.Fills)
 	for i, total := range rest.Totals {
-		if total != unstretched[i] {
+		if total != unstretched[i] || batch.Lift.IsSet() {
 			batch.Changes = append(batch.Changes, total.Replacing(unstretched[i].Text))
 		}
 	}

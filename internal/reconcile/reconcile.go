@@ -171,7 +171,7 @@ type verdict struct {
 // judge compares the records with the tab.
 func (r *Reconciler) judge(content Content) verdict {
 	tab := r.target.holding(content.Snapshot)
-	tab.Opened = r.opened
+	tab.Opened, tab.IsNew = r.opened, r.target.tab.Missing
 	tab.MayBeSkimmed = !r.target.isSmall(r.records)
 	diff, err := mapping.Compare(r.records, tab, r.tally.isAdded)
 	if err != nil {
@@ -245,6 +245,9 @@ func (r *Reconciler) write(ctx, grace context.Context, s *sender, diff *mapping.
 	if err := r.target.readStyles(ctx, s.content, diff); err != nil {
 		return err
 	}
+	if err := s.checkLift(ctx, &diff.Plan); err != nil {
+		return err
+	}
 	// The round after this one takes from the claim that formats are missing.
 	isFinal := diff.IsFinal && (!diff.Reformats || r.progress.Batches > 0)
 	r.target.tab.Reserve(diff.Size())
@@ -255,6 +258,7 @@ func (r *Reconciler) write(ctx, grace context.Context, s *sender, diff *mapping.
 		r.progress.Sent += len(batch.Changes) - batch.Count(grid.Stretch)
 	}
 	err := r.send(ctx, grace, s, diff.Plan, diff.Place, witness{r.options.Journal, &r.journalist, count})
+	r.result.Problems.Add(s.problems...)
 	if err == nil && (!isFinal || s.mustReread) {
 		return sink.ErrMoved
 	}

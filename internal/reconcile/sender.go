@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"sheetsync/mapping/problem"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
 )
@@ -19,6 +20,7 @@ type sender struct {
 	sent    time.Time // the last batch
 
 	verified   bool // the last request has shown the tab as the next batch needs it
+	problems   problem.List
 	mustReread bool // people have deleted rows that no batch came near, or Google has altered an identifier
 }
 
@@ -51,17 +53,12 @@ func (s *sender) sendBatches(ctx, grace context.Context, plan grid.Plan, w witne
 		}
 		isNew, gridEnd := s.tab.Missing, s.tab.Size.Rows
 		reply, err := w.send(grace, s.tab, s.prepare(ctx, current.batch, slices.Concat(after, ahead)))
-		if sink.IsTransient(err) {
-			s.verified = false
-			s.size.shrink(current.batch, err)
-			if err := waits.Retry(ctx, err); err != nil {
+		if err != nil {
+			if err := s.recover(ctx, &plan, current.batch, err, waits); err != nil {
 				return nil, err
 			}
 			current = s.cut(plan)
 			continue
-		}
-		if err != nil {
-			return nil, err
 		}
 		s.size.adapt(time.Since(s.sent))
 		w.applied(batch)
@@ -81,6 +78,23 @@ func (s *sender) sendBatches(ctx, grace context.Context, plan grid.Plan, w witne
 		plan, current = current.rest, next()
 	}
 	return nil, nil
+}
+
+// recover prepares the next attempt after a batch that has not applied, or returns an error if there is to be none.
+func (s *sender) recover(
+	ctx context.Context, plan *grid.Plan, batch sink.Packed, failure error, waits *sink.Backoff,
+) error {
+	s.verified = false
+	switch {
+	case sink.IsTransient(failure):
+		s.size.shrink(batch, failure)
+		return waits.Retry(ctx, failure)
+	case sink.IsInvalid(failure) && batch.Lift.Swaps:
+		s.problems.Add(dropSwap(plan)...)
+		return nil
+	default:
+		return failure
+	}
 }
 
 func (s *sender) cutter() cutter { return cutter{*s.size, s.tab.Packer(), s.tab.Size} }

@@ -115,7 +115,7 @@ func (b *batch) apply(r request) (object, error) {
 		return nil, b.with(r.InsertDimension.Range.ID,
 			func(t *Tab) error { return b.insert(t, r.InsertDimension.Range, r.InsertDimension.Inherit) })
 	case r.DeleteDimension != nil:
-		return nil, b.with(r.DeleteDimension.Range.ID, func(t *Tab) error { return t.delete(r.DeleteDimension.Range) })
+		return nil, b.with(r.DeleteDimension.Range.ID, func(t *Tab) error { return b.delete(t, r.DeleteDimension.Range) })
 	case r.AppendDimension != nil:
 		return nil, b.with(r.AppendDimension.ID,
 			func(t *Tab) error { return t.append(r.AppendDimension.Dimension, r.AppendDimension.Length) })
@@ -156,11 +156,15 @@ func (b *batch) with(id int, change func(*Tab) error) error {
 	if i < 0 {
 		return invalid("No grid with id: %d", id)
 	}
+	return change(b.ownCopy(i))
+}
+
+func (b *batch) ownCopy(i int) *Tab {
 	if !b.own[b.Tabs[i]] {
 		b.Tabs[i] = b.Tabs[i].clone()
 		b.own[b.Tabs[i]] = true
 	}
-	return change(b.Tabs[i])
+	return b.Tabs[i]
 }
 
 func (b *batch) checkLimits() error {

@@ -340,6 +340,6 @@ func (t *Tab) Sort(top, bottom, column int, descending bool) {
 	})
 	for i, was := range rows {
 		t.cells[places[i]] = unsorted[was]
-		t.adjustRow(places[i], dragging(places[i]-was))
+		t.adjustRow(places[i], t, dragging(places[i]-was))
 	}
 }

@@ -48,7 +48,9 @@ func (b *batch) insert(t *Tab, r dimensionRange, inheritFromBefore bool) error {
 		return invalid("Cannot inherit properties from before if inserting at the start.")
 	case r.Start > *extent || r.Start == *extent && !inheritFromBefore:
 		return invalid("range.startIndex must be less than the grid size (%d) if inheritFromBefore is false.", *extent)
-	case r.Dimension == "COLUMNS":
+	}
+	b.followElsewhere(t, r.Dimension, inserting(r.Start, r.End-r.Start))
+	if r.Dimension == "COLUMNS" {
 		t.InsertColumns(r.Start, r.End-r.Start)
 		return nil
 	}
@@ -114,7 +116,7 @@ func (t *Tab) hide(r dimensionRange, isHidden bool, fields string) error {
 	return nil
 }
 
-func (t *Tab) delete(r dimensionRange) error {
+func (b *batch) delete(t *Tab, r dimensionRange) error {
 	extent, err := t.extent(r.Dimension)
 	if err != nil {
 		return err
@@ -134,6 +136,7 @@ func (t *Tab) delete(r dimensionRange) error {
 		err = t.checkUnprotected(area{r.Start, r.Start + count, 0, t.Columns})
 		t.DeleteRows(r.Start, count)
 	}
+	b.followElsewhere(t, r.Dimension, deleting(r.Start, count))
 	return err
 }
 

@@ -1,13 +1,15 @@
 package sheetsim
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// Formulas are not calculated, but their references to their own tab follow the cells, as in Sheets.
+// Formulas are not calculated, but their references follow the cells, as in Sheets. Those in other tabs follow
+// only what a request does.
 
 var (
 	formulaWord = regexp.MustCompile(`"[^"]*"|(?:'[^']*'!)?[\w$:.!]+\(?`)
@@ -50,11 +52,12 @@ func parseCorners(text string) (corners []corner, ok bool) {
 // adjustment changes the ends of a reference, which are one for a single cell. It reports false if the cells are gone.
 type adjustment func(from, to *corner) bool
 
-func (t *Tab) adjusted(formula string, adjust adjustment) string {
+// adjusted returns a formula of t, with its references to a target tab adjusted.
+func (t *Tab) adjusted(formula string, target *Tab, adjust adjustment) string {
 	return formulaWord.ReplaceAllStringFunc(formula, func(word string) string {
 		prefix := word[:strings.LastIndex(word, "!")+1]
 		corners, isReference := parseCorners(word[len(prefix):])
-		if !isReference || prefix != "" && !strings.EqualFold(strings.Trim(prefix, "'!"), t.Title) {
+		if !isReference || !strings.EqualFold(cmp.Or(strings.Trim(prefix, "'!"), t.Title), target.Title) {
 			return word
 		}
 		from, to := corners[0], corners[len(corners)-1]
@@ -69,13 +72,13 @@ func (t *Tab) adjusted(formula string, adjust adjustment) string {
 	})
 }
 
-func (t *Tab) adjustRow(row int, adjust adjustment) {
+func (t *Tab) adjustRow(row int, target *Tab, adjust adjustment) {
 	if !slices.ContainsFunc(t.cells[row], func(cell Cell) bool { return cell.Formula != "" }) {
 		return
 	}
 	t.cells[row] = slices.Clone(t.cells[row])
 	for i := range t.cells[row] {
-		t.cells[row][i].Formula = t.adjusted(t.cells[row][i].Formula, adjust)
+		t.cells[row][i].Formula = t.adjusted(t.cells[row][i].Formula, target, adjust)
 	}
 }
 
@@ -133,7 +136,7 @@ func (t *Tab) followColumns(edit shift) {
 
 func (t *Tab) follow(adjust adjustment) {
 	for row := 0; t.hasFormulas && row < len(t.cells); row++ {
-		t.adjustRow(row, adjust)
+		t.adjustRow(row, t, adjust)
 	}
 	t.Merges, t.Tables, t.Ranges = slices.Clone(t.Merges), slices.Clone(t.Tables), slices.Clone(t.Ranges)
 	for i := range t.Merges {
@@ -166,5 +169,20 @@ func dragging(rows int) adjustment {
 			}
 		}
 		return true
+	}
+}
+
+// followElsewhere has the formulas of the other tabs follow an edit of one tab's rows or columns.
+func (b *batch) followElsewhere(edited *Tab, dimension string, edit shift) {
+	adjust := func(from, to *corner) bool {
+		if dimension == "COLUMNS" {
+			return edit(&from.column, &to.column)
+		}
+		return edit(&from.row, &to.row)
+	}
+	for i, tab := range b.Tabs {
+		for row := 0; tab != edited && tab.hasFormulas && row < len(tab.cells); row++ {
+			b.ownCopy(i).adjustRow(row, edited, adjust)
+		}
 	}
 }

@@ -167,3 +167,9 @@ func TableAstray(table grid.NativeTable) Problem {
 		"someone moved rows or columns just as the Table was stretched over new ones, and it now covers %s; "+
 			"check its range, and its first row for headers that Sheets has made up", table.Area).at(table.Area)
 }
+
+// RowsAboveRanges is new rows that could not be inserted inside the ranges that start at the top of the records.
+func RowsAboveRanges(row int) Problem {
+	return word("rows_above_ranges", Info, "new rows went above row %d, which a filter, a merge or a protection kept "+
+		"from being sorted; check that other tabs' ranges still start at the first record", row+1)
+}

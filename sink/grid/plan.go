@@ -50,6 +50,8 @@ type Plan struct {
 	Gaps  []Gap
 	Order *Order
 
+	Lift Lift // of the first inserted row
+
 	// Each batch that inserts rows works out its own changes from these.
 	Fills    []Formula // in people's columns, which inserted rows get too
 	Totals   []Formula // whose ranges must take in the inserted rows
@@ -73,6 +75,17 @@ type Settings struct {
 	Rules    []Rule      // by where the rows stand before the plan
 	Warnings []Warning   // to be made or, if they have an ID, removed
 }
+
+// Lift is how a new row gets to the top of the records. Inserted there, it would stand above every range that starts
+// with the first record, such as Data!B2:B in another tab. So it is inserted one row lower, and changes places with
+// the row above it. The cells end as a plain insert leaves them, which is what the zero Lift asks for.
+type Lift struct {
+	Swaps    bool // a sort changes their places, and so moves aside whatever someone has just typed there
+	IsVacant bool // the upper row holds nothing to lose, so that without a sort the record is written into it
+}
+
+// IsSet reports whether the row is lifted.
+func (l Lift) IsSet() bool { return l.Swaps || l.IsVacant }
 
 // Gap is some blank columns to insert. In a plan, gaps run from right to left.
 type Gap struct{ At, Count int }
@@ -225,7 +238,7 @@ func (p Plan) TableAfter() (area Area, mustResize bool) {
 			area.Right = change.tableEdge(area)
 		}
 	}
-	return area, area != byItself
+	return area, area != byItself || p.Lift.IsSet() // a lifted row may be inserted just under the Table
 }
 
 // tableEdge returns where a Table ends, once a change has added headers at its edge or taken them away.

@@ -10,6 +10,7 @@ type Properties struct {
 	Tables       []NativeTable
 	Locks        []Lock
 	Warnings     []Warning
+	IsFiltered   bool // a filter is on, and some requests skip the rows that it hides
 	HasCharts    bool
 	DecimalComma bool // in the spreadsheet's locale, whose formulas then have ; between arguments
 }

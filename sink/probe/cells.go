@@ -39,6 +39,10 @@ var cellChecks = []Check{
 		"With sort, people's cells may come apart from their records. Take sort out of the file.", sortsRows,
 	},
 	{
+		"lift", "A range that starts at a row takes in a new row that is sorted into its place.",
+		"A formula such as SUM(Data!B2:B) may miss the first rows of an empty tab. Write Data!B:B.", liftsRows,
+	},
+	{
 		"links", "A cell's link is stored with its text, and reads back.",
 		"Fields with link show no links, or are written by every run.", links,
 	},
@@ -142,6 +146,18 @@ func sortsRows(ctx context.Context, s *Scratch) {
 	after := s.look(ctx)
 	s.Expect(after.Size.Columns == 3, "the tab has %d columns, and had 3", after.Size.Columns)
 	s.Expect(after.Row(1) == before.Row(2) && after.Row(2) == before.Row(1), "the two rows did not swap whole")
+}
+
+func liftsRows(ctx context.Context, s *Scratch) {
+	const total = "=SUM(A2:A)"
+	_, tab := s.open(ctx)
+	s.write(ctx, tab, changes(grid.Update, 0, []grid.Cell{{Formula: total}}, []grid.Cell{grid.TextCell("old")}))
+	plan := changes(grid.Insert, 1, []grid.Cell{grid.NumberCell(1)})
+	plan.Lift.Swaps = true
+	s.write(ctx, tab, plan)
+	after := s.look(ctx)
+	s.Expect(after.Row(2).At(0).Text == "old", "the old row did not give way")
+	s.Expect(grid.SameFormula(after.Row(0).At(0).Formula, total), "the range became %s", after.Row(0).At(0).Formula)
 }
 
 func links(ctx context.Context, s *Scratch) {
