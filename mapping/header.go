@@ -94,8 +94,8 @@ func (s headerSearch) unused(headers []string) []string {
 func (s headerSearch) corner(bottom int) (grid.Address, bool) {
 	starts := []grid.Address{s.spec.Start}
 	if s.tab.Claim != nil {
-		// Since the last run, people may have deleted rows or columns before the start.
-		starts = append(starts, grid.Address{})
+		// Since the last run, people may have deleted rows above the start.
+		starts = append(starts, grid.Address{Column: s.spec.Start.Column})
 	}
 	for _, start := range starts {
 		for _, anchors := range s.anchors() {
@@ -192,13 +192,10 @@ func (s headerSearch) columnsWithInputs(corner grid.Address) (fields, inputs []i
 // columns returns the column of each field.
 func (s headerSearch) columns(corner grid.Address) ([]int, error) {
 	row := s.tab.Row(corner.Row)
-	inside, anywhere := s.find(row, corner.Column), s.find(row, 0)
+	inside := s.find(row, corner.Column)
 	columns := slices.Repeat([]int{absent}, len(s.fields))
 	for i, f := range s.fields {
 		found := inside[i]
-		if found == nil && (holds(s.tab.Claim, f.digest) || claimsInput(s.tab.Claim, f.digest)) {
-			found = anywhere[i] // people moved it left of the start
-		}
 		if len(found) > 1 {
 			at := func(column int) grid.Address { return grid.Address{Row: corner.Row, Column: column} }
 			return nil, problem.HeaderTwice(f.Header, at(found[0]), at(found[1]))

@@ -25,7 +25,7 @@ func (t *table) findFormer(others []grid.Claim) {
 			return other.Sync != t.claim.Sync && holds(&other, header)
 		})
 		isInUse := slices.Contains(t.Columns, column) || slices.Contains(t.inputs, column)
-		if !cell.IsBlank() && !isInUse && everHeld(t.claim, header) && !isTaken {
+		if column >= t.Left && !cell.IsBlank() && !isInUse && everHeld(t.claim, header) && !isTaken {
 			t.former = append(t.former, column)
 		}
 	}
@@ -81,7 +81,7 @@ func (t *table) isNewToClaim(i int) bool {
 
 func (t *table) unsyncedHeaders() (headers []string) {
 	for column, cell := range t.tab.Row(t.Header).Cells(nil, 0) {
-		if !cell.IsBlank() && !t.isSynced(column) && !slices.Contains(t.inputs, column) {
+		if column >= t.Left && !cell.IsBlank() && !t.isSynced(column) && !slices.Contains(t.inputs, column) {
 			headers = append(headers, layout.Displayed(cell))
 		}
 	}

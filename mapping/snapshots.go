@@ -10,14 +10,15 @@ import (
 
 // Foreign says what a tab holds apart from the cells of the sync that has claimed it, or "" if it holds nothing else.
 // The stamp may be nil.
-func Foreign(tab Tab, hasHeader bool, stamp *grid.Address) string {
+func Foreign(spec Spec, tab Tab, stamp *grid.Address) string {
 	switch {
 	case tab.HasCharts:
 		return "it has a chart"
 	case len(tab.Others) > 0:
 		return "another sync writes it too"
 	}
-	t := &table{tab: tab.Snapshot, claim: tab.Claim}
+	t, hasHeader := &table{tab: tab.Snapshot, claim: tab.Claim}, !spec.NoHeader
+	t.Left = spec.Start.Column
 	columns := t.claimedColumns(hasHeader)
 	if len(columns) == 0 {
 		return "its header is gone"
@@ -46,12 +47,9 @@ func Foreign(tab Tab, hasHeader bool, stamp *grid.Address) string {
 func (t *table) claimedColumns(hasHeader bool) []int {
 	if !hasHeader {
 		t.Header = t.claim.StartRow - 1
-		first := slices.IndexFunc(t.tab.Row(t.claim.StartRow).Cells(nil, 0), isFilled)
-		return grid.Span(max(0, first), max(0, first)+len(t.claim.Headers))
+		return grid.Span(t.Left, t.Left+len(t.claim.Headers))
 	}
 	t.Header, _ = t.headerRowOf(*t.claim, t.claim.Headers)
-	return slices.DeleteFunc(grid.Span(0, t.tab.Row(t.Header).Width()),
+	return slices.DeleteFunc(grid.Span(t.Left, t.tab.Row(t.Header).Width()),
 		func(column int) bool { return !everHeld(t.claim, t.headerDigest(column)) })
 }
-
-func isFilled(cell grid.Cell) bool { return !cell.IsBlank() }

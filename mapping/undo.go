@@ -47,6 +47,13 @@ type trace struct {
 // NewUndo returns the records that take a run back. Of the sync, they need only its name and its inputs.
 // The journal must have an entry. The undo pauses its sync under an id.
 func NewUndo(sync Spec, id string, journal []Entry, zone *time.Location) *Records {
+	journal = slices.Clone(journal)
+	for i, entry := range journal {
+		isLeftOfStart := func(column int) bool { return column < entry.Start.Column }
+		if !slices.ContainsFunc(entry.Columns[:entry.Parts], isLeftOfStart) {
+			journal[i].Columns = slices.DeleteFunc(slices.Clone(entry.Columns), isLeftOfStart)
+		}
+	}
 	first := journal[0]
 	spec := Spec{Name: sync.Name, Start: first.Start, NoHeader: first.NoHeader, Adopt: true, Force: true}
 	if first.Mode.Keyed {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sheetsync/internal/sheetsim"
+	"sheetsync/sink/grid"
 )
 
 // sumElsewhere gives the tab Other a total of the tab Data, and returns a look at its text.
@@ -83,4 +84,30 @@ func TestWhatIsTypedJustBeforeTheFirstRecordsIsKept(t *testing.T) {
 	w.once(sheetsim.Fault{Before: w.person(func(tab *sheetsim.Tab) { tab.Set(1, 0, 9, "typed") })})
 	w.settle("", []any{"id", "v"}, []any{1, "a"})
 	w.wantTab([]any{"id", "v"}, []any{1, "a"}, []any{9, "typed"})
+}
+
+func TestNothingLeftOfTheStartIsEverTheSyncs(t *testing.T) {
+	sideBySide := func(jan, feb int) rows {
+		return rows{{"month", "target", "", "month", "actual"}, {"Jan", 100, "", "Jan", jan}, {"Feb", 110, "", "Feb", feb}}
+	}
+	const keys = "mode: overwrite, start: D1"
+	// 152c030 took the month at the left for a column that it had once written.
+	const claimOfBoth = `{"tab_id":7,"sync":"main","tab":"Data","headers":["MONTH","ACTUAL"],"version":2,` +
+		`"former":["MONTH"],"rows":2}`
+	for _, claim := range []string{"", claimOfBoth} {
+		w := newWorld(t, sideBySide(90, 120)...)
+		defer w.remember()()
+		if claim != "" {
+			w.store(strings.NewReplacer("MONTH", grid.Digest("month"), "ACTUAL", grid.Digest("actual")).Replace(claim))
+		}
+		w.settle(keys, []any{"month", "actual"}, []any{"Jan", 90}, []any{"Feb", 120})
+		run := w.settle(keys, []any{"month", "actual"}, []any{"Jan", 91}, []any{"Feb", 121})
+		w.wantTab(sideBySide(91, 121)...)
+		want(t, "the undo", w.undo(run).Status, OK)
+		w.wantTab(sideBySide(90, 120)...)
+
+		w.edit(func(tab *sheetsim.Tab) { tab.Set(0, 3, "period") })
+		w.options.Force = true
+		w.refuse(keys, rows{{"month", "actual"}, {"Jan", 1}}, `"month" is gone`)
+	}
 }

@@ -90,7 +90,7 @@ func (t *Target) reasonToSpare(ctx context.Context, tab *sink.Tab, stamp *Stamp)
 	}
 	held := (&Target{Spec: t.Spec, tab: tab}).holding(content.Snapshot)
 	if stamp == nil || stamp.Tab != "" {
-		return mapping.Foreign(held, !t.Spec.NoHeader, nil), nil
+		return mapping.Foreign(t.Spec, held, nil), nil
 	}
-	return mapping.Foreign(held, !t.Spec.NoHeader, &stamp.At), nil
+	return mapping.Foreign(t.Spec, held, &stamp.At), nil
 }
