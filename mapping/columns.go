@@ -2,7 +2,6 @@ package mapping
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -116,17 +115,8 @@ func (s Spec) withholds(column string) bool {
 	if isWanted || s.Precedent == nil || everHeld(s.Precedent, digest(layout.HeaderKey(column))) {
 		return false
 	}
-	sql := sqlComment.ReplaceAllString(s.SQL, " ")
-	asWord := regexp.MustCompile(
-		`(?i)(^|[^\pL\pN_])` + regexp.QuoteMeta(strings.ToValidUTF8(column, "")) + `($|[^\pL\pN_])`)
-	return s.SQL == "" || wildcard.MatchString(sql) && !asWord.MatchString(sql)
+	return s.AsksFor == nil || !s.AsksFor(column)
 }
-
-var (
-	sqlComment = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/`)
-	// A star that is not that of count(*), or a query that has no select list.
-	wildcard = regexp.MustCompile(`(?i)[^(\s]\s*\*|(^|[\s(])table\s|^\s*from\s`)
-)
 
 // Listed returns the headers that the file lists, apart from the identifier's.
 func (s Spec) Listed() (headers []string) {

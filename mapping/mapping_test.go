@@ -223,11 +223,11 @@ func TestWhoseColumn(t *testing.T) {
 			before: "k|v|w / 1|a|x", after: "k|v / 2|b", problems: "column_dropped",
 		},
 		"a column that turns up through a star is held back": {
-			spec: mapping.Spec{SQL: "select * from staff -- no salary"}, earlier: "id|v / 1|a",
-			query: "id|v|salary / 1|b|9", before: "id|v / 1|a", after: "id|v / 1|b", problems: "columns_withheld",
+			earlier: "id|v / 1|a",
+			query:   "id|v|salary / 1|b|9", before: "id|v / 1|a", after: "id|v / 1|b", problems: "columns_withheld",
 		},
 		"one that the SQL names is added": {
-			spec: mapping.Spec{SQL: "select *, 9 as bonus from staff"}, earlier: "id|v / 1|a",
+			spec: mapping.Spec{AsksFor: func(string) bool { return true }}, earlier: "id|v / 1|a",
 			query: "id|v|bonus / 1|a|9", before: "id|v / 1|a", after: "id|v|bonus / 1|a|9",
 		},
 		"all_columns": {

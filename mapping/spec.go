@@ -50,10 +50,10 @@ type Spec struct {
 
 	AllColumns        bool // the columns that Fields does not list come too
 	Exclude           []string
-	ExcludesByDefault bool        // Exclude is for many syncs, so that a result need not have its columns
-	AddsColumns       bool        // also those that turn up unasked
-	SQL               string      // the sync's own, if it has any
-	Precedent         *grid.Claim // which says what columns the sync has had; nil on its first run
+	ExcludesByDefault bool                     // Exclude is for many syncs, so that a result need not have its columns
+	AddsColumns       bool                     // also those that turn up unasked
+	AsksFor           func(column string) bool // whether the query names a column, and does not only get it through a wildcard
+	Precedent         *grid.Claim              // which says what columns the sync has had; nil on its first run
 
 	Pivot   *Pivot
 	Pivoted []string // the headers that it has made, which are the result's last columns

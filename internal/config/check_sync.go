@@ -28,7 +28,9 @@ func (d *decoder) checkQuery(s *Sync) {
 	case s.Describe && s.sets("describe") && s.Reads == nil:
 		d.refuse(&s.Place, "describe", "the descriptions come from dbt, so it needs dbt_model, ref() or source()")
 	default:
-		d.report(&s.Place, engines.Check(s.Model(time.Now()), d.file.engine(s.Warehouse)), QueryKeys...)
+		query, engine := s.Model(time.Now()), d.file.engine(s.Warehouse)
+		d.report(&s.Place, engines.Check(query, engine), QueryKeys...)
+		s.Summary = engines.Summarize(query, engine)
 	}
 }
 

@@ -86,7 +86,7 @@ func (s *Sync) Spec(tab string) mapping.Spec {
 		MaxDelete:  s.MaxDelete,
 		MinRows:    s.MinRows,
 		Allow:      s.Allow,
-		SQL:        s.Query,
+		AsksFor:    s.Summary.Asks,
 
 		Warns:             s.Protect == "warn",
 		SplitBy:           s.SplitBy,

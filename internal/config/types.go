@@ -157,7 +157,8 @@ type Sync struct {
 	Writeback    *Writeback         `yaml:"writeback"`
 	Protect      protection         `yaml:"protect"`
 
-	Reads []dbt.Node `yaml:"-"`
+	Reads   []dbt.Node    `yaml:"-"`
+	Summary model.Summary `yaml:"-"` // of its query
 }
 
 // Share says who gets access to the spreadsheets that a sync makes.

@@ -145,3 +145,13 @@ func Check(q model.Query, engine *model.Engine) (err error) {
 	}
 	return err
 }
+
+// Summarize reads a query in an engine's syntax or, if that is not known, in the first that accepts it.
+func Summarize(q model.Query, engine *model.Engine) model.Summary {
+	for _, candidate := range candidates(engine) {
+		if _, err := candidate.Syntax.Compile(q); err == nil {
+			return candidate.Syntax.Summarize(q)
+		}
+	}
+	return model.Summary{HasWildcard: true}
+}

@@ -1,0 +1,130 @@
+package model
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Summary is what the text of a query shows, without running it. Its names are in lower case.
+type Summary struct {
+	HasWildcard bool     // it takes whatever columns a table has
+	Columns     []string // the names that it may give columns of its result
+	Names       []string // every name in it, those of tables too
+}
+
+// Summarize reads a query. Comments and strings count for nothing, and a name that only a condition
+// has, or only an expression with an alias, is no column's:
+//
+//	select p.*, upper(name) as label from people p where kind <> 'salary'
+//
+// has a wildcard and the column label, and neither name, kind nor salary among its columns.
+func (s Syntax) Summarize(q Query) Summary {
+	tokens, err := s.split(q.SQL)
+	if q.Table != "" || err != nil {
+		return Summary{HasWildcard: true}
+	}
+	tokens = slices.DeleteFunc(tokens, func(t token) bool { return t.isBlank })
+	var summary Summary
+	for i, t := range tokens {
+		summary.HasWildcard = summary.HasWildcard || isWildcard(tokens, i)
+		if name, isName := t.name(); isName {
+			summary.Names = append(summary.Names, name)
+		}
+	}
+	summary.Columns = columnNames(tokens)
+	return summary
+}
+
+// keyword returns a word or a sign in lower case. It is empty outside the query.
+func keyword(tokens []token, i int) string {
+	if i < 0 || i >= len(tokens) {
+		return ""
+	}
+	return strings.ToLower(tokens[i].text)
+}
+
+// name returns what a word or a quoted name spells.
+func (t token) name() (_ string, isName bool) {
+	first, _ := utf8.DecodeRuneInString(t.text)
+	if t.isQuoted {
+		return t.unquoted(), strings.ContainsRune("\"`[", first)
+	}
+	return strings.ToLower(t.text), unicode.IsLetter(first) || first == '_'
+}
+
+func (t token) unquoted() string { return strings.ToLower(t.text[1 : len(t.text)-1]) }
+
+// afterWildcard is what can follow a star that does not multiply.
+var afterWildcard = []string{
+	"", ",", ")", ";", "|", "from", "except", "exclude", "replace", "rename", "ilike", "union", "into",
+}
+
+// isWildcard reports whether a token is a star that is not that of count(*), or starts a query without a select list.
+func isWildcard(tokens []token, i int) bool {
+	before := keyword(tokens, i-1)
+	switch keyword(tokens, i) {
+	case "*":
+		return before != "(" && slices.Contains(afterWildcard, keyword(tokens, i+1))
+	case "table":
+		return keyword(tokens, i+1) != "("
+	case "from":
+		return before == "" || before == "("
+	default:
+		return false
+	}
+}
+
+// clause is the part of a query that a token stands in.
+type clause uint8
+
+const (
+	otherClause clause = iota
+	selectList
+	condition
+)
+
+var clauseOf = map[string]clause{
+	"select": selectList, "from": otherClause, "join": otherClause, "values": otherClause,
+	"where": condition, "on": condition, "having": condition, "qualify": condition, "by": condition,
+}
+
+// level is the state inside one pair of brackets.
+type level struct {
+	clause    clause
+	itemStart int  // how many names had been found when the item of its select list began
+	isMuted   bool // the brackets stand in a condition
+}
+
+func columnNames(tokens []token) (names []string) {
+	levels := []level{{}}
+	for i, t := range tokens {
+		at, word := &levels[len(levels)-1], keyword(tokens, i)
+		name, isName := t.name()
+		next, startsClause := clauseOf[word]
+		switch {
+		case word == "(":
+			levels = append(levels, level{isMuted: at.isMuted || at.clause == condition})
+		case word == ")" && len(levels) > 1:
+			levels = levels[:len(levels)-1]
+		case startsClause && keyword(tokens, i-1) != "distinct":
+			at.clause, at.itemStart = next, len(names)
+		case word == ",":
+			at.itemStart = len(names)
+		case at.isMuted || at.clause == condition:
+		case word == "as" && at.clause == selectList:
+			names = names[:at.itemStart]
+		case isName && keyword(tokens, i+1) != ".", t.isQuoted && keyword(tokens, i-1) == "as":
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Asks reports whether the query's author has asked for a column of its result, and not only its wildcard.
+// Some engines name an expression by its text, which then has a bracket in it.
+func (s Summary) Asks(column string) bool {
+	function, _, _ := strings.Cut(strings.ToLower(column), "(")
+	return !s.HasWildcard || slices.Contains(s.Columns, strings.ToLower(column)) || slices.Contains(s.Columns, function)
+}

@@ -1,0 +1,49 @@
+package model_test
+
+import (
+	"testing"
+
+	"sheetsync/model"
+)
+
+var standard = model.Syntax{Tokens: model.Tokens(model.StandardComments, model.PlainQuotes, model.Backticks)}
+
+func TestWhichColumnsAQueryAsksFor(t *testing.T) {
+	for sql, isAsked := range map[string]bool{
+		"select id, salary from people":                               true,
+		"select count(*) * 2, max(pay) from people":                   true,
+		"select *, 9 as salary from people":                           true,
+		`select p.*, s."Salary" from people p join pay s on s.id = 1`: true,
+		"select *, pay salary from people":                            true,
+		"select *, pay as 'salary' from people":                       true,
+		"select * from (values (1, 2)) t(id, salary)":                 true,
+		"with a as (select id, salary from pay) select * from a":      true,
+		"select distinct on (id) *, salary from people":               true,
+
+		"select * from people":                                          false,
+		"select coalesce(name, '--'), p.* from people p":                false,
+		"select '/*', p.* from people p /* all */":                      false,
+		"select * from people where kind <> 'salary'":                   false,
+		"select *, 'salary' as kind from people -- no salary":           false,
+		"select * from people where salary > 0 order by salary":         false,
+		"select * from people where exists (select salary from pay)":    false,
+		"select p.*, s.salary > 9 as rich from people p join pay s":     false,
+		"select salary.* from people salary_of join t on salary.id = 1": false,
+		"select distinct on (id) * from people":                         false,
+		"select top 5 * from people":                                    false,
+		"select * except (name) from people":                            false,
+		"table people":                                                  false,
+		"from people":                                                   false,
+		"select id from a union all (table people)":                     false,
+	} {
+		if got := standard.Summarize(model.Query{SQL: sql}).Asks("SALARY"); got != isAsked {
+			t.Errorf("%s asks for salary: got %v", sql, got)
+		}
+	}
+	if standard.Summarize(model.Query{Table: "people"}).Asks("salary") {
+		t.Error("a table asks for its columns")
+	}
+	if !standard.Summarize(model.Query{SQL: "select *, count(id) from t"}).Asks("COUNT(id)") {
+		t.Error("an expression that is named by its text is not asked for")
+	}
+}
