@@ -49,7 +49,7 @@ linters:
         config:
           files: ["**/internal/config/**", "**/internal/dbt/**"]
           list-mode: lax
-          allow: [sheetsync/internal/dbt, sheetsync/internal/schedule]
+          allow: [sheetsync/internal/dbt, sheetsync/internal/redact, sheetsync/internal/schedule]
           deny: [{pkg: sheetsync/internal}]
         mapping:
           files: ["**/mapping/**"]

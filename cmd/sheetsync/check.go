@@ -42,7 +42,7 @@ func (a *app) check(ctx context.Context, names []string, offline bool) error {
 		log, _ := a.narrate()
 		runner := job.NewRunner(file, job.Options{DryRun: true, Log: log})
 		defer runner.Close()
-		problems = append(problems, runner.Check(ctx, jobs)...).Sorted()
+		problems = file.Redacted(append(problems, runner.Check(ctx, jobs)...))
 	}
 
 	checked := make([]checkedJob, len(jobs))

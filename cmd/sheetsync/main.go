@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sheetsync/internal/config"
+	"sheetsync/internal/redact"
 )
 
 // version is set when a release is built.
@@ -48,7 +49,7 @@ func execute(ctx context.Context, args []string) int {
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	if err != nil && err.Error() != "" {
-		a.err.println(plain, err.Error())
+		a.err.println(plain, redact.Secrets{}.Hide(err.Error())) // it may quote an argument
 	}
 	switch {
 	case err == nil:

@@ -153,8 +153,13 @@ func (d *decoder) checkJob(job *Job) {
 }
 
 func (d *decoder) checkWarehouseName(at *Place, name string) {
-	if at.knows("warehouse") && d.file.Warehouses[name] == nil {
-		names := slices.Sorted(maps.Keys(d.file.Warehouses))
+	names := slices.Sorted(maps.Keys(d.file.Warehouses))
+	switch {
+	case !at.knows("warehouse") || d.file.Warehouses[name] != nil:
+	case strings.ContainsAny(name, ":@="): // in whatever form, it may hold a password
+		d.refuse(at, "warehouse", "this is an address, where a name belongs; put it under warehouses, "+
+			"and give its name here; %s", problem.Suggest("", names))
+	default:
 		d.refuse(at, "warehouse", "there is no warehouse %q; %s", name, problem.Suggest(name, names))
 	}
 }

@@ -193,7 +193,7 @@ var variable = regexp.MustCompile(`\$\$|\$\{([A-Za-z_]\w*)(:-[^}]*)?\}`)
 // expand fills in variables, and reports whether all of them were set.
 func (d *decoder) expand(node *yaml.Node, path string) (string, bool) {
 	before := d.unknowns
-	return variable.ReplaceAllStringFunc(node.Value, func(use string) string {
+	expanded := variable.ReplaceAllStringFunc(node.Value, func(use string) string {
 		parts := variable.FindStringSubmatch(use)
 		if parts[1] == "" {
 			return use
@@ -214,7 +214,9 @@ func (d *decoder) expand(node *yaml.Node, path string) (string, bool) {
 			d.postpone(Problem{d.path, node.Line, path, fmt.Sprintf(unset, parts[1])})
 		}
 		return use
-	}), d.unknowns == before
+	})
+	d.file.secrets.AddFrom(expanded)
+	return expanded, d.unknowns == before
 }
 
 // postpone notes a problem of the surroundings, which does not count offline.

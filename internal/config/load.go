@@ -49,7 +49,7 @@ func Load(name string, options Options) (*File, error) {
 	keys := d.pairs(root, "")
 	target := d.chooseTarget(keys)
 	if d.isAdrift {
-		return nil, d.problems.Sorted()
+		return nil, d.file.Redacted(d.problems)
 	}
 	ownDefaults, targetDefaults := d.pairsUnder(keys, "defaults"), d.pairsUnder(target, "defaults")
 	d.defaults = layer(ownDefaults, targetDefaults)
@@ -63,7 +63,7 @@ func Load(name string, options Options) (*File, error) {
 	d.applyTarget()
 	d.check()
 	if len(d.problems) > 0 {
-		return d.file, d.problems.Sorted()
+		return d.file, d.file.Redacted(d.problems)
 	}
 	return d.file, nil
 }
@@ -179,5 +179,5 @@ func (f *File) deferredWhere(counts func(Problem) bool) error {
 	if len(problems) == 0 {
 		return nil
 	}
-	return problems.Sorted()
+	return f.Redacted(problems)
 }

@@ -38,8 +38,8 @@ func (problems Problems) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// Sorted puts problems in the order of their files and lines, and drops those that an anchor or a default repeats.
-func (problems Problems) Sorted() Problems {
+// sorted puts problems in the order of their files and lines, and drops those that an anchor or a default repeats.
+func (problems Problems) sorted() Problems {
 	slices.SortStableFunc(problems, func(a, b Problem) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Text, b.Text))
 	})

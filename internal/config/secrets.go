@@ -4,12 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 
+	"sheetsync/internal/redact"
 	"sheetsync/model"
 	"sheetsync/model/engines"
 	"sheetsync/sink/auth"
@@ -95,8 +94,6 @@ func (f *File) inlineOrFile(setting Secret, start string) ([]byte, error) {
 	return key, nil
 }
 
-var secretOption = regexp.MustCompile(`(?i)password|passcode|token|secret|privatekey`)
-
 // SecretsIn returns those that a warehouse's URL holds.
 func SecretsIn(address string) (secrets []Secret) {
 	_, u, err := engines.Parse(address)
@@ -107,7 +104,7 @@ func SecretsIn(address string) (secrets []Secret) {
 		secrets = append(secrets, Secret(password))
 	}
 	for key, values := range u.Query() {
-		if secretOption.MatchString(key) {
+		if redact.IsSecretOption(key) {
 			secrets = append(secrets, Secret(values[0]))
 		}
 	}
@@ -124,19 +121,17 @@ func (f *File) collectSecrets() {
 		secrets = append(secrets, SecretsIn(string(w.URL))...)
 	}
 	for _, secret := range secrets {
-		// Hiding a shorter one would garble every message, and show where its letters are.
-		if text := string(secret); len(text) >= 4 {
-			f.secrets = append(f.secrets, text, url.QueryEscape(text),
-				strings.TrimPrefix(url.UserPassword("", text).String(), ":"))
-		}
+		f.secrets.Add(string(secret))
 	}
-	slices.SortFunc(f.secrets, func(a, b string) int { return len(b) - len(a) })
 }
 
-// Redact hides the file's secrets, in case a driver's message repeats one.
-func (f *File) Redact(text string) string {
-	for _, secret := range f.secrets {
-		text = strings.ReplaceAll(text, secret, "****")
+// Redact hides the file's secrets in a message, which may quote the file or a driver.
+func (f *File) Redact(message string) string { return f.secrets.Hide(message) }
+
+// Redacted returns problems in order, and without the file's secrets.
+func (f *File) Redacted(problems Problems) Problems {
+	for i, found := range problems {
+		problems[i].Key, problems[i].Text = f.Redact(found.Key), f.Redact(found.Text)
 	}
-	return text
+	return problems.sorted()
 }

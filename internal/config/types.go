@@ -9,6 +9,7 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"sheetsync/internal/dbt"
+	"sheetsync/internal/redact"
 	"sheetsync/mapping"
 	"sheetsync/mapping/ingest"
 	"sheetsync/model"
@@ -36,7 +37,7 @@ type File struct {
 	IsSandboxed    bool   `yaml:"-"`
 	defaultHistory string // from the environment
 	deferred       Problems
-	secrets        []string
+	secrets        redact.Secrets
 }
 
 // Google says how to reach Sheets and Drive.

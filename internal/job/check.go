@@ -30,7 +30,7 @@ func (r *Runner) Check(ctx context.Context, jobs []*config.Job) config.Problems 
 			c.checkImport(ctx, r.start(ctx, job))
 		}
 	}
-	return c.problems
+	return r.file.Redacted(c.problems)
 }
 
 type checker struct {
@@ -150,7 +150,7 @@ func (c *checker) flag(r *run, err error, keys ...string) {
 			place, keys = &r.file.Google.Place, []string{"credentials"}
 			c.useGoogle = false
 		}
-		c.problems = append(c.problems, place.Problem(errors.New(r.file.Redact(err.Error())), keys...))
+		c.problems = append(c.problems, place.Problem(err, keys...))
 	}
 }
 

@@ -177,6 +177,6 @@ func (t *transfer) giveFeedback(ctx context.Context) {
 		return err
 	})
 	if err != nil && !errors.Is(err, sink.ErrStopped) {
-		t.addProblems(problem.List{problem.NoFeedback(t.file.Redact(err.Error()))})
+		t.addProblems(problem.List{problem.NoFeedback(err.Error())})
 	}
 }

@@ -109,6 +109,9 @@ func (r *run) finish(err error) Report {
 		defer r.track(func(p *Progress) { p.Done = true })
 	}
 	report.Seconds = float64(time.Since(report.Started).Milliseconds()) / 1000
+	for i, found := range report.Details {
+		report.Details[i].Text = r.file.Redact(found.Text)
+	}
 	report.Problems = report.Details.Texts()
 	switch {
 	case err != nil:

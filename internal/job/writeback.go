@@ -212,7 +212,7 @@ func (r *run) annotate(ctx context.Context, f *form, all forms) {
 		return err
 	}
 	if err := reconcile.UntilStill(ctx, r.session, write, lookAgain); err != nil && !errors.Is(err, sink.ErrStopped) {
-		f.problems.Add(problem.NoFeedback(r.file.Redact(err.Error())))
+		f.problems.Add(problem.NoFeedback(err.Error()))
 	}
 }
 
