@@ -43,6 +43,19 @@ func Foreign(spec Spec, tab Tab, stamp *grid.Address) string {
 	return ""
 }
 
+// HasRecords reports whether the top of a tab shows any record of the sync that has claimed it.
+func HasRecords(spec Spec, top Tab) bool {
+	t := &table{tab: top.Snapshot, claim: top.Claim}
+	t.Left = spec.Start.Column
+	columns := t.claimedColumns(!spec.NoHeader)
+	if len(columns) == 0 {
+		return false
+	}
+	rows := layout.Read(t.tab, layout.Evidence{Header: t.Header, NoHeader: spec.NoHeader, Columns: columns,
+		IsSparse: true})
+	return rows.End > rows.First
+}
+
 // claimedColumns finds the header's row, and returns the columns that the claim has there.
 func (t *table) claimedColumns(hasHeader bool) []int {
 	if !hasHeader {

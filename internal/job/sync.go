@@ -117,6 +117,7 @@ func (r *run) tidyUp(ctx context.Context, target *reconcile.Target) error {
 	if count := r.job.Sync.Keep; count > 0 && r.job.HasDatedTab() {
 		earlier := r.job.EarlierTabs(r.report.Started, r.report.Part)
 		keep := reconcile.Keep{Count: count, Earlier: earlier, Stamp: r.stamp(), DryRun: r.options.DryRun}
+		keep.IsEmpty = r.report.Rows == r.report.Rejected
 		problems, err := target.Prune(ctx, keep)
 		if r.report.Details.Add(problems...); err != nil {
 			return fmt.Errorf("the rows are in step, but older tabs could not be deleted: %w", err)

@@ -197,3 +197,25 @@ func TestKeepDeletesOnlyTheSyncsOwnUntouchedTabs(t *testing.T) {
 		w.book(func(book *sheetsim.Book) { want(t, "tabs", len(book.Tabs), 10) })
 	})
 }
+
+func TestAnEmptySnapshotNeverCountsAmongThoseKept(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for keep, lefts := range map[int][]string{
+			1: {"1", "2", "2 3", "2 3 4", "5", "6"},
+			2: {"1", "1 2", "1 2 3", "1 2 3 4", "2 3 4 5", "5 6"},
+		} {
+			w := newWorld(t)
+			for day, count := range []int{2, 2, 0, 0, 2, 2} {
+				keys := fmt.Sprintf("tab: 'S {{day}}', vars: {day: 2027-01-0%d}, mode: mirror, keep: %d", day+1, keep)
+				w.settle(keys, numbered(count, 2)...)
+				var left []string
+				w.book(func(book *sheetsim.Book) {
+					for _, tab := range book.Tabs[1:] {
+						left = append(left, strings.TrimPrefix(tab.Title, "S 2027-01-0"))
+					}
+				})
+				want(t, fmt.Sprintf("keep %d, day %d", keep, day+1), strings.Join(left, " "), lefts[day])
+			}
+		}
+	})
+}

@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"sheetsync/mapping"
+	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
 	"sheetsync/sink"
+	"sheetsync/sink/grid"
 )
 
 // Keep says which of a sync's dated tabs stay.
@@ -14,6 +16,7 @@ type Keep struct {
 	Count   int
 	Earlier []string // the names that the sync has had for its tab, newest first
 	Stamp   *Stamp
+	IsEmpty bool // the run had no rows for its own tab
 	DryRun  bool
 }
 
@@ -21,7 +24,11 @@ type Keep struct {
 func (t *Target) Prune(ctx context.Context, keep Keep) (problems problem.List, err error) {
 	var deleted []string
 	err = t.untilStill(ctx, func() error {
-		for _, tab := range t.pastKeep(keep) {
+		past, err := t.pastKeep(ctx, keep)
+		if err != nil {
+			return err
+		}
+		for _, tab := range past {
 			if slices.Contains(deleted, tab.Title) {
 				continue
 			}
@@ -59,8 +66,28 @@ func (t *Target) IsInUse(ctx context.Context, book *sink.Book, stamp *Stamp) (bo
 	return false, nil
 }
 
-// pastKeep goes by the names that the tabs were made under, so that a renamed one keeps its place in time.
-func (t *Target) pastKeep(keep Keep) []*sink.Tab {
+// pastKeep returns the tabs that are older than those to keep. An empty tab never counts among those,
+// or a day without rows would cost the last good snapshot.
+func (t *Target) pastKeep(ctx context.Context, keep Keep) ([]*sink.Tab, error) {
+	older, wanted := t.olderTabs(keep), keep.Count-1
+	if keep.IsEmpty {
+		wanted++
+	}
+	for ; wanted > 0 && len(older) > wanted; older = older[1:] {
+		top, err := older[0].Read(ctx, sink.Reading{Areas: []grid.Area{grid.WholeRows(0, t.Spec.Start.Row+2*layout.HeaderRows)}})
+		if err != nil {
+			return nil, err
+		}
+		content := older[0].Blank()
+		if content.Merge(top); mapping.HasRecords(t.Spec, (&Target{Spec: t.Spec, tab: older[0]}).holding(content)) {
+			wanted--
+		}
+	}
+	return older[min(len(older), wanted):], nil
+}
+
+// olderTabs goes by the names that the tabs were made under, so that a renamed one keeps its place in time.
+func (t *Target) olderTabs(keep Keep) []*sink.Tab {
 	age := func(tab *sink.Tab) int {
 		claim := tab.Claim(t.Spec.Name)
 		if claim == nil || t.tab != nil && tab.ID == t.tab.ID {
@@ -76,7 +103,7 @@ func (t *Target) pastKeep(keep Keep) []*sink.Tab {
 		}
 	}
 	slices.SortFunc(older, func(a, b *sink.Tab) int { return ages[a] - ages[b] })
-	return older[min(len(older), keep.Count-1):]
+	return older
 }
 
 func (t *Target) reasonToSpare(ctx context.Context, tab *sink.Tab, stamp *Stamp) (string, error) {
