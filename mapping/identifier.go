@@ -63,9 +63,12 @@ func (id identifier) join(spell func(part int) string) string {
 	return key
 }
 
-func (id identifier) fold(text string) string {
+func (id identifier) fold(text string) string { return KeyPart(text, id.ignoreCase) }
+
+// KeyPart returns the form in which one part of an identifier is compared, in a tab and in a writeback's table.
+func KeyPart(text string, ignoreCase bool) string {
 	text = layout.Trim(grid.WithoutControls(text))
-	if id.ignoreCase {
+	if ignoreCase {
 		return cases.Fold().String(text)
 	}
 	return text

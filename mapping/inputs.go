@@ -20,6 +20,8 @@ type Stored interface {
 	Name() string
 	// Cells returns a cell for each input, or nil if the record has never had any.
 	Cells(identifier []grid.Cell) []grid.Cell
+	// Pasted returns a stored identifier that differs from this one only by the invisible marks of pasted text, or nil.
+	Pasted(identifier []grid.Cell) []grid.Cell
 	// Holds reports whether a cell of one input would be no change.
 	Holds(identifier []grid.Cell, input int, cell grid.Cell) bool
 	// IsOutdated reports whether a cell in one part holds what this run has replaced with an edit from another.
@@ -132,7 +134,7 @@ func (p *planner) giveInputs() {
 			continue
 		}
 		inserts = append(inserts, change)
-		for input, cell := range stored.Cells(p.plainIdentifier(p.records.Cells(change.Record))) {
+		for input, cell := range p.storedFor(change.Record) {
 			column := p.inputs[input]
 			if column == absent || cell.IsBlank() && change.New.At(column).IsBlank() {
 				continue
@@ -147,6 +149,20 @@ func (p *planner) giveInputs() {
 	for _, change := range inserts {
 		change.Values, change.Formats = including(change.Values, values...), including(change.Formats, formats...)
 	}
+}
+
+// storedFor returns the inputs of a record that gets a new row. Failing its own, it has those that were typed
+// in a row whose identifier only looked like it, unless that is a record too. In a split, that cannot be known.
+func (t *table) storedFor(record int) []grid.Cell {
+	spec, identifier := t.records.spec, t.plainIdentifier(t.records.Cells(record))
+	cells, pasted := spec.Stored.Cells(identifier), spec.Stored.Pasted(identifier)
+	if cells != nil || pasted == nil || spec.Part != "" {
+		return cells
+	}
+	if _, isRecord := t.records.index[t.records.identifier.ofRecord(pasted)]; isRecord {
+		return nil
+	}
+	return spec.Stored.Cells(pasted)
 }
 
 // showsAs reports whether the format of one of the tab's cells is of the kind that a stored value needs.

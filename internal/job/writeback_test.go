@@ -389,3 +389,30 @@ func TestWhatARivalMovesDuringASlowRunIsNoEdit(t *testing.T) {
 		edit(func(_, b *sheetsim.Tab) { want(t, "b", fmt.Sprint(b.Values()[1:]), "[[3 b] [1 b call]]") })
 	})
 }
+
+const notesBack = "mode: mirror, max_delete: 9, inputs: {Notes: {}}" + writeback
+
+func TestALookAlikeRecordHasInputsOfItsOwn(t *testing.T) {
+	for _, ids := range [][2]string{{"Acme Ltd", "Acme\u00a0Ltd"}, {"Acme\u00a0Ltd", "Acme Ltd"}} {
+		old, twin := ids[0], ids[1]
+		w := newRoundTrip(t)
+		w.settle(notesBack, []any{"id"}, []any{old})
+		w.types(1, 1, "late payer")
+		w.settle(notesBack, []any{"id"}, []any{old}, []any{twin})
+		w.wantTab([]any{"id", "Notes"}, []any{old, "late payer"}, []any{twin})
+
+		w.types(2, 1, "new")
+		w.settle(notesBack, []any{"id"})
+		w.settle(notesBack, []any{"id"}, []any{twin}, []any{old})
+		w.wantTab([]any{"id", "Notes"}, []any{twin, "new"}, []any{old, "late payer"})
+	}
+}
+
+func TestAnInputBesideAPastedIdentifierComesBackWithItsRecord(t *testing.T) {
+	w := newRoundTrip(t)
+	w.settle(notesBack, []any{"id"}, []any{"Acme Ltd"})
+	w.types(1, 0, "Acme\u00a0Ltd", "late payer")
+	w.settle(notesBack, []any{"id"})
+	w.sync(notesBack, []any{"id"}, []any{"Acme Ltd"})
+	w.wantTab([]any{"id", "Notes"}, []any{"Acme Ltd", "late payer"})
+}

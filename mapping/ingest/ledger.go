@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/cases"
-
 	"sheetsync/mapping"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
@@ -57,6 +55,7 @@ type Ledger struct {
 	former    []column                 // the same, with the types that the table has for them
 	rows      map[string][]value.Value // by key
 	edits     map[string][]Edit        // those that this run has stored, by key
+	pasted    map[string][]value.Value // the rows whose keys have invisible marks, by their keys without
 	isRetyped bool
 }
 
@@ -100,7 +99,7 @@ func (l *Ledger) Read(table, log *value.Table, read value.Scan) error {
 		return nil
 	}
 	l.chooseColumns(table)
-	l.rows = map[string][]value.Value{}
+	l.rows, l.pasted = map[string][]value.Value{}, map[string][]value.Value{}
 	if err := read(l.tableColumns(), l.take); err != nil {
 		return err
 	}
@@ -134,8 +133,20 @@ func (l *Ledger) take(values []value.Value) error {
 		}
 		row[i] = v
 	}
-	l.rows[l.key(row)] = row
+	l.add(row)
 	return nil
+}
+
+func (l *Ledger) add(row []value.Value) {
+	key := l.key(row)
+	l.rows[key] = row
+	parts := strings.Split(key, "\x1f")
+	for i, part := range parts {
+		parts[i] = layout.Visible(part)
+	}
+	if look := strings.Join(parts, "\x1f"); look != key {
+		l.pasted[look] = row
+	}
 }
 
 // cellOf returns the cell for a value of the column, however the warehouse's driver has spelt that.
@@ -164,25 +175,33 @@ func (c *column) cellOf(v value.Value, zone *time.Location) grid.Cell {
 // key is the same for all the spellings of the identifier with which some values start.
 func (l *Ledger) key(values []value.Value) (key string) {
 	for i := range l.Identifier {
-		text := layout.Visible(strings.TrimSuffix(l.columns[i].Key(values[i]), "T00:00:00"))
-		if l.IgnoreCase {
-			text = cases.Fold().String(text)
-		}
-		key += text + "\x1f"
+		key += mapping.KeyPart(strings.TrimSuffix(l.columns[i].Key(values[i]), "T00:00:00"), l.IgnoreCase) + "\x1f"
 	}
 	return key
 }
 
 // find returns the row for an identifier's cells, or nil.
-func (l *Ledger) find(identifier []grid.Cell) []value.Value {
+func (l *Ledger) find(identifier []grid.Cell) []value.Value { return l.rows[l.keyOfCells(identifier)] }
+
+// keyOfCells is empty for cells that do not fit the identifier's types.
+func (l *Ledger) keyOfCells(identifier []grid.Cell) string {
 	values := make([]value.Value, len(identifier))
 	for i, cell := range identifier {
 		var fits bool
 		if values[i], fits = l.columns[i].convert(cell, l.Zone); !fits {
-			return nil
+			return ""
 		}
 	}
-	return l.rows[l.key(values)]
+	return l.key(values)
+}
+
+// Pasted implements mapping.Stored.
+func (l *Ledger) Pasted(identifier []grid.Cell) (cells []grid.Cell) {
+	row := l.pasted[l.keyOfCells(identifier)]
+	for i := 0; i < len(identifier) && row != nil; i++ {
+		cells = append(cells, l.columns[i].cellOf(row[i], l.Zone))
+	}
+	return cells
 }
 
 // TextIdentifier returns the name of a part of the identifier that is text only for want of a type, or "".
@@ -269,7 +288,7 @@ func (l *Ledger) Store(edits []Edit, now time.Time) (table, log Rows) {
 	for _, edit := range edits {
 		key := l.key(edit.identifier)
 		if l.rows[key] == nil {
-			l.rows[key] = slices.Concat(edit.identifier, make([]value.Value, len(columns)-parts))
+			l.add(slices.Concat(edit.identifier, make([]value.Value, len(columns)-parts)))
 		}
 		l.edits[key] = append(l.edits[key], edit)
 		row := l.rows[key]
