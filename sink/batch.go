@@ -45,7 +45,7 @@ func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 	maxBytes -= envelopeBytes + requestBytes*(p.foreign+len(plan.Widths)+2*len(plan.Warnings)) +
 		2*MostAreas*(rangeBytes+len(p.Title))
 	if plan.Claims != nil {
-		maxBytes -= 2 * mostMetadata
+		maxBytes -= 2 * maxMetadata
 	}
 	for _, note := range plan.Notes {
 		maxBytes -= requestBytes + 2*len(note.Text)

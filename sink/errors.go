@@ -178,6 +178,8 @@ func (s *Session) explain(answer *googleapi.Error) (cause, next string) {
 			"under Data > Protect sheets and ranges, let " + account + " edit it, or remove the protection"
 	case mentions(answer, "cells in the workbook above the limit"):
 		return "the spreadsheet is full", "delete blank columns or other tabs, or sync fewer rows or fields"
+	case mentions(answer, "exceed the allowed storage limit"):
+		return "the tab's hidden metadata is full", "sync fewer columns, or give each sync a tab of its own"
 	case answer.Code == http.StatusUnauthorized:
 		return "Google does not accept the credentials", "check google.credentials"
 	case answer.Code == http.StatusForbidden && s.scope == auth.ReadSheets:

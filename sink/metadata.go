@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -25,9 +24,6 @@ const (
 	grantKey     = "sheetsync.grant"     // "<spreadsheet id's digest> <Unix time> <address> <address that Drive lists>"
 )
 
-// mostMetadata is how many characters of metadata a tab holds.
-const mostMetadata = 30_000
-
 // keptMarkers is how far back a marker still guards its id. The quota
 // cannot fit so many writes into the 180 seconds that a late copy can live.
 const keptMarkers = 256
@@ -44,23 +40,24 @@ type marker struct {
 func (m marker) outdates(old marker) bool { return old.number <= m.number-keptMarkers }
 
 type storedClaim struct {
-	TabID int64 `json:"tab_id"`
 	grid.Claim
-	id int64
+	id   int64
+	size int
 }
 
 // metadata is what syncs have stored on one tab.
 type metadata struct {
-	markers []marker // ascending
-	claims  []storedClaim
-	foreign []int64 // what came along when the tab was duplicated from another
+	markers    []marker // ascending
+	claims     []storedClaim
+	othersSize int     // of other programs' metadata
+	foreign    []int64 // what came along when the tab was duplicated from another
 }
 
 func parseMetadata(tab int64, entries []*sheets.DeveloperMetadata) metadata {
 	var parsed metadata
 	for _, entry := range entries {
 		m := marker{id: entry.MetadataId}
-		claim := storedClaim{id: entry.MetadataId}
+		size := metadataSize(entry.MetadataKey, entry.MetadataValue)
 		var owner int64
 		switch entry.MetadataKey {
 		case markerKey:
@@ -69,11 +66,12 @@ func parseMetadata(tab int64, entries []*sheets.DeveloperMetadata) metadata {
 				continue
 			}
 		case claimKey:
-			if json.Unmarshal([]byte(entry.MetadataValue), &claim) == nil && claim.TabID == tab {
-				parsed.claims = append(parsed.claims, claim)
+			if claim, owner, err := grid.DecodeClaim(entry.MetadataValue); err == nil && owner == tab {
+				parsed.claims = append(parsed.claims, storedClaim{claim, entry.MetadataId, size})
 				continue
 			}
 		default:
+			parsed.othersSize += size
 			continue
 		}
 		parsed.foreign = append(parsed.foreign, entry.MetadataId)
@@ -122,8 +120,10 @@ func (t *Tab) nextMarker() marker {
 	for t.book.usedIDs[markerID(t.ID, number)] {
 		number++
 	}
-	return marker{markerID(t.ID, number), number, rand.Text()[:12]}
+	return marker{markerID(t.ID, number), number, newToken()}
 }
+
+func newToken() string { return rand.Text()[:12] }
 
 func markerID(tab int64, number int) int64 { return metadataID(fmt.Sprintf("%d %d", tab, number)) }
 
@@ -133,36 +133,37 @@ func metadataID(seed string) int64 {
 }
 
 func (t *Tab) mark(m marker) *sheets.Request {
-	return t.store(m.id, markerKey, fmt.Sprintf("%d %d %s", t.ID, m.number, m.token))
+	return t.store(m.id, markerKey, markerText(t.ID, m))
 }
 
-// upkeep returns the requests that store a marker and any claims, and prune what they outdate.
-func (t *Tab) upkeep(m marker, claims []grid.Claim) ([]*sheets.Request, error) {
-	stale := slices.Clone(t.metadata.foreign)
+func markerText(tab int64, m marker) string { return fmt.Sprintf("%d %d %s", tab, m.number, m.token) }
+
+// upkeep returns the requests that store a marker and any claims. What those outdate goes first, to make room.
+func (t *Tab) upkeep(m marker, claims []grid.Claim) (requests []*sheets.Request) {
+	for _, id := range t.metadata.foreign {
+		requests = append(requests, forget(id))
+	}
 	for _, old := range t.metadata.markers {
 		if m.outdates(old) {
-			stale = append(stale, old.id)
+			requests = append(requests, forget(old.id))
 		}
 	}
 	for _, old := range t.metadata.claims {
-		if slices.ContainsFunc(claims, func(claim grid.Claim) bool { return claim.Sync == old.Sync }) {
-			stale = append(stale, old.id)
+		if isReplaced(old, claims) {
+			requests = append(requests, forget(old.id))
 		}
 	}
-	requests := []*sheets.Request{t.mark(m)}
-	for _, id := range stale {
-		requests = append(requests, forget(id))
-	}
+	requests = append(requests, t.mark(m))
 	for _, claim := range claims {
-		stored, err := json.Marshal(storedClaim{TabID: t.ID, Claim: claim})
-		if err != nil {
-			return nil, err
-		}
 		if len(claim.Headers) > 0 {
-			requests = append(requests, t.store(0, claimKey, string(stored)))
+			requests = append(requests, t.store(0, claimKey, claim.Encode(t.ID)))
 		}
 	}
-	return requests, nil
+	return requests
+}
+
+func isReplaced(old storedClaim, claims []grid.Claim) bool {
+	return slices.ContainsFunc(claims, func(claim grid.Claim) bool { return claim.Sync == old.Sync })
 }
 
 // forget deletes the metadata with an id, if there is any.

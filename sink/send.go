@@ -38,7 +38,7 @@ func (t *Tab) Send(ctx context.Context, batch Batch) (grid.View, error) {
 	}
 	m := t.nextMarker()
 	areas, isWhole := t.replyAreas(batch)
-	body, err := t.prepare(batch, m, areas)
+	body, err := t.encode(batch.Packed, t.upkeep(m, batch.Claims), areas)
 	if err != nil {
 		ticket.release()
 		return nil, err
@@ -71,14 +71,6 @@ func (t *Tab) Send(ctx context.Context, batch Batch) (grid.View, error) {
 
 // shortWait is one after which what was last seen of a tab is as good as new.
 const shortWait = time.Second
-
-func (t *Tab) prepare(batch Batch, m marker, reply []grid.Area) (body []byte, err error) {
-	metadata, err := t.upkeep(m, batch.Claims)
-	if err != nil {
-		return nil, err
-	}
-	return t.encode(batch.Packed, metadata, reply)
-}
 
 func (t *Tab) applied(batch grid.Plan, m marker) {
 	t.Size = t.sizeAfter(batch)

@@ -179,7 +179,7 @@ func (r *Reconciler) judge(content Content) verdict {
 	}
 	bounds := r.target.bounds(r.options.Stamp)
 	bounds.HasBegun = r.progress.Batches > 0
-	return verdict{diff, diff.Guard(bounds)}
+	return verdict{diff, cmp.Or(diff.Guard(bounds), guardClaimRoom(r.target.tab, diff))}
 }
 
 func (r *Reconciler) diffAndWrite(ctx, grace context.Context, s *sender) error {
@@ -197,6 +197,10 @@ func (r *Reconciler) diffAndWrite(ctx, grace context.Context, s *sender) error {
 		return objection
 	}
 	r.diff = diff
+	if claims := compacted(s.tab); claims != nil && !diff.Plan.IsEmpty() && !r.options.DryRun {
+		plan := grid.Plan{Settings: grid.Settings{Claims: claims}}
+		return cmp.Or(sendAlone(grace, s.tab, plan, func() error { return nil }), sink.ErrMoved)
+	}
 	if gaps, opened := diff.Gaps(); gaps != nil && !r.options.DryRun {
 		r.opened = opened
 		return openGaps(ctx, grace, s, diff.Plan.Header, gaps)
@@ -210,6 +214,23 @@ func (r *Reconciler) diffAndWrite(ctx, grace context.Context, s *sender) error {
 		return err
 	}
 	return r.sort(ctx, grace, s, diff)
+}
+
+// guardClaimRoom stops a plan whose claim would come to fill the tab's metadata.
+func guardClaimRoom(tab *sink.Tab, diff *mapping.Diff) error {
+	if size := tab.ClaimSize(diff.Plan.Claims); size > tab.ClaimRoom() && size > tab.ClaimSize(nil) {
+		return problem.NoRoomForClaim(diff.Size().Columns, size, tab.ClaimRoom())
+	}
+	return nil
+}
+
+// compacted returns the claims to store again, if they are past their budget in the form of an earlier release.
+// Until then, a tab that has filled takes no batch at all.
+func compacted(tab *sink.Tab) []grid.Claim {
+	if size := tab.ClaimSize(nil); size > tab.ClaimRoom() && tab.ClaimSize(tab.Claims()) < size {
+		return tab.Claims()
+	}
+	return nil
 }
 
 // openGaps inserts blank columns, which do no harm wherever they land. The next round fills them.

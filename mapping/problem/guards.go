@@ -89,3 +89,11 @@ func StampInTable(at grid.Address) Problem {
 		"the stamp's cell %s lies in the table's rows, so nothing was written; "+
 			"choose one above the header (see start), or in another tab", at)
 }
+
+// NoRoomForClaim is a tab whose metadata cannot hold what its syncs must remember.
+func NoRoomForClaim(columns, size, room int) Problem {
+	return word("no_room_for_claim", Error, "with %s, what the tab's syncs remember would take %s of its hidden "+
+		"metadata, and there is room for %s, so nothing was written; sync fewer columns, delete those that are "+
+		"synced no more, or give each sync a tab of its own",
+		Count(columns, "column"), Count(size, "character"), Number(room))
+}

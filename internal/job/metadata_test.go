@@ -1,0 +1,71 @@
+package job
+
+import (
+	"encoding/json"
+	"fmt"
+	"testing"
+	"time"
+
+	"sheetsync/internal/sheetsim"
+	"sheetsync/sink/grid"
+)
+
+// daily is a result for a pivot, with one account and a value on each of some days.
+func daily(days, amount int) rows {
+	result := rows{{"id", "day", "amount"}}
+	for n := range days {
+		result = append(result, []any{1, time.Date(2025, 1, 1+n, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), amount})
+	}
+	return result
+}
+
+const byDay = "pivot: {columns: day, values: amount}, fields: {amount: {format: '#,##0.00', width: 70}}"
+
+// fillWithMarkers adds markers to the tab Data until it has some, or until no other fits.
+func (w *world) fillWithMarkers(count int) {
+	w.edit(func(tab *sheetsim.Tab) {
+		size := 0
+		for _, entry := range tab.Metadata {
+			size += len(entry.Key + entry.Value)
+		}
+		for n := range count {
+			entry := sheetsim.Metadata{ID: 100 + n, Key: "sheetsync.marker"}
+			entry.Value = fmt.Sprintf("%d %d ABCDEFGHIJKL", tab.ID, 1000+n)
+			if size += len(entry.Key + entry.Value); size <= 30_000 {
+				tab.Metadata = append(tab.Metadata, entry)
+			}
+		}
+	})
+}
+
+func TestAWidePivotNeverFillsItsTab(t *testing.T) {
+	w := newWorld(t)
+	w.settle(byDay, daily(365, 1)...)
+	w.fillWithMarkers(254)
+	for amount := 2; amount < 6; amount++ {
+		want(t, "updated", w.settle(byDay, daily(364+amount, amount)...).Updated, 1)
+	}
+}
+
+func TestATabThatIsFullOfMetadataRecovers(t *testing.T) {
+	for name, days := range map[string]int{"with a new value": 365, "with a new column": 366} {
+		w := newWorld(t)
+		w.settle(byDay, daily(365, 1)...)
+		w.edit(func(tab *sheetsim.Tab) {
+			stored := &tab.Metadata[len(tab.Metadata)-1]
+			claim, _, _ := grid.DecodeClaim(stored.Value)
+			long, _ := json.Marshal(claim) // as 152c030 stored it
+			stored.Value = fmt.Sprintf(`{"tab_id":%d,%s`, tab.ID, long[1:])
+			tab.Widths[1] = 200
+		})
+		w.fillWithMarkers(254)
+		want(t, name, w.settle(byDay, daily(days, 2)...).Updated, 1)
+		w.edit(func(tab *sheetsim.Tab) { want(t, "a width that someone has changed", tab.Widths[1], 200) })
+	}
+}
+
+func TestAClaimThatCannotFitIsRefusedOnItsFirstRun(t *testing.T) {
+	w := newWorld(t)
+	w.refuse(byDay, daily(2500, 1), "2,501 columns", "metadata")
+	w.book(func(book *sheetsim.Book) { want(t, "tabs", len(book.Tabs), 1) })
+}
