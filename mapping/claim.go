@@ -83,7 +83,7 @@ func (t *table) newClaim() grid.Claim {
 	} else if spec.Mode.Keyed {
 		claim.Records = t.recordsToRemember()
 	}
-	claim.Records = slices.Sorted(slices.Values(claim.Records[:min(len(claim.Records), mostRemembered)]))
+	claim.Records = slices.Sorted(slices.Values(claim.Records[:min(len(claim.Records), maxRemembered)]))
 	slices.Sort(claim.Headers)
 	slices.Sort(claim.Former)
 	slices.Sort(claim.Pivoted)

@@ -8,7 +8,7 @@ import (
 	"sheetsync/sink/grid"
 )
 
-func controlDigest(control grid.Control) string {
+func controlDigest(control grid.Validation) string {
 	if control.Kind == "" {
 		return ""
 	}
@@ -20,7 +20,7 @@ func controlDigest(control grid.Control) string {
 func (p *planner) planControls() (set map[string]string) {
 	spec := p.records.spec
 	for i, f := range spec.inputFields() {
-		column, control := p.inputs[i], spec.Inputs[i].Control
+		column, control := p.inputs[i], spec.Inputs[i].Validation
 		if column == absent {
 			continue
 		}
@@ -39,36 +39,36 @@ func (p *planner) planControls() (set map[string]string) {
 	return set
 }
 
-func (p *planner) setControl(column int, control grid.Control) {
+func (p *planner) setControl(column int, control grid.Validation) {
 	rows := slices.DeleteFunc(grid.Span(p.layout.First, p.layout.End), func(row int) bool {
 		return p.layout.Label(row).Role != layout.Record || !p.takesControl(row, column)
 	})
 	for _, run := range grid.Runs(rows, 1) {
 		area := grid.Area{Top: run[0], Bottom: grid.Reach(run), Left: column, Right: column + 1}
-		p.diff.Plan.Rules = append(p.diff.Plan.Rules, grid.Rule{Area: area, Control: control})
+		p.diff.Plan.Rules = append(p.diff.Plan.Rules, grid.Rule{Area: area, Validation: control})
 	}
 }
 
 // takesControl reports whether Google would accept a control on a cell.
 func (t *table) takesControl(row, column int) bool {
 	at := grid.Address{Row: row, Column: column}
-	return !t.tab.HasType(at) && !t.tab.IsLocked(at)
+	return !t.tab.HasType(at) && !t.tab.IsProtected(at)
 }
 
 // giveControls gives the plan's new rows the control of each input in which they would inherit none.
 func (d *Diff) giveControls(extras map[grid.Address]grid.Extra) {
 	t, plan := d.table, &d.Plan
 	for i, column := range t.inputs {
-		control := t.records.spec.Inputs[i].Control
-		inherits := t.layout.End > t.layout.First && extras[grid.Address{Row: t.neighbour(), Column: column}].HasControl
+		control := t.records.spec.Inputs[i].Validation
+		inherits := t.layout.End > t.layout.First && extras[grid.Address{Row: t.neighbour(), Column: column}].HasValidation
 		isTyped := slices.Contains(plan.Table.Typed, column)
 		if column == absent || control.Kind == "" || inherits || isTyped || !t.takesControl(t.neighbour(), column) {
 			continue
 		}
-		if plan.Controls == nil {
-			plan.Controls = map[int]grid.Control{}
+		if plan.Validations == nil {
+			plan.Validations = map[int]grid.Validation{}
 		}
-		plan.Controls[column] = control
+		plan.Validations[column] = control
 	}
 }
 
@@ -103,6 +103,6 @@ func (p *planner) planWarnings() {
 		}
 	}
 	for _, area := range wanted {
-		plan.Warnings = append(plan.Warnings, grid.Warning{Label: label, Area: area})
+		plan.Warnings = append(plan.Warnings, grid.WarningRange{Label: label, Area: area})
 	}
 }

@@ -14,14 +14,14 @@ func guardFirstRun(d *Diff, _ Bounds) error {
 	if t.claim != nil {
 		return nil
 	}
-	const leastCells = 3
+	const minCells = 3
 	for i, loss := range d.losses() {
 		f := t.records.fields[i]
 		switch {
 		case f.isListed:
 		case loss.formulas.Count > 0:
 			return problem.FirstRunFormulas(f.Header, loss.formulas)
-		case loss.values.Count < leastCells || t.records.spec.Mode.Positional():
+		case loss.values.Count < minCells || t.records.spec.Mode.Positional():
 		default:
 			if filled := t.countFilled(d.keptRecords(), t.Columns[i]); 2*loss.values.Count > filled {
 				return problem.FirstRunValues(f.Header, loss.values, filled)

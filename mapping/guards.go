@@ -71,10 +71,10 @@ func guardStamp(d *Diff, bounds Bounds) error {
 
 func guardLocks(d *Diff, bounds Bounds) error {
 	tab := d.table.tab
-	if len(tab.Locks) == 0 {
+	if len(tab.Protections) == 0 {
 		return nil
 	}
-	isLocked := func(row, column int) bool { return tab.IsLocked(grid.Address{Row: row, Column: column}) }
+	isLocked := func(row, column int) bool { return tab.IsProtected(grid.Address{Row: row, Column: column}) }
 	inserted := 0
 	for _, change := range d.Plan.Changes {
 		columns := slices.Concat(change.Values, change.Formats)

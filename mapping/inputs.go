@@ -10,8 +10,8 @@ import (
 
 // Input is one of people's columns that the sync makes. It writes a cell there only to bring back a stored value.
 type Input struct {
-	Header  string
-	Control grid.Control
+	Header     string
+	Validation grid.Validation
 }
 
 // Stored is what a warehouse holds of the inputs, by the cells of a record's identifier.
@@ -72,7 +72,7 @@ func (s Spec) isFilledIn(claim *grid.Claim, input int) bool {
 // hasInputsReady reports whether a claim shows that no old row needs anything done for the inputs.
 func (s Spec) hasInputsReady(claim *grid.Claim) bool {
 	for i, f := range s.inputFields() {
-		hasControl := claimsInput(claim, f.digest) && claim.Inputs[f.digest] == controlDigest(s.Inputs[i].Control)
+		hasControl := claimsInput(claim, f.digest) && claim.Inputs[f.digest] == controlDigest(s.Inputs[i].Validation)
 		if !hasControl || s.Stored != nil && !s.isFilledIn(claim, i) {
 			return false
 		}

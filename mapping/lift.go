@@ -18,13 +18,13 @@ func (p *planner) planLift() {
 		return
 	}
 	plan.Lift.IsVacant = role != layout.Record && p.isVacant(top)
-	isBlocked := len(p.tab.Locks) > 0 || len(p.tab.Merges[top]) > 0 || p.tab.IsFiltered && plan.Lift.IsVacant
+	isBlocked := len(p.tab.Protections) > 0 || len(p.tab.Merges[top]) > 0 || p.tab.IsFiltered && plan.Lift.IsVacant
 	if plan.Lift.Swaps = !isBlocked; !plan.Lift.IsSet() {
 		p.diff.Problems.Add(problem.RowsAboveRanges(top))
 		return
 	}
 	for _, formula := range p.bentBySwap(top) {
-		if !slices.Contains(plan.Totals, formula) && p.canWriteBack(formula) && !p.tab.IsLocked(formula.At) {
+		if !slices.Contains(plan.Totals, formula) && p.canWriteBack(formula) && !p.tab.IsProtected(formula.At) {
 			plan.Totals = append(plan.Totals, formula)
 		}
 	}
@@ -34,7 +34,7 @@ func (p *planner) planLift() {
 func (p *planner) isVacant(row int) bool {
 	for column, cell := range p.tab.Row(row).Cells(nil, p.width()) {
 		at := grid.Address{Row: row, Column: column}
-		if cell.IsTyped() || cell.Noted || p.tab.IsLocked(at) {
+		if cell.IsTyped() || cell.Noted || p.tab.IsProtected(at) {
 			return false
 		}
 	}

@@ -12,8 +12,8 @@ import (
 // A sync can write a record that looks like none: a name with nothing beside it, or a total of the
 // query's own. While the query returns it, that settles what it is. For afterwards, the claim remembers it.
 
-// mostRemembered bounds a claim's records. A table with many more is sparse, and there they need no remembering.
-const mostRemembered = 300
+// maxRemembered bounds a claim's records. A table with many more is sparse, and there they need no remembering.
+const maxRemembered = 300
 
 // rememberedRecords returns a test for the rows whose identifiers the claim holds.
 func (t *table) rememberedRecords() func(row int) bool {
@@ -35,7 +35,7 @@ func (t *table) recordsToRemember() (digests []string) {
 			digests = append(digests, digest(t.records.identifier.ofRecord(t.records.Cells(record))))
 		}
 	}
-	if len(digests) > mostRemembered {
+	if len(digests) > maxRemembered {
 		digests = nil // they are the rule, and no exception
 	}
 	for row := t.layout.First; row < t.layout.End; row++ {

@@ -11,8 +11,8 @@ import (
 // The guards here look for what a mistake in a query does to a plan. They judge the whole result,
 // so they go by figures that can be added up over the parts of a split.
 
-// leastRows is how many rows it takes for a pattern to be more than chance.
-const leastRows = 10
+// minRows is how many rows it takes for a pattern to be more than chance.
+const minRows = 10
 
 // Allowance is a guard that a sync can turn off.
 type Allowance string
@@ -69,16 +69,16 @@ func (f Figures) Guard(spec Spec) error {
 		return nil
 	case f.records < spec.MinRows:
 		return problem.MinRows(f.records, spec.MinRows)
-	case f.read >= leastRows && 2*f.conflicts.Count > f.read:
+	case f.read >= minRows && 2*f.conflicts.Count > f.read:
 		return problem.IdentifierTooWeak(f.conflicts, f.read) // it tells few rows apart
-	case f.twins.Count >= leastRows && 2*f.twins.Count > f.inserts && !slices.Contains(spec.Allow, "twins"):
+	case f.twins.Count >= minRows && 2*f.twins.Count > f.inserts && !slices.Contains(spec.Allow, "twins"):
 		return problem.Twins(f.twins, f.inserts) // identifiers in a new form would double the tab
 	}
 	// A broken join would blank a column.
 	for _, header := range slices.Sorted(maps.Keys(f.fills)) {
 		column := f.fills[header]
 		lost := column.emptied.Count - column.gained
-		isEmptied := lost >= leastRows && 2*column.before >= f.returned && 5*(column.before-lost) < column.before
+		isEmptied := lost >= minRows && 2*column.before >= f.returned && 5*(column.before-lost) < column.before
 		if isEmptied && !slices.Contains(spec.Allow, "emptying") {
 			return problem.Emptying(header, column.before, column.before-lost, column.emptied)
 		}

@@ -26,7 +26,7 @@ func (p *planner) planNotes() (own []string) {
 		at := grid.Address{Row: p.Header, Column: column}
 		have, want := p.tab.Extras[at].Note, wanted[column]
 		isOwn := have == "" || p.claim != nil && slices.Contains(p.claim.Notes, digest(have))
-		if have != want && isOwn && !p.tab.IsLocked(at) {
+		if have != want && isOwn && !p.tab.IsProtected(at) {
 			p.diff.Plan.Notes = append(p.diff.Plan.Notes, grid.Note{At: at, Text: want})
 		}
 		if want != "" && (isOwn || have == want) {

@@ -18,8 +18,8 @@ type SortKey struct {
 	Descending bool
 }
 
-// mostSorted is how many rows' ranks one request holds.
-const mostSorted = 140_000
+// maxSorted is how many rows' ranks one request holds.
+const maxSorted = 140_000
 
 // sortFields returns the field of each of the sort keys.
 func (s Spec) sortFields(fields []field) (found []int, err error) {
@@ -107,16 +107,16 @@ func (t *table) recordOrder() func(a, b int) int {
 
 // obstacleIn returns what keeps some rows from being sorted whole.
 func (t *table) obstacleIn(rows grid.Area) (_ problem.Problem, isInTheWay bool) {
-	if rows.Bottom-rows.Top > mostSorted {
-		return problem.SortTooLong(rows.Bottom-rows.Top, mostSorted), true
+	if rows.Bottom-rows.Top > maxSorted {
+		return problem.SortTooLong(rows.Bottom-rows.Top, maxSorted), true
 	}
 	for row := rows.Top; row < rows.Bottom; row++ {
 		if merges := t.tab.Merges[row]; len(merges) > 0 {
 			return problem.SortMerged(merges[0]), true
 		}
-		for _, lock := range t.tab.Locks {
+		for _, lock := range t.tab.Protections {
 			if at := (grid.Address{Row: row, Column: lock.Area.Left}); lock.Covers(at) {
-				return problem.SortLocked(at), true
+				return problem.SortProtected(at), true
 			}
 		}
 	}

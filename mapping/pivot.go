@@ -30,9 +30,9 @@ type Pivot struct {
 
 // Pivoter takes a whole result, and gives it on pivoted.
 type Pivoter struct {
-	spec      Spec
-	zone      *time.Location // in which moments are spelt as headers
-	mostCells int
+	spec     Spec
+	zone     *time.Location // in which moments are spelt as headers
+	maxCells int
 
 	others         []string // the columns that stay
 	header, amount int      // of the result
@@ -51,8 +51,8 @@ type group struct {
 }
 
 // NewPivoter returns one for a sync that has a pivot.
-func NewPivoter(spec Spec, zone *time.Location, mostCells int) *Pivoter {
-	return &Pivoter{spec: spec, zone: zone, mostCells: mostCells, index: map[string]int{},
+func NewPivoter(spec Spec, zone *time.Location, maxCells int) *Pivoter {
+	return &Pivoter{spec: spec, zone: zone, maxCells: maxCells, index: map[string]int{},
 		headers: map[string]value.Value{}}
 }
 
@@ -101,8 +101,8 @@ func (p *Pivoter) Row(values []value.Value) error {
 	switch {
 	case size.Columns > grid.MaxColumns:
 		return problem.ColumnCount(size.Columns)
-	case max(size.Cells(), p.read) > p.mostCells:
-		return problem.ResultTooBig(size, grid.Room{Limit: p.mostCells})
+	case max(size.Cells(), p.read) > p.maxCells:
+		return problem.ResultTooBig(size, grid.Room{Limit: p.maxCells})
 	}
 	return nil
 }

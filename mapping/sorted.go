@@ -64,14 +64,14 @@ func (t *table) hasQuerysClasses(row int) bool {
 
 // isInOrder reports whether a column's filled cells, the header among them, ascend or descend from top on.
 func (t *table) isInOrder(column, top int) bool {
-	const leastRows = 4
+	const minRows = 4
 	var cells []grid.Cell
 	for row := top; row < len(t.tab.Rows) && !t.tab.Row(row).At(column).IsBlank(); row++ {
 		cells = append(cells, t.tab.Row(row).At(column))
 	}
 	isSorted := slices.IsSortedFunc(cells, sortOrder) ||
 		slices.IsSortedFunc(cells, func(a, b grid.Cell) int { return sortOrder(b, a) })
-	return isSorted && len(cells) >= leastRows && top+len(cells) > t.Header
+	return isSorted && len(cells) >= minRows && top+len(cells) > t.Header
 }
 
 // sortOrder is that of Sheets: numbers, then text, then booleans.

@@ -20,10 +20,10 @@ import (
 type Splitter struct {
 	Parts []*Part // in the order in which they first came
 
-	column    string
-	zone      *time.Location // in which moments are spelt as names
-	mostParts int
-	mostCells int
+	column   string
+	zone     *time.Location // in which moments are spelt as names
+	maxParts int
+	maxCells int
 
 	names   []string
 	source  int
@@ -46,8 +46,8 @@ func PartKey(value string) string {
 }
 
 // NewSplitter returns one that splits by a column.
-func NewSplitter(column string, zone *time.Location, mostParts, mostCells int) *Splitter {
-	return &Splitter{column: column, zone: zone, mostParts: mostParts, mostCells: mostCells,
+func NewSplitter(column string, zone *time.Location, maxParts, maxCells int) *Splitter {
+	return &Splitter{column: column, zone: zone, maxParts: maxParts, maxCells: maxCells,
 		byValue: map[string]*Part{}}
 }
 
@@ -63,8 +63,8 @@ func (s *Splitter) Columns(names []string) (err error) {
 // Row implements Consumer.
 func (s *Splitter) Row(values []value.Value) error {
 	s.read++
-	if size := (grid.Size{Rows: s.read, Columns: len(s.names)}); size.Cells() > s.mostCells {
-		return problem.ResultTooBig(size, grid.Room{Limit: s.mostCells})
+	if size := (grid.Size{Rows: s.read, Columns: len(s.names)}); size.Cells() > s.maxCells {
+		return problem.ResultTooBig(size, grid.Room{Limit: s.maxCells})
 	}
 	v := values[s.source]
 	text := v.Text // with any spaces, so that two values never become one part
@@ -76,8 +76,8 @@ func (s *Splitter) Row(values []value.Value) error {
 	case part == nil && PartKey(text) == "":
 		s.rejects.Add(problem.ResultRow(s.read).Because("it has no " + problem.Quote(s.column) + " to split by"))
 		return nil
-	case part == nil && len(s.Parts) == s.mostParts:
-		return problem.TooManyParts(s.column, s.mostParts)
+	case part == nil && len(s.Parts) == s.maxParts:
+		return problem.TooManyParts(s.column, s.maxParts)
 	case part == nil:
 		part = &Part{Value: text}
 		s.byValue[text] = part

@@ -40,7 +40,7 @@ func (d *Diff) ShareStyles(extras map[grid.Address]grid.Extra) {
 		}
 		shared := sharedStyle(styles)
 		last := grid.Address{Row: rows[len(rows)-1], Column: column}
-		if shared == styles[len(styles)-1] || d.table.tab.IsLocked(last) {
+		if shared == styles[len(styles)-1] || d.table.tab.IsProtected(last) {
 			continue
 		}
 		if d.Plan.Styles == nil {

@@ -2,7 +2,6 @@ package mapping
 
 import (
 	"slices"
-	"strings"
 
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
@@ -47,7 +46,7 @@ func (p *planner) followFormulas(places []int) {
 	for _, formula := range p.surroundingFormulas() {
 		refs := p.referencesOf(formula)
 		switch stretches := slices.ContainsFunc(refs, mustStretch); {
-		case stretches && p.canWriteBack(formula) && !p.tab.IsLocked(formula.At):
+		case stretches && p.canWriteBack(formula) && !p.tab.IsProtected(formula.At):
 			plan.Totals = append(plan.Totals, formula)
 		case stretches:
 			stuck.Add(problem.Cell(formula.At))
@@ -92,7 +91,7 @@ func (p *planner) stopsShort(formula grid.Formula, refs []grid.Reference) bool {
 // and where the decimal mark is a comma, it may give a formula in either spelling.
 func (p *planner) canWriteBack(formula grid.Formula) bool {
 	isClear := !p.tab.DecimalComma || grid.IsClearWithDecimalComma(formula.Text)
-	return !strings.Contains(grid.Code(formula.Text), "[") && isClear
+	return !grid.Parse(formula.Text).HasTableColumn && isClear
 }
 
 // surroundingFormulas returns the formulas outside the table: above it, under it, among its records and at its side.

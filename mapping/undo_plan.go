@@ -125,7 +125,7 @@ func (p *undoPlanner) holds(row int, record grid.Row) bool {
 // isAsWritten reports whether a cell holds what was written, though a formula's references may have moved since.
 func isAsWritten(have, want grid.Cell) bool {
 	return have.Holds(want) ||
-		have.Formula != "" && grid.SameFormula(grid.Outline(have.Formula), grid.Outline(want.Formula))
+		have.Formula != "" && grid.SameFormula(grid.Shape(have.Formula), grid.Shape(want.Formula))
 }
 
 // restore gives each cell that still holds what the run wrote what it held before.

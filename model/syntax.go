@@ -93,7 +93,7 @@ func nestedComment(sql string) (comment string, isClosed bool) {
 // split returns a query's tokens. Looking for an end that never comes reads all the rest, so
 // it does that only a few times.
 func (s Syntax) split(sql string) (tokens []token, err error) {
-	const mostUnclosed = 10 // a few may be forms that only the engine knows
+	const maxUnclosed = 10 // a few may be forms that only the engine knows
 	unclosed := 0
 	for rest := sql; rest != ""; {
 		t := s.next(rest)
@@ -105,7 +105,7 @@ func (s Syntax) split(sql string) (tokens []token, err error) {
 		case opening == "/*" && !t.isBlank:
 			return nil, fmt.Errorf("the comment that starts in line %d of the query is never closed; end it with */",
 				line())
-		case unclosed > mostUnclosed:
+		case unclosed > maxUnclosed:
 			return nil, fmt.Errorf("the query has quotes that are never closed, as in its line %d", line())
 		case opening == "{%" || opening == "{#" || opening == "{{" && !t.isTemplate:
 			return nil, jinjaError(opening + " in line " + strconv.Itoa(line()))

@@ -43,7 +43,7 @@ func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 	// What is not rows: the marker, the ranges to check, the metadata to prune, and the claim.
 	const envelopeBytes, rangeBytes = 32 << 10, 24
 	maxBytes -= envelopeBytes + requestBytes*(p.foreign+len(plan.Widths)+2*len(plan.Warnings)) +
-		2*MostAreas*(rangeBytes+len(p.Title))
+		2*MaxAreas*(rangeBytes+len(p.Title))
 	if plan.Claims != nil {
 		maxBytes -= 2 * maxMetadata
 	}
@@ -51,14 +51,14 @@ func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 		maxBytes -= requestBytes + 2*len(note.Text)
 	}
 	for _, rule := range plan.Rules {
-		maxBytes -= controlBytes(rule.Control)
+		maxBytes -= validationBytes(rule.Validation)
 	}
 	if plan.Lift.IsSet() {
 		maxBytes -= 6 * requestBytes
 	}
 	insertBytes := 2 * requestBytes // for each run of new rows
-	for _, control := range plan.Controls {
-		insertBytes += controlBytes(control)
+	for _, control := range plan.Validations {
+		insertBytes += validationBytes(control)
 	}
 	fillBytes := 0
 	for _, fill := range plan.Fills {

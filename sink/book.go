@@ -89,7 +89,7 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 	for _, sheet := range found.Sheets {
 		tab := &Tab{book: book}
 		tab.IsFiltered = sheet.BasicFilter != nil
-		tab.Locks, tab.Warnings = locksOf(sheet.ProtectedRanges), warningsOf(sheet.ProtectedRanges)
+		tab.Protections, tab.Warnings = protectionsOf(sheet.ProtectedRanges), warningsOf(sheet.ProtectedRanges)
 		tab.DecimalComma = book.DecimalComma
 		tab.HasCharts = len(sheet.Charts) > 0
 		tab.update(sheet.Properties)

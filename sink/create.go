@@ -12,8 +12,8 @@ import (
 	"sheetsync/sink/auth"
 )
 
-// Blueprint says how to make a spreadsheet.
-type Blueprint struct {
+// CreateOptions says how to make a spreadsheet.
+type CreateOptions struct {
 	Name
 	Maker    string         // the sync
 	Template string         // the ID of one to copy
@@ -38,7 +38,7 @@ func newCreations() creations { return creations{make(chan struct{}, 1), map[str
 //
 // Drive cannot make a file exactly once. So each is made unfinished, and is used only after a second
 // search has shown it to be the oldest of its name, and it has been furnished. The others are its Twins.
-func (s *Session) FindOrCreate(ctx context.Context, plan Blueprint) (file File, err error) {
+func (s *Session) FindOrCreate(ctx context.Context, plan CreateOptions) (file File, err error) {
 	created := s.client.created
 	select {
 	case created.lock <- struct{}{}:
@@ -85,7 +85,7 @@ func (s *Session) findRecent(ctx context.Context, name Name) (File, error) {
 	return chosen, nil
 }
 
-func (s *Session) create(ctx context.Context, plan Blueprint) (file File, err error) {
+func (s *Session) create(ctx context.Context, plan CreateOptions) (file File, err error) {
 	wanted := &drive.File{Name: plan.Title, AppProperties: map[string]string{
 		nameProperty: plan.digest(), makerProperty: digest(plan.Maker), idProperty: unfinished,
 	}}
@@ -109,20 +109,20 @@ func (s *Session) create(ctx context.Context, plan Blueprint) (file File, err er
 	return file, err
 }
 
-func (s *Session) finish(ctx context.Context, file *File, plan Blueprint) error {
+func (s *Session) finish(ctx context.Context, file *File, plan CreateOptions) error {
 	book, err := s.Open(ctx, file.ID)
 	if err != nil {
 		return err
 	}
-	if err := book.furnish(ctx, plan); err != nil {
+	if err := book.initialize(ctx, plan); err != nil {
 		return err
 	}
-	return s.Enlist(ctx, file, plan.Series, "")
+	return s.Tag(ctx, file, plan.Series, "")
 }
 
-// Enlist marks a file as finished and, if they are given, as a part of a split and as made by a sync.
+// Tag marks a file as finished and, if they are given, as a part of a split and as made by a sync.
 // It takes away the properties that came with a copy.
-func (s *Session) Enlist(ctx context.Context, file *File, series, maker string) error {
+func (s *Session) Tag(ctx context.Context, file *File, series, maker string) error {
 	patch := &drive.File{AppProperties: map[string]string{idProperty: file.ID}}
 	if series != "" {
 		patch.AppProperties[seriesProperty+digest(series)] = "1"

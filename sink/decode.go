@@ -103,13 +103,13 @@ func (p *packedRows) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 }
 
 type wireCell struct {
-	Entered   wireValue  `json:"userEnteredValue"`
-	Effective wireValue  `json:"effectiveValue"`
-	Shown     string     `json:"formattedValue"`
-	Format    wireFormat `json:"userEnteredFormat"`
-	ShownAs   wireFormat `json:"effectiveFormat"`
-	Note      string     `json:"note"`
-	Control   *struct{}  `json:"dataValidation"`
+	Entered    wireValue  `json:"userEnteredValue"`
+	Effective  wireValue  `json:"effectiveValue"`
+	Shown      string     `json:"formattedValue"`
+	Format     wireFormat `json:"userEnteredFormat"`
+	ShownAs    wireFormat `json:"effectiveFormat"`
+	Note       string     `json:"note"`
+	Validation *struct{}  `json:"dataValidation"`
 
 	Link  string                  `json:"hyperlink"`
 	Runs  []*sheets.TextFormatRun `json:"textFormatRuns"`
@@ -183,7 +183,7 @@ func (w *wireCell) extra() grid.Extra {
 			link = cmp.Or(link, run.Format.Link.Uri)
 		}
 	}
-	extra := grid.Extra{Link: link, Note: w.Note, HasControl: w.Control != nil}
+	extra := grid.Extra{Link: link, Note: w.Note, HasValidation: w.Validation != nil}
 	if w.Format.Style != nil || w.Format.Text != nil {
 		extra.Style = w.Format.style()
 	}

@@ -21,25 +21,25 @@ import (
 var (
 	// ErrMoved means that the tab is no longer as it was read. Open it again.
 	ErrMoved = errors.New("the tab changed")
-	// ErrRival is the ErrMoved that another run's write caused.
-	ErrRival = fmt.Errorf("%w: another run wrote to it", ErrMoved)
+	// ErrConcurrentWrite is the ErrMoved that another run's write caused.
+	ErrConcurrentWrite = fmt.Errorf("%w: another run wrote to it", ErrMoved)
 )
 
-// Trouble is an error of Google's or the network's.
-type Trouble struct {
+// APIError is an error of Google's or the network's.
+type APIError struct {
 	Summary string // our own words for it, which quote nothing that was sent
 	Text    string
 }
 
-func (t Trouble) Error() string { return t.Text }
+func (t APIError) Error() string { return t.Text }
 
 // Full is Google's refusal of more cells than it lets a spreadsheet have.
 type Full struct {
-	Trouble
+	APIError
 	Limit int
 }
 
-func (f Full) Unwrap() error { return f.Trouble }
+func (f Full) Unwrap() error { return f.APIError }
 
 var cellLimit = regexp.MustCompile(`cells in the workbook above the limit of ([0-9]+)`)
 
@@ -122,7 +122,7 @@ func (s *Session) answerFailure(answer *googleapi.Error) error {
 		return &failure{unknown, fmt.Errorf("the server answered %s", summary(answer)), code}
 	}
 	cause, next := s.explain(answer)
-	err := Trouble{
+	err := APIError{
 		fmt.Sprintf("%s (%d); %s", cause, code, next),
 		fmt.Sprintf("%s (%s); %s", cause, summary(answer), next),
 	}

@@ -20,8 +20,8 @@ const (
 	voidToken = "void"             // the token of a marker that was sent alone
 
 	// These stand on the spreadsheet, and the others on a tab.
-	furnishedKey = "sheetsync.furnished" // "<spreadsheet id>"
-	grantKey     = "sheetsync.grant"     // "<spreadsheet id's digest> <Unix time> <address> <address that Drive lists>"
+	initializedKey = "sheetsync.furnished" // "<spreadsheet id>"
+	grantKey       = "sheetsync.grant"     // "<spreadsheet id's digest> <Unix time> <address> <address that Drive lists>"
 )
 
 // keptMarkers is how far back a marker still guards its id. The quota
@@ -138,19 +138,19 @@ func (t *Tab) mark(m marker) *sheets.Request {
 
 func markerText(tab int64, m marker) string { return fmt.Sprintf("%d %d %s", tab, m.number, m.token) }
 
-// upkeep returns the requests that store a marker and any claims. What those outdate goes first, to make room.
-func (t *Tab) upkeep(m marker, claims []grid.Claim) (requests []*sheets.Request) {
+// metadataRequests returns the requests that store a marker and any claims. What those outdate goes first, to make room.
+func (t *Tab) metadataRequests(m marker, claims []grid.Claim) (requests []*sheets.Request) {
 	for _, id := range t.metadata.foreign {
-		requests = append(requests, forget(id))
+		requests = append(requests, deleteMetadata(id))
 	}
 	for _, old := range t.metadata.markers {
 		if m.outdates(old) {
-			requests = append(requests, forget(old.id))
+			requests = append(requests, deleteMetadata(old.id))
 		}
 	}
 	for _, old := range t.metadata.claims {
 		if isReplaced(old, claims) {
-			requests = append(requests, forget(old.id))
+			requests = append(requests, deleteMetadata(old.id))
 		}
 	}
 	requests = append(requests, t.mark(m))
@@ -166,8 +166,8 @@ func isReplaced(old storedClaim, claims []grid.Claim) bool {
 	return slices.ContainsFunc(claims, func(claim grid.Claim) bool { return claim.Sync == old.Sync })
 }
 
-// forget deletes the metadata with an id, if there is any.
-func forget(id int64) *sheets.Request {
+// deleteMetadata deletes the metadata with an id, if there is any.
+func deleteMetadata(id int64) *sheets.Request {
 	// Without its id, the lookup would match all metadata.
 	lookup := &sheets.DeveloperMetadataLookup{MetadataId: id, ForceSendFields: []string{"MetadataId"}}
 	return &sheets.Request{DeleteDeveloperMetadata: &sheets.DeleteDeveloperMetadataRequest{
@@ -175,7 +175,7 @@ func forget(id int64) *sheets.Request {
 	}}
 }
 
-// applied notes that the batch with the latest marker has applied, and its upkeep with it.
+// applied notes that the batch with the latest marker has applied, and its metadataRequests with it.
 func (m *metadata) applied(latest marker) {
 	m.markers = append(slices.DeleteFunc(m.markers, latest.outdates), latest)
 	m.foreign = nil

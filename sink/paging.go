@@ -6,8 +6,8 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// MostAreas is how many areas one request names.
-const MostAreas = 1000
+// MaxAreas is how many areas one request names.
+const MaxAreas = 1000
 
 // pageSize is how many cells of a grid one request may ask for. It shrinks when Google struggles, and grows back.
 type pageSize int
@@ -33,7 +33,7 @@ func cellsIn(areas []grid.Area, size grid.Size) (cells int) {
 func cutPage(areas []grid.Area, size grid.Size, cells int) (page, rest []grid.Area) {
 	for i, area := range areas {
 		within := area.Within(size)
-		if i == MostAreas {
+		if i == MaxAreas {
 			return areas[:i], areas[i:]
 		}
 		if within.Cells() <= cells || i == 0 && within.Rows == 1 {

@@ -6,14 +6,14 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// locksOf returns the protections that hold against the account.
-func locksOf(protections []*sheets.ProtectedRange) []grid.Lock {
-	var locks []grid.Lock
+// protectionsOf returns the protections that hold against the account.
+func protectionsOf(protections []*sheets.ProtectedRange) []grid.ProtectedRange {
+	var locks []grid.ProtectedRange
 	for _, protection := range protections {
 		if protection.WarningOnly || protection.RequestingUserCanEdit || protection.Range == nil {
 			continue
 		}
-		lock := grid.Lock{Area: areaOf(protection.Range)}
+		lock := grid.ProtectedRange{Area: areaOf(protection.Range)}
 		for _, exception := range protection.UnprotectedRanges {
 			lock.Except = append(lock.Except, areaOf(exception))
 		}

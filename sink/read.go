@@ -64,7 +64,7 @@ func (d Detail) fields() string {
 func (d Detail) isForWriting() bool { return d <= Formats }
 
 // Read fails with ErrMoved if the tab has lost or gained columns since t last saw it. Reading for a write,
-// it fails with ErrRival if a batch that t does not know of has applied. Plain values can show neither.
+// it fails with ErrConcurrentWrite if a batch that t does not know of has applied. Plain values can show neither.
 func (t *Tab) Read(ctx context.Context, reading Reading) (view grid.View, err error) {
 	_, err = t.ReadPages(ctx, reading, func(page grid.View) { view = append(view, page...) })
 	return view, err
@@ -122,7 +122,7 @@ func (t *Tab) take(seen *reply, areas []grid.Area) (grid.View, error) {
 	case !found || int(sheet.Properties.GridProperties.ColumnCount) != t.Size.Columns:
 		return nil, ErrMoved
 	case parseMetadata(t.ID, sheet.Metadata).sequence() > t.Sequence():
-		return nil, ErrRival
+		return nil, ErrConcurrentWrite
 	}
 	t.observe(sheet)
 	return withNotes(sheet.view(), seen.openComments(sheet), areas), nil
@@ -130,10 +130,10 @@ func (t *Tab) take(seen *reply, areas []grid.Area) (grid.View, error) {
 
 // get is the call that reads grid data. More areas than a URL holds go in the body, which takes the scope to write.
 func (t *Tab) get(detail Detail, areas []grid.Area) sheetsCall {
-	const mostInURL = 12
+	const maxInURL = 12
 	fields, mode := t.book.fieldsFor(detail)
 	return func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
-		if len(areas) <= mostInURL {
+		if len(areas) <= maxInURL {
 			call := api.Get(t.book.ID).Ranges(t.ranges(areas)...).CommentsViewMode(mode)
 			_, err = call.Fields(fields).Context(ctx).Do()
 			return err

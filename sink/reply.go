@@ -23,8 +23,8 @@ func (t *Tab) replyAreas(batch Batch) (areas []grid.Area, isWhole bool) {
 			areas = append(areas, area)
 		}
 	}
-	const mostSpare = 60_000 // past so many cells that nobody wants, a read of its own is quicker
-	if cellsIn(areas, after) > min(2*PageCells, int(t.book.session.pageSize), cellsIn(wanted, after)+mostSpare) {
+	const maxSpare = 60_000 // past so many cells that nobody wants, a read of its own is quicker
+	if cellsIn(areas, after) > min(2*PageCells, int(t.book.session.pageSize), cellsIn(wanted, after)+maxSpare) {
 		return within(nil, after), false // which still gives the tab's new size
 	}
 	return areas, true

@@ -39,7 +39,7 @@ func (b *Backoff) Retry(ctx context.Context, failure error) error {
 		// Not wrapped: what has been given up on is no longer transient.
 		const text = "gave up after %s: %s; check the network and Google's status, or raise google.retry"
 		attempts := english.Plural(b.failures, "attempt", "")
-		return Trouble{
+		return APIError{
 			fmt.Sprintf(text, attempts, "the calls to Google keep failing"),
 			fmt.Sprintf(text, attempts, failure),
 		}

@@ -13,13 +13,13 @@ import (
 func (t *Tab) setRules(rules []grid.Rule) (requests []*sheets.Request) {
 	for _, rule := range rules {
 		requests = append(requests, &sheets.Request{SetDataValidation: &sheets.SetDataValidationRequest{
-			Range: gridRange(t.ID, rule.Area), Rule: validationOf(rule.Control), FilteredRowsIncluded: true,
+			Range: gridRange(t.ID, rule.Area), Rule: validationOf(rule.Validation), FilteredRowsIncluded: true,
 		}})
 	}
 	return requests
 }
 
-func validationOf(control grid.Control) *sheets.DataValidationRule {
+func validationOf(control grid.Validation) *sheets.DataValidationRule {
 	if control.Kind == "" {
 		return nil
 	}
@@ -35,16 +35,16 @@ func validationOf(control grid.Control) *sheets.DataValidationRule {
 
 // newRowRules returns the rules for the rows that a batch inserts.
 func newRowRules(batch Packed) (rules []grid.Rule) {
-	for _, column := range slices.Sorted(maps.Keys(batch.Controls)) {
+	for _, column := range slices.Sorted(maps.Keys(batch.Validations)) {
 		for _, rows := range batch.cells.inserts {
 			area := grid.Area{Top: rows.top, Bottom: rows.bottom, Left: column, Right: column + 1}
-			rules = append(rules, grid.Rule{Area: area, Control: batch.Controls[column]})
+			rules = append(rules, grid.Rule{Area: area, Validation: batch.Validations[column]})
 		}
 	}
 	return rules
 }
 
-func (t *Tab) setWarnings(warnings []grid.Warning) (requests []*sheets.Request) {
+func (t *Tab) setWarnings(warnings []grid.WarningRange) (requests []*sheets.Request) {
 	for _, warning := range warnings {
 		var request sheets.Request
 		if warning.ID != 0 {
@@ -59,18 +59,18 @@ func (t *Tab) setWarnings(warnings []grid.Warning) (requests []*sheets.Request) 
 	return requests
 }
 
-func warningsOf(protections []*sheets.ProtectedRange) (warnings []grid.Warning) {
+func warningsOf(protections []*sheets.ProtectedRange) (warnings []grid.WarningRange) {
 	for _, p := range protections {
 		if p.WarningOnly && p.Range != nil {
 			warnings = append(warnings,
-				grid.Warning{ID: p.ProtectedRangeId, Label: p.Description, Area: areaOf(p.Range)})
+				grid.WarningRange{ID: p.ProtectedRangeId, Label: p.Description, Area: areaOf(p.Range)})
 		}
 	}
 	return warnings
 }
 
-// controlBytes bounds the JSON of a request that sets a control.
-func controlBytes(control grid.Control) int {
+// validationBytes bounds the JSON of a request that sets a control.
+func validationBytes(control grid.Validation) int {
 	const perChoice = 32
 	return 2*requestBytes + perChoice*len(control.Choices) + 2*len(strings.Join(control.Choices, ""))
 }

@@ -38,7 +38,7 @@ func (t *Tab) Send(ctx context.Context, batch Batch) (grid.View, error) {
 	}
 	m := t.nextMarker()
 	areas, isWhole := t.replyAreas(batch)
-	body, err := t.encode(batch.Packed, t.upkeep(m, batch.Claims), areas)
+	body, err := t.encode(batch.Packed, t.metadataRequests(m, batch.Claims), areas)
 	if err != nil {
 		ticket.release()
 		return nil, err
@@ -54,7 +54,7 @@ func (t *Tab) Send(ctx context.Context, batch Batch) (grid.View, error) {
 	case hasOutcome(err, unknown, tooMuch):
 		return nil, t.settle(ctx, batch.Plan, m, err)
 	case hasOutcome(err, invalid):
-		return nil, t.inquire(ctx, batch.Plan, m, err)
+		return nil, t.checkMarker(ctx, batch.Plan, m, err)
 	case err != nil:
 		return nil, err
 	}
@@ -93,11 +93,11 @@ func (t *Tab) settle(ctx context.Context, batch grid.Plan, m marker, sendErr err
 			return unsettled(sendErr, err)
 		}
 	}
-	return t.inquire(ctx, batch, m, sendErr)
+	return t.checkMarker(ctx, batch, m, sendErr)
 }
 
-// inquire reads whose marker took m's place, and returns nil if it was m itself.
-func (t *Tab) inquire(ctx context.Context, batch grid.Plan, m marker, sendErr error) error {
+// checkMarker reads whose marker took m's place, and returns nil if it was m itself.
+func (t *Tab) checkMarker(ctx context.Context, batch grid.Plan, m marker, sendErr error) error {
 	later, err := t.book.session.Open(ctx, t.book.ID)
 	switch {
 	case err != nil && IsTransient(sendErr):
@@ -128,7 +128,7 @@ func (t *Tab) inquire(ctx context.Context, batch grid.Plan, m marker, sendErr er
 		t.metadata.markers = append(t.metadata.markers, markers[i])
 		return sendErr
 	case isTaken:
-		return ErrRival
+		return ErrConcurrentWrite
 	case t.differs(later):
 		return ErrMoved
 	case wasUnknown && !t.Missing:
@@ -141,14 +141,14 @@ func (t *Tab) inquire(ctx context.Context, batch grid.Plan, m marker, sendErr er
 // unsettled wraps neither error, so that nobody takes it for one after which to send again.
 func unsettled(sendErr, settleErr error) error {
 	const text = "a write failed (%s) and may still land, since its outcome could not be settled: %s"
-	return Trouble{unsettledSummary, fmt.Sprintf(text, sendErr, settleErr)}
+	return APIError{unsettledSummary, fmt.Sprintf(text, sendErr, settleErr)}
 }
 
 const unsettledSummary = "a write failed and may still land"
 
 // IsUnsettled reports whether Send failed with a batch that may yet apply.
 func IsUnsettled(err error) bool {
-	trouble, _ := errors.AsType[Trouble](err)
+	trouble, _ := errors.AsType[APIError](err)
 	return trouble.Summary == unsettledSummary
 }
 

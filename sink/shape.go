@@ -27,8 +27,8 @@ func (t *Tab) dressHeader(row, width int) []*sheets.Request {
 	bold := &sheets.CellData{UserEnteredFormat: &sheets.CellFormat{TextFormat: &sheets.TextFormat{Bold: true}}}
 	header := grid.Area{Top: row, Bottom: row + 1, Right: width}
 	requests := []*sheets.Request{t.repeat(header, "userEnteredFormat.textFormat.bold", bold)}
-	const mostFrozen = 10 // more would fill the window
-	if row >= mostFrozen {
+	const maxFrozen = 10 // more would fill the window
+	if row >= maxFrozen {
 		return requests
 	}
 	frozen := &sheets.SheetProperties{SheetId: t.ID,

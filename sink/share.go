@@ -122,7 +122,7 @@ func (s *Sharing) drop(ctx context.Context, isDone func(grantRecord) bool) error
 	var requests []*sheets.Request
 	for _, record := range s.book.grants {
 		if isDone(record) {
-			requests = append(requests, forget(record.id))
+			requests = append(requests, deleteMetadata(record.id))
 		}
 	}
 	if requests == nil {

@@ -122,8 +122,8 @@ func TestATabThatHasChangedSaysSo(t *testing.T) {
 		then      func(*testing.T, *sink.Tab) error
 		want      error
 	}{
-		"a write after a rival's": {rivalWrites, insertRow, sink.ErrRival},
-		"a read after a rival's":  {rivalWrites, read, sink.ErrRival},
+		"a write after a rival's": {rivalWrites, insertRow, sink.ErrConcurrentWrite},
+		"a read after a rival's":  {rivalWrites, read, sink.ErrConcurrentWrite},
 		"a read after a rename":   {someone(func(tab *sheetsim.Tab) { tab.Title = "New" }), read, sink.ErrMoved},
 		"a read after new columns": {
 			someone(func(tab *sheetsim.Tab) { tab.InsertColumns(0, 1) }), read, sink.ErrMoved,

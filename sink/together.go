@@ -11,13 +11,13 @@ import (
 
 // FitTogether reports whether ReadTogether can take some tabs.
 func FitTogether(tabs []*Tab) bool {
-	const mostCells, longestURL, perRange = 300_000, 6000, 32
+	const maxCells, longestURL, perRange = 300_000, 6000, 32
 	cells, length := 0, 0
 	for _, tab := range tabs {
 		cells += tab.Size.Cells()
 		length += perRange + len(url.QueryEscape(tab.Title))
 	}
-	return cells <= mostCells && length <= longestURL
+	return cells <= maxCells && length <= longestURL
 }
 
 // ReadTogether reads some whole tabs in one request, and tries only once.

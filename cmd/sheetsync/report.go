@@ -155,13 +155,13 @@ func (t *terminal) printPlan(plan mapping.Description) {
 }
 
 func (t *terminal) printRowChange(row mapping.RowChange) {
-	const mostCells = 6
+	const maxCells = 6
 	label := fmt.Sprintf(" %s row %d", row.Action, row.Row)
 	if row.ID != "" {
 		label += " [" + shorten(row.ID) + "]"
 	}
 	parts := []styled{{plain, "  "}, actionSigns[row.Action], {plain, label}}
-	for _, cell := range row.Cells[:min(len(row.Cells), mostCells)] {
+	for _, cell := range row.Cells[:min(len(row.Cells), maxCells)] {
 		parts = append(parts, styled{faint, "  " + shorten(cell.Column) + ": "})
 		switch {
 		case row.Action == "add":
@@ -175,7 +175,7 @@ func (t *terminal) printRowChange(row mapping.RowChange) {
 				styled{green, shorten(cell.New)})
 		}
 	}
-	if more := len(row.Cells) - mostCells; more > 0 {
+	if more := len(row.Cells) - maxCells; more > 0 {
 		parts = append(parts, styled{faint, fmt.Sprintf("  and %d more", more)})
 	}
 	t.printLine(parts...)

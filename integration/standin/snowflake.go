@@ -203,9 +203,9 @@ func (s *Snowflake) query(r *http.Request) (object, error) {
 		SQL      string `json:"sqlText"`
 		Bindings map[string]struct{ Value string }
 	}
-	const mostBytes = 1 << 20
+	const maxBytes = 1 << 20
 	session, err := s.sessionOf(r)
-	if err = cmp.Or(err, json.NewDecoder(http.MaxBytesReader(nil, r.Body, mostBytes)).Decode(&request)); err != nil {
+	if err = cmp.Or(err, json.NewDecoder(http.MaxBytesReader(nil, r.Body, maxBytes)).Decode(&request)); err != nil {
 		return nil, err
 	}
 	if kind, value, isWired := wired(request.SQL); isWired {

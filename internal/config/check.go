@@ -66,7 +66,7 @@ func (d *decoder) check() {
 			return isOwn && !isOfTiming || strings.HasPrefix(p.Key+".", "warehouses."+job.Warehouse+".")
 		})
 	}
-	d.checkFights(time.Now())
+	d.checkConflicts(time.Now())
 	f.Google.broken = slices.ContainsFunc(d.problems,
 		func(p Problem) bool { return strings.HasPrefix(p.Key+".", "google.") })
 	f.collectSecrets()

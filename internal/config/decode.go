@@ -30,8 +30,8 @@ type decoder struct {
 	unknowns int  // of values that could not be read
 }
 
-// mostMappings bounds what defaults can multiply to.
-const mostMappings = 250_000
+// maxMappings bounds what defaults can multiply to.
+const maxMappings = 250_000
 
 type choices interface{ Choices() []string }
 
@@ -41,7 +41,7 @@ func (d *decoder) fail(node *yaml.Node, path, format string, args ...any) {
 }
 
 func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
-	if d.count > mostMappings {
+	if d.count > maxMappings {
 		return
 	}
 	node = resolve(node)
@@ -75,7 +75,7 @@ func (d *decoder) entries(node *yaml.Node, into reflect.Value, path string) {
 	for _, p := range d.pairs(node, path) {
 		entry := reflect.New(into.Type().Elem()).Elem()
 		d.decode(p.value, entry, join(path, p.key.Value))
-		if d.count > mostMappings {
+		if d.count > maxMappings {
 			return
 		}
 		if named, ok := entry.Interface().(placed); ok {

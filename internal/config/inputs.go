@@ -10,16 +10,16 @@ import (
 	"sheetsync/sink/grid"
 )
 
-func (c *Column) control() grid.Control {
+func (c *Column) control() grid.Validation {
 	switch {
 	case c.Type == "boolean":
-		return grid.Control{Kind: grid.Checkbox}
+		return grid.Validation{Kind: grid.Checkbox}
 	case len(c.OneOf) > 0:
-		return grid.Control{Kind: grid.Dropdown, Choices: c.OneOf}
+		return grid.Validation{Kind: grid.Dropdown, Choices: c.OneOf}
 	case c.Type == "date" || c.Type == "datetime":
-		return grid.Control{Kind: grid.DatePicker}
+		return grid.Validation{Kind: grid.DatePicker}
 	default:
-		return grid.Control{}
+		return grid.Validation{}
 	}
 }
 

@@ -121,7 +121,7 @@ func (s *Sync) Spec(tab string) mapping.Spec {
 		spec.Pivot = &mapping.Pivot{Columns: s.Pivot.Columns, Values: s.Pivot.Values}
 	}
 	for _, input := range InOrder(s.Inputs) {
-		spec.Inputs = append(spec.Inputs, mapping.Input{Header: input.Name, Control: input.control()})
+		spec.Inputs = append(spec.Inputs, mapping.Input{Header: input.Name, Validation: input.control()})
 	}
 	for _, f := range InOrder(s.Fields) {
 		field := mapping.Field{

@@ -55,7 +55,7 @@ func Load(name string, options Options) (*File, error) {
 	d.defaults = layer(ownDefaults, targetDefaults)
 	d.decode(d.underTarget(root, target), reflect.ValueOf(d.file).Elem(), "")
 	d.include(ownDefaults, targetDefaults)
-	if d.count > mostMappings {
+	if d.count > maxMappings {
 		return nil, Problems{
 			{File: name, Text: "with their defaults, the jobs have over 250,000 fields and columns; split the project"},
 		}
@@ -74,7 +74,7 @@ func readYAML(name string) (*yaml.Node, error) {
 		return nil, err
 	}
 	root, err := parse(name, text)
-	if err == nil && weigh(root, map[*yaml.Node]int{}) > mostNodes {
+	if err == nil && weigh(root, map[*yaml.Node]int{}) > maxNodes {
 		const cause = "with its aliases written out, the file has over a million values; " +
 			"use defaults in place of so many anchors"
 		return nil, Problems{{File: name, Text: cause}}

@@ -120,10 +120,10 @@ func (d *decoder) pairsUnder(pairs []pair, key string) []pair {
 	return nil
 }
 
-// mostNodes is how large a file may be with its aliases written out. Text counts by its length.
-const mostNodes = 1_000_000
+// maxNodes is how large a file may be with its aliases written out. Text counts by its length.
+const maxNodes = 1_000_000
 
-// weigh returns how large a node is with its aliases written out, and stops counting past mostNodes.
+// weigh returns how large a node is with its aliases written out, and stops counting past maxNodes.
 func weigh(node *yaml.Node, known map[*yaml.Node]int) int {
 	node = resolve(node)
 	if weight, isKnown := known[node]; isKnown {
@@ -135,7 +135,7 @@ func weigh(node *yaml.Node, known map[*yaml.Node]int) int {
 		defer func() { known[node] = weight }()
 	}
 	for _, child := range node.Content {
-		weight = min(weight+weigh(child, known), mostNodes+1)
+		weight = min(weight+weigh(child, known), maxNodes+1)
 	}
 	return weight
 }

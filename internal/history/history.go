@@ -58,11 +58,11 @@ create table if not exists sheetsync_jobs (
 	alert text not null default '', stale boolean not null default false)`
 )
 
-// patience is how long one call may take, so that a history which hangs holds up no run for long.
-const patience = 15 * time.Second
+// queryTimeout is how long one call may take, so that a history which hangs holds up no run for long.
+const queryTimeout = 15 * time.Second
 
 func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), patience)
+	return context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
 }
 
 // OpenFile opens a SQLite file, and makes it if it is missing. It holds cells' values, so only its owner may read it.

@@ -17,7 +17,7 @@ import (
 // checkPeers fails if another sync of the file would write one of the same columns.
 func (r *run) checkPeers(ctx context.Context, target *reconcile.Target, records *mapping.Records) error {
 	for _, other := range config.InOrder(r.file.Syncs) {
-		if other.Broken || !r.job.Sync.MayFight(other, r.report.Started) {
+		if other.Broken || !r.job.Sync.MayConflict(other, r.report.Started) {
 			continue
 		}
 		peer := r.start(ctx, &other.Job)

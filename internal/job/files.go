@@ -57,7 +57,7 @@ func (r *run) openOrCreate(ctx context.Context) (_ *sink.Book, err error) {
 	if !s.Create || r.options.DryRun || r.to.ID != "" {
 		return r.openOrForesee(ctx)
 	}
-	r.found, err = r.session.FindOrCreate(ctx, sink.Blueprint{
+	r.found, err = r.session.FindOrCreate(ctx, sink.CreateOptions{
 		Name: r.name(), Maker: r.job.Name, Template: s.TemplateID(), Zone: s.NewZone(), Tab: r.to.Tab,
 	})
 	if err != nil {

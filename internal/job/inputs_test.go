@@ -119,10 +119,11 @@ func TestProtectWarnsOfTheSyncedColumns(t *testing.T) {
 	w.edit(func(tab *sheetsim.Tab) {
 		tab.Protected = []sheetsim.Protection{{Bottom: 1, Right: 9, WarningOnly: true}}
 	})
-	const peoples = "0 1 0 9 true\n"
+	peoples := "0 1 0 9 true\n"
 	w.settle(withInputs+", protect: warn", accounts(1, 2)...)
 	want(t, "at first", warnings(), peoples+"1 0 0 2 true\n")
 	w.edit(func(tab *sheetsim.Tab) { tab.InsertColumns(1, 1) })
+	peoples = "0 1 0 10 true\n"
 	w.settle(withInputs+", protect: warn", accounts(2)...)
 	want(t, "around a column of people's", warnings(), peoples+"1 0 0 1 true\n1 0 2 3 true\n")
 	w.settle(withInputs, accounts(2)...)

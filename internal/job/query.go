@@ -76,7 +76,7 @@ func (r *run) source(ctx context.Context, spec *mapping.Spec, zone *time.Locatio
 
 // collect takes the result once, and holds no more than some of its records.
 func (r *run) collect(
-	ctx context.Context, target *reconcile.Target, feed feed, mostHeld int,
+	ctx context.Context, target *reconcile.Target, feed feed, maxHeld int,
 ) (*mapping.Records, error) {
 	records := mapping.NewRecords(target.Spec, target.Zone())
 	room := target.Room()
@@ -92,7 +92,7 @@ func (r *run) collect(
 		switch size := records.Size(); {
 		case adds && size.Cells() > room.Cells():
 			return problem.ResultTooBig(size, room)
-		case adds && size.Rows > mostHeld:
+		case adds && size.Rows > maxHeld:
 			records.CountOnly()
 		case adds && records.Read() == 1:
 			awaitTab = target.ReadAhead(reading, records) // the warehouse has done its work, and only sends

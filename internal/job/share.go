@@ -51,7 +51,7 @@ func (r *run) checkMaker(ctx context.Context, book *sink.Book) error {
 	case r.options.DryRun:
 		return nil
 	default:
-		return r.session.Enlist(ctx, &r.found, "", r.job.Name)
+		return r.session.Tag(ctx, &r.found, "", r.job.Name)
 	}
 }
 

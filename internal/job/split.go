@@ -235,7 +235,7 @@ func (p *part) prepareFile(ctx context.Context, isStale bool) error {
 	}
 	mayUse := p.job.Sync.Share == nil || p.found.IsMade()
 	if series := p.target.Spec.Series; mayUse && !p.found.IsIn(series) {
-		return p.session.Enlist(ctx, &p.found, series, "")
+		return p.session.Tag(ctx, &p.found, series, "")
 	}
 	return nil
 }

@@ -219,3 +219,17 @@ func TestAnEmptySnapshotNeverCountsAmongThoseKept(t *testing.T) {
 		}
 	})
 }
+
+func TestRowsThatAreAddedAboveAMergedOrProtectedFootnoteAreSorted(t *testing.T) {
+	for _, obstacle := range []func(*sheetsim.Tab){
+		func(tab *sheetsim.Tab) { tab.Merges = []sheetsim.Area{{Top: 4, Bottom: 5, Right: 2}} },
+		func(tab *sheetsim.Tab) { tab.Protected = []sheetsim.Protection{{Top: 4, Bottom: 5, Right: 2}} },
+	} {
+		const footnote = "Source: the ledger"
+		w := newWorld(t, []any{"id", "v"}, []any{3, 3}, []any{4, 4}, []any{}, []any{footnote})
+		w.edit(obstacle)
+		report := w.settle("sort: v", []any{"id", "v"}, []any{1, 1}, []any{2, 2}, []any{3, 3}, []any{4, 4})
+		want(t, "the problems", fmt.Sprint(report.Problems), "[]")
+		w.wantTab([]any{"id", "v"}, []any{1, 1}, []any{2, 2}, []any{3, 3}, []any{4, 4}, []any{}, []any{footnote})
+	}
+}

@@ -36,7 +36,7 @@ func diagnoseOne(err error) problem.Problem {
 	if class != "" {
 		class = " (" + class + ")"
 	}
-	if google, isGoogle := errors.AsType[sink.Trouble](err); isGoogle {
+	if google, isGoogle := errors.AsType[sink.APIError](err); isGoogle {
 		return problem.Foreign("google", google.Summary, err)
 	}
 	switch {

@@ -117,9 +117,9 @@ func TestWhatCannotSucceedStops(t *testing.T) {
 		}
 	}
 	cases := map[string]struct {
-		inject     func(*world, sheetsim.Call) sheetsim.Fault
-		says       string
-		mostWrites int
+		inject    func(*world, sheetsim.Call) sheetsim.Fault
+		says      string
+		maxWrites int
 	}{
 		"a permanent 400":  {failWrites(sheetsim.Fault{Status: 400}), "refused the request", 1},
 		"a permanent 401":  {failWrites(sheetsim.Fault{Status: 401}), "does not accept the credentials", 2},
@@ -144,7 +144,7 @@ func TestWhatCannotSucceedStops(t *testing.T) {
 				w.inject = func(call sheetsim.Call) sheetsim.Fault { return c.inject(w, call) }
 				report := w.sync("", firstChanged...)
 				wantText(t, report.Error, c.says)
-				if report.Writes > c.mostWrites || report.Seconds > 3600 || strings.Contains(report.Error, "<") {
+				if report.Writes > c.maxWrites || report.Seconds > 3600 || strings.Contains(report.Error, "<") {
 					t.Errorf("it took %d writes and %.0f s to say %q", report.Writes, report.Seconds, report.Error)
 				}
 			})

@@ -20,8 +20,8 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// mostReadings bounds how often a run reads its inputs anew, because rivals have stored some meanwhile.
-const mostReadings = 20
+// maxReadings bounds how often a run reads its inputs anew, because rivals have stored some meanwhile.
+const maxReadings = 20
 
 // form is a tab in which people type inputs.
 type form struct {
@@ -91,7 +91,7 @@ func (r *run) storeParts(ctx context.Context, book *sink.Book) (map[string]error
 // replace a newer. So a tab that shows any is read again, and Google is never called while the table is locked.
 func (r *run) store(ctx context.Context, all forms) error {
 	stale := all.sound()
-	for range mostReadings {
+	for range maxReadings {
 		for _, f := range stale {
 			r.read(ctx, f)
 		}

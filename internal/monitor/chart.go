@@ -36,16 +36,16 @@ func (j pageJob) Charts() []chart {
 }
 
 func (j pageJob) chart(title string, measure func(job.Report) float64, spell func(float64) string) chart {
-	const leastBars, leastHeight = 20, 2 // so that a few runs make no blocks, and a zero still shows its status
+	const minBars, minHeight = 20, 2 // so that a few runs make no blocks, and a zero still shows its status
 	var most float64
 	for _, run := range j.Runs {
 		most = max(most, measure(run))
 	}
-	c := chart{Title: title, Most: spell(most), Width: max(leastBars, len(j.Runs))}
+	c := chart{Title: title, Most: spell(most), Width: max(minBars, len(j.Runs))}
 	for _, run := range slices.Backward(j.Runs) {
-		b := bar{len(c.Bars), leastHeight, run.Status, j.Clock(run.Started) + ": " + spell(measure(run))}
+		b := bar{len(c.Bars), minHeight, run.Status, j.Clock(run.Started) + ": " + spell(measure(run))}
 		if most > 0 {
-			b.Height = max(leastHeight, 100*measure(run)/most)
+			b.Height = max(minHeight, 100*measure(run)/most)
 		}
 		c.Bars = append(c.Bars, b)
 	}

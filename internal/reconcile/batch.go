@@ -73,8 +73,8 @@ func (c cutter) cut(plan grid.Plan) piece {
 		bytes = min(bytes, advisedBytes) // the larger a misplaced update, the more there is to repair
 	}
 	// No change takes fewer bytes than this, which bounds the search in a long plan.
-	const leastBytes = 16
-	most := min(len(plan.Changes), c.rows, bytes/leastBytes)
+	const minBytes = 16
+	most := min(len(plan.Changes), c.rows, bytes/minBytes)
 	candidate := plan
 	candidate.Changes = plan.Changes[:joinable(plan, most, c.size)]
 	return c.cutAt(plan, c.packer.Fit(candidate, bytes))
@@ -118,7 +118,7 @@ func joinable(plan grid.Plan, most int, size grid.Size) int {
 		if plan.Changes[i].Op == grid.Delete && plan.Changes[i-1].Row-plan.Changes[i].Row > narrowestGap {
 			clusters++
 		}
-		if clusters > mostClusters || !canJoin(plan, i, size) {
+		if clusters > maxClusters || !canJoin(plan, i, size) {
 			return i
 		}
 	}

@@ -60,8 +60,8 @@ func everyKey(plan grid.Plan, tab *grid.Snapshot) check {
 	isComputed := func(row grid.Row) bool {
 		return slices.ContainsFunc(plan.Keys, func(column int) bool { return row.At(column).IsComputed() })
 	}
-	const mostInReply = 100_000
-	if len(tab.Rows)*len(plan.Keys) > mostInReply {
+	const maxInReply = 100_000
+	if len(tab.Rows)*len(plan.Keys) > maxInReply {
 		keys.byValues = !keys.strict || !slices.ContainsFunc(tab.Rows, isComputed)
 	}
 	return keys
@@ -151,14 +151,14 @@ func withNeighbours(rows []int) []int {
 }
 
 const (
-	mostClusters = sink.MostAreas - 100 // the other checks need some too
-	narrowestGap = 4                    // fewer rows than this are cheaper to read than to skip
+	maxClusters  = sink.MaxAreas - 100 // the other checks need some too
+	narrowestGap = 4                   // fewer rows than this are cheaper to read than to skip
 )
 
 // clusters splits ascending rows at their widest gaps, into few enough ranges for one request.
 func clusters(rows []int) [][]int {
 	for gap := narrowestGap; ; gap *= 2 {
-		if found := grid.Runs(rows, gap); len(found) <= mostClusters {
+		if found := grid.Runs(rows, gap); len(found) <= maxClusters {
 			return found
 		}
 	}

@@ -89,7 +89,7 @@ func (r *Reconciler) Run(ctx context.Context) (Result, error) {
 }
 
 func (r *Reconciler) converge(ctx context.Context) error {
-	grace, cancel := outlast(ctx)
+	grace, cancel := withGrace(ctx)
 	defer cancel()
 	// A repair is urgent: it outlives the order to stop, for a while.
 	current := func() context.Context {
@@ -117,8 +117,8 @@ func (r *Reconciler) converge(ctx context.Context) error {
 	}
 }
 
-// outlast returns a context that ends some Grace after ctx does.
-func outlast(ctx context.Context) (context.Context, context.CancelFunc) {
+// withGrace returns a context that ends some Grace after ctx does.
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 	grace, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(Grace, func() { cancel(sink.ErrStopped) }) })
 	return grace, func() {

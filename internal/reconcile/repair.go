@@ -9,8 +9,8 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// mostUnchecked bounds repairing a repair: on a tab that moves under every write, each one does new harm.
-const mostUnchecked = 3
+// maxUnchecked bounds repairing a repair: on a tab that moves under every write, each one does new harm.
+const maxUnchecked = 3
 
 // uncheckedWrite is a batch that applied and failed its check. It is kept until its repair has applied.
 type uncheckedWrite struct {
@@ -73,7 +73,7 @@ func (r *Reconciler) repairOne(ctx, grace context.Context, s *sender, write *unc
 		found.Add(planned.Mends...)
 		return nil
 	}
-	if len(r.unchecked) >= mostUnchecked {
+	if len(r.unchecked) >= maxUnchecked {
 		return problem.KeepsChanging()
 	}
 	return r.send(ctx, grace, s, planned.Plan, planned.Place, witness{applied: func(batch grid.Plan) {

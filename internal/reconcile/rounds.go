@@ -11,10 +11,10 @@ import (
 
 // How many rounds in a row may end without progress.
 const (
-	mostMoves      = 10
-	mostRivals     = 60 // a rival is at least getting somewhere
+	maxMoves       = 10
+	maxRivals      = 60 // a rival is at least getting somewhere
 	promptRounds   = 2  // that start without a wait
-	roundsToRepair = 4  // that a repair gets on top of mostMoves
+	roundsToRepair = 4  // that a repair gets on top of maxMoves
 )
 
 // rounds decides whether to start another round after a change to the tab, and when.
@@ -36,7 +36,7 @@ func (r *rounds) count(cause error, left int) {
 		*r = *newRounds(r.session)
 		r.least = left
 	}
-	if errors.Is(cause, sink.ErrRival) {
+	if errors.Is(cause, sink.ErrConcurrentWrite) {
 		r.rivals++
 	} else {
 		r.moves++
@@ -45,13 +45,13 @@ func (r *rounds) count(cause error, left int) {
 
 // pause waits for the next round, or fails if there is to be none. A repair does not wait.
 func (r *rounds) pause(ctx context.Context, cause error, mustRepair bool) error {
-	mayHurry := r.moves <= mostMoves+roundsToRepair && r.rivals <= promptRounds
+	mayHurry := r.moves <= maxMoves+roundsToRepair && r.rivals <= promptRounds
 	switch {
 	case mustRepair && mayHurry:
 		return nil
-	case r.moves > mostMoves:
+	case r.moves > maxMoves:
 		return problem.KeepsChanging()
-	case r.rivals > mostRivals:
+	case r.rivals > maxRivals:
 		return problem.Crowded()
 	case r.moves+r.rivals <= promptRounds:
 		return nil

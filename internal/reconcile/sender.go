@@ -143,7 +143,7 @@ func (s *sender) prepare(ctx context.Context, batch sink.Packed, inReply checks)
 func (s *sender) confirm(
 	ctx context.Context, batch grid.Plan, after, ahead checks, reply grid.View,
 ) (_ grid.View, err error) {
-	before := s.content.Size
+	before, properties, extras := s.content.Size, s.content.Properties, s.content.Extras
 	s.content.Apply(batch)
 	s.mustReread = s.content.Accept(batch, reply) || s.mustReread
 	direct := after.inGridData()
@@ -163,6 +163,7 @@ func (s *sender) confirm(
 	}
 	if err != nil {
 		s.content.Revert(batch)
+		s.content.Properties, s.content.Extras = properties, extras
 		return nil, err
 	}
 	s.mustReread = s.mustReread || s.tab.Size.Rows < s.content.Size.Rows

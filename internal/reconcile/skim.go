@@ -72,7 +72,7 @@ func (t *Target) skim(ctx context.Context, records *mapping.Records) (Content, e
 	content.isWhole = false
 	doubts, isWorthIt := skim.Doubts()
 	fullPages := 1 + len(content.Rows)/PageRows(records.Size().Columns)
-	if !isWorthIt || len(doubts) > 2*fullPages*sink.MostAreas {
+	if !isWorthIt || len(doubts) > 2*fullPages*sink.MaxAreas {
 		return t.readAll(ctx, records)
 	}
 	if doubts == nil {

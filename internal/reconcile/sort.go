@@ -51,7 +51,7 @@ func (r *Reconciler) sort(ctx, grace context.Context, s *sender, diff *mapping.D
 	}
 	r.result.Sorted = order.Moves()
 	r.result.Problems.Shift(order.Shift())
-	if err := all.verify(grace, s.tab, before.Reordered(*order)); !errors.Is(err, sink.ErrMoved) {
+	if err := all.verify(grace, s.tab, before.After(grid.Plan{Order: order})); !errors.Is(err, sink.ErrMoved) {
 		return err
 	}
 	sorted := repair.Sort{Before: before, Table: diff.Survey(before, diff.Place), Order: *order}

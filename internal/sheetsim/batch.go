@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	mostColumns      = 18278
-	longestTitle     = 100
-	mostMetadataText = 30_000
+	maxColumns      = 18278
+	longestTitle    = 100
+	maxMetadataText = 30_000
 )
 
 // batch is a spreadsheet while requests apply to it. It replaces the real one only if they all do.
@@ -172,8 +172,8 @@ func (b *batch) checkLimits() error {
 	for _, t := range b.Tabs {
 		cells += t.Rows * t.Columns
 		switch {
-		case t.Columns > mostColumns:
-			return invalid("This action would increase the number of columns above the limit of %d.", mostColumns)
+		case t.Columns > maxColumns:
+			return invalid("This action would increase the number of columns above the limit of %d.", maxColumns)
 		case !t.Chart && t.Frozen >= t.Rows:
 			return invalid("Sorry, it is not possible to delete all non-frozen rows.")
 		case cells > b.server.CellLimit:
@@ -292,7 +292,7 @@ func (m metadataData) addTo(all *[]Metadata) error {
 	for _, stored := range *all {
 		size += utf8.RuneCountInString(stored.Key + stored.Value)
 	}
-	if size > mostMetadataText {
+	if size > maxMetadataText {
 		return invalid("Adding the requested developer metadata would exceed the allowed storage limit for this sheet.")
 	}
 	return nil

@@ -142,7 +142,7 @@ func (b *Book) CopyTo(other *Book, withProperties bool) {
 }
 
 func (b *Book) updateFile(c call) (object, error) {
-	const mostProperties, longestProperty = 30, 124
+	const maxProperties, longestProperty = 30, 124
 	var patch struct {
 		Trashed    bool               `json:"trashed"`
 		Properties map[string]*string `json:"appProperties"`
@@ -156,7 +156,7 @@ func (b *Book) updateFile(c call) (object, error) {
 		if delete(properties, key); value != nil {
 			properties[key] = *value
 		}
-		if len(key+properties[key]) > longestProperty || len(properties) > mostProperties {
+		if len(key+properties[key]) > longestProperty || len(properties) > maxProperties {
 			return nil, invalid("The property is too long, or there are too many.")
 		}
 	}

@@ -148,7 +148,7 @@ func (t *Tab) follow(adjust adjustment) {
 	for i := range t.Ranges {
 		t.Ranges[i].follow(adjust)
 	}
-	t.followWarnings(adjust)
+	t.followProtections(adjust)
 	t.Merges = slices.DeleteFunc(t.Merges, func(a Area) bool { return a.Top >= a.Bottom || a.Left >= a.Right })
 }
 

@@ -81,14 +81,19 @@ func (b *batch) unprotect(id int) error {
 	})
 }
 
-// followWarnings moves the warnings along with their cells. One that is open at the bottom stays so.
-func (t *Tab) followWarnings(adjust adjustment) {
+// followProtections moves the ends that the protections have.
+func (t *Tab) followProtections(adjust adjustment) {
+	const open = 1 << 30
 	t.Protected = slices.Clone(t.Protected)
 	for i := range t.Protected {
-		if p := &t.Protected[i]; p.WarningOnly && p.Bottom == 0 && p.Right > 0 {
-			a := Area{p.Top, 1 << 30, p.Left, p.Right}
-			a.follow(adjust)
-			p.Top, p.Left, p.Right = a.Top, a.Left, a.Right
+		p := &t.Protected[i]
+		a := Area{p.Top, cmp.Or(p.Bottom, open), p.Left, cmp.Or(p.Right, open)}
+		a.follow(adjust)
+		if p.Top > 0 || p.Bottom > 0 {
+			p.Top, p.Bottom = a.Top, min(p.Bottom, 1)*a.Bottom
+		}
+		if p.Left > 0 || p.Right > 0 {
+			p.Left, p.Right = a.Left, min(p.Right, 1)*a.Right
 		}
 	}
 }

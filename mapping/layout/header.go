@@ -32,7 +32,7 @@ func FindHeader(tab *grid.Snapshot, hints Hints) (grid.Area, error) {
 	if hints.Rows > 0 {
 		return top.ofHeight(min(best, rival), hints.Rows), nil
 	}
-	if known, isKnown := top.mostKnown(best, hints); isKnown {
+	if known, isKnown := top.bestKnown(best, hints); isKnown {
 		return known, nil
 	}
 	header := top.extent(best)
@@ -68,8 +68,8 @@ func (t top) ofHeight(line, rows int) grid.Area {
 	return grid.WholeRows(first, first+rows)
 }
 
-// mostKnown returns the header with the most words that are known, the best guess first.
-func (t top) mostKnown(best int, hints Hints) (header grid.Area, found bool) {
+// bestKnown returns the header with the most words that are known, the best guess first.
+func (t top) bestKnown(best int, hints Hints) (header grid.Area, found bool) {
 	isTableWide := slices.ContainsFunc(t.lines, func(l line) bool { return l.filled > 2 })
 	most := 0
 	for _, i := range append([]int{best}, grid.Span(0, len(t.lines))...) {
@@ -126,12 +126,12 @@ const (
 	unclear
 )
 
-// mostPreamble is how many lines of titles and labels may stand above a header in one block.
-const mostPreamble = 8
+// maxPreamble is how many lines of titles and labels may stand above a header in one block.
+const maxPreamble = 8
 
 // byShape takes the first line, unless a later one shows that all above it are titles and labels.
 func (t top) byShape() (best, rival int) {
-	for next := 1; next < len(t.lines) && (next-best <= mostPreamble || t.widest(best, next) == 1); next++ {
+	for next := 1; next < len(t.lines) && (next-best <= maxPreamble || t.widest(best, next) == 1); next++ {
 		switch t.weigh(best, next) {
 		case preamble:
 			best = next

@@ -232,7 +232,7 @@ func (t top) isTable(first, end int) bool {
 }
 
 func (t top) isLongTable(first, end int) bool {
-	return end-first > mostPreamble && t.isTable(first, end)
+	return end-first > maxPreamble && t.isTable(first, end)
 }
 
 // looksLikeLabels reports whether some lines are pairs of a label and its value, and not a header and records.

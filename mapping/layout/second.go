@@ -10,7 +10,7 @@ import (
 // findSecondTable finds a header that follows a blank row, perhaps under a title of its own.
 // That outranks identifiers: what stands under it is another table's, even if they match.
 func (r *reader) findSecondTable() {
-	const mostTitles = 2
+	const maxTitles = 2
 	start := -1 // of the block of rows that the last blank one opened
 	hasContent := false
 	for row := r.top(); row < r.Second; row++ {
@@ -28,7 +28,7 @@ func (r *reader) findSecondTable() {
 			start = -1 // as on each page of a printed report
 		case start >= 0 && r.isSecondHeader(row):
 			r.Second, r.SecondHeader = start, row
-		case filled > 1 || row-start >= mostTitles:
+		case filled > 1 || row-start >= maxTitles:
 			start, hasContent = -1, true
 		}
 	}

@@ -24,8 +24,8 @@ const (
 	repeat        // the header again
 )
 
-// mostLone is how many rows of one cell can be headings. With more, the table is just sparse.
-const mostLone = 100
+// maxLone is how many rows of one cell can be headings. With more, the table is just sparse.
+const maxLone = 100
 
 func (r *reader) findShapes() {
 	var counts [repeat + 1]int
@@ -34,7 +34,7 @@ func (r *reader) findShapes() {
 		counts[r.shapes[row]]++
 	}
 	hasOneColumn := len(r.span) == 1 || len(r.Columns) == 1 && counts[lone] >= counts[full]
-	r.IsSparse = r.IsSparse || hasOneColumn || counts[lone] > mostLone
+	r.IsSparse = r.IsSparse || hasOneColumn || counts[lone] > maxLone
 }
 
 func (r *reader) shapeOf(row int) shape {

@@ -8,9 +8,8 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// aggregate finds a call of a function that makes one value of many.
-var aggregate = regexp.MustCompile(
-	`(?i)\b(SUM\w*|SUBTOTAL|AGGREGATE|AVERAGE[\w.]*|COUNT\w*|MIN\w*|MAX\w*|MEDIAN|STDEV[\w.]*|PRODUCT)\(`)
+// aggregate matches the name of a function that makes one value of many.
+var aggregate = regexp.MustCompile(`^(SUM|SUBTOTAL$|AGGREGATE$|AVERAGE|COUNT|MIN|MAX|MEDIAN$|STDEV|PRODUCT$)`)
 
 // isSumming reports whether a row is made of formulas over other rows.
 // One such formula among typed values, or at the side of a whole record, is that record's own.
@@ -47,8 +46,8 @@ func (r *reader) countOwnEntries(row int) (entries int) {
 func (r *reader) sums(at grid.Address, formula string) bool {
 	var cellsInColumn int
 	var hasRange, hasRangeInColumn, usesOwnRow, usesTotal bool
-	refs := grid.References(formula)
-	for _, ref := range refs {
+	parsed := grid.Parse(formula)
+	for _, ref := range parsed.References {
 		area := ref.Area()
 		isInColumn := area.Left <= at.Column && at.Column < area.Right
 		switch {
@@ -63,18 +62,15 @@ func (r *reader) sums(at grid.Address, formula string) bool {
 			usesTotal = usesTotal || area.Top < at.Row && r.shapes[area.Top] == summing
 		}
 	}
-	code := grid.Code(formula)
-	usesName := len(refs) == 0 && namedArgument.MatchString(code)
-	isAggregate := aggregate.MatchString(code) && (hasRangeInColumn || !usesOwnRow && (hasRange || usesName))
+	usesName := parsed.References == nil && (parsed.HasName || parsed.HasTableColumn || parsed.HasLostReference)
+	isAggregate := slices.ContainsFunc(parsed.Functions, aggregate.MatchString) &&
+		(hasRangeInColumn || !usesOwnRow && (hasRange || usesName))
 	isArithmetic := !usesOwnRow && (cellsInColumn > 1 || usesTotal)
 	if !isAggregate && !isArithmetic {
 		return false
 	}
 	return !IsDragged(r.tab, grid.Formula{At: at, Text: formula}) || r.isCriterion(at, formula)
 }
-
-// namedArgument finds a named range, a Table's column, or a range whose rows are gone.
-var namedArgument = regexp.MustCompile(`[(,;] *(#REF!|\[|[\pL_][\pL\w]* *[)\[])`)
 
 // IsDragged reports whether a neighbour has the same formula, as the records of a computed column do.
 func IsDragged(tab *grid.Snapshot, formula grid.Formula) bool {
@@ -220,7 +216,7 @@ func (r *reader) isLabelledSums(row int) bool {
 }
 
 func (r *reader) addsUp(total int) bool {
-	const leastRecords, halfACent = 3, 0.005
+	const minRecords, halfACent = 3, 0.005
 	sums := make([]float64, len(r.Columns))
 	records := 0
 	for row := r.top(); row < total; row++ {
@@ -241,5 +237,5 @@ func (r *reader) addsUp(total int) bool {
 			return false
 		}
 	}
-	return records >= leastRecords
+	return records >= minRecords
 }

@@ -12,9 +12,9 @@ import (
 
 // So that a million faults make a short message, and a report of bounded size.
 const (
-	mostExamples     = 20
-	mostInLongSample = 1000
-	mostCells        = 10_000 // past which the last area grows to cover the rest
+	maxExamples     = 20
+	maxInLongSample = 1000
+	maxCells        = 10_000 // past which the last area grows to cover the rest
 )
 
 // Example is one instance of a problem: a place, a value, or both.
@@ -117,15 +117,15 @@ func LongSample() Sample { return Sample{isLong: true} }
 // Add counts one example.
 func (s *Sample) Add(example Example) {
 	s.Count++
-	if s.Count <= mostExamples || s.isLong && s.Count <= mostInLongSample {
+	if s.Count <= maxExamples || s.isLong && s.Count <= maxInLongSample {
 		s.first = append(s.first, example)
 	}
 	switch {
 	case example.cells == grid.Area{}:
-	case len(s.cells) < mostCells:
+	case len(s.cells) < maxCells:
 		s.cells = append(s.cells, example.cells)
 	default:
-		s.cells[mostCells-1] = s.cells[mostCells-1].Union(example.cells)
+		s.cells[maxCells-1] = s.cells[maxCells-1].Union(example.cells)
 	}
 }
 

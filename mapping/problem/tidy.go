@@ -22,8 +22,8 @@ func SortMerged(merge grid.Area) Problem {
 	return word("not_sorted", Info, unsorted+"the cells %s are merged; unmerge them", merge)
 }
 
-// SortLocked is a cell among those rows that the account may not edit.
-func SortLocked(at grid.Address) Problem {
+// SortProtected is a cell among those rows that the account may not edit.
+func SortProtected(at grid.Address) Problem {
 	return word("not_sorted", Info, unsorted+"%s is protected", at)
 }
 

@@ -151,10 +151,10 @@ func (a *alignment) matchHoled(own, across *axis) {
 
 // findCandidates notes the lost lines that each line fits, and returns how many lines fit each lost one.
 func (a *alignment) findCandidates(own, across *axis, lines, lost []int) (demand map[int]int) {
-	const mostComparisons = 4 << 20
+	const maxComparisons = 4 << 20
 	demand = map[int]int{}
 	for _, line := range lines {
-		if len(lines)*len(lost) > mostComparisons {
+		if len(lines)*len(lost) > maxComparisons {
 			own.from[line] = unsure
 			continue
 		}

@@ -2,7 +2,6 @@ package repair
 
 import (
 	"slices"
-	"strings"
 
 	"sheetsync/mapping"
 	"sheetsync/sink/grid"
@@ -190,11 +189,11 @@ func (r *repairer) widened(formula string, before []grid.Reference, missing []mi
 func (r *repairer) auditStretches(repaired *grid.Snapshot) {
 	sent := map[string]bool{}
 	for _, stretch := range r.Batch.Only(grid.Stretch) {
-		sent[grid.Outline(stretch.New.At(stretch.Values[0]).Formula)] = true
+		sent[grid.Shape(stretch.New.At(stretch.Values[0]).Formula)] = true
 	}
 	for row := 0; row < len(repaired.Rows) && len(sent) > 0; row++ {
 		for column, cell := range repaired.Rows[row].Cells(nil, 0) {
-			if cell.Formula == "" || !sent[grid.Outline(cell.Formula)] && !strings.Contains(cell.Formula, "#REF!") {
+			if cell.Formula == "" || !sent[grid.Shape(cell.Formula)] && !grid.Parse(cell.Formula).HasLostReference {
 				continue
 			}
 			if olds, _ := r.earlier(address(row, column)); len(olds) == 0 || olds[0].Formula == "" {

@@ -21,7 +21,7 @@ func (s Sort) Repair(now *grid.Snapshot) (back *grid.Order, isMended bool) {
 	if reverse.Rows().Bottom > now.Size.Rows {
 		return nil, misplaced == 0
 	}
-	if m, g := s.disorder(now.Reordered(reverse)); m < misplaced || m == misplaced && g < gaps {
+	if m, g := s.disorder(now.After(grid.Plan{Order: &reverse})); m < misplaced || m == misplaced && g < gaps {
 		return &reverse, m == 0
 	}
 	return nil, misplaced == 0

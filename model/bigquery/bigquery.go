@@ -96,7 +96,7 @@ func (s *source) fetch(
 	call := s.api.Jobs.GetQueryResults(s.project, job.JobId).Location(job.Location).PageToken(token).
 		FormatOptionsUseInt64Timestamp(true).TimeoutMs(10_000).Context(ctx)
 	for {
-		if page, err := persist(ctx, call.Do); err != nil || page.JobComplete {
+		if page, err := withRetry(ctx, call.Do); err != nil || page.JobComplete {
 			return page, err // or else the call itself has waited
 		}
 	}

@@ -53,7 +53,7 @@ var passingReasons = []string{
 func (s *source) submit(
 	ctx context.Context, job *bigquery.JobReference, work *bigquery.JobConfiguration, data upload,
 ) error {
-	started, err := persist(ctx, func(...googleapi.CallOption) (*bigquery.Job, error) {
+	started, err := withRetry(ctx, func(...googleapi.CallOption) (*bigquery.Job, error) {
 		call := s.api.Jobs.Insert(s.project, &bigquery.Job{JobReference: job, Configuration: work}).Context(ctx)
 		if data == nil {
 			return call.Do()
@@ -84,7 +84,7 @@ func (s *source) submit(
 func (s *source) change(ctx context.Context, work *bigquery.JobConfiguration, data upload) error {
 	_, err := s.run(ctx, work, data, func(job *bigquery.JobReference) error {
 		for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
-			now, err := persist(ctx, s.api.Jobs.Get(s.project, job.JobId).Location(job.Location).Context(ctx).Do)
+			now, err := withRetry(ctx, s.api.Jobs.Get(s.project, job.JobId).Location(job.Location).Context(ctx).Do)
 			if err != nil {
 				return fmt.Errorf("the job %s may yet succeed, since it cannot be followed: %s", job.JobId, err.Error())
 			}
@@ -111,8 +111,8 @@ func failureOf(status *bigquery.JobStatus) error {
 	}}
 }
 
-// persist repeats a call that failed for a passing reason.
-func persist[T any](ctx context.Context, call func(...googleapi.CallOption) (T, error)) (T, error) {
+// withRetry repeats a call that failed for a passing reason.
+func withRetry[T any](ctx context.Context, call func(...googleapi.CallOption) (T, error)) (T, error) {
 	return backoff.Retry(ctx, func() (T, error) {
 		result, err := call()
 		answer, answered := errors.AsType[*googleapi.Error](err)

@@ -67,7 +67,7 @@ func (s *source) inspect(ctx context.Context, name string) (*table, error) {
 		return nil, err
 	}
 	t := &table{source: s, ref: ref}
-	found, err := persist(ctx, s.api.Tables.Get(ref.ProjectId, ref.DatasetId, ref.TableId).Context(ctx).Do)
+	found, err := withRetry(ctx, s.api.Tables.Get(ref.ProjectId, ref.DatasetId, ref.TableId).Context(ctx).Do)
 	if answer, ok := errors.AsType[*googleapi.Error](err); ok && answer.Code == http.StatusNotFound {
 		return t, nil
 	}
@@ -151,7 +151,7 @@ func (t *table) shape(ctx context.Context) error {
 		return nil
 	}
 	patch := t.api.Tables.Patch(t.ref.ProjectId, t.ref.DatasetId, t.ref.TableId, &bigquery.Table{Description: marked})
-	_, err := persist(ctx, patch.Context(ctx).Do)
+	_, err := withRetry(ctx, patch.Context(ctx).Do)
 	return err
 }
 

@@ -34,7 +34,7 @@ type Difference struct {
 	row       []value.Value
 	standings []standing
 	deleted   int
-	strangers []Change // rows of the table that have a row of the load's identifier, as that displays
+	v1Matches []Change // rows of the table that have a row of the load's identifier, as that displays
 }
 
 // Change is a row of the load, and the key of the table's row that it goes to.
@@ -72,7 +72,7 @@ func (d *Difference) take(values []value.Value) error {
 	case !found:
 		d.leave(d.KeyOf(values))
 	case i < 0:
-		d.strangers = append(d.strangers, Change{^i, d.KeyOf(values)})
+		d.v1Matches = append(d.v1Matches, Change{^i, d.KeyOf(values)})
 	case i >= d.load.Rows:
 	case replaces && d.standings[i] != unseen:
 		// No statement can tell two such rows apart, so both go, and one is added.
@@ -103,15 +103,15 @@ func (d *Difference) leave(key []value.Value) {
 	}
 }
 
-// finish gives the strangers to the rows that have found no other, and adds the rest.
+// finish gives the v1Matches to the rows that have found no other, and adds the rest.
 func (d *Difference) finish() {
-	for _, stranger := range d.strangers {
-		if d.standings[stranger.Row] != unseen {
-			d.leave(stranger.Key)
+	for _, match := range d.v1Matches {
+		if d.standings[match.Row] != unseen {
+			d.leave(match.Key)
 			continue
 		}
-		d.standings[stranger.Row] = changed
-		d.Changes = append(d.Changes, stranger)
+		d.standings[match.Row] = changed
+		d.Changes = append(d.Changes, match)
 		d.Respells = true
 	}
 	for i, standing := range d.standings {

@@ -83,7 +83,7 @@ func Assignments(prefix string, columns []string) string {
 // Insert implements Target, with many rows in each statement.
 func (t Standard) Insert(ctx context.Context, s *Session, table, columns string, rows Rows) error {
 	// Snowflake takes 1 MB with its arguments, each of which costs some bytes.
-	const mostPlain, mostBytes, argumentBytes = 900, 900_000, 80
+	const maxPlain, maxBytes, argumentBytes = 900, 900_000, 80
 	var tuples []string
 	var args []any
 	size := 0
@@ -101,7 +101,7 @@ func (t Standard) Insert(ctx context.Context, s *Session, table, columns string,
 		for _, v := range row {
 			rowBytes += argumentBytes + len(v.Text)
 		}
-		if size+rowBytes > mostBytes || t.Placeholder == nil && len(args) >= mostPlain {
+		if size+rowBytes > maxBytes || t.Placeholder == nil && len(args) >= maxPlain {
 			if err := flush(); err != nil {
 				return err
 			}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,17 +18,14 @@ const End = math.MaxInt32
 // Address is the place of one cell.
 type Address struct{ Row, Column int }
 
-var addressForm = regexp.MustCompile(`^\$?([A-Z]{1,3})\$?([1-9][0-9]{0,6})$`)
-
 // UnmarshalText reads an address such as B3.
 func (a *Address) UnmarshalText(text []byte) error {
-	parts := addressForm.FindStringSubmatch(strings.ToUpper(strings.TrimSpace(string(text))))
-	if parts == nil {
+	corner, isCorner := parseCorner(strings.TrimSpace(string(text)))
+	if !isCorner || corner.Row == Unbounded || corner.Column == Unbounded {
 		return fmt.Errorf("%q is not a cell; write one such as B3", text)
 	}
-	row, err := strconv.Atoi(parts[2])
-	*a = Address{row - 1, columnOf(parts[1])}
-	return err
+	*a = corner.Address
+	return nil
 }
 
 func (a Address) String() string { return ColumnName(a.Column) + strconv.Itoa(a.Row+1) }
@@ -137,14 +133,14 @@ func (a Area) Within(size Size) Size {
 	return Size{max(0, min(a.Bottom, size.Rows)-a.Top), max(0, min(a.Right, size.Columns)-a.Left)}
 }
 
-// Lock is a protected range that the account may not edit.
-type Lock struct {
+// ProtectedRange is a protected range that the account may not edit.
+type ProtectedRange struct {
 	Area   Area
 	Except []Area
 }
 
 // Covers reports whether l protects a cell.
-func (l Lock) Covers(at Address) bool {
+func (l ProtectedRange) Covers(at Address) bool {
 	return l.Area.Contains(at) && !slices.ContainsFunc(l.Except, func(a Area) bool { return a.Contains(at) })
 }
 

@@ -1,7 +1,9 @@
 package grid
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -134,5 +136,55 @@ func TestFormulasWhereTheDecimalMarkIsAComma(t *testing.T) {
 		if got != want {
 			t.Errorf("%s gives %s, want %s", formula, got, want)
 		}
+	}
+}
+
+func TestParse(t *testing.T) {
+	for formula, want := range map[string]string{
+		`=sum(B2:B9)+LOG10(2)`:         "[SUM LOG10] [B2:B9]",
+		`='It''s (1)'!A1&"'x'!B2"`:     "[] [It's (1)!A1]",
+		`=SUM(S!A1:S!A5, 'a b'!C:C)`:   "[SUM] [S!A1:A5 a b!C:C]",
+		`=SUM(B2:INDEX(B:B,ROW()-1))`:  "[SUM INDEX ROW] [B2:B B:B]",
+		`=SUM(INDEX(A:A,2):A9)`:        "[SUM INDEX] [A:A A9]",
+		`=SUM(Sales[[#ALL],[Q1]])`:     "[SUM] [] name column",
+		`=IF(TRUE,SUM(#REF!),"#REF!")`: "[IF SUM] [] lost",
+		`=TAX*1E5+Größe1`:              "[] [] name",
+		`="never closed`:               "[] []",
+	} {
+		parsed, areas := Parse(formula), []string{}
+		for _, ref := range parsed.References {
+			areas = append(areas, strings.TrimPrefix(ref.Tab+"!"+ref.Area().String(), "!"))
+		}
+		got := fmt.Sprint(parsed.Functions, areas)
+		for i, has := range []bool{parsed.HasName, parsed.HasTableColumn, parsed.HasLostReference} {
+			if has {
+				got += []string{" name", " column", " lost"}[i]
+			}
+		}
+		if got != want {
+			t.Errorf("%s is %s, want %s", formula, got, want)
+		}
+	}
+}
+
+func TestRewritingKeepsAllOtherText(t *testing.T) {
+	pieces := []string{"A1", "$b$2", ":", "'a''b'!", "S!", `"`, "'", "(", "[", "]", "#", "1.5", ",", " ", "é", "C", "7"}
+	seeded.Check(t, 500, func(r *rapid.T) {
+		formula := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(r, "pieces"), "")
+		if got := Rewrite(formula, func(ref Reference) Reference { return ref }); got != formula {
+			r.Fatalf("%q became %q", formula, got)
+		}
+	})
+}
+
+func TestWhatStandsInRowsMovesWithThem(t *testing.T) {
+	tab := &Snapshot{Rows: make([]Row, 6), Extras: map[Address]Extra{{4, 0}: {Note: "kept"}, {1, 0}: {Note: "gone"}}}
+	tab.Merges = NewMerges(Area{4, 5, 0, 3}, Area{1, 2, 0, 2})
+	tab.Protections = []ProtectedRange{{Area: Area{3, End, 0, 2}, Except: []Area{{5, 6, 0, 1}}}}
+	tab.Apply(Plan{Changes: []Change{{Op: Insert, Row: 3}, {Op: Insert, Row: 4}}})
+	tab.Apply(Plan{Changes: []Change{{Op: Delete, Row: 1}}})
+	const want = "map[5:[A6:C6]] [{A5:B [A7]}] map[A6:{ kept  false}]"
+	if got := fmt.Sprint(tab.Merges, tab.Protections, tab.Extras); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

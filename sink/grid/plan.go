@@ -57,9 +57,9 @@ type Plan struct {
 	Totals   []Formula // whose ranges must take in the inserted rows
 	Sections Sections  // the rows that the totals' ranges cover
 
-	Styles   map[int]Style   // for inserted rows, by the columns in which they would inherit another
-	Controls map[int]Control // likewise
-	Table    NativeTable     // the one that new rows and columns join, as it stands before the plan; or the zero one
+	Styles      map[int]Style      // for inserted rows, by the columns in which they would inherit another
+	Validations map[int]Validation // likewise
+	Table       NativeTable        // the one that new rows and columns join, as it stands before the plan; or the zero one
 
 	Header     int   // the header's row; -1 if the table starts at the top without one
 	Keys       []int // the columns that tell rows apart, ascending
@@ -70,10 +70,10 @@ type Plan struct {
 // Settings are what a plan changes apart from rows. They go with one of its batches.
 type Settings struct {
 	Notes    []Note
-	Claims   []Claim     // to be stored in place of those of the same syncs; one without headers is deleted
-	Widths   map[int]int // in pixels, by column
-	Rules    []Rule      // by where the rows stand before the plan
-	Warnings []Warning   // to be made or, if they have an ID, removed
+	Claims   []Claim        // to be stored in place of those of the same syncs; one without headers is deleted
+	Widths   map[int]int    // in pixels, by column
+	Rules    []Rule         // by where the rows stand before the plan
+	Warnings []WarningRange // to be made or, if they have an ID, removed
 }
 
 // Lift is how a new row gets to the top of the records. Inserted there, it would stand above every range that starts

@@ -1,6 +1,9 @@
 package grid
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Properties are what a tab has apart from its cells, as it was when its spreadsheet was opened.
 type Properties struct {
@@ -8,8 +11,8 @@ type Properties struct {
 	Frozen       int // rows
 	Merges       Merges
 	Tables       []NativeTable
-	Locks        []Lock
-	Warnings     []Warning
+	Protections  []ProtectedRange
+	Warnings     []WarningRange
 	IsFiltered   bool // a filter is on, and some requests skip the rows that it hides
 	HasCharts    bool
 	DecimalComma bool // in the spreadsheet's locale, whose formulas then have ; between arguments
@@ -72,7 +75,39 @@ func (p Properties) MergeAt(at Address) (Area, bool) {
 	return Area{}, false
 }
 
-// IsLocked reports whether the account may not edit a cell.
-func (p Properties) IsLocked(at Address) bool {
-	return slices.ContainsFunc(p.Locks, func(lock Lock) bool { return lock.Covers(at) })
+// IsProtected reports whether the account may not edit a cell.
+func (p Properties) IsProtected(at Address) bool {
+	return slices.ContainsFunc(p.Protections, func(protection ProtectedRange) bool { return protection.Covers(at) })
+}
+
+// withAreas returns the properties with each area that a move of rows affects replaced.
+func (p Properties) withAreas(move func(Area) Area) Properties {
+	var merges []Area
+	for row, inRow := range p.Merges {
+		for _, merge := range inRow {
+			if merge.Top == row {
+				merges = append(merges, move(merge))
+			}
+		}
+	}
+	slices.SortFunc(merges, func(a, b Area) int { return cmp.Or(a.Top-b.Top, a.Left-b.Left) })
+	p.Merges, p.Protections, p.Tables = NewMerges(merges...), slices.Clone(p.Protections), slices.Clone(p.Tables)
+	for i, protection := range p.Protections {
+		p.Protections[i] = ProtectedRange{Area: move(protection.Area)}
+		for _, exception := range protection.Except {
+			p.Protections[i].Except = append(p.Protections[i].Except, move(exception))
+		}
+	}
+	for i := range p.Tables {
+		p.Tables[i].Area = move(p.Tables[i].Area)
+	}
+	return p
+}
+
+func (p Properties) resizeTable(id string, area Area) {
+	for i := range p.Tables {
+		if p.Tables[i].ID == id {
+			p.Tables[i].Area = area
+		}
+	}
 }

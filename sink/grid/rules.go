@@ -1,29 +1,29 @@
 package grid
 
-// Control is how Sheets helps people to fill in a cell. The zero Control is none.
-type Control struct {
-	Kind    ControlKind
+// Validation is how Sheets helps people to fill in a cell. The zero Validation is none.
+type Validation struct {
+	Kind    ValidationKind
 	Choices []string // of a dropdown
 }
 
-// ControlKind is spelt as the Sheets API has its conditions.
-type ControlKind string
+// ValidationKind is spelt as the Sheets API has its conditions.
+type ValidationKind string
 
-// The kinds of control.
+// The kinds of validation.
 const (
-	Dropdown   ControlKind = "ONE_OF_LIST"
-	Checkbox   ControlKind = "BOOLEAN"
-	DatePicker ControlKind = "DATE_IS_VALID"
+	Dropdown   ValidationKind = "ONE_OF_LIST"
+	Checkbox   ValidationKind = "BOOLEAN"
+	DatePicker ValidationKind = "DATE_IS_VALID"
 )
 
-// Rule gives some cells a control, in place of any that they have.
+// Rule gives some cells a validation, in place of any that they have.
 type Rule struct {
-	Area    Area
-	Control Control
+	Area       Area
+	Validation Validation
 }
 
-// Warning is a range that Sheets warns people not to edit. One that is yet to be made has no ID.
-type Warning struct {
+// WarningRange is a range that Sheets warns people not to edit. One that is yet to be made has no ID.
+type WarningRange struct {
 	ID    int64
 	Label string
 	Area  Area

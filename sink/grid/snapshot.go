@@ -15,9 +15,9 @@ type Snapshot struct {
 
 // Extra is what few cells have.
 type Extra struct {
-	Link, Note string
-	Style      Style
-	HasControl bool
+	Link, Note    string
+	Style         Style
+	HasValidation bool
 }
 
 // Row returns one row, which is blank if it lies outside the content.
@@ -39,17 +39,14 @@ func (s *Snapshot) Width() int {
 
 // Clone returns a snapshot that can change without changing s.
 func (s *Snapshot) Clone() *Snapshot {
-	return &Snapshot{slices.Clone(s.Rows), s.Size, s.Properties, s.Extras}
+	return &Snapshot{slices.Clone(s.Rows), s.Size, s.Properties, maps.Clone(s.Extras)}
 }
 
-// Reordered returns s as an order leaves it.
-func (s *Snapshot) Reordered(order Order) *Snapshot {
-	sorted := s.Clone()
-	sorted.extend(order.Rows().Bottom)
-	for to, from := range order.From {
-		sorted.Rows[order.Top+to] = s.Row(order.Top + from)
-	}
-	return sorted
+// After returns s as a batch leaves it.
+func (s *Snapshot) After(batch Plan) *Snapshot {
+	after := s.Clone()
+	after.Apply(batch)
+	return after
 }
 
 // Merge lays what a read has seen over s.
@@ -148,91 +145,5 @@ func (s *Snapshot) AddFormats(view View) {
 				s.Rows[block.Top+i] = NewRow(cells...)
 			}
 		}
-	}
-}
-
-// Apply changes s as sending the batch changes the tab.
-func (s *Snapshot) Apply(batch Plan) {
-	s.replay(batch.Changes)
-	for _, note := range batch.Notes {
-		s.SetNote(note)
-	}
-}
-
-// Revert takes back the batch that was applied last.
-func (s *Snapshot) Revert(batch Plan) {
-	opposites := make([]Change, 0, len(batch.Changes))
-	for _, change := range slices.Backward(batch.Changes) {
-		change.Old, change.New = change.New, change.Old
-		switch change.Op {
-		case Insert:
-			change.Op = Delete
-		case Delete:
-			change.Op = Insert
-		default:
-		}
-		opposites = append(opposites, change)
-	}
-	s.replay(opposites)
-}
-
-func (s *Snapshot) replay(changes []Change) {
-	for len(changes) > 0 {
-		first := changes[0]
-		same := 1
-		for same < len(changes) && changes[same].Op == first.Op {
-			same++
-		}
-		switch first.Op {
-		case Insert:
-			s.insert(changes[:same])
-		case Delete:
-			s.delete(changes[:same])
-		case Stretch:
-			for _, change := range changes[:same] {
-				column := change.Values[0]
-				s.Rows[change.Row] = s.Rows[change.Row].With(column, change.New.At(column))
-			}
-		default:
-			for _, change := range changes[:same] {
-				s.extend(change.Row + 1)
-				s.Rows[change.Row] = change.New
-			}
-		}
-		changes = changes[same:]
-	}
-}
-
-// insert takes changes in ascending order, and moves each later row once.
-func (s *Snapshot) insert(changes []Change) {
-	first := changes[0].Row
-	s.extend(changes[len(changes)-1].Row + 1 - len(changes))
-	below := slices.Clone(s.Rows[first:])
-	s.Rows = s.Rows[:first]
-	for _, change := range changes {
-		gap := change.Row - len(s.Rows)
-		s.Rows = append(append(s.Rows, below[:gap]...), change.New)
-		below = below[gap:]
-	}
-	s.Rows = append(s.Rows, below...)
-	s.Size.Rows += len(changes)
-}
-
-// delete takes changes in descending order, and moves each later row once.
-func (s *Snapshot) delete(changes []Change) {
-	s.extend(changes[0].Row + 1)
-	next := changes[len(changes)-1].Row
-	kept := s.Rows[:next]
-	for _, change := range slices.Backward(changes) {
-		kept = append(kept, s.Rows[next:change.Row]...)
-		next = change.Row + 1
-	}
-	s.Rows = append(kept, s.Rows[next:]...)
-	s.Size.Rows -= len(changes)
-}
-
-func (s *Snapshot) extend(rows int) {
-	if missing := rows - len(s.Rows); missing > 0 {
-		s.Rows = append(s.Rows, make([]Row, missing)...)
 	}
 }

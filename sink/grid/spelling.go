@@ -1,28 +1,9 @@
 package grid
 
 import (
-	"regexp"
+	"slices"
 	"strings"
 )
-
-var (
-	// What a formula's spelling may differ in, and the texts in which it may not.
-	spelling = regexp.MustCompile(`"[^"]*"|[^"]+`)
-	// A formula's texts, names and references, numbers with either decimal mark, and single signs.
-	formulaPart = regexp.MustCompile(`(?s)"[^"]*"|'[^']*'|[\pL$_:][\pL\w$.]*|[0-9]*\.[0-9]+|[0-9]+(?:,[0-9]+\b)?|.`)
-	// A range of one cell, which Sheets stores as that cell.
-	cellRange = regexp.MustCompile(`([$A-Z]+[$0-9]+):([$A-Z]+[$0-9]+)`)
-)
-
-// Code returns a formula without its quoted texts.
-func Code(formula string) string {
-	return spelling.ReplaceAllStringFunc(formula, func(part string) string {
-		if part[0] == '"' {
-			return `""`
-		}
-		return part
-	})
-}
 
 // SameFormula compares formulas without regard to what Sheets respells: letter case, spaces, quotes and the locale.
 func SameFormula(a, b string) bool {
@@ -32,20 +13,27 @@ func SameFormula(a, b string) bool {
 	return plainSpelling(WithDecimalComma(a)) == plainSpelling(WithDecimalComma(b))
 }
 
-var respelt = strings.NewReplacer(" ", "", "\n", "", "'", "", ";", ",", `\`, ",")
-
 func plainSpelling(formula string) string {
-	return spelling.ReplaceAllStringFunc(formula, func(part string) string {
-		if part[0] == '"' {
-			return part
-		}
-		return cellRange.ReplaceAllStringFunc(respelt.Replace(strings.ToUpper(part)), func(text string) string {
-			if from, to, _ := strings.Cut(text, ":"); from == to {
-				return from
+	var plain strings.Builder
+	for t := range tokens(formula) {
+		switch {
+		case t.kind == spaceToken:
+		case t.kind == textToken:
+			plain.WriteString(t.text)
+		case t.kind == referenceToken:
+			// Sheets stores a range of one cell as that cell.
+			ends := []string{strings.ToUpper(t.spelling.from.word), strings.ToUpper(t.spelling.to.word)}
+			if !t.ref.IsRange || ends[0] == ends[1] && t.ref.Area() == t.ref.From.Area() {
+				ends = ends[:1]
 			}
-			return text
-		})
-	})
+			plain.WriteString(strings.ToUpper(t.ref.Tab) + "!" + strings.Join(ends, ":"))
+		case t.text == ";" || t.text == `\`:
+			plain.WriteString(",")
+		default:
+			plain.WriteString(strings.ToUpper(t.text))
+		}
+	}
+	return plain.String()
 }
 
 // WithDecimalComma spells a formula for a locale that has ; between arguments. One that is spelt so already stays.
@@ -61,30 +49,46 @@ func IsClearWithDecimalComma(formula string) bool {
 }
 
 func localSpelling(formula string) (local string, isClear bool) {
-	parts := formulaPart.FindAllString(formula, -1)
-	var open []string // the brackets around a part
+	var respelt strings.Builder
+	var open []string // the brackets around a token
 	var isLocal, isForeign, isInDoubt bool
-	for i, part := range parts {
-		isInArray := len(open) > 0 && open[len(open)-1] == "{"
-		separator := ";"
-		if isInArray {
-			separator = `\`
-		}
-		switch isNumber := strings.Trim(part, "0123456789.,") == ""; {
-		case part == "(" || part == "{":
-			open = append(open, part)
-		case part == ")" || part == "}":
+	all := slices.Collect(tokens(formula))
+	for i, t := range all {
+		separator := separatorIn(open)
+		switch {
+		case t.text == "(" || t.text == "{":
+			open = append(open, t.text)
+		case t.text == ")" || t.text == "}":
 			open = open[:max(0, len(open)-1)]
-		case part == separator:
+		case t.text == separator:
 			isLocal = true
-		case isNumber && strings.ContainsAny(part, ".,"):
-			isForeign = isForeign || part == "," || strings.Contains(part, ".")
+		case t.text == ",":
+			isForeign = isForeign || !mayBeDecimalMark(all, i)
 			isInDoubt = isInDoubt || len(open) > 0
-			parts[i] = strings.NewReplacer(",", separator, ".", ",").Replace(part)
+			t.text = separator
+		case t.kind == numberToken && strings.Contains(t.text, "."):
+			isForeign = true
+			t.text = strings.Replace(t.text, ".", ",", 1)
 		}
+		respelt.WriteString(t.text)
 	}
 	if isLocal || !isForeign {
 		return formula, isLocal || !isInDoubt
 	}
-	return strings.Join(parts, ""), true
+	return respelt.String(), true
+}
+
+// separatorIn returns what stands between values inside some brackets, where the decimal mark is a comma.
+func separatorIn(open []string) string {
+	if len(open) > 0 && open[len(open)-1] == "{" {
+		return `\`
+	}
+	return ";"
+}
+
+// mayBeDecimalMark reports whether a comma stands between two numbers, of which the first is no fraction already.
+func mayBeDecimalMark(all []token, comma int) bool {
+	isNumber := func(i int) bool { return i >= 0 && i < len(all) && all[i].kind == numberToken }
+	followsAnother := isNumber(comma-3) && all[comma-2].text == ","
+	return isNumber(comma-1) && isNumber(comma+1) && !followsAnother
 }

@@ -171,20 +171,20 @@ func links(ctx context.Context, s *Scratch) {
 }
 
 func controls(ctx context.Context, s *Scratch) {
-	dropdown := grid.Control{Kind: grid.Dropdown, Choices: []string{"open", "+1"}}
+	dropdown := grid.Validation{Kind: grid.Dropdown, Choices: []string{"open", "+1"}}
 	var plan grid.Plan
-	plan.Rules = []grid.Rule{{Area: grid.Address{Row: 1}.Area(), Control: dropdown}}
+	plan.Rules = []grid.Rule{{Area: grid.Address{Row: 1}.Area(), Validation: dropdown}}
 	_, tab := s.open(ctx)
 	s.write(ctx, tab, plan)
 	s.write(ctx, tab, changes(grid.Insert, 2, []grid.Cell{grid.TextCell("open")}))
 	extras := s.read(ctx, tab, sink.Styled).Extras
-	s.Expect(extras[grid.Address{Row: 1}].HasControl, "the dropdown cannot be read")
-	s.Expect(extras[grid.Address{Row: 2}].HasControl, "the new row has none")
+	s.Expect(extras[grid.Address{Row: 1}].HasValidation, "the dropdown cannot be read")
+	s.Expect(extras[grid.Address{Row: 2}].HasValidation, "the new row has none")
 }
 
 func warnings(ctx context.Context, s *Scratch) {
 	var plan grid.Plan
-	plan.Warnings = []grid.Warning{{Label: "doctor", Area: grid.Area{Top: 1, Bottom: grid.End, Right: 1}}}
+	plan.Warnings = []grid.WarningRange{{Label: "doctor", Area: grid.Area{Top: 1, Bottom: grid.End, Right: 1}}}
 	_, tab := s.open(ctx)
 	s.write(ctx, tab, plan)
 	s.write(ctx, tab, changes(grid.Update, 1, []grid.Cell{grid.TextCell("written")}))

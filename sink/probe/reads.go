@@ -66,7 +66,7 @@ func manyRanges(ctx context.Context, s *Scratch) {
 		stale.Size = tab.Size
 		_, err := stale.Read(ctx, sink.Reading{Areas: areas})
 		s.Expect(err != nil, "the read did not show another run's marker")
-		if errors.Is(err, sink.ErrRival) {
+		if errors.Is(err, sink.ErrConcurrentWrite) {
 			return nil
 		}
 		return err

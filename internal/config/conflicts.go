@@ -16,7 +16,7 @@ import (
 
 // Two jobs of one file must not undo each other. What the file alone shows is refused here, and the rest by each run.
 
-func (d *decoder) checkFights(now time.Time) {
+func (d *decoder) checkConflicts(now time.Time) {
 	replacers := map[TableID]*Job{}
 	writers := map[columnID][]*Sync{}
 	for _, job := range d.file.Jobs() {
@@ -70,7 +70,7 @@ func (d *decoder) checkColumnsShared(s *Sync, writers map[columnID][]*Sync, now 
 	isReported := false
 	for _, header := range s.Spec("").Listed() {
 		id.header = layout.HeaderKey(header)
-		i := slices.IndexFunc(writers[id], func(other *Sync) bool { return !isReported && s.MayFight(other, now) })
+		i := slices.IndexFunc(writers[id], func(other *Sync) bool { return !isReported && s.MayConflict(other, now) })
 		if i >= 0 {
 			d.report(&s.Place, problem.ColumnShared(writers[id][i].Name, header), "fields", "tab")
 			isReported = true
@@ -79,8 +79,8 @@ func (d *decoder) checkColumnsShared(s *Sync, writers map[columnID][]*Sync, now 
 	}
 }
 
-// MayFight reports whether two syncs would undo each other, if they turn out to write one column of one tab.
-func (s *Sync) MayFight(other *Sync, now time.Time) bool {
+// MayConflict reports whether two syncs would undo each other, if they turn out to write one column of one tab.
+func (s *Sync) MayConflict(other *Sync, now time.Time) bool {
 	isSameBook := s.Destination(now).IsSameBook(other.Destination(now))
 	eitherUpdates := s.Mode.Mode().Updates || other.Mode.Mode().Updates
 	return s != other && s.Enabled && other.Enabled && isSameBook && s.Start == other.Start && eitherUpdates

@@ -17,16 +17,16 @@ import (
 // stubSize is that of a tab which has been made ahead of its first batch, since a spreadsheet must have one.
 var stubSize = grid.Size{Rows: 1, Columns: 1}
 
-// furnish gives a new spreadsheet its time zone, and a tab of the right name in place of its first.
+// initialize gives a new spreadsheet its time zone, and a tab of the right name in place of its first.
 // From a copy it takes the template's markers, claims and records of grants. A marker lets all this apply once.
-func (b *Book) furnish(ctx context.Context, plan Blueprint) error {
+func (b *Book) initialize(ctx context.Context, plan CreateOptions) error {
 	once := metadataID(b.ID)
 	if b.usedIDs[once] {
 		return nil
 	}
-	requests := []*sheets.Request{storeInBook(once, furnishedKey, b.ID)}
+	requests := []*sheets.Request{storeInBook(once, initializedKey, b.ID)}
 	for _, id := range b.ownIDs {
-		requests = append(requests, forget(id))
+		requests = append(requests, deleteMetadata(id))
 	}
 	if plan.Zone != nil {
 		setZone := &sheets.UpdateSpreadsheetPropertiesRequest{
@@ -98,7 +98,9 @@ func (t *Tab) deletion() *sheets.Request {
 }
 
 // CheckAccess fails unless the account may edit the spreadsheet. It deletes metadata that is not there.
-func (b *Book) CheckAccess(ctx context.Context) error { return b.rewrite(ctx, forget(b.unusedID())) }
+func (b *Book) CheckAccess(ctx context.Context) error {
+	return b.rewrite(ctx, deleteMetadata(b.unusedID()))
+}
 
 func (b *Book) unusedID() int64 {
 	id := newID()
