@@ -29,44 +29,26 @@ linters:
     lll:
       line-length: 120
       tab-width: 4
-    # Imports point down the table in docs/development.md. Each rule denies what stands above its folder.
+    # Imports point down the table in docs/development.md.
     depguard:
       rules:
         product:
           files: ["!$test", "!**/integration/**"]
           deny: [{pkg: sheetsync/integration}]
-        job:
-          files: ["**/internal/job/**"]
-          deny: [{pkg: sheetsync/internal/worker}, {pkg: sheetsync/internal/monitor}]
-        reconcile:
-          files: ["**/internal/reconcile/**"]
-          list-mode: lax
-          allow: [sheetsync/internal/sheetsim, sheetsync/model/value]
-          deny: [{pkg: sheetsync/internal}, {pkg: sheetsync/model}]
-        history:
-          files: ["**/internal/history/**", "!$test"]
-          deny: [{pkg: sheetsync/internal}]
-        config:
-          files: ["**/internal/config/**", "**/internal/dbt/**"]
-          list-mode: lax
-          allow: [sheetsync/internal/dbt, sheetsync/internal/redact, sheetsync/internal/schedule]
-          deny: [{pkg: sheetsync/internal}]
         mapping:
           files: ["**/mapping/**"]
           list-mode: lax
           allow: [sheetsync/sink/grid, sheetsync/model/value]
           deny: [{pkg: sheetsync/internal}, {pkg: sheetsync/sink}, {pkg: sheetsync/model}, {pkg: net/http}]
-        layout:
-          files: ["**/mapping/layout/**", "**/mapping/problem/**", "!$test"]
-          list-mode: lax
-          allow: [sheetsync/mapping/problem]
-          deny: [{pkg: sheetsync/mapping}]
         sink:
           files: ["**/sink/**", "!$test"]
           deny: [{pkg: sheetsync/internal}, {pkg: sheetsync/mapping}, {pkg: sheetsync/model}]
         model:
           files: ["**/model/**"]
           deny: [{pkg: sheetsync/internal}, {pkg: sheetsync/mapping}, {pkg: sheetsync/sink}]
+        no-warehouse:
+          files: ["**/internal/reconcile/**", "!$test"]
+          deny: [{pkg: sheetsync/model}]
         data:
           files: ["**/sink/grid/**", "**/model/value/**", "**/internal/sheetsim/**"]
           list-mode: lax
@@ -78,6 +60,181 @@ linters:
         yaml:
           files: ["!**/internal/config/**", "!**/internal/dbt/**"]
           deny: [{pkg: go.yaml.in/yaml}]
+
+        # What each package of internal may import from internal.
+        internal-worker:
+          <<: &internal {list-mode: lax, deny: [{pkg: sheetsync/internal/}]}
+          files: ["**/internal/worker/*.go", "!$test"]
+          allow: [sheetsync/internal/config, sheetsync/internal/job, sheetsync/internal/reconcile,
+            sheetsync/internal/report, sheetsync/internal/run, sheetsync/internal/schedule]
+        internal-job:
+          <<: *internal
+          files: ["**/internal/job/*.go", "!$test"]
+          allow: [sheetsync/internal/config, sheetsync/internal/importer, sheetsync/internal/report,
+            sheetsync/internal/run, sheetsync/internal/spreadsheet, sheetsync/internal/syncer]
+        internal-importer:
+          <<: *internal
+          files: ["**/internal/importer/*.go", "!$test"]
+          allow: [sheetsync/internal/config, sheetsync/internal/reconcile, sheetsync/internal/report,
+            sheetsync/internal/run, sheetsync/internal/spreadsheet]
+        internal-syncer:
+          <<: *internal
+          files: ["**/internal/syncer/*.go", "!$test"]
+          allow: [sheetsync/internal/config, sheetsync/internal/history, sheetsync/internal/reconcile,
+            sheetsync/internal/report, sheetsync/internal/run, sheetsync/internal/spreadsheet,
+            sheetsync/internal/writeback]
+        internal-spreadsheet:
+          <<: *internal
+          files: ["**/internal/spreadsheet/*.go", "!$test"]
+          allow: [sheetsync/internal/run]
+        internal-writeback:
+          <<: *internal
+          files: ["**/internal/writeback/*.go", "!$test"]
+          allow: [sheetsync/internal/config, sheetsync/internal/reconcile, sheetsync/internal/run]
+        internal-monitor:
+          <<: *internal
+          files: ["**/internal/monitor/*.go", "!$test"]
+          allow: [sheetsync/internal/history, sheetsync/internal/report]
+        internal-run:
+          <<: *internal
+          files: ["**/internal/run/*.go", "!$test"]
+          allow: [sheetsync/internal/config, sheetsync/internal/history, sheetsync/internal/reconcile,
+            sheetsync/internal/report]
+        internal-config:
+          <<: *internal
+          files: ["**/internal/config/*.go", "!$test"]
+          allow: [sheetsync/internal/dbt, sheetsync/internal/redact, sheetsync/internal/schedule]
+        internal-doctor:
+          <<: *internal
+          files: ["**/internal/doctor/*.go", "!$test"]
+          allow: [sheetsync/internal/reconcile]
+        internal-history:
+          <<: *internal
+          files: ["**/internal/history/*.go", "!$test"]
+          allow: [sheetsync/internal/report]
+        internal-dbt: {<<: *internal, files: ["**/internal/dbt/*.go", "!$test"]}
+        internal-reconcile: {<<: *internal, files: ["**/internal/reconcile/*.go", "!$test"]}
+        internal-redact: {<<: *internal, files: ["**/internal/redact/*.go", "!$test"]}
+        internal-report: {<<: *internal, files: ["**/internal/report/*.go", "!$test"]}
+        internal-schedule: {<<: *internal, files: ["**/internal/schedule/*.go", "!$test"]}
+        internal-sheetsim: {<<: *internal, files: ["**/internal/sheetsim/*.go", "!$test"]}
+
+        # What each package of mapping may import from under mapping.
+        mapping-ingest:
+          <<: &mapping {list-mode: lax, deny: [{pkg: sheetsync/mapping/}]}
+          files: ["**/mapping/ingest/*.go", "!$test"]
+          allow: [sheetsync/mapping/convert, sheetsync/mapping/fold, sheetsync/mapping/inputs, sheetsync/mapping/layout,
+            sheetsync/mapping/problem, sheetsync/mapping/record]
+        mapping-plan:
+          <<: *mapping
+          files: ["**/mapping/plan/*.go", "!$test"]
+          allow: [sheetsync/mapping/claim, sheetsync/mapping/diff, sheetsync/mapping/formula, sheetsync/mapping/inputs,
+            sheetsync/mapping/record, sheetsync/mapping/style, sheetsync/mapping/table]
+        mapping-scan:
+          <<: *mapping
+          files: ["**/mapping/scan/*.go", "!$test"]
+          allow: [sheetsync/mapping/claim, sheetsync/mapping/diff, sheetsync/mapping/guard, sheetsync/mapping/layout,
+            sheetsync/mapping/record, sheetsync/mapping/table]
+        mapping-undo:
+          <<: *mapping
+          files: ["**/mapping/undo/*.go", "!$test"]
+          allow: [sheetsync/mapping/claim, sheetsync/mapping/diff, sheetsync/mapping/fold, sheetsync/mapping/formula,
+            sheetsync/mapping/inputs, sheetsync/mapping/journal, sheetsync/mapping/layout, sheetsync/mapping/problem,
+            sheetsync/mapping/record, sheetsync/mapping/table]
+        mapping-formula:
+          <<: *mapping
+          files: ["**/mapping/formula/*.go", "!$test"]
+          allow: [sheetsync/mapping/diff, sheetsync/mapping/layout, sheetsync/mapping/problem, sheetsync/mapping/table]
+        mapping-guard:
+          <<: *mapping
+          files: ["**/mapping/guard/*.go", "!$test"]
+          allow: [sheetsync/mapping/claim, sheetsync/mapping/diff, sheetsync/mapping/problem, sheetsync/mapping/record,
+            sheetsync/mapping/table]
+        mapping-inputs:
+          <<: *mapping
+          files: ["**/mapping/inputs/*.go", "!$test"]
+          allow: [sheetsync/mapping/claim, sheetsync/mapping/diff, sheetsync/mapping/layout, sheetsync/mapping/record,
+            sheetsync/mapping/table]
+        mapping-journal:
+          <<: *mapping
+          files: ["**/mapping/journal/*.go", "!$test"]
+          allow: [sheetsync/mapping/diff, sheetsync/mapping/layout, sheetsync/mapping/record, sheetsync/mapping/table]
+        mapping-style:
+          <<: *mapping
+          files: ["**/mapping/style/*.go", "!$test"]
+          allow: [sheetsync/mapping/claim, sheetsync/mapping/diff, sheetsync/mapping/problem, sheetsync/mapping/record,
+            sheetsync/mapping/table]
+        mapping-diff:
+          <<: *mapping
+          files: ["**/mapping/diff/*.go", "!$test"]
+          allow: [sheetsync/mapping/claim, sheetsync/mapping/convert, sheetsync/mapping/layout,
+            sheetsync/mapping/problem, sheetsync/mapping/record, sheetsync/mapping/table]
+        mapping-keep:
+          <<: *mapping
+          files: ["**/mapping/keep/*.go", "!$test"]
+          allow: [sheetsync/mapping/panel, sheetsync/mapping/table]
+        mapping-repair:
+          <<: *mapping
+          files: ["**/mapping/repair/*.go", "!$test"]
+          allow: [sheetsync/mapping/layout, sheetsync/mapping/problem, sheetsync/mapping/record,
+            sheetsync/mapping/table]
+        mapping-table:
+          <<: *mapping
+          files: ["**/mapping/table/*.go", "!$test"]
+          allow: [sheetsync/mapping/claim, sheetsync/mapping/convert, sheetsync/mapping/fold, sheetsync/mapping/layout,
+            sheetsync/mapping/problem, sheetsync/mapping/record]
+        mapping-panel:
+          <<: *mapping
+          files: ["**/mapping/panel/*.go", "!$test"]
+          allow: [sheetsync/mapping/convert, sheetsync/mapping/layout, sheetsync/mapping/problem]
+        mapping-record:
+          <<: *mapping
+          files: ["**/mapping/record/*.go", "!$test"]
+          allow: [sheetsync/mapping/claim, sheetsync/mapping/convert, sheetsync/mapping/fold, sheetsync/mapping/problem]
+        mapping-claim:
+          <<: *mapping
+          files: ["**/mapping/claim/*.go", "!$test"]
+          allow: [sheetsync/mapping/fold, sheetsync/mapping/problem]
+        mapping-convert:
+          <<: *mapping
+          files: ["**/mapping/convert/*.go", "!$test"]
+          allow: [sheetsync/mapping/fold, sheetsync/mapping/problem]
+        mapping-layout:
+          <<: *mapping
+          files: ["**/mapping/layout/*.go", "!$test"]
+          allow: [sheetsync/mapping/fold, sheetsync/mapping/problem]
+        mapping-fold: {<<: *mapping, files: ["**/mapping/fold/*.go", "!$test"]}
+        mapping-problem: {<<: *mapping, files: ["**/mapping/problem/*.go", "!$test"]}
+
+        # Likewise for model, and for sink.
+        model-engines:
+          <<: &model {list-mode: lax, deny: [{pkg: sheetsync/model/}]}
+          files: ["**/model/engines/*.go", "!$test"]
+          allow: [sheetsync/model/bigquery, sheetsync/model/databricks, sheetsync/model/mysql, sheetsync/model/postgres,
+            sheetsync/model/snowflake, sheetsync/model/sqlite, sheetsync/model/sqlserver, sheetsync/model/trino]
+        sql-engines:
+          <<: *model
+          files: ["**/model/{databricks,mysql,postgres,snowflake,sqlite,sqlserver,trino}/*.go", "!$test"]
+          allow: [sheetsync/model/decode, sheetsync/model/mark, sheetsync/model/snowflake/internal/nocache,
+            sheetsync/model/sqldb, sheetsync/model/value]
+        model-bigquery:
+          <<: *model
+          files: ["**/model/bigquery/*.go", "!$test"]
+          allow: [sheetsync/model/compare, sheetsync/model/decode, sheetsync/model/mark, sheetsync/model/value]
+        model-sqldb:
+          <<: *model
+          files: ["**/model/sqldb/*.go", "!$test"]
+          allow: [sheetsync/model/compare, sheetsync/model/decode, sheetsync/model/mark, sheetsync/model/value]
+        model-compare: {<<: *model, files: ["**/model/compare/*.go", "!$test"], allow: [sheetsync/model/value]}
+        model-decode: {<<: *model, files: ["**/model/decode/*.go", "!$test"], allow: [sheetsync/model/value]}
+        model-mark: {<<: *model, files: ["**/model/mark/*.go", "!$test"], allow: [sheetsync/model/value]}
+        model-value: {<<: *model, files: ["**/model/value/*.go", "!$test"]}
+        sink-probe:
+          <<: &sink {list-mode: lax, deny: [{pkg: sheetsync/sink/}]}
+          files: ["**/sink/probe/*.go", "!$test"]
+          allow: [sheetsync/sink/grid]
+        sink-auth: {<<: *sink, files: ["**/sink/auth/*.go", "!$test"]}
+        sink-grid: {<<: *sink, files: ["**/sink/grid/*.go", "!$test"]}
   exclusions:
     presets: [std-error-handling]
 

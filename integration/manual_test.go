@@ -143,7 +143,7 @@ func TestTroubleshootingHasEachCode(t *testing.T) {
 	t.Parallel()
 	sources, _ := filepath.Glob("../mapping/problem/*.go")
 	made := map[string]bool{}
-	for _, source := range append(sources, "../internal/job/trouble.go") {
+	for _, source := range append(sources, "../internal/report/trouble.go") {
 		for _, call := range regexp.MustCompile(`\b(?:word|Foreign)\(\s*"(\w+)"`).FindAllSubmatch(stage.ReadFile(t,
 			source), -1) {
 			made[string(call[1])] = true

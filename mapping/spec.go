@@ -1,88 +1,99 @@
-// Package mapping turns a query's rows into records, and compares them with a tab to make a plan.
-// It does no I/O.
+// Package mapping holds what the config file asks of a sync, as data that no run changes.
 //
-// A Spec says how one sync writes its tab, and its Mode what it does to rows. Records holds the
-// result as cells. Compare makes a Diff of the records and a Tab, and guards judge its plan.
+//	customers:                   Spec{
+//	  identifier: id                 Identifier: Identifier{Columns: {"id"}},
+//	  mode: mirror                   Mode:       ModeName("mirror").Mode(),
+//	  fields: {MRR: mrr}             Selection:  Selection{Fields: {{Header: "MRR", From: "mrr"}}},
+//	  sort: -mrr                     Look:       Look{Sort: {{Name: "mrr", Descending: true}}},
+//	                             }
 //
-// A field is a column that the sync writes. A record is a row that stands for one identifier, in
-// the query or in the tab. The table is the header and the records; the rest is its surroundings.
+// The packages under it make a plan of a Spec, a query's rows and a tab. None of them does any I/O.
+// Start with mapping/plan, which calls the others in order.
 package mapping
 
 import (
+	"slices"
+	"strings"
+
+	"sheetsync/mapping/fold"
 	"sheetsync/sink/grid"
 )
 
-// Type is what a field's values are converted to. The zero Type keeps the warehouse's.
-type Type string
-
-// The types.
-const (
-	Text     Type = "text"
-	Number   Type = "number"
-	Date     Type = "date"
-	DateTime Type = "datetime"
-	Boolean  Type = "boolean"
-	Formula  Type = "formula"
-)
-
-// Choices lists the types.
-func (Type) Choices() []string {
-	return []string{"text", "number", "date", "datetime", "boolean", "formula"}
-}
-
-// Field maps a column of the query to a header.
-type Field struct {
-	Header string
-	From   string
-	Format string // a Sheets number pattern
-	Type   Type
-	Width  int    // in pixels
-	Link   string // the query's column that holds where its text leads
-}
-
 // Spec says how one sync writes its tab.
 type Spec struct {
-	Name       string
-	Tab        string
-	Mode       Mode
-	Identifier []string
-	Fields     []Field // none means every column, under its own name
+	Name     string
+	Mode     Mode
+	Start    grid.Address
+	NoHeader bool
 
-	AllColumns        bool // the columns that Fields does not list come too
-	Exclude           []string
-	ExcludesByDefault bool                     // Exclude is for many syncs, so that a result need not have its columns
-	AddsColumns       bool                     // also those that turn up unasked
-	AsksFor           func(column string) bool // whether the query names a column, and does not only get it through a wildcard
-	Precedent         *grid.Claim              // which says what columns the sync has had; nil on its first run
+	Identifier Identifier
+	Selection  Selection
+	Inputs     []Input
+	Look       Look
+	Limits     Limits
+}
 
-	Pivot   *Pivot
-	Pivoted []string // the headers that it has made, which are the result's last columns
-	ShareBy string   // the column that says who may see the rows
-	SplitBy string
-	Series  string // stands for the names that the parts of a split share
-	Part    string // of the split that the tab is for
-	Sort    []SortKey
+// Flags are what the command line lets one run do.
+type Flags struct {
+	Force bool // pass the guards
+	Adopt bool // accept the tab's headers as they are
+}
 
-	Inputs []Input
-	Stored Stored // nil without a writeback
-	Warns  bool   // people who edit a synced column
-
-	Target       string
-	Builds       map[string]string // the schema of each dbt model that it reads
-	Descriptions map[string]string // for notes on the headers, by lower-case column
-
-	Start      grid.Address
-	NoHeader   bool
-	AsListed   bool // keep the fields in their order
-	LastWins   bool // rows that share an identifier are expected
+// Identifier says which of the query's columns tell its rows apart. It has none unless the mode is keyed.
+type Identifier struct {
+	Columns    []string
 	IgnoreCase bool
-	ParseText  bool
+	LastWins   bool // rows that share an identifier are expected
+}
 
-	DecimalComma bool // in the spreadsheet's locale
+// Has reports whether a column is part of the identifier.
+func (id Identifier) Has(column string) bool {
+	return slices.ContainsFunc(id.Columns, func(name string) bool { return strings.EqualFold(name, column) })
+}
 
+// Input is one of people's columns that the sync makes. The sync writes a cell there only to bring back a stored value.
+type Input struct {
+	Header     string
+	Validation grid.Validation
+}
+
+// Look is what a sync does for a tab's readers, apart from its values.
+type Look struct {
+	Sort         []SortKey
+	Warns        bool              // people who edit a synced column
+	Descriptions map[string]string // for notes on the headers, by lower-case column
+}
+
+// SortKey is a column of the query, or a header, to keep the records in the order of.
+type SortKey struct {
+	Name       string
+	Descending bool
+}
+
+// Limits are what the file says to the guards.
+type Limits struct {
 	MinRows   int
-	Allow     []Allowance
-	Force     bool // pass the guards
 	MaxDelete Limit
-	Adopt     bool // accept the tab's headers as they are
+	Allow     []Allowance
+}
+
+// Allowance is a guard that a sync can turn off.
+type Allowance string
+
+// Choices lists the guards that can be turned off.
+func (Allowance) Choices() []string { return []string{"emptying", "twins"} }
+
+// Listed returns the headers that the file lists, apart from the identifier's.
+func (s Spec) Listed() (headers []string) {
+	for _, f := range s.Selection.Fields {
+		if !s.Identifier.Has(f.From) {
+			headers = append(headers, f.Header)
+		}
+	}
+	return headers
+}
+
+// IsInput reports whether a column has the name of one of the inputs.
+func (s Spec) IsInput(column string) bool {
+	return slices.ContainsFunc(s.Inputs, func(input Input) bool { return fold.Same(input.Header, column) })
 }

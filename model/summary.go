@@ -11,7 +11,7 @@ import (
 type Summary struct {
 	HasWildcard bool     // it takes whatever columns a table has
 	Columns     []string // the names that it may give columns of its result
-	Names       []string // every name in it, those of tables too
+	Tables      []string // that it reads, without their schemas
 }
 
 // Summarize reads a query. Comments and strings count for nothing, and a name that only a condition
@@ -23,19 +23,34 @@ type Summary struct {
 func (s Syntax) Summarize(q Query) Summary {
 	tokens, err := s.split(q.SQL)
 	if q.Table != "" || err != nil {
-		return Summary{HasWildcard: true}
+		return Summary{HasWildcard: true, Tables: []string{s.BareName(q.Table)}}
 	}
 	tokens = slices.DeleteFunc(tokens, func(t token) bool { return t.isBlank })
 	var summary Summary
-	for i, t := range tokens {
+	levels := []level{{}}
+	for i := range tokens {
+		at := &levels[len(levels)-1]
 		summary.HasWildcard = summary.HasWildcard || isWildcard(tokens, i)
-		if name, isName := t.name(); isName {
-			summary.Names = append(summary.Names, name)
+		switch word := keyword(tokens, i); {
+		case word == "(":
+			levels = append(levels, level{isMuted: at.isMuted || at.clause == condition})
+		case word == ")" && len(levels) > 1:
+			levels = levels[:len(levels)-1]
+		default:
+			summary.take(tokens, i, at)
 		}
 	}
-	summary.Columns = columnNames(tokens)
 	return summary
 }
+
+// BareName returns a table's name as a Summary has it.
+func (s Syntax) BareName(table string) string {
+	parts := append([]string{""}, s.TableParts(table)...)
+	return afterLastDot(strings.ToLower(parts[len(parts)-1]))
+}
+
+// afterLastDot is for BigQuery, where one pair of quotes may hold all the parts of a name.
+func afterLastDot(name string) string { return name[strings.LastIndex(name, ".")+1:] }
 
 // keyword returns a word or a sign in lower case. It is empty outside the query.
 func keyword(tokens []token, i int) string {
@@ -82,44 +97,42 @@ type clause uint8
 const (
 	otherClause clause = iota
 	selectList
+	tableList
 	condition
 )
 
 var clauseOf = map[string]clause{
-	"select": selectList, "from": otherClause, "join": otherClause, "values": otherClause,
+	"select": selectList, "from": tableList, "join": tableList, "table": tableList, "values": otherClause,
 	"where": condition, "on": condition, "having": condition, "qualify": condition, "by": condition,
 }
 
 // level is the state inside one pair of brackets.
 type level struct {
-	clause    clause
-	itemStart int  // how many names had been found when the item of its select list began
-	isMuted   bool // the brackets stand in a condition
+	clause      clause
+	itemStart   int // how many columns had been found when the item of its select list began
+	awaitsTable bool
+	isMuted     bool // the brackets stand in a condition
 }
 
-func columnNames(tokens []token) (names []string) {
-	levels := []level{{}}
-	for i, t := range tokens {
-		at, word := &levels[len(levels)-1], keyword(tokens, i)
-		name, isName := t.name()
-		next, startsClause := clauseOf[word]
-		switch {
-		case word == "(":
-			levels = append(levels, level{isMuted: at.isMuted || at.clause == condition})
-		case word == ")" && len(levels) > 1:
-			levels = levels[:len(levels)-1]
-		case startsClause && keyword(tokens, i-1) != "distinct":
-			at.clause, at.itemStart = next, len(names)
-		case word == ",":
-			at.itemStart = len(names)
-		case at.isMuted || at.clause == condition:
-		case word == "as" && at.clause == selectList:
-			names = names[:at.itemStart]
-		case isName && keyword(tokens, i+1) != ".", t.isQuoted && keyword(tokens, i-1) == "as":
-			names = append(names, name)
-		}
+// take reads one token that is no bracket.
+func (s *Summary) take(tokens []token, i int, at *level) {
+	word, before := keyword(tokens, i), keyword(tokens, i-1)
+	name, isName := tokens[i].name()
+	isName = isName && keyword(tokens, i+1) != "."
+	next, startsClause := clauseOf[word]
+	switch {
+	case startsClause && before != "distinct":
+		at.clause, at.itemStart, at.awaitsTable = next, len(s.Columns), next == tableList
+	case word == ",":
+		at.itemStart, at.awaitsTable = len(s.Columns), at.clause == tableList
+	case at.awaitsTable && isName:
+		s.Tables, at.awaitsTable = append(s.Tables, afterLastDot(name)), false
+	case at.isMuted || at.clause == condition:
+	case word == "as" && at.clause == selectList:
+		s.Columns = s.Columns[:at.itemStart]
+	case isName, tokens[i].isQuoted && before == "as":
+		s.Columns = append(s.Columns, name)
 	}
-	return names
 }
 
 // Asks reports whether the query's author has asked for a column of its result, and not only its wildcard.

@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"fmt"
 	"testing"
 
 	"sheetsync/model"
@@ -45,5 +46,18 @@ func TestWhichColumnsAQueryAsksFor(t *testing.T) {
 	}
 	if !standard.Summarize(model.Query{SQL: "select *, count(id) from t"}).Asks("COUNT(id)") {
 		t.Error("an expression that is named by its text is not asked for")
+	}
+}
+
+func TestWhichTablesAQueryReads(t *testing.T) {
+	for sql, want := range map[string]string{
+		"select notes, internal_notes from accounts":                       "[accounts]",
+		`select * from a, crm."Notes" n left join b on b.notes = n.id`:     "[a notes b]",
+		"select * from a where id in (select id from `project.crm.notes`)": "[a notes]",
+		"select 'from notes' from a -- join notes":                         "[a]",
+	} {
+		if got := fmt.Sprint(standard.Summarize(model.Query{SQL: sql}).Tables); got != want {
+			t.Errorf("%s reads %s, want %s", sql, got, want)
+		}
 	}
 }

@@ -1,8 +1,6 @@
 package sink
 
 import (
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"google.golang.org/api/sheets/v4"
@@ -18,7 +16,7 @@ type Packer struct {
 }
 
 // Packer returns one for the tab as it is now.
-func (t *Tab) Packer() Packer { return Packer{t.ID, len(t.metadata.foreign), t.Properties} }
+func (t *Tab) Packer() Packer { return Packer{t.ID, len(t.copied), t.Properties} }
 
 // Packed is a plan that fits one request, with its cells encoded.
 type Packed struct {
@@ -44,8 +42,8 @@ func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 	const envelopeBytes, rangeBytes = 32 << 10, 24
 	maxBytes -= envelopeBytes + requestBytes*(p.foreign+len(plan.Widths)+2*len(plan.Warnings)) +
 		2*MaxAreas*(rangeBytes+len(p.Title))
-	if plan.Claims != nil {
-		maxBytes -= 2 * maxMetadata
+	for _, entry := range plan.Metadata {
+		maxBytes -= requestBytes + 2*len(entry.Value)
 	}
 	for _, note := range plan.Notes {
 		maxBytes -= requestBytes + 2*len(note.Text)
@@ -81,28 +79,22 @@ func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 	return len(plan.Changes)
 }
 
-// encode returns the body of a batch's request. Its metadata goes first, and it asks for any areas in reply.
-func (t *Tab) encode(batch Packed, metadata []*sheets.Request, areas []grid.Area) ([]byte, error) {
-	shaping, _ := t.shape(batch.Plan)
-	before, err := marshalEach(slices.Concat(t.create(), metadata, t.setRules(batch.Rules), shaping,
-		t.setRules(newRowRules(batch))))
+// appendBatch adds the JSON of a batch's requests, with a comma after each. Its marker goes before its changes.
+func appendBatch(body []byte, batch TabBatch, m marker) ([]byte, error) {
+	t := batch.Tab
+	shaping, _ := shape(t, batch.Plan)
+	before, err := marshalEach(slices.Concat(addTab(t), metadataRequests(t, m, batch.Metadata),
+		setRules(t, batch.Rules), shaping, setRules(t, newRowRules(batch.Packed))))
 	if err != nil {
 		return nil, err
 	}
-	after, err := marshalEach(slices.Concat(t.resizeTable(batch.Plan), t.noteRequests(batch.Notes),
-		t.setWidths(batch.Widths), t.setWarnings(batch.Warnings), t.openGaps(batch.Gaps), t.reorder(batch.Order)))
+	after, err := marshalEach(slices.Concat(resizeTable(t, batch.Plan), noteRequests(t, batch.Notes),
+		setWidths(t, batch.Widths), setWarnings(t, batch.Warnings), openGaps(t, batch.Gaps), reorder(t, batch.Order)))
 	if err != nil {
 		return nil, err
 	}
-	body := append(make([]byte, 0, len(before)+batch.Bytes()+len(after)), `{"requests":[`...)
-	body = append(batch.cells.appendRequests(append(body, before...)), after...)
-	body[len(body)-1] = ']'
-	if areas == nil {
-		return append(body, '}'), nil
-	}
-	ranges, err := json.Marshal(t.ranges(areas))
-	const wantReply = `,"includeSpreadsheetInResponse":true,"responseIncludeGridData":true,"responseRanges":%s}`
-	return fmt.Appendf(body, wantReply, ranges), err
+	body = slices.Grow(body, len(before)+batch.Bytes()+len(after))
+	return append(batch.cells.appendRequests(append(body, before...)), after...), nil
 }
 
 // marshalEach returns the JSON of requests, with a comma after each.
@@ -118,7 +110,7 @@ func marshalEach(requests []*sheets.Request) (list []byte, err error) {
 }
 
 // resizeTable comes after the cells, so that a new column has its header by then.
-func (t *Tab) resizeTable(batch grid.Plan) []*sheets.Request {
+func resizeTable(t *Tab, batch grid.Plan) []*sheets.Request {
 	area, mustResize := batch.TableAfter()
 	if !mustResize {
 		return nil
@@ -127,7 +119,7 @@ func (t *Tab) resizeTable(batch grid.Plan) []*sheets.Request {
 	return []*sheets.Request{{UpdateTable: &sheets.UpdateTableRequest{Table: table, Fields: "range"}}}
 }
 
-func (t *Tab) noteRequests(notes []grid.Note) (requests []*sheets.Request) {
+func noteRequests(t *Tab, notes []grid.Note) (requests []*sheets.Request) {
 	for _, note := range notes {
 		start := &sheets.GridCoordinate{SheetId: t.ID, RowIndex: int64(note.At.Row), ColumnIndex: int64(note.At.Column)}
 		start.ForceSendFields = []string{"SheetId", "RowIndex", "ColumnIndex"}

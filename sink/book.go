@@ -53,21 +53,6 @@ type NamedRange struct {
 	Area  grid.Area
 }
 
-// Tab is one tab of a Book. Reads and writes keep it up to date.
-type Tab struct {
-	ID int64
-	grid.Properties
-	Size     grid.Size
-	IsGrid   bool // and not a chart or a connected sheet
-	IsHidden bool
-	Missing  bool // its first batch will make it
-
-	book     *Book
-	metadata metadata
-	resized  bool // someone else has added or deleted rows
-	reserved int  // rows whose room the next batch must prove
-}
-
 // Open reads a spreadsheet's properties: its tabs, time zone and markers.
 func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 	var found *sheets.Spreadsheet
@@ -91,14 +76,14 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 		tab.IsFiltered = sheet.BasicFilter != nil
 		tab.Protections, tab.Warnings = protectionsOf(sheet.ProtectedRanges), warningsOf(sheet.ProtectedRanges)
 		tab.DecimalComma = book.DecimalComma
-		tab.HasCharts = len(sheet.Charts) > 0
+		tab.Charts = len(sheet.Charts)
 		tab.update(sheet.Properties)
 		tab.Merges = mergesOf(sheet.Merges, tab.Size)
 		tab.Tables = tablesOf(sheet.Tables)
 		for _, table := range tab.Tables {
 			book.Ranges = append(book.Ranges, NamedRange{table.Name, tab.ID, table.Area})
 		}
-		tab.metadata = parseMetadata(tab.ID, sheet.DeveloperMetadata)
+		takeMetadata(tab, sheet.DeveloperMetadata)
 		book.Tabs = append(book.Tabs, tab)
 		entries = append(entries, sheet.DeveloperMetadata...)
 	}
@@ -120,7 +105,12 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 }
 
 // Unmade stands in a dry run for a spreadsheet that a real run would create.
-func (s *Session) Unmade(zone *time.Location) *Book { return &Book{Zone: zone, session: s} }
+func (s *Session) Unmade(zone *time.Location) *Book {
+	return &Book{Zone: zone, session: s, usedIDs: map[int64]bool{}}
+}
+
+// Session is the one that has opened the spreadsheet.
+func (b *Book) Session() *Session { return b.session }
 
 func hasDecimalComma(locale string) bool {
 	return strings.Contains(message.NewPrinter(language.Make(locale)).Sprint(0.5), ",")
@@ -133,34 +123,6 @@ func parseZone(name string) (*time.Location, error) {
 		return time.FixedZone(name, offset), nil
 	}
 	return time.LoadLocation(name)
-}
-
-func (t *Tab) update(properties *sheets.SheetProperties) {
-	size := cmp.Or(properties.GridProperties, &sheets.GridProperties{})
-	t.ID = properties.SheetId
-	t.Title = properties.Title
-	t.Missing = false
-	t.IsHidden = properties.Hidden
-	t.IsGrid = properties.GridProperties != nil && cmp.Or(properties.SheetType, "GRID") == "GRID"
-	t.Size = grid.Size{Rows: int(size.RowCount), Columns: int(size.ColumnCount)}
-	t.Frozen = int(size.FrozenRowCount)
-}
-
-// observe takes the properties that a reply shows. Of the Tables, it has only those that its ranges overlap.
-func (t *Tab) observe(sheet replySheet) {
-	expected := t.Size
-	t.update(sheet.Properties)
-	t.resized = t.resized || t.Size != expected
-	seen := grid.Properties{Tables: tablesOf(sheet.Tables)}
-	isSeen := func(table grid.NativeTable) bool { return seen.Table(table.ID).ID != "" }
-	t.Tables = slices.Concat(seen.Tables, slices.DeleteFunc(slices.Clone(t.Tables), isSeen))
-}
-
-// WasResized reports whether anyone else has changed the tab's size since it was last asked.
-func (t *Tab) WasResized() bool {
-	resized := t.resized
-	t.resized = false
-	return resized
 }
 
 // Find returns the first tab that fits, or nil.
@@ -197,44 +159,14 @@ func (b *Book) Titles() []string {
 
 // NewTab returns a tab that does not exist yet.
 func (b *Book) NewTab(title string, size grid.Size) *Tab {
-	return &Tab{
-		ID:         newID(),
-		Properties: grid.Properties{Title: strings.TrimSpace(title), DecimalComma: b.DecimalComma},
-		Size:       size,
-		IsGrid:     true,
-		Missing:    true,
-		book:       b,
-	}
+	tab := &Tab{Size: size, IsGrid: true, Missing: true, book: b}
+	tab.ID, tab.Title, tab.DecimalComma = newID(), strings.TrimSpace(title), b.DecimalComma
+	takeMetadata(tab, nil)
+	return tab
 }
-
-// Blank returns a snapshot of the tab without any of its cells.
-func (t *Tab) Blank() *grid.Snapshot { return &grid.Snapshot{Size: t.Size, Properties: t.Properties} }
 
 // URL is the spreadsheet's link.
 func (b *Book) URL() string { return Link(b.ID) }
 
 // Link returns the link of the spreadsheet with an ID.
 func Link(id string) string { return "https://docs.google.com/spreadsheets/d/" + id + "/edit" }
-
-// Session is the one that opened the tab.
-func (t *Tab) Session() *Session { return t.book.session }
-
-// Zone is the spreadsheet's time zone.
-func (t *Tab) Zone() *time.Location { return t.book.Zone }
-
-// URL is the tab's link.
-func (t *Tab) URL() string {
-	if t.Missing {
-		return t.book.URL()
-	}
-	return fmt.Sprintf("%s#gid=%d", t.book.URL(), t.ID)
-}
-
-// differs reports whether t, as a later opening shows it, has changed in a way that can make a request invalid.
-func (t *Tab) differs(later *Book) bool {
-	if t.Missing {
-		return later.ByTitle(t.Title) != nil
-	}
-	now := later.ByID(t.ID)
-	return now == nil || now.Title != t.Title || now.Size != t.Size
-}

@@ -1,8 +1,3 @@
-// Package sink talks to Google: it keeps to the quota, reads tabs and sends batches.
-//
-// A Client is one identity, and a Session is one run's use of it. A Session opens a Book, whose Tabs
-// take a Reading or a batch. Reads are retried here. Whether to send a write again is for the caller
-// to decide, and Send makes sure that it can: it always finds out whether a batch applied.
 package sink
 
 import (

@@ -9,26 +9,26 @@ import (
 	"sheetsync/sink/grid"
 )
 
-func (t *Tab) columnRange(left, right int) *sheets.DimensionRange {
-	columns := t.rowRange(span{left, right})
+func columnRange(t *Tab, left, right int) *sheets.DimensionRange {
+	columns := rowRange(t, span{left, right})
 	columns.Dimension = "COLUMNS"
 	return columns
 }
 
-func (t *Tab) setWidths(widths map[int]int) (requests []*sheets.Request) {
+func setWidths(t *Tab, widths map[int]int) (requests []*sheets.Request) {
 	for _, column := range slices.Sorted(maps.Keys(widths)) {
 		requests = append(requests, &sheets.Request{UpdateDimensionProperties: &sheets.UpdateDimensionPropertiesRequest{
-			Range: t.columnRange(column, column+1), Fields: "pixelSize",
+			Range: columnRange(t, column, column+1), Fields: "pixelSize",
 			Properties: &sheets.DimensionProperties{PixelSize: int64(widths[column])},
 		}})
 	}
 	return requests
 }
 
-func (t *Tab) openGaps(gaps []grid.Gap) (requests []*sheets.Request) {
+func openGaps(t *Tab, gaps []grid.Gap) (requests []*sheets.Request) {
 	for _, gap := range gaps {
 		requests = append(requests, &sheets.Request{InsertDimension: &sheets.InsertDimensionRequest{
-			Range: t.columnRange(gap.At, gap.At+gap.Count), InheritFromBefore: gap.At > 0,
+			Range: columnRange(t, gap.At, gap.At+gap.Count), InheritFromBefore: gap.At > 0,
 		}})
 	}
 	return requests
@@ -36,7 +36,7 @@ func (t *Tab) openGaps(gaps []grid.Gap) (requests []*sheets.Request) {
 
 // reorder sorts whole rows by their ranks, in a column that is there only for the length of the batch.
 // So the order is ours and not that of Google's collation, and one that lands on other rows can be reversed.
-func (t *Tab) reorder(order *grid.Order) []*sheets.Request {
+func reorder(t *Tab, order *grid.Order) []*sheets.Request {
 	if order == nil {
 		return nil
 	}
@@ -48,8 +48,8 @@ func (t *Tab) reorder(order *grid.Order) []*sheets.Request {
 	start := &sheets.GridCoordinate{SheetId: t.ID, RowIndex: int64(order.Top), ForceSendFields: []string{"SheetId"}}
 	rows := gridRange(t.ID, grid.Area{Top: order.Top, Bottom: order.Rows().Bottom}) // of any width
 	byRank := &sheets.SortSpec{SortOrder: "ASCENDING", ForceSendFields: []string{"DimensionIndex"}}
-	return append(t.openGaps([]grid.Gap{{At: 0, Count: 1}}),
+	return append(openGaps(t, []grid.Gap{{At: 0, Count: 1}}),
 		&sheets.Request{UpdateCells: &sheets.UpdateCellsRequest{Start: start, Rows: ranks, Fields: valueField}},
 		&sheets.Request{SortRange: &sheets.SortRangeRequest{Range: rows, SortSpecs: []*sheets.SortSpec{byRank}}},
-		&sheets.Request{DeleteDimension: &sheets.DeleteDimensionRequest{Range: t.columnRange(0, 1)}})
+		&sheets.Request{DeleteDimension: &sheets.DeleteDimensionRequest{Range: columnRange(t, 0, 1)}})
 }

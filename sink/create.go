@@ -37,9 +37,9 @@ func newCreations() creations { return creations{make(chan struct{}, 1), map[str
 // FindOrCreate makes the spreadsheet if Find would find none.
 //
 // Drive cannot make a file exactly once. So each is made unfinished, and is used only after a second
-// search has shown it to be the oldest of its name, and it has been furnished. The others are its Twins.
-func (s *Session) FindOrCreate(ctx context.Context, plan CreateOptions) (file File, err error) {
-	created := s.client.created
+// search has shown it to be the oldest of its name, and it has been initialized. The others are its Twins.
+func (d Drive) FindOrCreate(ctx context.Context, plan CreateOptions) (file File, err error) {
+	created := d.session.client.created
 	select {
 	case created.lock <- struct{}{}:
 		defer func() { <-created.lock }()
@@ -47,35 +47,35 @@ func (s *Session) FindOrCreate(ctx context.Context, plan CreateOptions) (file Fi
 		return File{}, context.Cause(ctx)
 	}
 	// Each attempt searches first, since a creation that failed may have applied.
-	err = s.retry(ctx, func() (err error) {
-		file, err = s.findRecent(ctx, plan.Name)
+	err = d.session.retry(ctx, func() (err error) {
+		file, err = d.findRecent(ctx, plan.Name)
 		if !errors.Is(err, ErrNoSpreadsheet) {
 			return err
 		}
-		if file, err = s.create(ctx, plan); err != nil {
+		if file, err = d.create(ctx, plan); err != nil {
 			return err
 		}
 		created.made[plan.digest()] = creation{file, time.Now()}
-		file, err = s.findRecent(ctx, plan.Name)
+		file, err = d.findRecent(ctx, plan.Name)
 		return err
 	})
 	if err == nil && !file.IsFinished() {
-		err = s.finish(ctx, &file, plan)
+		err = d.finish(ctx, &file, plan)
 		created.made[plan.digest()] = creation{file, time.Now()}
 	}
 	return file, err
 }
 
 // Trash moves a spreadsheet to the bin.
-func (s *Session) Trash(ctx context.Context, file File) error {
-	_, err := s.update(ctx, file.ID, &drive.File{Trashed: true})
+func (d Drive) Trash(ctx context.Context, file File) error {
+	_, err := d.update(ctx, file.ID, &drive.File{Trashed: true})
 	return err
 }
 
 // findRecent is find, with any file that this client has just made.
-func (s *Session) findRecent(ctx context.Context, name Name) (File, error) {
-	found, err := s.find(ctx, name, auth.CreateFiles)
-	recent := s.client.created.made[name.digest()]
+func (d Drive) findRecent(ctx context.Context, name Name) (File, error) {
+	found, err := d.find(ctx, name, auth.CreateFiles)
+	recent := d.session.client.created.made[name.digest()]
 	listed := append(slices.Clone(found.Twins), found)
 	isListed := slices.ContainsFunc(listed, func(f File) bool { return f.ID == recent.ID })
 	if err != nil && !errors.Is(err, ErrNoSpreadsheet) || isListed || time.Since(recent.at) > 10*time.Minute {
@@ -85,14 +85,14 @@ func (s *Session) findRecent(ctx context.Context, name Name) (File, error) {
 	return chosen, nil
 }
 
-func (s *Session) create(ctx context.Context, plan CreateOptions) (file File, err error) {
+func (d Drive) create(ctx context.Context, plan CreateOptions) (file File, err error) {
 	wanted := &drive.File{Name: plan.Title, AppProperties: map[string]string{
 		nameProperty: plan.digest(), makerProperty: digest(plan.Maker), idProperty: unfinished,
 	}}
 	if plan.Folder != "" {
 		wanted.Parents = []string{plan.Folder}
 	}
-	err = s.drive(ctx, auth.CreateFiles, func(api *drive.Service) (err error) {
+	err = d.call(ctx, auth.CreateFiles, func(api *drive.Service) (err error) {
 		var made *drive.File
 		if plan.Template != "" {
 			call := api.Files.Copy(plan.Template, wanted)
@@ -109,20 +109,20 @@ func (s *Session) create(ctx context.Context, plan CreateOptions) (file File, er
 	return file, err
 }
 
-func (s *Session) finish(ctx context.Context, file *File, plan CreateOptions) error {
-	book, err := s.Open(ctx, file.ID)
+func (d Drive) finish(ctx context.Context, file *File, plan CreateOptions) error {
+	book, err := d.session.Open(ctx, file.ID)
 	if err != nil {
 		return err
 	}
 	if err := book.initialize(ctx, plan); err != nil {
 		return err
 	}
-	return s.Tag(ctx, file, plan.Series, "")
+	return d.Tag(ctx, file, plan.Series, "")
 }
 
 // Tag marks a file as finished and, if they are given, as a part of a split and as made by a sync.
 // It takes away the properties that came with a copy.
-func (s *Session) Tag(ctx context.Context, file *File, series, maker string) error {
+func (d Drive) Tag(ctx context.Context, file *File, series, maker string) error {
 	patch := &drive.File{AppProperties: map[string]string{idProperty: file.ID}}
 	if series != "" {
 		patch.AppProperties[seriesProperty+digest(series)] = "1"
@@ -136,15 +136,15 @@ func (s *Session) Tag(ctx context.Context, file *File, series, maker string) err
 			patch.NullFields = append(patch.NullFields, "AppProperties."+key)
 		}
 	}
-	updated, err := s.update(ctx, file.ID, patch)
+	updated, err := d.update(ctx, file.ID, patch)
 	if err == nil {
 		file.properties = updated.properties
 	}
 	return err
 }
 
-func (s *Session) update(ctx context.Context, id string, patch *drive.File) (file File, err error) {
-	err = s.change(ctx, func(api *drive.Service) error {
+func (d Drive) update(ctx context.Context, id string, patch *drive.File) (file File, err error) {
+	err = d.change(ctx, func(api *drive.Service) error {
 		updated, err := api.Files.Update(id, patch).SupportsAllDrives(true).Fields(fileFields).Context(ctx).Do()
 		if err == nil {
 			file = fileOf(updated)

@@ -22,13 +22,19 @@ const (
 	nameProperty   = "sheetsync.name"  // the name and folder that it was made under
 	makerProperty  = "sheetsync.maker" // the sync that made it
 	seriesProperty = "sheetsync.in."   // and a split's digest, with the value 1
-	// idProperty is the file's own ID, which a copy's is not. Until the file is furnished it is unfinished.
+	// idProperty is the file's own ID, which a copy's is not. Until the file is initialized it is unfinished.
 	idProperty = "sheetsync.id"
 	unfinished = "new"
 )
 
 // ErrNoSpreadsheet means that Drive has no spreadsheet of the name that was asked for.
 var ErrNoSpreadsheet = errors.New("there is no spreadsheet")
+
+// Drive finds, makes and marks spreadsheets.
+type Drive struct{ session *Session }
+
+// Drive returns the session's way to Google Drive.
+func (s *Session) Drive() Drive { return Drive{s} }
 
 // Name names a spreadsheet in Drive.
 type Name struct {
@@ -77,16 +83,16 @@ func (f File) IsIn(series string) bool {
 }
 
 // Find returns the spreadsheet that was made under a name, or else the one that has it, in shared drives too.
-func (s *Session) Find(ctx context.Context, name Name) (found File, err error) {
-	err = s.retry(ctx, func() (err error) {
-		found, err = s.find(ctx, name, auth.FindFiles)
+func (d Drive) Find(ctx context.Context, name Name) (found File, err error) {
+	err = d.session.retry(ctx, func() (err error) {
+		found, err = d.find(ctx, name, auth.FindFiles)
 		return err
 	})
 	return found, err
 }
 
-func (s *Session) find(ctx context.Context, name Name, scope auth.Scope) (File, error) {
-	made, err := s.search(ctx, scope, hasProperty(nameProperty, name.digest()), name.Folder)
+func (d Drive) find(ctx context.Context, name Name, scope auth.Scope) (File, error) {
+	made, err := d.search(ctx, scope, hasProperty(nameProperty, name.digest()), name.Folder)
 	if file, isFound := Choose(made.files, name); isFound || err != nil {
 		return file, err
 	}
@@ -94,7 +100,7 @@ func (s *Session) find(ctx context.Context, name Name, scope auth.Scope) (File, 
 	if name.Folder != "" {
 		query += fmt.Sprintf(" and '%s' in parents", escape(name.Folder))
 	}
-	named, err := s.search(ctx, scope, query, name.Folder)
+	named, err := d.search(ctx, scope, query, name.Folder)
 	// Another part's file stays that part's, whatever someone calls it.
 	files := slices.DeleteFunc(named.files, func(f File) bool {
 		return name.Series != "" && f.IsMade() && f.IsIn(name.Series)
@@ -116,7 +122,7 @@ func (s *Session) find(ctx context.Context, name Name, scope auth.Scope) (File, 
 			"set folder, or give the link as spreadsheet", name.Title)
 	default:
 		return File{}, fmt.Errorf("%w named %q that %s can see; check the name, share it, or set create: true",
-			ErrNoSpreadsheet, name.Title, s.Account())
+			ErrNoSpreadsheet, name.Title, d.session.Account())
 	}
 }
 
@@ -134,9 +140,9 @@ func Choose(files []File, name Name) (chosen File, isFound bool) {
 }
 
 // Series returns the spreadsheets that have been parts of a split.
-func (s *Session) Series(ctx context.Context, series, folder string) (files []File, err error) {
-	err = s.retry(ctx, func() error {
-		found, err := s.search(ctx, auth.FindFiles, hasProperty(seriesProperty+digest(series), "1"), folder)
+func (d Drive) Series(ctx context.Context, series, folder string) (files []File, err error) {
+	err = d.session.retry(ctx, func() error {
+		found, err := d.search(ctx, auth.FindFiles, hasProperty(seriesProperty+digest(series), "1"), folder)
 		if err == nil && found.isIncomplete {
 			return errors.New("the search for the split's spreadsheets did not cover every drive; set folder")
 		}
@@ -159,9 +165,9 @@ type listing struct {
 }
 
 // search looks for spreadsheets in all drives and, if those are too many for Drive, in that of any folder alone.
-func (s *Session) search(ctx context.Context, scope auth.Scope, query, folder string) (found listing, err error) {
+func (d Drive) search(ctx context.Context, scope auth.Scope, query, folder string) (found listing, err error) {
 	query += fmt.Sprintf(" and mimeType = '%s' and trashed = false", spreadsheetType)
-	err = s.drive(ctx, scope, func(api *drive.Service) (err error) {
+	err = d.call(ctx, scope, func(api *drive.Service) (err error) {
 		found, err = list(ctx, api.Files.List().Q(query).Corpora("allDrives"))
 		if err != nil || !found.isIncomplete || folder == "" {
 			return err
@@ -198,17 +204,17 @@ func list(ctx context.Context, call *drive.FilesListCall) (found listing, err er
 	return found, err
 }
 
-// drive makes one call to Drive, whose quota is its own and too large to need pacing.
-func (s *Session) drive(ctx context.Context, scope auth.Scope, call func(*drive.Service) error) error {
-	x := exchange{scope: scope, client: s.client}
+// call makes one call to Drive, whose quota is its own and too large to need pacing.
+func (d Drive) call(ctx context.Context, scope auth.Scope, do func(*drive.Service) error) error {
+	x := exchange{scope: scope, client: d.session.client}
 	service, err := drive.NewService(ctx, x.options("https://www.googleapis.com", "/drive/v3/")...)
 	if err != nil {
 		return err
 	}
-	return s.classify(ctx, call(service), nil, scope)
+	return d.session.classify(ctx, do(service), nil, scope)
 }
 
 // change makes a call to Drive that does no harm if it applies twice, until it succeeds or cannot.
-func (s *Session) change(ctx context.Context, call func(*drive.Service) error) error {
-	return s.retry(ctx, func() error { return s.drive(ctx, auth.CreateFiles, call) })
+func (d Drive) change(ctx context.Context, do func(*drive.Service) error) error {
+	return d.session.retry(ctx, func() error { return d.call(ctx, auth.CreateFiles, do) })
 }

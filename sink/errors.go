@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	// ErrMoved means that the tab is no longer as it was read. Open it again.
+	// ErrMoved means that someone has changed the tab since it was read. Open it again.
 	ErrMoved = errors.New("the tab changed")
 	// ErrConcurrentWrite is the ErrMoved that another run's write caused.
 	ErrConcurrentWrite = fmt.Errorf("%w: another run wrote to it", ErrMoved)
@@ -31,7 +31,7 @@ type APIError struct {
 	Text    string
 }
 
-func (t APIError) Error() string { return t.Text }
+func (e APIError) Error() string { return e.Text }
 
 // Full is Google's refusal of more cells than it lets a spreadsheet have.
 type Full struct {
@@ -40,6 +40,14 @@ type Full struct {
 }
 
 func (f Full) Unwrap() error { return f.APIError }
+
+// Unsettled is a write that has failed, and may yet apply.
+type Unsettled struct{ APIError }
+
+func (u Unsettled) Unwrap() error { return u.APIError }
+
+// IsUnsettled reports whether Send has failed with batches that may yet apply.
+func IsUnsettled(err error) bool { return errors.As(err, new(Unsettled)) }
 
 var cellLimit = regexp.MustCompile(`cells in the workbook above the limit of ([0-9]+)`)
 

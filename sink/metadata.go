@@ -1,169 +1,80 @@
 package sink
 
 import (
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/binary"
-	"fmt"
-	"math"
-	"slices"
+	"encoding/json"
 
 	"google.golang.org/api/sheets/v4"
 
 	"sheetsync/sink/grid"
 )
 
-// The keys, their values and markerID are a stored format: tabs that earlier releases synced carry them.
+// These keys and their values are a stored format. They stand on the spreadsheet, and all others on a tab.
 const (
-	markerKey = "sheetsync.marker" // "<tab id> <number> <token>"
-	claimKey  = "sheetsync.claim"  // a storedClaim
-	voidToken = "void"             // the token of a marker that was sent alone
-
-	// These stand on the spreadsheet, and the others on a tab.
 	initializedKey = "sheetsync.furnished" // "<spreadsheet id>"
-	grantKey       = "sheetsync.grant"     // "<spreadsheet id's digest> <Unix time> <address> <address that Drive lists>"
+	grantKey       = "sheetsync.grant"     // "<file id's digest> <Unix time> <address> <address that Drive lists>"
 )
 
-// keptMarkers is how far back a marker still guards its id. The quota
-// cannot fit so many writes into the 180 seconds that a late copy can live.
-const keptMarkers = 256
+// A tab holds 30,000 characters of metadata, keys included. The markers' share is set aside from the start,
+// so that a tab whose claims fit on its first run never fills.
+const (
+	maxMetadata = 30_000
 
-// marker is a batch's ticket. Google refuses an id that is in use, and with it the whole batch,
-// so of all the batches that were planned from one state of a tab, only one can apply.
-type marker struct {
-	id     int64
-	number int
-	token  string
-}
+	spareMarkers = 8         // for those that are sent alone, which prune none
+	maxSequence  = 9_999_999 // a batch each minute for 19 years
+)
 
-// outdates reports whether the batch with marker m prunes an older one.
-func (m marker) outdates(old marker) bool { return old.number <= m.number-keptMarkers }
-
-type storedClaim struct {
-	grid.Claim
-	id   int64
-	size int
-}
-
-// metadata is what syncs have stored on one tab.
-type metadata struct {
-	markers    []marker // ascending
-	claims     []storedClaim
-	othersSize int     // of other programs' metadata
-	foreign    []int64 // what came along when the tab was duplicated from another
-}
-
-func parseMetadata(tab int64, entries []*sheets.DeveloperMetadata) metadata {
-	var parsed metadata
+// takeMetadata gives a tab the metadata that Google has for it.
+func takeMetadata(t *Tab, entries []*sheets.DeveloperMetadata) {
+	longest := marker{number: maxSequence, token: newToken()}
+	t.MetadataRoom = maxMetadata - (keptMarkers+spareMarkers)*len(markerKey+longest.text(t.ID))
+	t.markers, t.Metadata, t.copied = markersIn(t.ID, entries), nil, nil
 	for _, entry := range entries {
-		m := marker{id: entry.MetadataId}
-		size := metadataSize(entry.MetadataKey, entry.MetadataValue)
-		var owner int64
-		switch entry.MetadataKey {
+		stored := grid.Metadata{ID: entry.MetadataId, Key: entry.MetadataKey, Value: entry.MetadataValue}
+		switch stored.Key {
 		case markerKey:
-			if _, err := fmt.Sscan(entry.MetadataValue, &owner, &m.number, &m.token); err == nil && owner == tab {
-				parsed.markers = append(parsed.markers, m)
-				continue
+			if _, isOwn := parseMarker(t.ID, entry); !isOwn {
+				t.copied = append(t.copied, stored.ID)
 			}
-		case claimKey:
-			if claim, owner, err := grid.DecodeClaim(entry.MetadataValue); err == nil && owner == tab {
-				parsed.claims = append(parsed.claims, storedClaim{claim, entry.MetadataId, size})
-				continue
+		case grid.ClaimKey, grid.StampKey:
+			if namesTab(stored.Value, t.ID) {
+				t.Metadata = append(t.Metadata, stored)
+			} else {
+				t.copied = append(t.copied, stored.ID)
 			}
 		default:
-			parsed.othersSize += size
-			continue
-		}
-		parsed.foreign = append(parsed.foreign, entry.MetadataId)
-	}
-	slices.SortFunc(parsed.markers, func(a, b marker) int { return a.number - b.number })
-	return parsed
-}
-
-func (m metadata) sequence() int {
-	if len(m.markers) == 0 {
-		return 0
-	}
-	return m.markers[len(m.markers)-1].number
-}
-
-// Sequence is the number of the tab's latest batch.
-func (t *Tab) Sequence() int { return t.metadata.sequence() }
-
-// WrittenSince reports whether a batch has changed the tab after the one with that number.
-func (t *Tab) WrittenSince(sequence int) bool {
-	return slices.ContainsFunc(t.metadata.markers,
-		func(m marker) bool { return m.number > sequence && m.token != voidToken })
-}
-
-// Claim returns what the named sync remembers in this tab, or nil.
-func (t *Tab) Claim(sync string) *grid.Claim {
-	for _, claim := range t.metadata.claims {
-		if claim.Sync == sync {
-			return &claim.Claim
+			t.MetadataRoom -= stored.Size()
 		}
 	}
-	return nil
 }
 
-// Claims returns what every sync remembers in this tab.
-func (t *Tab) Claims() []grid.Claim {
-	claims := make([]grid.Claim, len(t.metadata.claims))
-	for i, stored := range t.metadata.claims {
-		claims[i] = stored.Claim
+func namesTab(value string, tab int64) bool {
+	var named struct {
+		TabID int64 `json:"tab_id"`
 	}
-	return claims
+	return json.Unmarshal([]byte(value), &named) == nil && named.TabID == tab
 }
 
-func (t *Tab) nextMarker() marker {
-	number := t.Sequence() + 1
-	for t.book.usedIDs[markerID(t.ID, number)] {
-		number++
+// metadataRequests returns the requests that store a marker, and make some other changes to the metadata.
+// What is deleted goes first, to make room in a tab that is full.
+func metadataRequests(t *Tab, m marker, changes []grid.Metadata) []*sheets.Request {
+	var deletes []*sheets.Request
+	for _, id := range t.copied {
+		deletes = append(deletes, deleteMetadata(id))
 	}
-	return marker{markerID(t.ID, number), number, newToken()}
-}
-
-func newToken() string { return rand.Text()[:12] }
-
-func markerID(tab int64, number int) int64 { return metadataID(fmt.Sprintf("%d %d", tab, number)) }
-
-func metadataID(seed string) int64 {
-	sum := sha256.Sum256([]byte(seed))
-	return int64(binary.BigEndian.Uint32(sum[:])%math.MaxInt32) + 1
-}
-
-func (t *Tab) mark(m marker) *sheets.Request {
-	return t.store(m.id, markerKey, markerText(t.ID, m))
-}
-
-func markerText(tab int64, m marker) string { return fmt.Sprintf("%d %d %s", tab, m.number, m.token) }
-
-// metadataRequests returns the requests that store a marker and any claims. What those outdate goes first, to make room.
-func (t *Tab) metadataRequests(m marker, claims []grid.Claim) (requests []*sheets.Request) {
-	for _, id := range t.metadata.foreign {
-		requests = append(requests, deleteMetadata(id))
-	}
-	for _, old := range t.metadata.markers {
+	for _, old := range t.markers {
 		if m.outdates(old) {
-			requests = append(requests, deleteMetadata(old.id))
+			deletes = append(deletes, deleteMetadata(old.id))
 		}
 	}
-	for _, old := range t.metadata.claims {
-		if isReplaced(old, claims) {
-			requests = append(requests, deleteMetadata(old.id))
+	stores := []*sheets.Request{storeMarker(t, m)}
+	for _, entry := range changes {
+		if entry.ID != 0 {
+			deletes = append(deletes, deleteMetadata(entry.ID))
+		} else {
+			stores = append(stores, storeInTab(t, 0, entry.Key, entry.Value))
 		}
 	}
-	requests = append(requests, t.mark(m))
-	for _, claim := range claims {
-		if len(claim.Headers) > 0 {
-			requests = append(requests, t.store(0, claimKey, claim.Encode(t.ID)))
-		}
-	}
-	return requests
-}
-
-func isReplaced(old storedClaim, claims []grid.Claim) bool {
-	return slices.ContainsFunc(claims, func(claim grid.Claim) bool { return claim.Sync == old.Sync })
+	return append(deletes, stores...)
 }
 
 // deleteMetadata deletes the metadata with an id, if there is any.
@@ -175,13 +86,7 @@ func deleteMetadata(id int64) *sheets.Request {
 	}}
 }
 
-// applied notes that the batch with the latest marker has applied, and its metadataRequests with it.
-func (m *metadata) applied(latest marker) {
-	m.markers = append(slices.DeleteFunc(m.markers, latest.outdates), latest)
-	m.foreign = nil
-}
-
-func (t *Tab) store(id int64, key, value string) *sheets.Request {
+func storeInTab(t *Tab, id int64, key, value string) *sheets.Request {
 	onTab := &sheets.DeveloperMetadataLocation{SheetId: t.ID, ForceSendFields: []string{"SheetId"}}
 	return storeAt(onTab, id, key, value)
 }

@@ -4,160 +4,184 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 
-	"google.golang.org/api/googleapi"
 	"google.golang.org/api/sheets/v4"
 
 	"sheetsync/sink/grid"
 )
 
-// PageCells is about the most cells that one request should read.
-const PageCells = 1 << 20
-
-// Reading says what to read of a tab.
-type Reading struct {
-	Detail Detail
-	Areas  []grid.Area
-	// PageCells is how many cells of the grid one request covers, blank ones included; 0 for the usual number.
-	PageCells int
+// TabRead is a reading of one tab.
+type TabRead struct {
+	Tab *Tab
+	Reading
+	OnPage func(grid.View) // if set, it takes each page in place of the result's view
 }
 
-// Detail is which parts of each cell a Reading is after.
-type Detail uint8
-
-const (
-	// Entered is what a sync needs: what was entered, to tell formulas from values, notes and comments.
-	Entered Detail = iota
-	// Styled is that, with each cell's style, and whether it has a control.
-	Styled
-	// Formats is only the number formats, notes and comments.
-	Formats
-	// Values is only the plain values and the formulas, in an eighth of the bytes. See grid.Cell.MayBe.
-	Values
-	// Shown is what an import needs: what each cell displays.
-	Shown
-	// Annotated is that, with notes, links and chips.
-	Annotated
-)
-
-const (
-	formatFields = "userEnteredFormat(numberFormat,textFormat(link)),note"
-	shownFields  = "userEnteredValue(formulaValue),effectiveValue,formattedValue,effectiveFormat(numberFormat)"
-)
-
-var cellFields = map[Detail]string{
-	Entered:   "userEnteredValue,effectiveValue," + formatFields,
-	Styled:    "userEnteredValue,effectiveValue,userEnteredFormat,note,dataValidation(condition(type))",
-	Formats:   formatFields,
-	Shown:     shownFields,
-	Annotated: shownFields + ",note,hyperlink,textFormatRuns(format(link)),chipRuns(chip)",
+// Seen is what came of a TabRead.
+//
+// Err is ErrMoved if the tab has lost or gained columns since it was last seen. In a read for a write, it is
+// ErrConcurrentWrite if a batch has applied that the Tab does not know of. Plain values can show neither.
+type Seen struct {
+	View  grid.View
+	Pages int // the requests that it took
+	Err   error
 }
 
-func (d Detail) fields() string {
-	return propertyFields + "," + tableFields + ",data(startRow,startColumn,rowData(values(" + cellFields[d] + ")))"
-}
-
-// isForWriting reports whether a read is one on which a sync's write may rest.
-func (d Detail) isForWriting() bool { return d <= Formats }
-
-// Read fails with ErrMoved if the tab has lost or gained columns since t last saw it. Reading for a write,
-// it fails with ErrConcurrentWrite if a batch that t does not know of has applied. Plain values can show neither.
-func (t *Tab) Read(ctx context.Context, reading Reading) (view grid.View, err error) {
-	_, err = t.ReadPages(ctx, reading, func(page grid.View) { view = append(view, page...) })
-	return view, err
-}
-
-// ReadPages is Read in as many requests as it takes, which it counts. One that is too much is retried smaller.
-func (t *Tab) ReadPages(ctx context.Context, reading Reading, take func(grid.View)) (pages int, err error) {
-	s := t.book.session
-	for rest := reading.Areas; pages == 0 || len(rest) > 0; pages++ {
-		err := s.retry(ctx, func() error {
-			page, after := cutPage(rest, t.Size, min(cmp.Or(reading.PageCells, 2*PageCells), int(s.pageSize)))
-			view, err := t.readPage(ctx, reading.Detail, page)
-			switch {
-			case err == nil:
-				s.pageSize.grow()
-				take(view)
-				rest = after
-			case IsTooMuch(err):
-				s.pageSize.shrink(cellsIn(page, t.Size))
+// Read reads some of the spreadsheet's tabs. Small readings share a request, and a large one takes several.
+func (b *Book) Read(ctx context.Context, reads ...TabRead) (seen []Seen) {
+	for len(reads) > 0 {
+		count := countSharing(reads)
+		if count > 1 {
+			// A shared request is tried once. Whatever went wrong, the tab's own request meets again and explains.
+			if pages, err := fetch(ctx, b, reads[:count]); err == nil {
+				seen, reads = append(seen, pages...), reads[count:]
+				continue
 			}
-			return err
+		}
+		for _, read := range reads[:count] {
+			seen = append(seen, readPages(ctx, b, read))
+		}
+		reads = reads[count:]
+	}
+	return seen
+}
+
+// SharedCells is the most cells that a request for several tabs reads.
+const SharedCells = 300_000
+
+// maxAreasInURL is how many areas of a tab a URL names. More go in the body, which takes the scope to write.
+const maxAreasInURL = 12
+
+// countSharing returns how many of the first readings fit one request. That is at least one.
+func countSharing(reads []TabRead) int {
+	const longestURL, perRange = 6000, 32
+	cells, length := 0, 0
+	for i, read := range reads {
+		cells += cellsIn(read.Areas, read.Tab.Size)
+		length += len(read.Areas) * (perRange + len(url.QueryEscape(read.Tab.Title)))
+		isRepeated := slices.ContainsFunc(reads[:i], func(other TabRead) bool { return other.Tab.ID == read.Tab.ID })
+		isTooMuch := cells > SharedCells || length > longestURL || len(read.Areas) > maxAreasInURL
+		if isTooMuch || isRepeated || read.Detail != reads[0].Detail {
+			return max(1, i)
+		}
+	}
+	return len(reads)
+}
+
+// readPages reads one tab in as many requests as it takes. A page that is too much is retried smaller.
+func readPages(ctx context.Context, b *Book, read TabRead) (seen Seen) {
+	s, size := b.session, &read.Tab.Size
+	for rest := read.Areas; seen.Pages == 0 || len(rest) > 0; seen.Pages++ {
+		err := s.retry(ctx, func() error {
+			var after []grid.Area
+			read.Areas, after = cutPage(rest, *size, min(cmp.Or(read.PageCells, 2*PageCells), int(s.pageSize)))
+			pages, err := fetch(ctx, b, []TabRead{read})
+			if IsTooMuch(err) {
+				s.pageSize.shrink(cellsIn(read.Areas, *size))
+			}
+			if err != nil {
+				return err
+			}
+			s.pageSize.grow()
+			seen.View, rest = append(seen.View, pages[0].View...), after
+			return pages[0].Err
 		})
 		if hasOutcome(err, invalid) {
-			return 0, t.diagnose(ctx, err)
+			err = diagnose(ctx, read.Tab, err)
 		}
 		if err != nil {
-			return 0, err
+			return Seen{Err: err}
 		}
+	}
+	return seen
+}
+
+// fetch makes one request for some readings, which have one detail.
+func fetch(ctx context.Context, b *Book, reads []TabRead) (pages []Seen, err error) {
+	reads = slices.Clone(reads)
+	var ranges []string
+	for i, read := range reads {
+		reads[i].Areas = within(read.Areas, read.Tab.Size)
+		ranges = append(ranges, a1Ranges(read.Tab, reads[i].Areas)...)
+	}
+	if reads[0].Detail == Values {
+		pages, err = fetchValues(ctx, b, reads, ranges)
+	} else {
+		pages, err = fetchGridData(ctx, b, reads, ranges)
+	}
+	for i, page := range pages {
+		if take := reads[i].OnPage; take != nil && page.Err == nil {
+			take(page.View)
+			pages[i].View = nil
+		}
+	}
+	return pages, err
+}
+
+func fetchValues(ctx context.Context, b *Book, reads []TabRead, ranges []string) (pages []Seen, err error) {
+	var answer valuesReply
+	get := func(ctx context.Context, api *sheets.SpreadsheetsService) error {
+		call := api.Values.BatchGet(b.ID).Ranges(ranges...).ValueRenderOption("FORMULA")
+		_, err := call.DateTimeRenderOption("SERIAL_NUMBER").Context(ctx).Do()
+		return err
+	}
+	if err := b.session.once(ctx, b.ID, b.session.client.reads, exchange{decode: answer.decode}, get); err != nil {
+		return nil, err
+	}
+	for _, read := range reads {
+		pages = append(pages, Seen{View: answer.next(read.Areas), Pages: 1})
 	}
 	return pages, nil
 }
 
-func (t *Tab) readPage(ctx context.Context, detail Detail, areas []grid.Area) (grid.View, error) {
-	areas = within(areas, t.Size)
-	if detail == Values {
-		return t.book.readValues(ctx, t.ranges(areas), areas)
+func fetchGridData(ctx context.Context, b *Book, reads []TabRead, ranges []string) (pages []Seen, err error) {
+	var answer reply
+	first := reads[0]
+	fields, mode := b.fieldsFor(first.Detail)
+	get := func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
+		if len(first.Areas) <= maxAreasInURL {
+			_, err = api.Get(b.ID).Ranges(ranges...).CommentsViewMode(mode).Fields(fields).Context(ctx).Do()
+			return err
+		}
+		request := &sheets.GetSpreadsheetByDataFilterRequest{CommentsViewMode: mode}
+		for _, area := range first.Areas {
+			filter := &sheets.DataFilter{GridRange: gridRange(first.Tab.ID, area)}
+			request.DataFilters = append(request.DataFilters, filter)
+		}
+		_, err = api.GetByDataFilter(b.ID, request).Fields(fields).Context(ctx).Do()
+		return err
 	}
-	s := t.book.session
-	var seen reply
-	err := s.once(ctx, t.book.ID, s.client.reads, exchange{decode: seen.decode}, t.get(detail, areas))
-	if detail.isForWriting() && !t.book.hidesComments && Status(err) == http.StatusForbidden {
-		t.book.hidesComments = true // as from a viewer, who can make a dry run
-		return t.readPage(ctx, detail, areas)
+	err = b.session.once(ctx, b.ID, b.session.client.reads, exchange{decode: answer.decode}, get)
+	if first.Detail.isForWriting() && !b.hidesComments && Status(err) == http.StatusForbidden {
+		b.hidesComments = true // as from a viewer, who can make a dry run
+		return fetchGridData(ctx, b, reads, ranges)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return t.take(&seen, areas)
+	for _, read := range reads {
+		view, err := partOf(&answer, read)
+		pages = append(pages, Seen{view, 1, err})
+	}
+	return pages, nil
 }
 
-// take returns the tab's part of a reply to a read.
-func (t *Tab) take(seen *reply, areas []grid.Area) (grid.View, error) {
-	sheet, found := seen.sheet(t.ID)
+// partOf returns one tab's part of a reply, and brings the tab's properties up to date.
+func partOf(answer *reply, read TabRead) (grid.View, error) {
+	t := read.Tab
+	sheet, found := answer.sheet(t.ID)
 	switch {
 	case !found || int(sheet.Properties.GridProperties.ColumnCount) != t.Size.Columns:
 		return nil, ErrMoved
-	case parseMetadata(t.ID, sheet.Metadata).sequence() > t.Sequence():
+	case read.IsFirst && read.Detail.isForWriting():
+		takeMetadata(t, sheet.Metadata)
+	case sequenceOf(markersIn(t.ID, sheet.Metadata)) > t.Sequence():
 		return nil, ErrConcurrentWrite
 	}
 	t.observe(sheet)
-	return withNotes(sheet.view(), seen.openComments(sheet), areas), nil
-}
-
-// get is the call that reads grid data. More areas than a URL holds go in the body, which takes the scope to write.
-func (t *Tab) get(detail Detail, areas []grid.Area) sheetsCall {
-	const maxInURL = 12
-	fields, mode := t.book.fieldsFor(detail)
-	return func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
-		if len(areas) <= maxInURL {
-			call := api.Get(t.book.ID).Ranges(t.ranges(areas)...).CommentsViewMode(mode)
-			_, err = call.Fields(fields).Context(ctx).Do()
-			return err
-		}
-		request := &sheets.GetSpreadsheetByDataFilterRequest{CommentsViewMode: mode}
-		for _, area := range areas {
-			request.DataFilters = append(request.DataFilters, &sheets.DataFilter{GridRange: gridRange(t.ID, area)})
-		}
-		_, err = api.GetByDataFilter(t.book.ID, request).Fields(fields).Context(ctx).Do()
-		return err
-	}
-}
-
-// fieldsFor returns what a read asks for, and whether that includes comments.
-func (b *Book) fieldsFor(detail Detail) (fields googleapi.Field, commentsMode string) {
-	tab := detail.fields()
-	if detail.isForWriting() {
-		tab += "," + metadataFields
-	}
-	if !detail.isForWriting() || b.hidesComments {
-		return googleapi.Field("sheets(" + tab + ")"), "COMMENTS_VIEW_MODE_OMITTED"
-	}
-	fields = googleapi.Field("sheets(" + tab + ",commentAnchors(anchorId,range)),comments(anchorId,status)")
-	return fields, "COMMENTS_VIEW_MODE_INCLUDED"
+	return withNotes(sheet.view(), answer.openComments(sheet), read.Areas), nil
 }
 
 // withNotes marks some cells as noted, as far as they lie in the areas of a view.
@@ -170,32 +194,18 @@ func withNotes(view grid.View, cells []grid.Address, areas []grid.Area) grid.Vie
 	return view
 }
 
-func (b *Book) readValues(ctx context.Context, ranges []string, areas []grid.Area) (grid.View, error) {
-	s := b.session
-	var seen valuesReply
-	get := func(ctx context.Context, api *sheets.SpreadsheetsService) error {
-		call := api.Values.BatchGet(b.ID).Ranges(ranges...).ValueRenderOption("FORMULA")
-		_, err := call.DateTimeRenderOption("SERIAL_NUMBER").Context(ctx).Do()
-		return err
-	}
-	if err := s.once(ctx, b.ID, s.client.reads, exchange{decode: seen.decode}, get); err != nil {
-		return nil, err
-	}
-	return seen.view(areas), nil
-}
-
-// FirstHidden returns the first of some rows that a person or a filter has hidden.
-func (t *Tab) FirstHidden(ctx context.Context, rows grid.Area) (row int, found bool, err error) {
+// FirstHidden returns the first of some of a tab's rows that a person or a filter has hidden.
+func (b *Book) FirstHidden(ctx context.Context, t *Tab, rows grid.Area) (row int, found bool, err error) {
 	const fields = "sheets(data(rowMetadata(hiddenByUser,hiddenByFilter)))"
 	rows.Right = 1
 	var seen *sheets.Spreadsheet
-	err = t.book.session.read(ctx, t.book.ID, func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
-		seen, err = api.Get(t.book.ID).Ranges(t.ranges([]grid.Area{rows})...).Fields(fields).Context(ctx).Do()
+	err = b.session.read(ctx, b.ID, func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
+		seen, err = api.Get(b.ID).Ranges(a1Ranges(t, []grid.Area{rows})...).Fields(fields).Context(ctx).Do()
 		return err
 	})
 	switch {
 	case hasOutcome(err, invalid):
-		return 0, false, t.diagnose(ctx, err)
+		return 0, false, diagnose(ctx, t, err)
 	case err != nil || len(seen.Sheets) == 0 || len(seen.Sheets[0].Data) == 0:
 		return 0, false, err
 	}
@@ -205,38 +215,10 @@ func (t *Tab) FirstHidden(ctx context.Context, rows grid.Area) (row int, found b
 }
 
 // diagnose returns ErrMoved if a change to the tab explains why a request was invalid, and else the refusal.
-func (t *Tab) diagnose(ctx context.Context, refusal error) error {
+func diagnose(ctx context.Context, t *Tab, refusal error) error {
 	later, err := t.book.session.Open(ctx, t.book.ID)
 	if err == nil && t.differs(later) {
 		return ErrMoved
 	}
 	return refusal
-}
-
-// within drops the areas that start outside a grid: they are blank, and Google would refuse them.
-// One cell stands in for none, which would mean the whole spreadsheet.
-func within(areas []grid.Area, size grid.Size) (inside []grid.Area) {
-	for _, area := range areas {
-		if area.Within(size).Cells() > 0 {
-			area.Right = min(area.Right, size.Columns)
-			inside = append(inside, area)
-		}
-	}
-	if inside == nil {
-		return []grid.Area{grid.Address{}.Area()}
-	}
-	return inside
-}
-
-// ranges spells areas in A1 form.
-func (t *Tab) ranges(areas []grid.Area) (ranges []string) {
-	title := "'" + strings.ReplaceAll(t.Title, "'", "''") + "'!"
-	for _, area := range areas {
-		end := grid.ColumnName(area.Right - 1)
-		if area.Bottom != grid.End {
-			end += strconv.Itoa(area.Bottom)
-		}
-		ranges = append(ranges, title+area.Corner().String()+":"+end)
-	}
-	return ranges
 }

@@ -10,12 +10,13 @@ import (
 //
 // Google does not say whether it looks up a reply's ranges before the batch or after, nor whether a bad one fails
 // a batch that has applied. So each starts at a cell that the grid has at both times, and reaches on from there.
-func (t *Tab) replyAreas(batch Batch) (areas []grid.Area, isWhole bool) {
+func replyAreas(batch TabBatch) (areas []grid.Area, isWhole bool) {
+	t := batch.Tab
 	if t.Missing {
 		return nil, false
 	}
-	after := t.sizeAfter(batch.Plan)
-	wanted := within(batch.Reply, after)
+	after := sizeAfter(t, batch.Plan)
+	wanted := within(batch.Reply.Areas, after)
 	for _, area := range wanted {
 		area.Top = min(area.Top, t.Size.Rows-1)
 		area.Left = min(area.Left, t.Size.Columns-1)

@@ -17,11 +17,3 @@ func (b *Book) Room(t *Tab) grid.Room {
 	}
 	return room
 }
-
-// Reserve has the next batch prove that the tab can grow to a size,
-// so that Google refuses at the start what it would refuse halfway.
-func (t *Tab) Reserve(size grid.Size) {
-	if t.book.Room(t).Taken+size.Cells() > surelyFits {
-		t.reserved = size.Rows - t.Size.Rows
-	}
-}

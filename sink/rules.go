@@ -10,7 +10,7 @@ import (
 	"sheetsync/sink/grid"
 )
 
-func (t *Tab) setRules(rules []grid.Rule) (requests []*sheets.Request) {
+func setRules(t *Tab, rules []grid.Rule) (requests []*sheets.Request) {
 	for _, rule := range rules {
 		requests = append(requests, &sheets.Request{SetDataValidation: &sheets.SetDataValidationRequest{
 			Range: gridRange(t.ID, rule.Area), Rule: validationOf(rule.Validation), FilteredRowsIncluded: true,
@@ -44,7 +44,7 @@ func newRowRules(batch Packed) (rules []grid.Rule) {
 	return rules
 }
 
-func (t *Tab) setWarnings(warnings []grid.WarningRange) (requests []*sheets.Request) {
+func setWarnings(t *Tab, warnings []grid.WarningRange) (requests []*sheets.Request) {
 	for _, warning := range warnings {
 		var request sheets.Request
 		if warning.ID != 0 {

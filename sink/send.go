@@ -2,182 +2,116 @@ package sink
 
 import (
 	"context"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"slices"
-	"time"
-
-	"google.golang.org/api/sheets/v4"
 
 	"sheetsync/sink/grid"
 )
 
-// Batch is one atomic write.
-type Batch struct {
+// TabBatch is one tab's part of a write.
+type TabBatch struct {
+	Tab *Tab
 	Packed
-	Reply []grid.Area // what to read back, as it is just after the write
-	// Ready is called when the write's turn has come, and it is not sent if that fails.
-	Ready func(waited bool) error
+	Reply Reading // what to read back, as it is just after the write
 }
 
-// Send sends a batch once, and knows by the time it returns whether the batch applied.
+// marked is a batch on its way.
+type marked struct {
+	TabBatch
+	marker     marker
+	asked      []grid.Area // of the reply
+	isWholeAsk bool        // those cover all that the batch wants
+}
+
+// Send makes one atomic write, with a marker for each of its tabs. It waits for its turn and for quota first,
+// and then takes the batches from ready, so that the caller can check its tabs last thing. If there is none,
+// nothing is sent. Their replies must have one detail.
 //
-// If it did, the error is nil, and the view is the reply, or nil if that was lost or could not be asked for.
-// Otherwise the batch never will apply, unless the error says so; after a transient error it may be sent again.
-func (t *Tab) Send(ctx context.Context, batch Batch) (grid.View, error) {
-	s := t.book.session
-	began := time.Now()
-	defer s.takeTurn(ctx, t.book.ID)()
+// It sends the write once, and knows by the time it returns whether that has applied. If it has, the error is nil, and
+// each batch has its reply, or nil if that was lost or could not be asked for. Otherwise the write never will apply,
+// unless the error is Unsettled; after a transient error it may be sent again. Of several tabs, the error may
+// be about any.
+func (b *Book) Send(ctx context.Context, ready func() []TabBatch) ([]grid.View, error) {
+	s := b.session
+	defer s.takeTurn(ctx, b.ID)()
 	ticket, err := s.await(ctx, s.client.writes)
 	if err != nil {
 		return nil, err
 	}
-	if err := batch.Ready(time.Since(began) > shortWait); err != nil {
-		ticket.release()
-		return nil, err
-	}
-	m := t.nextMarker()
-	areas, isWhole := t.replyAreas(batch)
-	body, err := t.encode(batch.Packed, t.metadataRequests(m, batch.Claims), areas)
-	if err != nil {
+	write := mark(ready())
+	body, err := encodeWrite(write)
+	if err != nil || len(write) == 0 {
 		ticket.release()
 		return nil, err
 	}
 
-	var seen reply
-	call := batchUpdate(t.book.ID, "updatedSpreadsheet(sheets("+Entered.fields()+"))")
-	err = s.try(ctx, ticket, exchange{body: body, decode: seen.decode}, call)
-	if cells := cellsIn(areas, t.sizeAfter(batch.Plan)); hasOutcome(err, tooMuch) && cells > int(smallestPage) {
+	var answer reply
+	call := batchUpdate(b.ID, "updatedSpreadsheet(sheets("+write[0].Reply.Detail.fields()+"))")
+	err = s.try(ctx, ticket, exchange{body: body, decode: answer.decode}, call)
+	if cells := replyCells(write); hasOutcome(err, tooMuch) && cells > int(smallestPage) {
 		s.pageSize.shrink(cells) // the reply may have been what was too much
 	}
+	views := make([]grid.View, len(write))
 	switch {
 	case hasOutcome(err, unknown, tooMuch):
-		return nil, t.settle(ctx, batch.Plan, m, err)
+		return views, settle(ctx, b, write, err)
 	case hasOutcome(err, invalid):
-		return nil, t.checkMarker(ctx, batch.Plan, m, err)
+		return views, checkMarkers(ctx, b, write, err)
 	case err != nil:
-		return nil, err
+		return views, err
 	}
-	t.applied(batch.Plan, m)
-	sheet, found := seen.sheet(t.ID)
-	if found {
-		t.observe(sheet)
-	}
-	if !found || !isWhole {
-		return nil, nil
-	}
-	return sheet.view(), nil
-}
-
-// shortWait is one after which what was last seen of a tab is as good as new.
-const shortWait = time.Second
-
-func (t *Tab) applied(batch grid.Plan, m marker) {
-	t.Size = t.sizeAfter(batch)
-	t.metadata.applied(m)
-	t.Missing = false
-	t.reserved = 0
-}
-
-// settle decides a write whose outcome is unknown, by sending its marker alone.
-// Either that applies, and the write never can, or a marker got there first.
-func (t *Tab) settle(ctx context.Context, batch grid.Plan, m marker, sendErr error) error {
-	if !t.Missing {
-		void := marker{m.id, m.number, voidToken}
-		err := t.sendRepeatedly(ctx, grid.Plan{}, t.mark(void))
-		if err == nil {
-			t.metadata.markers = append(t.metadata.markers, void)
-			return sendErr
+	for i, batch := range write {
+		batch.noteApplied()
+		sheet, found := answer.sheet(batch.Tab.ID)
+		if found {
+			batch.Tab.observe(sheet)
 		}
-		if !hasOutcome(err, invalid) {
-			return unsettled(sendErr, err)
+		if found && batch.isWholeAsk {
+			views[i] = sheet.view()
 		}
 	}
-	return t.checkMarker(ctx, batch, m, sendErr)
+	return views, nil
 }
 
-// checkMarker reads whose marker took m's place, and returns nil if it was m itself.
-func (t *Tab) checkMarker(ctx context.Context, batch grid.Plan, m marker, sendErr error) error {
-	later, err := t.book.session.Open(ctx, t.book.ID)
-	switch {
-	case err != nil && IsTransient(sendErr):
-		return unsettled(sendErr, err)
-	case err != nil:
-		return err
+func mark(batches []TabBatch) (write []marked) {
+	for _, batch := range batches {
+		areas, isWhole := replyAreas(batch)
+		write = append(write, marked{batch, nextMarker(batch.Tab), areas, isWhole})
 	}
-	var markers []marker
-	now := later.ByID(t.ID)
-	if now != nil {
-		markers = now.metadata.markers
-	}
-	i := slices.IndexFunc(markers, func(other marker) bool { return other.number >= m.number })
-	isTaken := i >= 0
-	wasUnknown := IsTransient(sendErr)
-	switch {
-	case isTaken && markers[i] == m:
-		t.applied(batch, m)
-		t.resized = t.resized || now.Size != t.Size
-		t.Title = now.Title
-		t.Size = now.Size
-		t.Frozen = now.Frozen
-		t.Tables = now.Tables
-		return nil
-	case isTaken && wasUnknown && now.Sequence() >= m.number+keptMarkers:
-		return unsettled(sendErr, fmt.Errorf("other runs have written %d times since", now.Sequence()-m.number))
-	case isTaken && wasUnknown && markers[i] == marker{m.id, m.number, voidToken}:
-		t.metadata.markers = append(t.metadata.markers, markers[i])
-		return sendErr
-	case isTaken:
-		return ErrConcurrentWrite
-	case t.differs(later):
-		return ErrMoved
-	case wasUnknown && !t.Missing:
-		return unsettled(sendErr, fmt.Errorf("marker %d was refused", m.number))
-	default:
-		return sendErr
-	}
+	return write
 }
 
-// unsettled wraps neither error, so that nobody takes it for one after which to send again.
-func unsettled(sendErr, settleErr error) error {
-	const text = "a write failed (%s) and may still land, since its outcome could not be settled: %s"
-	return APIError{unsettledSummary, fmt.Sprintf(text, sendErr, settleErr)}
+// encodeWrite returns the body of a write's request.
+func encodeWrite(write []marked) (body []byte, err error) {
+	body = []byte(`{"requests":[`)
+	var ranges []string
+	for _, batch := range write {
+		if body, err = appendBatch(body, batch.TabBatch, batch.marker); err != nil {
+			return nil, err
+		}
+		ranges = append(ranges, a1Ranges(batch.Tab, batch.asked)...)
+	}
+	body[len(body)-1] = ']'
+	if ranges == nil {
+		return append(body, '}'), nil
+	}
+	list, err := json.Marshal(ranges)
+	const wantReply = `,"includeSpreadsheetInResponse":true,"responseIncludeGridData":true,"responseRanges":%s}`
+	return fmt.Appendf(body, wantReply, list), err
 }
 
-const unsettledSummary = "a write failed and may still land"
-
-// IsUnsettled reports whether Send failed with a batch that may yet apply.
-func IsUnsettled(err error) bool {
-	trouble, _ := errors.AsType[APIError](err)
-	return trouble.Summary == unsettledSummary
+func replyCells(write []marked) (cells int) {
+	for _, batch := range write {
+		cells += cellsIn(batch.asked, sizeAfter(batch.Tab, batch.Plan))
+	}
+	return cells
 }
 
-// Stamp writes a cell that belongs to no row, so it needs no marker. If the cell has no format, the tab's stays.
-func (t *Tab) Stamp(ctx context.Context, at grid.Address, cell grid.Cell) error {
-	cells := make([]grid.Cell, at.Column+1)
-	cells[at.Column] = cell
-	column := []int{at.Column}
-	change := grid.Change{Op: grid.Update, Row: at.Row, New: grid.NewRow(cells...), Values: column}
-	if cell.Format != (grid.Format{}) {
-		change.Formats = column
-	}
-	if !t.Missing {
-		change.Op = grid.Head // for which the grid grows
-	}
-	err := t.sendRepeatedly(ctx, grid.Plan{Header: at.Row, Changes: []grid.Change{change}})
-	if hasOutcome(err, invalid) {
-		return t.diagnose(ctx, err)
-	}
-	return err
-}
-
-// sendRepeatedly sends what does no harm if it applies twice.
-func (t *Tab) sendRepeatedly(ctx context.Context, plan grid.Plan, metadata ...*sheets.Request) error {
-	bare := *t
-	bare.reserved = 0
-	body, err := bare.encode(t.Packer().Pack(plan), metadata, nil)
-	if err != nil {
-		return err
-	}
-	return t.book.session.rewrite(ctx, t.book.ID, body)
+// noteApplied changes the batch's tab as the batch has.
+func (m marked) noteApplied() {
+	t := m.Tab
+	t.Size = sizeAfter(t, m.Plan)
+	t.markers = append(slices.DeleteFunc(t.markers, m.marker.outdates), m.marker)
+	t.copied, t.Missing, t.reserved = nil, false, 0
 }

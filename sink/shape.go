@@ -6,8 +6,8 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// create returns the request that makes a missing tab.
-func (t *Tab) create() []*sheets.Request {
+// addTab returns the request that makes a missing tab.
+func addTab(t *Tab) []*sheets.Request {
 	if !t.Missing {
 		return nil
 	}
@@ -17,16 +17,16 @@ func (t *Tab) create() []*sheets.Request {
 	}}}
 }
 
-// isNew reports whether a batch writes the first header of a tab that sheetsync makes.
-func (t *Tab) isNew(batch grid.Plan) bool {
+// writesFirstHeader reports whether a batch writes the first header of a tab that sheetsync makes.
+func writesFirstHeader(t *Tab, batch grid.Plan) bool {
 	return batch.Starts(grid.Head) && (t.Missing || t.Size == stubSize && t.Sequence() == 0)
 }
 
 // dressHeader makes a new tab's header bold, and keeps it in view.
-func (t *Tab) dressHeader(row, width int) []*sheets.Request {
+func dressHeader(t *Tab, row, width int) []*sheets.Request {
 	bold := &sheets.CellData{UserEnteredFormat: &sheets.CellFormat{TextFormat: &sheets.TextFormat{Bold: true}}}
 	header := grid.Area{Top: row, Bottom: row + 1, Right: width}
-	requests := []*sheets.Request{t.repeat(header, "userEnteredFormat.textFormat.bold", bold)}
+	requests := []*sheets.Request{repeatCell(t, header, "userEnteredFormat.textFormat.bold", bold)}
 	const maxFrozen = 10 // more would fill the window
 	if row >= maxFrozen {
 		return requests
@@ -37,7 +37,7 @@ func (t *Tab) dressHeader(row, width int) []*sheets.Request {
 }
 
 // shape returns the requests that grow and shrink the grid for a batch, and the size that it ends with.
-func (t *Tab) shape(batch grid.Plan) (requests []*sheets.Request, size grid.Size) {
+func shape(t *Tab, batch grid.Plan) (requests []*sheets.Request, size grid.Size) {
 	size = t.Size
 	e := extentOf(batch)
 	grow := func(dimension string, have *int, want int) {
@@ -49,21 +49,21 @@ func (t *Tab) shape(batch grid.Plan) (requests []*sheets.Request, size grid.Size
 		}
 	}
 	grow("COLUMNS", &size.Columns, e.columns)
-	if batch.Starts(grid.Head) {
-		grow("ROWS", &size.Rows, batch.Header+1)
+	if batch.Starts(grid.Head) || batch.Starts(grid.Put) {
+		grow("ROWS", &size.Rows, batch.Changes[0].Row+1)
 	}
-	if t.isNew(batch) {
+	if writesFirstHeader(t, batch) {
 		grow("ROWS", &size.Rows, batch.Header+2) // a tab cannot have only frozen rows
-		requests = append(requests, t.dressHeader(batch.Header, size.Columns)...)
+		requests = append(requests, dressHeader(t, batch.Header, size.Columns)...)
 	}
 	if t.reserved > batch.Count(grid.Insert) {
 		// Inserting the rows and deleting them again proves that they fit.
 		all := span{size.Rows, size.Rows + t.reserved}
-		requests = append(requests, t.insertRows(all, true), t.deleteRows(all))
+		requests = append(requests, insertRows(t, all, true), deleteRows(t, all))
 	}
 	plain := e.inserts
 	if batch.Lift.IsSet() {
-		requests, plain = append(requests, t.liftRows(plain[0], batch.Lift)...), plain[1:]
+		requests, plain = append(requests, liftRows(t, plain[0], batch.Lift)...), plain[1:]
 		size.Rows += e.inserts[0].bottom - e.inserts[0].top
 	}
 	for _, rows := range plain {
@@ -73,9 +73,9 @@ func (t *Tab) shape(batch grid.Plan) (requests []*sheets.Request, size grid.Size
 		}
 		// At the end of the grid, there is only the row above to inherit from.
 		atEnd := rows.top >= size.Rows
-		requests = append(requests, t.insertRows(rows, atEnd || !underHeader), t.showRows(rows))
+		requests = append(requests, insertRows(t, rows, atEnd || !underHeader), showRows(t, rows))
 		if atEnd && underHeader {
-			requests = append(requests, t.plainRows(rows, size, batch.Table))
+			requests = append(requests, plainRows(t, rows, size, batch.Table))
 		}
 		size.Rows += rows.bottom - rows.top
 	}
@@ -85,7 +85,7 @@ func (t *Tab) shape(batch grid.Plan) (requests []*sheets.Request, size grid.Size
 		size.Rows -= deletes
 	}
 	for _, rows := range e.deletes {
-		requests = append(requests, t.deleteRows(rows))
+		requests = append(requests, deleteRows(t, rows))
 	}
 	for _, gap := range batch.Gaps {
 		size.Columns += gap.Count
@@ -93,8 +93,8 @@ func (t *Tab) shape(batch grid.Plan) (requests []*sheets.Request, size grid.Size
 	return requests, size
 }
 
-func (t *Tab) sizeAfter(batch grid.Plan) grid.Size {
-	_, size := t.shape(batch)
+func sizeAfter(t *Tab, batch grid.Plan) grid.Size {
+	_, size := shape(t, batch)
 	return size
 }
 
@@ -126,52 +126,52 @@ func (e *extent) add(change grid.Change) {
 	}
 }
 
-func (t *Tab) insertRows(rows span, inherit bool) *sheets.Request {
+func insertRows(t *Tab, rows span, inherit bool) *sheets.Request {
 	return &sheets.Request{
-		InsertDimension: &sheets.InsertDimensionRequest{Range: t.rowRange(rows), InheritFromBefore: inherit},
+		InsertDimension: &sheets.InsertDimensionRequest{Range: rowRange(t, rows), InheritFromBefore: inherit},
 	}
 }
 
 // liftRows makes room for new rows from inside the ranges that start at their place.
-func (t *Tab) liftRows(rows span, lift grid.Lift) []*sheets.Request {
-	requests := []*sheets.Request{t.insertRows(span{rows.top + 1, rows.top + 2}, true)}
+func liftRows(t *Tab, rows span, lift grid.Lift) []*sheets.Request {
+	requests := []*sheets.Request{insertRows(t, span{rows.top + 1, rows.top + 2}, true)}
 	if lift.Swaps {
-		requests = append(requests, t.reorder(&grid.Order{Top: rows.top, From: []int{1, 0}})...)
+		requests = append(requests, reorder(t, &grid.Order{Top: rows.top, From: []int{1, 0}})...)
 	}
 	if others := (span{rows.top + 1, rows.bottom}); others.top < others.bottom {
-		requests = append(requests, t.insertRows(others, true))
+		requests = append(requests, insertRows(t, others, true))
 	}
-	return append(requests, t.showRows(rows))
+	return append(requests, showRows(t, rows))
 }
 
 // showRows unhides new rows, which may take after a hidden neighbour.
-func (t *Tab) showRows(rows span) *sheets.Request {
+func showRows(t *Tab, rows span) *sheets.Request {
 	return &sheets.Request{UpdateDimensionProperties: &sheets.UpdateDimensionPropertiesRequest{
-		Range: t.rowRange(rows), Fields: "hiddenByUser", Properties: &sheets.DimensionProperties{},
+		Range: rowRange(t, rows), Fields: "hiddenByUser", Properties: &sheets.DimensionProperties{},
 	}}
 }
 
 // plainRows takes from new rows the formats of the header.
-func (t *Tab) plainRows(rows span, size grid.Size, table grid.NativeTable) *sheets.Request {
+func plainRows(t *Tab, rows span, size grid.Size, table grid.NativeTable) *sheets.Request {
 	fields := "userEnteredFormat"
 	if table.Typed != nil {
 		fields = styleField
 	}
-	return t.repeat(grid.Area{Top: rows.top, Bottom: rows.bottom, Right: size.Columns}, fields, &sheets.CellData{})
+	return repeatCell(t, grid.Area{Top: rows.top, Bottom: rows.bottom, Right: size.Columns}, fields, &sheets.CellData{})
 }
 
-func (t *Tab) deleteRows(rows span) *sheets.Request {
-	return &sheets.Request{DeleteDimension: &sheets.DeleteDimensionRequest{Range: t.rowRange(rows)}}
+func deleteRows(t *Tab, rows span) *sheets.Request {
+	return &sheets.Request{DeleteDimension: &sheets.DeleteDimensionRequest{Range: rowRange(t, rows)}}
 }
 
-func (t *Tab) rowRange(rows span) *sheets.DimensionRange {
+func rowRange(t *Tab, rows span) *sheets.DimensionRange {
 	return &sheets.DimensionRange{
 		SheetId: t.ID, Dimension: "ROWS", StartIndex: int64(rows.top), EndIndex: int64(rows.bottom),
 		ForceSendFields: []string{"SheetId", "StartIndex"},
 	}
 }
 
-func (t *Tab) repeat(area grid.Area, fields string, cell *sheets.CellData) *sheets.Request {
+func repeatCell(t *Tab, area grid.Area, fields string, cell *sheets.CellData) *sheets.Request {
 	return &sheets.Request{RepeatCell: &sheets.RepeatCellRequest{Cell: cell, Fields: fields,
 		Range: gridRange(t.ID, area)}}
 }

@@ -66,7 +66,7 @@ func (b *Book) Sharing(ctx context.Context) (*Sharing, error) {
 			return nil
 		})
 	}
-	err := b.session.retry(ctx, func() error { return b.session.drive(ctx, auth.FindFiles, list) })
+	err := b.session.retry(ctx, func() error { return b.session.Drive().call(ctx, auth.FindFiles, list) })
 	return sharing, err
 }
 
@@ -104,7 +104,7 @@ func (s *Sharing) Revoke(ctx context.Context, wanted []string) error {
 	excess := s.Excess(wanted)
 	for _, address := range excess {
 		id := s.access[address].Id
-		err := s.book.session.change(ctx, func(api *drive.Service) error {
+		err := s.book.session.Drive().change(ctx, func(api *drive.Service) error {
 			return api.Permissions.Delete(s.book.ID, id).SupportsAllDrives(true).Context(ctx).Do()
 		})
 		if err != nil && Status(err) != http.StatusNotFound {
@@ -180,7 +180,7 @@ func (s *Sharing) Grant(ctx context.Context, addresses []string, role string, no
 
 func (s *Sharing) grant(ctx context.Context, address, role string, notify bool) error {
 	made := s.granted(address)
-	err := s.book.session.change(ctx, func(api *drive.Service) (err error) {
+	err := s.book.session.Drive().change(ctx, func(api *drive.Service) (err error) {
 		if made != nil {
 			call := api.Permissions.Update(s.book.ID, made.Id, &drive.Permission{Role: role})
 			_, err = call.SupportsAllDrives(true).Context(ctx).Do()

@@ -62,7 +62,8 @@ func (g *google) edit(change func(*sheetsim.Tab)) {
 func insertRow(t *testing.T, tab *sink.Tab) error {
 	change := grid.Change{Op: grid.Insert, Row: 1, New: grid.NewRow(grid.TextCell("new")), Values: []int{0}}
 	plan := grid.Plan{Changes: []grid.Change{change}}
-	_, err := tab.Send(t.Context(), sink.Batch{Packed: tab.Packer().Pack(plan), Ready: func(bool) error { return nil }})
+	batch := sink.TabBatch{Tab: tab, Packed: tab.Packer().Pack(plan)}
+	_, err := tab.Book().Send(t.Context(), func() []sink.TabBatch { return []sink.TabBatch{batch} })
 	return err
 }
 
@@ -110,8 +111,8 @@ func TestSendKnowsWhetherABatchApplied(t *testing.T) {
 
 func TestATabThatHasChangedSaysSo(t *testing.T) {
 	read := func(t *testing.T, tab *sink.Tab) error {
-		_, err := tab.Read(t.Context(), sink.Reading{Areas: []grid.Area{grid.WholeRows(0, 1)}})
-		return err
+		top := sink.Reading{Areas: []grid.Area{grid.WholeRows(0, 1)}}
+		return tab.Book().Read(t.Context(), sink.TabRead{Tab: tab, Reading: top})[0].Err
 	}
 	rivalWrites := func(t *testing.T, g *google) { _ = insertRow(t, g.open(t)) }
 	someone := func(change func(*sheetsim.Tab)) func(*testing.T, *google) {

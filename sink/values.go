@@ -21,9 +21,11 @@ func (r *valuesReply) decode(body io.Reader) error {
 	return unmarshal(body, r)
 }
 
-func (r *valuesReply) view(areas []grid.Area) (view grid.View) {
-	for i, area := range areas[:min(len(areas), len(r.Ranges))] {
-		view = append(view, grid.Block{Top: area.Top, Left: area.Left, Rows: r.Ranges[i].Rows})
+// next takes the first ranges, which are those of some areas.
+func (r *valuesReply) next(areas []grid.Area) (view grid.View) {
+	for _, area := range areas[:min(len(areas), len(r.Ranges))] {
+		view = append(view, grid.Block{Top: area.Top, Left: area.Left, Rows: r.Ranges[0].Rows})
+		r.Ranges = r.Ranges[1:]
 	}
 	return view
 }

@@ -11,6 +11,7 @@ import (
 
 	"sheetsync/internal/config"
 	"sheetsync/internal/job"
+	"sheetsync/internal/run"
 	"sheetsync/mapping/problem"
 )
 
@@ -40,7 +41,7 @@ func (a *app) check(ctx context.Context, names []string, offline bool) error {
 	problems := append(config.Problems{}, inFile...)
 	if !offline {
 		log, _ := a.narrate()
-		runner := job.NewRunner(file, job.Options{DryRun: true, Log: log})
+		runner := job.NewRunner(file, run.Options{DryRun: true, Log: log})
 		defer runner.Close()
 		problems = file.Redacted(append(problems, runner.Check(ctx, jobs)...))
 	}

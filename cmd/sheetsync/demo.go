@@ -15,6 +15,8 @@ import (
 
 	"sheetsync/internal/config"
 	"sheetsync/internal/job"
+	"sheetsync/internal/report"
+	"sheetsync/internal/run"
 	"sheetsync/internal/sheetsim"
 )
 
@@ -45,7 +47,7 @@ type demo struct {
 	sheets    *sheetsim.Server
 	warehouse *sql.DB
 	file      *config.File
-	options   job.Options
+	options   run.Options
 	shown     map[string][]string // the rows last printed, by identifier
 }
 
@@ -73,7 +75,7 @@ func (a *app) runDemo(ctx context.Context) error {
 		return err
 	}
 	log, _ := a.narrate()
-	d.options = job.Options{Log: log, Transport: sheetsim.Transport{Handler: d.sheets}}
+	d.options = run.Options{Log: log, Transport: sheetsim.Transport{Handler: d.sheets}}
 	if d.options.History, _, err = openLasting(ctx, d.file); err != nil {
 		return err
 	}
@@ -122,13 +124,13 @@ func (d *demo) mistake(ctx context.Context, sync *config.Job) error {
 	d.say("5. A bad edit to the query loses most customers, and has MRR in cents. A guard stops it.")
 	sync.Sync.Query = "select id, company, plan, 100 * mrr as mrr, renews from customers where id > '004' order by id"
 	d.out.println(faint, sync.Sync.Query)
-	if _, err := d.try(ctx, sync, job.Failed); err != nil {
+	if _, err := d.try(ctx, sync, report.Failed); err != nil {
 		return err
 	}
 
 	d.say("6. Someone runs it all the same, with --force.")
 	d.options.Force = true
-	bad, err := d.try(ctx, sync, job.OK)
+	bad, err := d.try(ctx, sync, report.OK)
 	if err != nil {
 		return err
 	}
@@ -137,8 +139,8 @@ func (d *demo) mistake(ctx context.Context, sync *config.Job) error {
 	d.say("7. sheetsync undo " + bad.Run + " takes that run back.")
 	runner := job.NewRunner(d.file, d.options)
 	defer runner.Close()
-	report, err := runner.Undo(ctx, bad.Run)
-	if err = cmp.Or(err, d.print(report, job.OK)); err != nil {
+	r, err := runner.Undo(ctx, bad.Run)
+	if err = cmp.Or(err, d.print(r, report.OK)); err != nil {
 		return err
 	}
 	d.printTab()
@@ -181,21 +183,21 @@ func (d *demo) run(ctx context.Context, change string, j *config.Job) error {
 	if _, err := d.warehouse.ExecContext(ctx, change); err != nil {
 		return err
 	}
-	_, err := d.try(ctx, j, job.OK)
+	_, err := d.try(ctx, j, report.OK)
 	return err
 }
 
-func (d *demo) try(ctx context.Context, j *config.Job, want job.Status) (job.Report, error) {
+func (d *demo) try(ctx context.Context, j *config.Job, want report.Status) (report.Report, error) {
 	runner := job.NewRunner(d.file, d.options)
 	defer runner.Close()
-	report := runner.Run(ctx, j)
-	return report, d.print(report, want)
+	r := runner.Run(ctx, j)
+	return r, d.print(r, want)
 }
 
-func (d *demo) print(report job.Report, want job.Status) error {
-	report.URL = "" // it would lead to Google, where this spreadsheet is not
-	d.out.printReport(report, false)
-	if report.Status != want {
+func (d *demo) print(r report.Report, want report.Status) error {
+	r.URL = "" // it would lead to Google, where this spreadsheet is not
+	d.out.printReport(r, false)
+	if r.Status != want {
 		return errors.New("the demo's run went wrong; please report it")
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 
 	"sheetsync/internal/config"
 	"sheetsync/internal/job"
+	"sheetsync/internal/run"
 	"sheetsync/mapping/problem"
 	"sheetsync/model/engines"
 )
@@ -116,7 +117,7 @@ func (a *app) fromConfig(path string) string {
 
 func (a *app) chooseIdentifier(ctx context.Context, ask asker, file *config.File, draft *config.Draft) error {
 	log, _ := a.narrate()
-	runner := job.NewRunner(file, job.Options{DryRun: true, Log: log})
+	runner := job.NewRunner(file, run.Options{DryRun: true, Log: log})
 	defer runner.Close()
 	table, err := runner.Candidates(ctx, file.Jobs()[0])
 	if err != nil {

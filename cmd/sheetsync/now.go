@@ -8,6 +8,8 @@ import (
 
 	"sheetsync/internal/config"
 	"sheetsync/internal/job"
+	"sheetsync/internal/report"
+	"sheetsync/internal/run"
 )
 
 // runNow runs jobs once, and prints their reports.
@@ -37,47 +39,47 @@ func (a *app) runNow(ctx context.Context, names []string) error {
 	runner := job.NewRunner(file, options)
 	defer runner.Close()
 	reports := runner.RunAll(ctx, jobs)
-	for _, report := range reports {
+	for _, r := range reports {
 		if !a.dryRun {
-			watcher.Finished(report)
+			watcher.Finished(r)
 		}
 	}
 	return a.printReports(options.Log, reports)
 }
 
 // setUp opens what runs need around them: the log, the history and the monitor.
-func (a *app) setUp(ctx context.Context, file *config.File) (_ job.Options, _ observer, stop func(), _ error) {
+func (a *app) setUp(ctx context.Context, file *config.File) (_ run.Options, _ observer, stop func(), _ error) {
 	log, progress := a.narrate()
 	store, err := openHistory(ctx, file, log)
 	if err != nil {
-		return job.Options{}, observer{}, nil, err
+		return run.Options{}, observer{}, nil, err
 	}
 	watcher, stopWatching, err := a.watch(ctx, log, store)
 	if err != nil {
 		store.Close()
-		return job.Options{}, observer{}, nil, err
+		return run.Options{}, observer{}, nil, err
 	}
-	return job.Options{History: store, Log: log, Progress: progress}, watcher, func() {
+	return run.Options{History: store, Log: log, Progress: progress}, watcher, func() {
 		stopWatching()
 		store.Close()
 	}, nil
 }
 
 // printReports fails unless all of the reports are ok.
-func (a *app) printReports(log *slog.Logger, reports []job.Report) error {
-	for _, report := range reports {
+func (a *app) printReports(log *slog.Logger, reports []report.Report) error {
+	for _, r := range reports {
 		// Results may go to a file or a pipe, and a failure belongs in the log as well.
-		if report.Status != job.OK && (a.json || !a.out.isTerminal && !a.err.isTerminal) {
-			report.Log(log)
+		if r.Status != report.OK && (a.json || !a.out.isTerminal && !a.err.isTerminal) {
+			r.Log(log)
 		}
 		if !a.json {
-			a.out.printReport(report, a.dryRun)
+			a.out.printReport(r, a.dryRun)
 		}
 	}
 	if a.json {
-		a.out.printJSON(map[string][]job.Report{"jobs": reports})
+		a.out.printJSON(map[string][]report.Report{"jobs": reports})
 	}
-	if slices.ContainsFunc(reports, func(report job.Report) bool { return report.Status != job.OK }) {
+	if slices.ContainsFunc(reports, func(r report.Report) bool { return r.Status != report.OK }) {
 		return errReported
 	}
 	return nil

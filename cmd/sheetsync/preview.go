@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"sheetsync/internal/job"
+	"sheetsync/internal/report"
+	"sheetsync/internal/run"
 	"sheetsync/mapping/problem"
 )
 
@@ -41,7 +43,7 @@ func (a *app) preview(ctx context.Context, name string, rows int) error {
 		return err
 	}
 	log, _ := a.narrate()
-	runner := job.NewRunner(file, job.Options{DryRun: true, Log: log})
+	runner := job.NewRunner(file, run.Options{DryRun: true, Log: log})
 	defer runner.Close()
 	preview, err := runner.Preview(ctx, jobs[0], rows)
 	if err != nil {
@@ -60,7 +62,7 @@ func (a *app) preview(ctx context.Context, name string, rows int) error {
 	return nil
 }
 
-func (t *terminal) printPreview(table job.PreviewTable) {
+func (t *terminal) printPreview(table report.PreviewTable) {
 	rows := [][]styled{styleAll(bold, table.Columns)}
 	if table.Types != nil {
 		rows = append(rows, styleAll(faint, table.Types))

@@ -12,7 +12,7 @@ import (
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
-	"sheetsync/internal/job"
+	"sheetsync/internal/run"
 	"sheetsync/mapping/problem"
 )
 
@@ -23,7 +23,7 @@ const (
 )
 
 // narrate returns the log and the sink for progress: text and a bar on a terminal, and JSON lines elsewhere.
-func (a *app) narrate() (*slog.Logger, func(job.Progress)) {
+func (a *app) narrate() (*slog.Logger, func(run.Progress)) {
 	n := &narrator{err: a.err}
 	n.log = slog.New(slog.NewJSONHandler(n, nil))
 	if a.err.isTerminal && !a.json {
@@ -44,7 +44,7 @@ type narrator struct {
 }
 
 type narrated struct {
-	job.Progress
+	run.Progress
 	started, logged time.Time
 }
 
@@ -64,7 +64,7 @@ func (n *narrator) erase() {
 	}
 }
 
-func (n *narrator) update(progress job.Progress) {
+func (n *narrator) update(progress run.Progress) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	switch i := slices.IndexFunc(n.runs, func(run *narrated) bool { return run.Job == progress.Job }); {
@@ -86,7 +86,7 @@ func (n *narrator) update(progress job.Progress) {
 func (n *narrator) tick() {
 	for more := true; more; {
 		time.Sleep(200 * time.Millisecond)
-		var due []job.Progress
+		var due []run.Progress
 		due, more = n.show()
 		for _, p := range due {
 			n.log.Info("still running", "job", p.Job, "rows_read", p.Rows, "batches_sent", p.Batches,
@@ -96,7 +96,7 @@ func (n *narrator) tick() {
 }
 
 // show draws the bar of the oldest run, or returns the runs that are due a line in the log.
-func (n *narrator) show() (due []job.Progress, more bool) {
+func (n *narrator) show() (due []run.Progress, more bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for i, run := range n.runs {
@@ -114,7 +114,7 @@ func (n *narrator) show() (due []job.Progress, more bool) {
 	return due, n.ticking
 }
 
-func bar(p job.Progress, others int) string {
+func bar(p run.Progress, others int) string {
 	const width = 20
 	text := fmt.Sprintf("%s  %s read", p.Job, problem.Count(p.Rows, "row"))
 	if p.Total > 0 {

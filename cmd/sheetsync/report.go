@@ -7,25 +7,25 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"sheetsync/internal/job"
-	"sheetsync/mapping"
+	"sheetsync/internal/report"
 	"sheetsync/mapping/ingest"
+	"sheetsync/mapping/journal"
 	"sheetsync/mapping/problem"
 )
 
-var statusStyles = map[job.Status]style{job.OK: green, job.Partial: yellow, job.Failed: red}
+var statusStyles = map[report.Status]style{report.OK: green, report.Partial: yellow, report.Failed: red}
 
-func (t *terminal) printReport(report job.Report, dryRun bool) {
-	summary := summarize(report)
-	if dryRun && (report.Status != job.Failed || report.Plan != nil || report.Parts != nil) {
+func (t *terminal) printReport(r report.Report, dryRun bool) {
+	summary := summarize(r)
+	if dryRun && (r.Status != report.Failed || r.Plan != nil || r.Parts != nil) {
 		summary = "dry run, nothing written; " + summary
 	}
-	if report.Target != "" {
-		summary += ", target " + report.Target
+	if r.Target != "" {
+		summary += ", target " + r.Target
 	}
-	t.printChanges(report, summary)
+	t.printChanges(r, summary)
 	quiet := 0
-	for _, part := range report.Parts {
+	for _, part := range r.Parts {
 		if !part.IsEventful() && (part.Plan == nil || !part.Plan.NewTab) {
 			quiet++
 			continue
@@ -37,16 +37,16 @@ func (t *terminal) printReport(report job.Report, dryRun bool) {
 	if quiet > 0 {
 		t.println(faint, "  "+problem.Count(quiet, "part")+" unchanged")
 	}
-	for _, problem := range report.Problems {
+	for _, problem := range r.Problems {
 		t.println(yellow, "  problem: "+problem)
 	}
-	if report.Error != "" {
-		t.println(red, "  error: "+strings.ReplaceAll(report.Error, "\n", "\n  "))
+	if r.Error != "" {
+		t.println(red, "  error: "+strings.ReplaceAll(r.Error, "\n", "\n  "))
 	}
-	if report.Undoes != "" && report.Writes > 0 {
-		t.println(plain, "  the sync is paused until: sheetsync --now --force "+report.Name)
+	if r.Undoes != "" && r.Writes > 0 {
+		t.println(plain, "  the sync is paused until: sheetsync --now --force "+r.Name)
 	}
-	t.printTrail(report)
+	t.printTrail(r)
 }
 
 // indenter indents each line, which a terminal writes whole.
@@ -56,47 +56,47 @@ func (i indenter) Write(line []byte) (int, error) {
 	return i.Writer.Write(append([]byte("  "), line...))
 }
 
-func (t *terminal) printChanges(report job.Report, summary string) {
-	t.printLine(styled{bold, report.Label()}, styled{plain, "  "},
-		styled{statusStyles[report.Status], string(report.Status)}, styled{plain, "  " + summary})
-	t.printEdits(report.Edits)
-	if report.Plan != nil {
-		t.printPlan(*report.Plan)
+func (t *terminal) printChanges(r report.Report, summary string) {
+	t.printLine(styled{bold, r.Label()}, styled{plain, "  "},
+		styled{statusStyles[r.Status], string(r.Status)}, styled{plain, "  " + summary})
+	t.printEdits(r.Edits)
+	if r.Plan != nil {
+		t.printPlan(*r.Plan)
 	}
-	if len(report.Revoked) > 0 {
-		t.println(red, "  - access for "+strings.Join(report.Revoked, ", "))
+	if len(r.Revoked) > 0 {
+		t.println(red, "  - access for "+strings.Join(r.Revoked, ", "))
 	}
-	if len(report.Granted) > 0 {
-		t.println(green, "  + access for "+strings.Join(report.Granted, ", "))
+	if len(r.Granted) > 0 {
+		t.println(green, "  + access for "+strings.Join(r.Granted, ", "))
 	}
 }
 
 // printTrail says where to look at what a run has done.
-func (t *terminal) printTrail(report job.Report) {
-	if report.Run != "" && (report.Changed()+report.CellsWritten > 0 || report.Undoes != "") {
-		t.println(faint, "  run "+report.Run)
+func (t *terminal) printTrail(r report.Report) {
+	if r.Run != "" && (r.Changed()+r.CellsWritten > 0 || r.Undoes != "") {
+		t.println(faint, "  run "+r.Run)
 	}
-	if report.URL != "" {
-		t.println(faint, "  "+report.URL)
+	if r.URL != "" {
+		t.println(faint, "  "+r.URL)
 	}
 }
 
-func summarize(report job.Report) string {
-	summary := report.Outcome()
-	if report.Status == job.Unfinished {
+func summarize(r report.Report) string {
+	summary := r.Outcome()
+	if r.Status == report.Unfinished {
 		return summary
 	}
-	if report.Unmatched > 0 {
-		summary += "; " + problem.Number(report.Unmatched) + " only in the tab"
+	if r.Unmatched > 0 {
+		summary += "; " + problem.Number(r.Unmatched) + " only in the tab"
 	}
-	costs := []string{problem.Count(report.Reads, "read"), problem.Count(report.Writes, "write")}
-	if report.CellsWritten > 0 {
-		costs[1] += " of " + problem.Count(report.CellsWritten, "cell")
+	costs := []string{problem.Count(r.Reads, "read"), problem.Count(r.Writes, "write")}
+	if r.CellsWritten > 0 {
+		costs[1] += " of " + problem.Count(r.CellsWritten, "cell")
 	}
-	if report.Retries > 0 {
-		costs = append(costs, problem.Number(report.Retries)+" retried")
+	if r.Retries > 0 {
+		costs = append(costs, problem.Number(r.Retries)+" retried")
 	}
-	return fmt.Sprintf("%s (%s, %.1f s)", summary, strings.Join(costs, ", "), report.Seconds)
+	return fmt.Sprintf("%s (%s, %.1f s)", summary, strings.Join(costs, ", "), r.Seconds)
 }
 
 var actionSigns = map[string]styled{
@@ -132,7 +132,7 @@ func shorten(text string) string {
 }
 
 // printPlan shows the first rows of each kind, so that a thousand updates cannot hide one delete.
-func (t *terminal) printPlan(plan mapping.Description) {
+func (t *terminal) printPlan(plan journal.Description) {
 	if plan.NewTab {
 		t.println(green, "  + a new tab")
 	}
@@ -154,7 +154,7 @@ func (t *terminal) printPlan(plan mapping.Description) {
 	}
 }
 
-func (t *terminal) printRowChange(row mapping.RowChange) {
+func (t *terminal) printRowChange(row journal.RowChange) {
 	const maxCells = 6
 	label := fmt.Sprintf(" %s row %d", row.Action, row.Row)
 	if row.ID != "" {

@@ -12,7 +12,7 @@ import (
 
 	"sheetsync/internal/config"
 	"sheetsync/internal/history"
-	"sheetsync/internal/job"
+	"sheetsync/internal/report"
 	"sheetsync/mapping/problem"
 )
 
@@ -28,7 +28,7 @@ func (a *app) runsCommand() *cobra.Command {
 			}
 			ctx := cmd.Context()
 			return a.withPast(ctx, true, func(file *config.File, store *history.Store) error {
-				past := job.Past{Store: store}
+				past := store
 				jobs, err := selectPast(ctx, file, past, names)
 				switch {
 				case err != nil:
@@ -47,7 +47,7 @@ func (a *app) runsCommand() *cobra.Command {
 }
 
 // selectPast returns the jobs that names or globs mean, also those that have left the file.
-func selectPast(ctx context.Context, file *config.File, past job.Past, patterns []string) ([]string, error) {
+func selectPast(ctx context.Context, file *config.File, past *history.Store, patterns []string) ([]string, error) {
 	known, err := past.Jobs(ctx)
 	if err != nil || len(patterns) == 0 {
 		return known, err
@@ -64,7 +64,7 @@ func selectPast(ctx context.Context, file *config.File, past job.Past, patterns 
 			selected = append(selected, j.Name)
 		}
 		for _, name := range known {
-			if matched, _ := path.Match(pattern, name); matched || name == pattern || job.IsOfPart(name, pattern) {
+			if matched, _ := path.Match(pattern, name); matched || name == pattern || report.IsOfPart(name, pattern) {
 				selected = append(selected, name)
 			}
 		}
@@ -79,21 +79,21 @@ const clockLayout = "2006-01-02 15:04:05 MST"
 
 func clock(t time.Time) string { return t.Local().Format(clockLayout) }
 
-func (a *app) listRuns(ctx context.Context, past job.Past, jobs []string, limit int) error {
+func (a *app) listRuns(ctx context.Context, past *history.Store, jobs []string, limit int) error {
 	reports, err := past.Reports(ctx, jobs, limit)
 	switch {
 	case err != nil:
 		return failure{err}
 	case a.json:
-		a.out.printJSON(map[string][]job.Report{"runs": reports})
+		a.out.printJSON(map[string][]report.Report{"runs": reports})
 	case len(reports) == 0:
 		a.out.println(faint, "no runs yet")
 	default:
 		rows := [][]styled{styleAll(bold, []string{"run", "job", "started", "status", ""})}
-		for _, report := range reports {
+		for _, r := range reports {
 			row := styleAll(plain,
-				[]string{report.Run, report.Label(), clock(report.Started), string(report.Status), report.Outcome()})
-			row[3].style = statusStyles[report.Status]
+				[]string{r.Run, r.Label(), clock(r.Started), string(r.Status), r.Outcome()})
+			row[3].style = statusStyles[r.Status]
 			rows = append(rows, row)
 		}
 		a.out.printTable(rows, 80)
@@ -101,13 +101,13 @@ func (a *app) listRuns(ctx context.Context, past job.Past, jobs []string, limit 
 	return nil
 }
 
-func (a *app) listChanges(ctx context.Context, past job.Past, name, record string) error {
+func (a *app) listChanges(ctx context.Context, past *history.Store, name, record string) error {
 	changes, err := past.Record(ctx, name, record)
 	switch {
 	case err != nil:
 		return failure{err}
 	case a.json:
-		a.out.printJSON(map[string][]job.RecordChange{"changes": changes})
+		a.out.printJSON(map[string][]history.RecordChange{"changes": changes})
 	case len(changes) == 0:
 		a.out.println(faint, fmt.Sprintf("no run of %s in the history has changed the record %q", name, record))
 	default:

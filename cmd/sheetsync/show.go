@@ -7,7 +7,7 @@ import (
 
 	"sheetsync/internal/config"
 	"sheetsync/internal/history"
-	"sheetsync/internal/job"
+	"sheetsync/internal/report"
 )
 
 func oneRun(_ *cobra.Command, args []string) error {
@@ -24,15 +24,15 @@ func (a *app) showCommand() *cobra.Command {
 		Args:  oneRun,
 		RunE: func(cmd *cobra.Command, ids []string) error {
 			return a.withPast(cmd.Context(), true, func(_ *config.File, store *history.Store) error {
-				report, err := job.Past{Store: store}.Show(cmd.Context(), ids[0])
+				r, err := store.Show(cmd.Context(), ids[0])
 				switch {
 				case err != nil:
 					return err
 				case a.json:
-					a.out.printJSON(map[string][]job.Report{"jobs": {report}})
+					a.out.printJSON(map[string][]report.Report{"jobs": {r}})
 				default:
-					a.out.println(faint, "started "+clock(report.Started))
-					a.out.printReport(report, false)
+					a.out.println(faint, "started "+clock(r.Started))
+					a.out.printReport(r, false)
 				}
 				return nil
 			})

@@ -8,6 +8,8 @@ import (
 	"sheetsync/internal/config"
 	"sheetsync/internal/history"
 	"sheetsync/internal/job"
+	"sheetsync/internal/report"
+	"sheetsync/internal/run"
 )
 
 func (a *app) undoCommand() *cobra.Command {
@@ -27,11 +29,11 @@ func (a *app) undoCommand() *cobra.Command {
 
 func (a *app) undo(ctx context.Context, file *config.File, store *history.Store, id string) error {
 	log, progress := a.narrate()
-	runner := job.NewRunner(file, job.Options{DryRun: a.dryRun, History: store, Log: log, Progress: progress})
+	runner := job.NewRunner(file, run.Options{DryRun: a.dryRun, History: store, Log: log, Progress: progress})
 	defer runner.Close()
-	report, err := runner.Undo(ctx, id)
+	r, err := runner.Undo(ctx, id)
 	if err != nil {
 		return err
 	}
-	return a.printReports(log, []job.Report{report})
+	return a.printReports(log, []report.Report{r})
 }

@@ -18,7 +18,9 @@ import (
 	"time"
 
 	"sheetsync/mapping"
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/problem"
+	"sheetsync/mapping/record"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
 )
@@ -96,15 +98,15 @@ func Of(tab *grid.Snapshot) string {
 	return strings.Join(lines, " / ")
 }
 
-// Records returns the records of a query whose result is drawn as a tab.
-func Records(t testing.TB, spec mapping.Spec, result string) *mapping.Records {
+// Records returns the records of a query whose result is drawn as a tab. The prior claim may be nil.
+func Records(t testing.TB, spec mapping.Spec, result string, prior *claim.Claim) *record.Set {
 	t.Helper()
 	tab := Tab(result)
 	var names []string
 	for _, cell := range tab.Rows[0].Cells(nil, 0) {
 		names = append(names, cell.String())
 	}
-	records := mapping.NewRecords(spec, time.UTC)
+	records := record.NewBuilder(spec, record.Options{Zone: time.UTC, PriorClaim: prior})
 	if err := records.Columns(names); err != nil {
 		t.Fatal(err)
 	}
@@ -113,9 +115,11 @@ func Records(t testing.TB, spec mapping.Spec, result string) *mapping.Records {
 		for i, cell := range row.Cells(nil, len(names)) {
 			values[i] = valueOf(cell)
 		}
-		records.Add(values)
+		if err := records.Row(values); err != nil {
+			t.Fatal(err)
+		}
 	}
-	return records
+	return records.Set()
 }
 
 func valueOf(cell grid.Cell) value.Value {

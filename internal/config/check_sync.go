@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"sheetsync/mapping"
-	"sheetsync/mapping/layout"
+	"sheetsync/mapping/fold"
+	"sheetsync/mapping/record"
 	"sheetsync/model/engines"
 	"sheetsync/sink/grid"
 )
@@ -77,14 +77,14 @@ func (d *decoder) checkSync(s *Sync) {
 func (d *decoder) checkFields(s *Sync) {
 	isExcluded := func(column string) bool {
 		return slices.ContainsFunc(s.Exclude,
-			func(name string) bool { return layout.LooseKey(name) == layout.LooseKey(column) })
+			func(name string) bool { return fold.Loose(name) == fold.Loose(column) })
 	}
-	if i := slices.IndexFunc(s.Spec("").Identifier, isExcluded); i >= 0 {
+	if i := slices.IndexFunc(s.Spec().Identifier.Columns, isExcluded); i >= 0 {
 		d.refuse(&s.Place, "exclude", "%q is the identifier, which the tab must have", s.Identifier[i])
 	}
 	headers := map[string]string{}
 	for _, field := range InOrder(s.Fields) {
-		key := layout.HeaderKey(field.Name)
+		key := fold.Header(field.Name)
 		switch other, taken := headers[key]; {
 		case key == "":
 			d.refuse(&field.Place, "", "a header cannot be blank")
@@ -136,7 +136,7 @@ func (d *decoder) checkShare(s *Sync) {
 		return
 	}
 	d.checkOneOf(&share.Place, []string{"column", "emails"})
-	_, refused := mapping.Addresses(share.Emails, domains)
+	_, refused := record.Addresses(share.Emails, domains)
 	switch {
 	case len(domains) == 0:
 		d.refuse(&s.Place, "share", "it needs google.share_domains: the only domains whose addresses may get access")
@@ -164,7 +164,7 @@ func (d *decoder) checkTidying(s *Sync) {
 			"fills them")
 	case !s.Header:
 		d.refuse(&s.Place, "pivot", "it needs a header")
-	case s.Spec("").Pivot.Field.Link != "":
+	case s.Spec().Selection.Pivot.Field.Link != "":
 		d.refuse(&s.Place, "pivot", "its values cannot have a link")
 	}
 }

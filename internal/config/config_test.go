@@ -75,7 +75,7 @@ func TestTheExampleLoadsHoweverItIsSaved(t *testing.T) {
 		file := mustLoad(t, saved)
 		sync := file.Syncs["customers"]
 		want(t, "mode", sync.Mode, "upsert")
-		want(t, "fields", fmt.Sprint(sync.Spec("").Fields),
+		want(t, "fields", fmt.Sprint(sync.Spec().Selection.Fields),
 			"[{Name name   0 } {MRR mrr $#,##0.00  0 } {Signed up signed_up   0 }]")
 		want(t, "the var's kind", sync.Model(time.Now()).Vars["since"].Kind, value.Date)
 		want(t, "the import's zone", file.Imports["targets"].Zone.String(), "Europe/Berlin")
@@ -94,7 +94,7 @@ func TestTextStaysAsTyped(t *testing.T) {
     fields: {No: true, 2024: , null: 1e3}`).Syncs["2024"]
 	want(t, "table", sync.Table, "a: b #c ${TRICKY}\n$1 $$ $${SEVEN} ab")
 	want(t, "destination", sync.Destination(time.Now()), Destination{Link: Link{ID: "abc-_1"}, Tab: "1.10"})
-	want(t, "the rest", fmt.Sprint(sync.BatchRows, sync.Identifier, sync.Spec("").Fields),
+	want(t, "the rest", fmt.Sprint(sync.BatchRows, sync.Identifier, sync.Spec().Selection.Fields),
 		"7 [007] [{No true   0 } {2024 2024   0 } {null 1e3   0 }]")
 	vars := sync.Model(time.Now()).Vars
 	want(t, "kinds of vars", [2]value.Kind{vars["code"].Kind, vars["n"].Kind}, [2]value.Kind{value.Text, value.Integer})
@@ -111,7 +111,7 @@ syncs:
 	merged, log, now := file.Syncs["merged"], file.Syncs["log"], time.Date(2025, 1, 1, 12, 0, 0, 0, time.UTC)
 	want(t, "merged", string(merged.Mode)+" "+merged.Destination(now).Tab, "add 2025-01-02 13")
 	want(t, "overridden",
-		fmt.Sprint(log.Query, log.Table, log.Cron, log.Spec("").Identifier, *log.Destination(now).GID),
+		fmt.Sprint(log.Query, log.Table, log.Cron, log.Spec().Identifier.Columns, *log.Destination(now).GID),
 		"select 1\r\n<nil> [] 9")
 	want(t, "named", file.Syncs["named"].Destination(now), Destination{Name: "Plan", Tab: "named"})
 }

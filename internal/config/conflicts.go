@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"sheetsync/mapping/fold"
 	"sheetsync/mapping/ingest"
-	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
 	"sheetsync/model"
 	"sheetsync/model/engines"
@@ -68,8 +68,8 @@ func (d *decoder) checkColumnsShared(s *Sync, writers map[columnID][]*Sync, now 
 		id.tab = fmt.Sprint("gid=", *to.GID)
 	}
 	isReported := false
-	for _, header := range s.Spec("").Listed() {
-		id.header = layout.HeaderKey(header)
+	for _, header := range s.Spec().Listed() {
+		id.header = fold.Header(header)
 		i := slices.IndexFunc(writers[id], func(other *Sync) bool { return !isReported && s.MayConflict(other, now) })
 		if i >= 0 {
 			d.report(&s.Place, problem.ColumnShared(writers[id][i].Name, header), "fields", "tab")

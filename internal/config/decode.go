@@ -36,7 +36,8 @@ const maxMappings = 250_000
 type choices interface{ Choices() []string }
 
 func (d *decoder) fail(node *yaml.Node, path, format string, args ...any) {
-	d.problems = append(d.problems, Problem{d.path, node.Line, path, fmt.Sprintf(format, args...)})
+	text := fmt.Sprintf(format, args...)
+	d.problems = append(d.problems, Problem{File: d.path, Line: node.Line, Key: path, Text: text})
 	d.unknowns++
 }
 
@@ -211,7 +212,7 @@ func (d *decoder) expand(node *yaml.Node, path string) (string, bool) {
 		if !strings.HasPrefix(path, "targets.") ||
 			isOwn && (strings.HasSuffix(path, ".sandbox") || strings.Contains(path, ".vars.")) {
 			const unset = "the variable %s is not set; set it, or write ${%[1]s:-fallback}"
-			d.postpone(Problem{d.path, node.Line, path, fmt.Sprintf(unset, parts[1])})
+			d.postpone(Problem{File: d.path, Line: node.Line, Key: path, Text: fmt.Sprintf(unset, parts[1])})
 		}
 		return use
 	})

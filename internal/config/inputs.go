@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"sheetsync/mapping/fold"
 	"sheetsync/mapping/ingest"
-	"sheetsync/mapping/layout"
 	"sheetsync/sink/grid"
 )
 
-func (c *Column) control() grid.Validation {
+func (c *Column) validation() grid.Validation {
 	switch {
 	case c.Type == "boolean":
 		return grid.Validation{Kind: grid.Checkbox}
@@ -38,9 +38,9 @@ func (f *File) Writeback(s *Sync) ingest.Writeback {
 	}
 	writeback := ingest.Writeback{IgnoreCase: s.IgnoreCase, Zone: s.Zone}
 	writeback.Table, writeback.Log = s.Writeback.tables()
-	spec := s.Spec("")
+	spec := s.Spec()
 	for _, name := range s.Identifier {
-		field := spec.IdentifierField(name)
+		field := spec.Selection.FieldOf(name)
 		rule := ingest.Rule{Header: field.Header, Name: cmp.Or(ingest.Naming{}.Name(name), name)}
 		rule.Type = ingest.Type(field.Type)
 		writeback.Identifier = append(writeback.Identifier, rule)
@@ -60,12 +60,12 @@ func (d *decoder) checkInputs(s *Sync) {
 		}
 		s.Inputs = nil
 	}
-	spec, taken := s.Spec(""), map[string]string{}
+	spec, taken := s.Spec(), map[string]string{}
 	for _, header := range slices.Concat(s.Identifier, spec.Listed()) {
-		taken[layout.LooseKey(spec.IdentifierField(header).Header)] = "a column that the sync writes"
+		taken[fold.Loose(spec.Selection.FieldOf(header).Header)] = "a column that the sync writes"
 	}
 	for _, input := range InOrder(s.Inputs) {
-		switch key := layout.LooseKey(input.Name); {
+		switch key := fold.Loose(input.Name); {
 		case key == "":
 			d.refuse(&input.Place, "", "a header cannot be blank")
 		case taken[key] != "":

@@ -71,69 +71,76 @@ func (s *Sync) Model(now time.Time) model.Query {
 	return query
 }
 
-// Spec returns how the sync writes the named tab.
-func (s *Sync) Spec(tab string) mapping.Spec {
+// Spec returns how the sync writes its tab.
+func (s *Sync) Spec() mapping.Spec {
 	spec := mapping.Spec{
 		Name:       s.Name,
-		Tab:        tab,
 		Mode:       s.Mode.Mode(),
 		Start:      s.Start,
 		NoHeader:   !s.Header,
-		AsListed:   s.Order == "as_listed",
-		LastWins:   s.Duplicates == "last",
-		IgnoreCase: s.IgnoreCase,
-		ParseText:  s.ParseText,
-		MaxDelete:  s.MaxDelete,
-		MinRows:    s.MinRows,
-		Allow:      s.Allow,
-		AsksFor:    s.Summary.Asks,
-
-		Warns:             s.Protect == "warn",
-		SplitBy:           s.SplitBy,
-		AllColumns:        s.AllColumns,
-		Exclude:           s.Exclude,
-		ExcludesByDefault: !s.sets("exclude"),
-		AddsColumns:       s.NewColumns == "add",
-	}
-	for _, node := range s.Reads {
-		if spec.Builds == nil {
-			spec.Builds = map[string]string{}
-		}
-		spec.Builds[node.ID()] = node.Schema()
-	}
-	if s.Describe {
-		spec.Descriptions = dbt.Descriptions(s.Reads)
+		Identifier: mapping.Identifier{IgnoreCase: s.IgnoreCase, LastWins: s.Duplicates == "last"},
+		Selection:  s.selection(),
+		Look:       mapping.Look{Warns: s.Protect == "warn"},
+		Limits:     mapping.Limits{MinRows: s.MinRows, MaxDelete: s.MaxDelete, Allow: s.Allow},
 	}
 	if s.Missing == "clear" && spec.Mode.KeepsLeavers() {
 		spec.Mode.Clears = true
 	}
 	if spec.Mode.Keyed {
-		spec.Identifier = s.Identifier
+		spec.Identifier.Columns = s.Identifier
 	}
-	if s.Share != nil {
-		spec.ShareBy = s.Share.Column
+	if s.Describe {
+		spec.Look.Descriptions = dbt.Descriptions(s.Reads)
 	}
 	for _, key := range s.Sort {
 		name, descends := strings.CutPrefix(key, "-")
-		spec.Sort = append(spec.Sort, mapping.SortKey{Name: name, Descending: descends})
-	}
-	if s.Pivot != nil {
-		spec.Pivot = &mapping.Pivot{Columns: s.Pivot.Columns, Values: s.Pivot.Values}
+		spec.Look.Sort = append(spec.Look.Sort, mapping.SortKey{Name: name, Descending: descends})
 	}
 	for _, input := range InOrder(s.Inputs) {
-		spec.Inputs = append(spec.Inputs, mapping.Input{Header: input.Name, Validation: input.control()})
+		spec.Inputs = append(spec.Inputs, mapping.Input{Header: input.Name, Validation: input.validation()})
+	}
+	return spec
+}
+
+func (s *Sync) selection() mapping.Selection {
+	selection := mapping.Selection{
+		AllColumns:        s.AllColumns,
+		AsListed:          s.Order == "as_listed",
+		ParseText:         s.ParseText,
+		Exclude:           s.Exclude,
+		ExcludesByDefault: !s.sets("exclude"),
+		AsksFor:           s.Summary.Asks,
+		AddsColumns:       s.NewColumns == "add",
+		SplitBy:           s.SplitBy,
+	}
+	if s.Share != nil {
+		selection.ShareBy = s.Share.Column
+	}
+	if s.Pivot != nil {
+		selection.Pivot = &mapping.Pivot{Columns: s.Pivot.Columns, Values: s.Pivot.Values}
 	}
 	for _, f := range InOrder(s.Fields) {
 		field := mapping.Field{
 			Header: f.Name, From: cmp.Or(f.From, f.Name), Format: f.Format, Type: f.Type, Width: f.Width, Link: f.Link,
 		}
 		if s.Pivot != nil && strings.EqualFold(field.From, s.Pivot.Values) {
-			spec.Pivot.Field = field
+			selection.Pivot.Field = field
 		} else {
-			spec.Fields = append(spec.Fields, field)
+			selection.Fields = append(selection.Fields, field)
 		}
 	}
-	return spec
+	return selection
+}
+
+// Builds returns the schema of each dbt model that the sync reads, or nil if it reads none.
+func (s *Sync) Builds() (schemas map[string]string) {
+	for _, node := range s.Reads {
+		if schemas == nil {
+			schemas = map[string]string{}
+		}
+		schemas[node.ID()] = node.Schema()
+	}
+	return schemas
 }
 
 // Spec returns how the import reads its tabs.

@@ -171,7 +171,7 @@ func (f *File) Unready(job *Job) error {
 
 // LacksManifest fails if an offline load has passed over dbt's manifest.
 func (f *File) LacksManifest() error {
-	return f.deferredWhere(func(p Problem) bool { return strings.HasPrefix(p.Text, errNoManifest.Error()) })
+	return f.deferredWhere(func(p Problem) bool { return errors.Is(p.cause, errNoManifest) })
 }
 
 func (f *File) deferredWhere(counts func(Problem) bool) error {

@@ -14,6 +14,8 @@ type Problem struct {
 	Line int    `json:"line"`
 	Key  string `json:"key"` // such as syncs.customers.mode
 	Text string `json:"text"`
+
+	cause error // nil if the problem has only its text
 }
 
 func (p Problem) Error() string {
@@ -69,7 +71,7 @@ func (p *Place) place() *Place { return p }
 
 // Problem returns a problem at the line of the first of the keys that is set, or else of the mapping itself.
 func (p *Place) Problem(err error, keys ...string) Problem {
-	problem := Problem{File: p.file, Line: p.line, Key: p.path, Text: err.Error()}
+	problem := Problem{File: p.file, Line: p.line, Key: p.path, Text: err.Error(), cause: err}
 	if i := slices.IndexFunc(keys, p.has); i >= 0 {
 		key := p.keys[keys[i]]
 		problem.File, problem.Line, problem.Key = key.file, key.line, join(p.path, keys[i])

@@ -131,7 +131,7 @@ func (f *File) Redact(message string) string { return f.secrets.Hide(message) }
 // Redacted returns problems in order, and without the file's secrets.
 func (f *File) Redacted(problems Problems) Problems {
 	for i, found := range problems {
-		problems[i].Key, problems[i].Text = f.Redact(found.Key), f.Redact(found.Text)
+		problems[i] = Problem{File: found.File, Line: found.Line, Key: f.Redact(found.Key), Text: f.Redact(found.Text)}
 	}
 	return problems.sorted()
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"sheetsync/mapping/claim"
 	"sheetsync/model"
 	"sheetsync/sink/grid"
 )
@@ -28,9 +29,9 @@ func (j *Job) SplitsFiles() bool { return j.sandbox == "" && j.usesPart(j.Spread
 func (j *Job) Series(now time.Time) string {
 	to := j.Destination(now)
 	if j.SplitsFiles() {
-		return grid.Digest(strings.Join([]string{j.Name, to.Folder, to.Name}, "/"))
+		return claim.Digest(strings.Join([]string{j.Name, to.Folder, to.Name}, "/"))
 	}
-	return grid.Digest(to.Tab)
+	return claim.Digest(to.Tab)
 }
 
 // PartDestination returns where one part goes. It fails if a name takes the value for a date, and it is none.

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"sheetsync/internal/reconcile"
 	"sheetsync/mapping"
 	"sheetsync/mapping/problem"
+	"sheetsync/mapping/record"
 	"sheetsync/model/value"
 	"sheetsync/sink"
 	"sheetsync/sink/probe"
@@ -44,31 +46,31 @@ func mirrorTwice(ctx context.Context, s *probe.Scratch) {
 func mirror(ctx context.Context, s *probe.Scratch, rows [][]value.Value) (result reconcile.Result) {
 	s.Do(func() (err error) {
 		target := &reconcile.Target{
-			Session:  s.Session,
 			OpenBook: func(ctx context.Context) (*sink.Book, error) { return s.Session.Open(ctx, s.Book) },
 			GID:      &s.ID,
-			Spec: mapping.Spec{
-				Name: "doctor", Mode: mapping.ModeName("mirror").Mode(), Identifier: []string{"id"},
-				MaxDelete: mapping.DefaultLimit,
-			},
+		}
+		target.Spec = mapping.Spec{
+			Name: "doctor", Mode: mapping.ModeName("mirror").Mode(),
+			Identifier: mapping.Identifier{Columns: []string{"id"}},
+			Limits:     mapping.Limits{MaxDelete: mapping.DefaultLimit},
 		}
 		if err := target.Open(ctx); err != nil {
 			return err
 		}
-		records := mapping.NewRecords(target.Spec, target.Zone())
-		if err := records.Columns([]string{"id", "day", "note"}); err != nil {
+		builder := record.NewBuilder(target.Spec, record.Options{Zone: target.Book().Zone})
+		err = builder.Columns([]string{"id", "day", "note"})
+		for _, row := range rows {
+			err = cmp.Or(err, builder.Row(row))
+		}
+		if err != nil {
 			return err
 		}
-		for _, row := range rows {
-			records.Add(row)
-		}
-		options := reconcile.Options{BatchRows: 2, Progress: func(reconcile.Progress) {}}
-		result, err = reconcile.New(records, target, options).Run(ctx)
-		if stop, isOwn := errors.AsType[problem.Problem](err); isOwn {
+		result = reconcile.Apply(ctx, reconcile.Task{Target: target, Records: builder.Set(), BatchRows: 2})[0]
+		if stop, isOwn := errors.AsType[problem.Problem](result.Err); isOwn {
 			s.Expect(false, "a run stopped: %s", stop.Code)
 			return nil
 		}
-		return err
+		return result.Err
 	})
 	return result
 }

@@ -1,6 +1,10 @@
 // Package history remembers what runs did, in SQLite or PostgreSQL. Nothing that decides a sync's result reads it.
 //
-// A Store holds each Run with its report and its journal, and the State of each job.
+// A Store holds each Run with its report and its journal, and the State of each job. A Recorder keeps one run:
+//
+//	recorder := store.StartRecorder(ctx, first, warn) // the run is in the history, as unfinished
+//	recorder.Store(ctx, tab, entry)                   // before each batch is sent
+//	recorder.Finish(ctx, last)
 package history
 
 import (

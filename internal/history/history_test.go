@@ -14,6 +14,7 @@ import (
 	"sheetsync/integration/testdb"
 	"sheetsync/internal/history"
 	"sheetsync/mapping"
+	"sheetsync/mapping/journal"
 	"sheetsync/model"
 	"sheetsync/model/sqlite"
 	"sheetsync/sink/grid"
@@ -49,16 +50,19 @@ func onEachStore(t *testing.T, test func(t *testing.T, open func(history.Limits)
 	}
 }
 
-func sampleEntry() mapping.Entry {
+func sampleEntry() journal.Entry {
 	rows := sketch.Tab("1|=A2→1^ / 1|45000{d}|TRUE").Rows
-	return mapping.Entry{
+	return journal.Entry{
 		Round:   1,
 		Mode:    mapping.ModeName("mirror").Mode(),
 		Start:   grid.Address{Row: 2, Column: 1},
 		Headers: []string{"id", "v"},
 		Columns: []int{0, 1},
 		Parts:   1,
-		Edits:   []mapping.Edit{{Op: grid.Delete, Row: 3, Old: rows[0], New: rows[1], Written: []int{1}, Above: "0"}},
+		Edits: []journal.Edit{{
+			Op: grid.Delete, Row: 3, Old: rows[0], New: rows[1], Written: []int{1},
+			Anchors: journal.Anchors{Record: "0"},
+		}},
 	}
 }
 
@@ -80,11 +84,11 @@ func TestOneProcessReadsWhatAnotherStored(t *testing.T) {
 	onEachStore(t, func(t *testing.T, open func(history.Limits) *history.Store) {
 		ctx, one, other := t.Context(), open(roomy), open(roomy)
 		must(t, one.Begin(ctx, run("a", time.Minute)), one.Begin(ctx, run("b", 0)),
-			one.Append(ctx, "a", 1, sampleEntry()), one.Append(ctx, "a", 2, mapping.Entry{}), one.Retract(ctx, "a", 2),
+			one.Append(ctx, "a", 1, sampleEntry()), one.Append(ctx, "a", 2, journal.Entry{}), one.Retract(ctx, "a", 2),
 			one.NoteRun(ctx, "s", time.Now(), true), one.NoteRun(ctx, "s", time.Now(), false),
 			one.NoteAlert(ctx, "s", "failed", true))
-		if journal, err := other.Journal(ctx, "a"); !reflect.DeepEqual(journal, []mapping.Entry{sampleEntry()}) {
-			t.Errorf("the journal is %+v, %v", journal, err)
+		if entries, err := other.Journal(ctx, "a"); !reflect.DeepEqual(entries, []journal.Entry{sampleEntry()}) {
+			t.Errorf("the journal is %+v, %v", entries, err)
 		}
 		if state, err := other.State(ctx, "s"); state.LastOK.IsZero() || state.Alert != "failed" || !state.IsStale {
 			t.Errorf("the state is %+v, %v", state, err)
@@ -98,7 +102,7 @@ func TestOneProcessReadsWhatAnotherStored(t *testing.T) {
 func TestTheOldestRunsGoFirst(t *testing.T) {
 	onEachStore(t, func(t *testing.T, open func(history.Limits) *history.Store) {
 		ctx, store := t.Context(), open(history.Limits{Keep: time.Hour, MaxBytes: 25_000})
-		large := mapping.Entry{Headers: []string{strings.Repeat("x", 10_000)}}
+		large := journal.Entry{Headers: []string{strings.Repeat("x", 10_000)}}
 		must(t, store.Begin(ctx, run("a", 2*time.Hour)))
 		for i, want := range []string{"b", "cb", "dc"} {
 			next := run(want[:1], time.Duration(9-i)*time.Minute)
@@ -107,7 +111,7 @@ func TestTheOldestRunsGoFirst(t *testing.T) {
 				t.Errorf("the runs are %q, want %q", got, want)
 			}
 		}
-		if journal, _ := store.Journal(ctx, "b"); journal != nil || store.Append(ctx, "b", 2, large) == nil {
+		if entries, _ := store.Journal(ctx, "b"); entries != nil || store.Append(ctx, "b", 2, large) == nil {
 			t.Error("a journal outlived its run")
 		}
 	})
@@ -137,9 +141,9 @@ func TestHistoryOfVersion1(t *testing.T) {
 	store, err := history.OpenFile(t.Context(), path, roomy)
 	must(t, err)
 	defer store.Close()
-	journal, err := store.Journal(t.Context(), "a")
-	if ids(t, store) != "a" || !reflect.DeepEqual(journal, []mapping.Entry{sampleEntry()}) {
-		t.Errorf("the journal is %+v, %v", journal, err)
+	entries, err := store.Journal(t.Context(), "a")
+	if ids(t, store) != "a" || !reflect.DeepEqual(entries, []journal.Entry{sampleEntry()}) {
+		t.Errorf("the journal is %+v, %v", entries, err)
 	}
 
 	_, err = db.Exec("update sheetsync_history set version = 2")

@@ -1,19 +1,17 @@
 package history
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"database/sql"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/jmoiron/sqlx"
+	"sheetsync/mapping/journal"
 
-	"sheetsync/mapping"
+	"github.com/jmoiron/sqlx"
 )
 
 // Run is one run of a job.
@@ -46,25 +44,25 @@ func (s *Store) Update(ctx context.Context, run Run) error {
 }
 
 // Append stores the nth entry of a run's journal.
-func (s *Store) Append(ctx context.Context, run string, n int, entry mapping.Entry) error {
-	var encoded bytes.Buffer
-	if err := gob.NewEncoder(&encoded).Encode(entry); err != nil {
+func (s *Store) Append(ctx context.Context, run string, n int, entry journal.Entry) error {
+	encoded, err := journal.Encode(entry)
+	if err != nil {
 		return err
 	}
-	err := s.change(ctx, func(ctx context.Context, tx *sqlx.Tx) error {
+	err = s.change(ctx, func(ctx context.Context, tx *sqlx.Tx) error {
 		const count = "update sheetsync_runs set bytes = bytes + $1 where id = $2 returning id"
-		if err := tx.GetContext(ctx, new(string), count, rowBytes+encoded.Len(), run); errors.Is(err, sql.ErrNoRows) {
+		if err := tx.GetContext(ctx, new(string), count, rowBytes+len(encoded), run); errors.Is(err, sql.ErrNoRows) {
 			return errors.New("the run does not fit in history.max_size")
 		} else if err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, "insert into sheetsync_entries values ($1, $2, $3)", run, n, encoded.Bytes())
+		_, err := tx.ExecContext(ctx, "insert into sheetsync_entries values ($1, $2, $3)", run, n, encoded)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return s.grow(ctx, encoded.Len())
+	return s.grow(ctx, len(encoded))
 }
 
 // Retract removes an entry whose batch did not apply.
@@ -81,7 +79,7 @@ func (s *Store) Retract(ctx context.Context, run string, n int) error {
 }
 
 // Journal returns a run's entries, in order.
-func (s *Store) Journal(ctx context.Context, run string) (journal []mapping.Entry, err error) {
+func (s *Store) Journal(ctx context.Context, run string) (entries []journal.Entry, err error) {
 	rows, err := s.db.QueryContext(ctx, "select entry from sheetsync_entries where run = $1 order by n", run)
 	if err != nil {
 		return nil, err
@@ -89,16 +87,16 @@ func (s *Store) Journal(ctx context.Context, run string) (journal []mapping.Entr
 	defer rows.Close()
 	for rows.Next() {
 		var encoded sql.RawBytes
-		var entry mapping.Entry
 		if err := rows.Scan(&encoded); err != nil {
 			return nil, err
 		}
-		if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&entry); err != nil {
-			return nil, fmt.Errorf("the journal of the run %s is damaged: %w", run, err)
+		entry, err := journal.Decode(encoded)
+		if err != nil {
+			return nil, fmt.Errorf("the journal of the run %s cannot be read: %w", run, err)
 		}
-		journal = append(journal, entry)
+		entries = append(entries, entry)
 	}
-	return journal, rows.Err()
+	return entries, rows.Err()
 }
 
 // Run returns the run with an id.

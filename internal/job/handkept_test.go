@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"sheetsync/internal/run"
 	"sheetsync/internal/sheetsim"
+	"sheetsync/mapping"
 )
 
 func TestATotalFollowsEveryBatch(t *testing.T) {
@@ -123,7 +125,7 @@ func TestADryRunShowsThePlanThatAGuardStops(t *testing.T) {
 	report := w.sync("mode: mirror", []any{"id"})
 	want(t, "deletes in the plan", len(report.Plan.Rows), 3)
 	wantText(t, report.Error, "max_delete")
-	w.options = Options{Force: true}
+	w.options = run.Options{Flags: mapping.Flags{Force: true}}
 	want(t, "deleted with --force", w.settle("mode: mirror", []any{"id"}).Deleted, 3)
 }
 

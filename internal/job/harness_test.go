@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"sheetsync/internal/config"
+	"sheetsync/internal/report"
+	"sheetsync/internal/run"
 	"sheetsync/internal/sheetsim"
 	"sheetsync/model"
 	"sheetsync/model/value"
@@ -21,9 +23,18 @@ import (
 // rows is a query's result or a tab's content. The first row is the header.
 type rows = [][]any
 
+// Every test here speaks of reports, and most name one report.
+type Report = report.Report
+
+const (
+	OK      = report.OK
+	Partial = report.Partial
+	Failed  = report.Failed
+)
+
 // memory is a warehouse that answers each query, by its text, with fixed rows.
 type memory struct {
-	warehouse
+	run.Warehouse
 	results map[string]rows
 }
 
@@ -84,7 +95,7 @@ type world struct {
 	google               string // more keys for the file's google section
 	login                string // likewise for the saved login, each with a comma after it
 	notes                string // the file of a second warehouse, which is real
-	options              Options
+	options              run.Options
 	smallTab, countAfter int
 
 	mu     sync.Mutex
@@ -127,8 +138,8 @@ func (w *world) runner(syncs map[string]string) (*Runner, []*config.Job) {
 		options.Transport = sheetsim.Transport{Handler: w.sheets.Faulty(w.fault)}
 	}
 	runner := NewRunner(file, options)
-	runner.google.Jitter = 0 // so that a seed replays
-	runner.smallTab, runner.countAfter = w.smallTab, w.countAfter
+	runner.env.Google.Jitter = 0 // so that a seed replays
+	runner.env.SmallTab, runner.env.CountAfter = w.smallTab, w.countAfter
 	runner.warehouses["main"] = memory{results: w.results}
 	return runner, file.Jobs()
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sheetsync/internal/sheetsim"
+	"sheetsync/mapping/claim"
 	"sheetsync/sink/grid"
 )
 
@@ -53,8 +54,9 @@ func TestATabThatIsFullOfMetadataRecovers(t *testing.T) {
 		w.settle(byDay, daily(365, 1)...)
 		w.edit(func(tab *sheetsim.Tab) {
 			stored := &tab.Metadata[len(tab.Metadata)-1]
-			claim, _, _ := grid.DecodeClaim(stored.Value)
-			long, _ := json.Marshal(claim) // as 152c030 stored it
+			entry := grid.Metadata{Key: grid.ClaimKey, Value: stored.Value}
+			whole := claim.Of(grid.Properties{Metadata: []grid.Metadata{entry}}, "main")
+			long, _ := json.Marshal(whole) // as 152c030 stored it
 			stored.Value = fmt.Sprintf(`{"tab_id":%d,%s`, tab.ID, long[1:])
 			tab.Widths[1] = 200
 		})

@@ -2,18 +2,19 @@ package job
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"slices"
 	"sync"
 
 	"sheetsync/internal/config"
-	"sheetsync/sink"
+	"sheetsync/internal/importer"
+	"sheetsync/internal/report"
+	"sheetsync/internal/spreadsheet"
+	"sheetsync/internal/syncer"
 )
 
 // RunAll runs the imports side by side, and then the syncs, so that no sync puts back what people have just changed.
 // A job waits for those that it comes after, and an import for a sync that has yet to make its tab.
-func (r *Runner) RunAll(ctx context.Context, jobs []*config.Job) []Report {
+func (r *Runner) RunAll(ctx context.Context, jobs []*config.Job) []report.Report {
 	tasks := r.plan(ctx, jobs)
 	for phase, left := 0, len(tasks); left > 0; phase++ {
 		var running sync.WaitGroup
@@ -25,7 +26,7 @@ func (r *Runner) RunAll(ctx context.Context, jobs []*config.Job) []Report {
 		}
 		running.Wait()
 	}
-	reports := make([]Report, len(tasks))
+	reports := make([]report.Report, len(tasks))
 	for i, t := range tasks {
 		reports[i] = t.report
 	}
@@ -38,7 +39,7 @@ type task struct {
 	phase   int
 	leaders []*task
 	done    chan struct{}
-	report  Report
+	report  report.Report
 }
 
 func (r *Runner) plan(ctx context.Context, jobs []*config.Job) []*task {
@@ -80,7 +81,7 @@ func (r *Runner) launch(ctx context.Context, t *task, running *sync.WaitGroup) {
 	running.Go(func() {
 		defer close(t.done)
 		for _, leader := range t.leaders {
-			if <-leader.done; leader.report.Status == Failed {
+			if <-leader.done; leader.report.Status == report.Failed {
 				t.report = r.Skip(ctx, t.job, leader.job.Name)
 				return
 			}
@@ -91,27 +92,10 @@ func (r *Runner) launch(ctx context.Context, t *task, running *sync.WaitGroup) {
 
 // waitsFor reports whether an import reads a tab that another job, a sync, has yet to make or fill.
 func (r *Runner) waitsFor(ctx context.Context, imported, other *config.Job) bool {
-	own, theirs := r.start(ctx, imported), r.start(ctx, other)
-	if other.Sync == nil || !own.to.IsSameBook(theirs.to) {
+	own, theirs := r.env.Start(ctx, imported), r.env.Start(ctx, other)
+	if other.Sync == nil || !own.To.IsSameBook(theirs.To) {
 		return false
 	}
-	target := theirs.target()
-	target.OpenBook = own.open
-	if err := target.Open(ctx); err != nil {
-		return other.Sync.Create && errors.Is(err, sink.ErrNoSpreadsheet) // any other, the runs will report
-	}
-	title := theirs.to.Tab
-	if tab := target.Tab(); tab != nil {
-		title = tab.Title
-	}
-	return own.mayRead(title) && target.IsUnmade(ctx)
-}
-
-// mayRead reports whether an import names a tab, or names none.
-func (r *run) mayRead(title string) bool {
-	named := slices.Collect(maps.Keys(r.job.Import.Tabs))
-	if r.to.Tab != "" {
-		named = append(named, r.to.Tab)
-	}
-	return named == nil || slices.ContainsFunc(named, func(name string) bool { return sink.SameTitle(name, title) })
+	mayRead := func(title string) bool { return importer.MayRead(own, title) }
+	return syncer.HasYetToFill(ctx, theirs, spreadsheet.Of(own).Open, mayRead)
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"sheetsync/internal/sheetsim"
-	"sheetsync/sink/grid"
+	"sheetsync/mapping/claim"
 )
 
 // sumElsewhere gives the tab Other a total of the tab Data, and returns a look at its text.
@@ -88,17 +88,20 @@ func TestWhatIsTypedJustBeforeTheFirstRecordsIsKept(t *testing.T) {
 
 func TestNothingLeftOfTheStartIsEverTheSyncs(t *testing.T) {
 	sideBySide := func(jan, feb int) rows {
-		return rows{{"month", "target", "", "month", "actual"}, {"Jan", 100, "", "Jan", jan}, {"Feb", 110, "", "Feb", feb}}
+		return rows{
+			{"month", "target", "", "month", "actual"}, {"Jan", 100, "", "Jan", jan}, {"Feb", 110, "", "Feb", feb},
+		}
 	}
 	const keys = "mode: overwrite, start: D1"
 	// 152c030 took the month at the left for a column that it had once written.
 	const claimOfBoth = `{"tab_id":7,"sync":"main","tab":"Data","headers":["MONTH","ACTUAL"],"version":2,` +
 		`"former":["MONTH"],"rows":2}`
-	for _, claim := range []string{"", claimOfBoth} {
+	for _, stored := range []string{"", claimOfBoth} {
 		w := newWorld(t, sideBySide(90, 120)...)
 		defer w.remember()()
-		if claim != "" {
-			w.store(strings.NewReplacer("MONTH", grid.Digest("month"), "ACTUAL", grid.Digest("actual")).Replace(claim))
+		if stored != "" {
+			digests := strings.NewReplacer("MONTH", claim.Digest("month"), "ACTUAL", claim.Digest("actual"))
+			w.store(digests.Replace(stored))
 		}
 		w.settle(keys, []any{"month", "actual"}, []any{"Jan", 90}, []any{"Feb", 120})
 		run := w.settle(keys, []any{"month", "actual"}, []any{"Jan", 91}, []any{"Feb", 121})

@@ -13,6 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"sheetsync/internal/report"
 	"sheetsync/internal/sheetsim"
 	"sheetsync/mapping/problem"
 	"sheetsync/sink/grid"
@@ -223,7 +224,7 @@ func (s *simulation) play() []string {
 	for _, report := range reports {
 		s.tell("the run is %s: %q %s", report.Status, report.Problems, report.Error)
 	}
-	ended := func(status Status) bool {
+	ended := func(status report.Status) bool {
 		return slices.ContainsFunc(reports, func(r Report) bool { return r.Status == status })
 	}
 	// A formula that a write has hit is put back, and named.

@@ -2,10 +2,12 @@ package job
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
 
+	"sheetsync/internal/report"
 	"sheetsync/internal/sheetsim"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
@@ -349,7 +351,7 @@ func TestDryRunShowsThePlanAndWritesNothing(t *testing.T) {
 	want(t, "writes", w.sheets.TakeUsage().Writes, 0)
 	want(t, "counts", [3]int{report.Added, report.Updated, report.Deleted}, [3]int{1, 1, 1})
 	want(t, "plan", fmt.Sprint(*report.Plan),
-		"{false [w] [{update 2 1 [{v a z }]} {add 4 3 [{id  3 } {v  c } {w  4 }]} {delete 3 2 [{id 2  } {v b  }]}]}")
+		"{false [w] [{update 2 1 [{v a z }]} {add 4 3 [{id  3 } {v  c } {w  4 }]} {delete 3 2 [{id 2  } {v b  }]}] []}")
 }
 
 func TestStamp(t *testing.T) {
@@ -374,12 +376,13 @@ func TestAStampOverwritesOnlyAStamp(t *testing.T) {
 	const keys = "stamp: B1"
 	for name, c := range map[string]struct {
 		held   any
-		status Status
+		status report.Status
 	}{
-		"a title":                    {"Q1 targets", Partial},
-		"a number":                   {1200, Partial},
-		"a formula":                  {formula("=NOW()", grid.Serial(time.Now())), Partial},
-		"a stamp without its format": {grid.Serial(time.Now()) - 1, OK},
+		"a title":                      {"Q1 targets", Partial},
+		"a number":                     {1200, Partial},
+		"a formula":                    {formula("=NOW()", grid.Serial(time.Now())), Partial},
+		"a number that could be a day": {math.Floor(grid.Serial(time.Now())) - 1, Partial},
+		"a budget":                     {46500, Partial},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, []any{"Updated", c.held}, []any{"id", "v"})

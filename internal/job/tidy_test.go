@@ -73,25 +73,30 @@ func TestASortEndsRightWhateverMovesBesideIt(t *testing.T) {
 		for _, fault := range []sheetsim.Fault{{}, {Drop: true, Applied: true}} {
 			for _, isBefore := range []bool{true, false} {
 				synctest.Test(t, func(t *testing.T) {
-					w, result := newWorld(t, ranked...), rows{{"id", "mrr"}, {1, 10}, {2, 20}, {3, 30}}
-					w.settle("", result...)
-					racing := fault
+					w, racing := newWorld(t, ranked...), fault
 					if racing.After = w.person(edit); isBefore {
 						racing.Before, racing.After = racing.After, nil
 					}
-					w.once(racing)
-					w.settle(byMRR, result...)
-					var got string
-					w.edit(func(tab *sheetsim.Tab) {
-						got = strings.Join(strings.Fields(fmt.Sprint(tab.Values())), " ")
-					})
-					if !strings.Contains(got, "[id mrr Notes] [3 30 three] [2 20 two] [1 10 one] [Total =SUM(") {
-						t.Errorf("%s, before: %t: the tab is %s", name, isBefore, got)
-					}
+					// The reply to our sort shows that it was right, so a person's later sort is for the next run.
+					takesTwoRuns := name == "a person's sort" && !isBefore && !fault.Drop
+					wantText(t, w.sortDuring(racing, takesTwoRuns),
+						"[id mrr Notes] [3 30 three] [2 20 two] [1 10 one] [Total =SUM(")
 				})
 			}
 		}
 	}
+}
+
+// sortDuring sorts the ranked tab while a fault befalls the write, and returns the tab's values.
+func (w *world) sortDuring(fault sheetsim.Fault, takesTwoRuns bool) (values string) {
+	result := rows{{"id", "mrr"}, {1, 10}, {2, 20}, {3, 30}}
+	w.settle("", result...)
+	if w.once(fault); takesTwoRuns {
+		w.sync(byMRR, result...)
+	}
+	w.settle(byMRR, result...)
+	w.edit(func(tab *sheetsim.Tab) { values = strings.Join(strings.Fields(fmt.Sprint(tab.Values())), " ") })
+	return values
 }
 
 const byMonth = "pivot: {columns: month, values: amount}"

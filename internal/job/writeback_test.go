@@ -373,7 +373,7 @@ func TestWhatARivalMovesDuringASlowRunIsNoEdit(t *testing.T) {
 
 		var slow, rival sync.Once
 		w.inject = func(sheetsim.Call) sheetsim.Fault {
-			slow.Do(func() { time.Sleep(staleAfter + time.Second) }) // so that the run stores twice
+			slow.Do(func() { time.Sleep(2 * time.Minute) }) // so that the run stores twice
 			if w.changes() != "" {
 				rival.Do(func() {
 					edit(func(a, b *sheetsim.Tab) {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"sheetsync/internal/history"
-	"sheetsync/internal/job"
 )
 
 // alert is the state of a job, or of the file if job is empty. It is sent only if it is news.
@@ -113,7 +112,7 @@ func (a *alerts) lookForStale(ctx context.Context, isEnd bool) {
 		if last.IsZero() || state.IsStale || time.Since(last) < news.staleAfter {
 			continue
 		}
-		reports, _ := job.Past{Store: a.store}.Reports(ctx, []string{news.job}, recentRuns) // only for the link
+		reports, _ := a.store.Reports(ctx, []string{news.job}, recentRuns) // only for the link
 		if news.link = linkOf(reports); a.deliver(ctx, news) {
 			state.IsStale = true
 			a.remember(ctx, news.job, state)

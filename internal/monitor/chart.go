@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"sheetsync/internal/job"
+	"sheetsync/internal/report"
 	"sheetsync/mapping/problem"
 )
 
@@ -18,7 +18,7 @@ type chart struct {
 type bar struct {
 	X      int
 	Height float64
-	Status job.Status
+	Status report.Status
 	Label  string
 }
 
@@ -27,15 +27,15 @@ func (b bar) Top() float64 { return 100 - b.Height }
 
 // Charts are those of rows changed, and of duration.
 func (j pageJob) Charts() []chart {
-	rows := func(r job.Report) float64 { return float64(r.Changed()) }
-	seconds := func(r job.Report) float64 { return r.Seconds }
+	rows := func(r report.Report) float64 { return float64(r.Changed()) }
+	seconds := func(r report.Report) float64 { return r.Seconds }
 	return []chart{
 		j.chart("Rows changed", rows, func(n float64) string { return problem.Number(int(n)) }),
 		j.chart("Duration", seconds, func(n float64) string { return fmt.Sprintf("%.2f s", n) }),
 	}
 }
 
-func (j pageJob) chart(title string, measure func(job.Report) float64, spell func(float64) string) chart {
+func (j pageJob) chart(title string, measure func(report.Report) float64, spell func(float64) string) chart {
 	const minBars, minHeight = 20, 2 // so that a few runs make no blocks, and a zero still shows its status
 	var most float64
 	for _, run := range j.Runs {

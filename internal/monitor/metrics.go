@@ -3,11 +3,11 @@ package monitor
 import (
 	"time"
 
+	"sheetsync/internal/report"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-
-	"sheetsync/internal/job"
 )
 
 type metrics struct {
@@ -46,7 +46,7 @@ func newMetrics() *metrics {
 
 // expect creates a job's series at zero, so that rules can see a job that has never succeeded.
 func (m *metrics) expect(name string, lastOK time.Time) {
-	for _, status := range []job.Status{job.OK, job.Partial, job.Failed} {
+	for _, status := range []report.Status{report.OK, report.Partial, report.Failed} {
 		m.runs.WithLabelValues(name, string(status))
 	}
 	m.lastSuccess.WithLabelValues(name).Set(max(0, float64(lastOK.UnixMilli())/1000))
@@ -55,18 +55,18 @@ func (m *metrics) expect(name string, lastOK time.Time) {
 // forget keeps a job that has left the file from looking stale for ever.
 func (m *metrics) forget(name string) { m.lastSuccess.DeleteLabelValues(name) }
 
-func (m *metrics) observe(report job.Report) {
-	name := report.Name
-	m.runs.WithLabelValues(name, string(report.Status)).Inc()
-	for _, count := range report.Counts() {
+func (m *metrics) observe(r report.Report) {
+	name := r.Name
+	m.runs.WithLabelValues(name, string(r.Status)).Inc()
+	for _, count := range r.Counts() {
 		m.rows.WithLabelValues(name, count.Name).Add(float64(count.Rows))
 	}
-	m.cells.WithLabelValues(name).Add(float64(report.CellsWritten))
-	m.requests.WithLabelValues(name, "read").Add(float64(report.Reads))
-	m.requests.WithLabelValues(name, "write").Add(float64(report.Writes))
-	m.retries.WithLabelValues(name).Add(float64(report.Retries))
-	m.duration.WithLabelValues(name).Observe(report.Seconds)
-	if report.Status == job.OK {
+	m.cells.WithLabelValues(name).Add(float64(r.CellsWritten))
+	m.requests.WithLabelValues(name, "read").Add(float64(r.Reads))
+	m.requests.WithLabelValues(name, "write").Add(float64(r.Writes))
+	m.retries.WithLabelValues(name).Add(float64(r.Retries))
+	m.duration.WithLabelValues(name).Observe(r.Seconds)
+	if r.Status == report.OK {
 		m.lastSuccess.WithLabelValues(name).SetToCurrentTime()
 	}
 }

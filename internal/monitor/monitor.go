@@ -16,7 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"sheetsync/internal/history"
-	"sheetsync/internal/job"
+	"sheetsync/internal/report"
 )
 
 // Job is what the monitor knows of a job apart from its runs.
@@ -31,7 +31,7 @@ type Job struct {
 
 // Monitor watches jobs. It is safe for concurrent use.
 type Monitor struct {
-	past    job.Past
+	past    *history.Store
 	metrics *metrics
 	alerts  *alerts
 
@@ -43,7 +43,7 @@ type Monitor struct {
 
 // New returns a monitor, which must be closed.
 func New(log *slog.Logger, store *history.Store) *Monitor {
-	m := &Monitor{past: job.Past{Store: store}, metrics: newMetrics()}
+	m := &Monitor{past: store, metrics: newMetrics()}
 	m.alerts = newAlerts(log, store, m.staleAlerts)
 	return m
 }
@@ -77,18 +77,18 @@ func (m *Monitor) ReloadFailed(err error) {
 }
 
 // Finished takes the report of a run.
-func (m *Monitor) Finished(report job.Report) {
+func (m *Monitor) Finished(r report.Report) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.metrics.observe(report)
-	news := alert{job: report.Name, cause: report.Cause()}
-	if i := slices.IndexFunc(m.jobs, func(j Job) bool { return j.Name == report.Name }); i >= 0 {
+	m.metrics.observe(r)
+	news := alert{job: r.Name, cause: r.Cause()}
+	if i := slices.IndexFunc(m.jobs, func(j Job) bool { return j.Name == r.Name }); i >= 0 {
 		news.webhook = m.jobs[i].Webhook
 	}
-	news.text = fmt.Sprintf("sheetsync: %s has recovered", report.Name)
-	if report.Status != job.OK {
-		news.text = fmt.Sprintf("sheetsync: %s is failing (%s)\n%s", report.Name, report.Status, report.Trouble())
-		news.link = report.URL
+	news.text = fmt.Sprintf("sheetsync: %s has recovered", r.Name)
+	if r.Status != report.OK {
+		news.text = fmt.Sprintf("sheetsync: %s is failing (%s)\n%s", r.Name, r.Status, r.Trouble())
+		news.link = r.URL
 	}
 	m.alerts.post(news)
 }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"sheetsync/internal/history"
-	"sheetsync/internal/job"
+	"sheetsync/internal/report"
 	"sheetsync/mapping/problem"
 	"sheetsync/sink/grid"
 )
@@ -46,22 +46,22 @@ func newStore(t *testing.T) *history.Store {
 
 // run reports a run, which is ok, partial, or failed for the cause that a word gives.
 func (w watched) run(name, outcome string) {
-	report := job.Report{Name: name, Status: job.Status(outcome), Rows: 1200, Added: 1200, Started: time.Now()}
+	r := report.Report{Name: name, Status: report.Status(outcome), Rows: 1200, Added: 1200, Started: time.Now()}
 	var cells problem.Sample
 	cells.Add(problem.Cell(grid.Address{Row: 1, Column: 1}).Because("a salary"))
-	switch report.Status {
-	case job.OK:
-	case job.Partial:
-		report.Details.Add(problem.RepairInDoubt(cells))
+	switch r.Status {
+	case report.OK:
+	case report.Partial:
+		r.Details.Add(problem.RepairInDoubt(cells))
 	default:
-		report.Status, report.ErrorDetails = job.Failed, new(problem.Foreign("query", outcome, errors.New("a salary")))
+		r.Status, r.ErrorDetails = report.Failed, new(problem.Foreign("query", outcome, errors.New("a salary")))
 	}
 	ctx := w.t.Context()
-	_, err := job.Past{Store: w.store}.Begin(ctx, report)
-	if err = errors.Join(err, w.store.NoteRun(ctx, name, report.Started, report.Status == job.OK)); err != nil {
+	_, err := w.store.Remember(ctx, r)
+	if err = errors.Join(err, w.store.NoteRun(ctx, name, r.Started, r.Status == report.OK)); err != nil {
 		w.t.Fatal(err)
 	}
-	w.Finished(report)
+	w.Finished(r)
 }
 
 // webhook gives some answers, and then takes the first line of each message.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"sheetsync/internal/job"
+	"sheetsync/internal/report"
 	"sheetsync/mapping/problem"
 )
 
@@ -28,8 +28,8 @@ var pages = template.Must(template.New("").Funcs(template.FuncMap{"cells": spell
 // pageJob is a job as the pages show it. They have no sign-in, so they use only problems' summaries.
 type pageJob struct {
 	Job
-	Runs      []job.Report // the latest first
-	IsUnknown bool         // the history cannot be read
+	Runs      []report.Report // the latest first
+	IsUnknown bool            // the history cannot be read
 }
 
 func (m *Monitor) pageJob(ctx context.Context, j Job, runs int) pageJob {
@@ -38,8 +38,8 @@ func (m *Monitor) pageJob(ctx context.Context, j Job, runs int) pageJob {
 }
 
 // Last is the latest run that has ended, or nil. An undo says nothing of how the job is.
-func (j pageJob) Last() *job.Report {
-	counts := func(r job.Report) bool { return r.Status != job.Unfinished && r.Undoes == "" }
+func (j pageJob) Last() *report.Report {
+	counts := func(r report.Report) bool { return r.Status != report.Unfinished && r.Undoes == "" }
 	if i := slices.IndexFunc(j.Runs, counts); i >= 0 {
 		return &j.Runs[i]
 	}
@@ -50,8 +50,8 @@ func (j pageJob) Last() *job.Report {
 func (j pageJob) URL() string { return linkOf(j.Runs) }
 
 // linkOf returns the latest link that a run has found.
-func linkOf(runs []job.Report) string {
-	if i := slices.IndexFunc(runs, func(r job.Report) bool { return r.URL != "" }); i >= 0 {
+func linkOf(runs []report.Report) string {
+	if i := slices.IndexFunc(runs, func(r report.Report) bool { return r.URL != "" }); i >= 0 {
 		return runs[i].URL
 	}
 	return ""

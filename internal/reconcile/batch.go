@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"sheetsync/mapping/formula"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
 )
@@ -90,12 +91,8 @@ func (c cutter) cutAt(plan grid.Plan, n int) piece {
 	} else {
 		rest.Settings = grid.Settings{}
 	}
-	if batch.Count(grid.Insert) > 0 {
-		rest.Lift = grid.Lift{}
-	} else {
-		batch.Lift = grid.Lift{}
-	}
-	followInserts(&batch, &rest, c.packer.Title)
+	rest.Gaps, rest.Order = nil, nil
+	formula.ForBatch(&batch, &rest, c.packer.Title)
 	rest.Table.Area, _ = batch.TableAfter()
 	return piece{c.packer.Pack(batch), rest}
 }

@@ -11,9 +11,10 @@ import (
 // check compares part of the live tab with a snapshot, to learn whether anything has moved.
 type check struct {
 	area    grid.Area
-	rows    []int // the rows that count; nil for all of the area
-	columns []int // likewise
-	strict  bool  // the results of formulas count
+	rows    []int          // the rows that count; nil for all of the area
+	columns []int          // likewise
+	strict  bool           // the results of formulas count
+	notes   []grid.Address // the cells whose notes count too
 	// byValues has it read as plain values, in a request of its own.
 	byValues bool
 	// formulas are what some cells must read. With these, nothing else counts.
@@ -53,23 +54,23 @@ func (all checks) inGridData() checks {
 }
 
 // verify fails with sink.ErrMoved unless the live tab passes the checks.
-func (all checks) verify(ctx context.Context, tab *sink.Tab, want *grid.Snapshot) error {
-	if err := all.inGridData().read(ctx, tab, sink.Entered, want); err != nil {
+func (all checks) verify(ctx context.Context, l link, want Content) error {
+	if err := all.inGridData().read(ctx, l, want.checkedAs(), want.Snapshot); err != nil {
 		return err
 	}
-	return all.verifyValues(ctx, tab, want)
+	return all.verifyValues(ctx, l, want.Snapshot)
 }
 
-func (all checks) verifyValues(ctx context.Context, tab *sink.Tab, want *grid.Snapshot) error {
+func (all checks) verifyValues(ctx context.Context, l link, want *grid.Snapshot) error {
 	byValues := slices.DeleteFunc(slices.Clone(all), func(c check) bool { return !c.byValues })
-	return byValues.read(ctx, tab, sink.Values, want)
+	return byValues.read(ctx, l, sink.Values, want)
 }
 
-func (all checks) read(ctx context.Context, tab *sink.Tab, detail sink.Detail, want *grid.Snapshot) error {
+func (all checks) read(ctx context.Context, l link, detail sink.Detail, want *grid.Snapshot) error {
 	if len(all) == 0 {
 		return nil
 	}
-	view, err := tab.Read(ctx, sink.Reading{Detail: detail, Areas: all.areas()})
+	view, err := l.read(ctx, sink.Reading{Detail: detail, Areas: all.areas()})
 	if err == nil && !all.pass(want, view) {
 		return sink.ErrMoved
 	}
@@ -84,6 +85,9 @@ func (all checks) pass(want *grid.Snapshot, view grid.View) bool {
 func (c check) pass(want *grid.Snapshot, view grid.View) bool {
 	if c.formulas != nil {
 		return c.passFormulas(view)
+	}
+	if !c.passNotes(want, view) {
+		return false
 	}
 	width := 0
 	if c.area.Right != grid.End {
@@ -103,6 +107,14 @@ func (c check) pass(want *grid.Snapshot, view grid.View) bool {
 		}
 	}
 	return true
+}
+
+func (c check) passNotes(want *grid.Snapshot, view grid.View) bool {
+	if c.notes == nil {
+		return true
+	}
+	seen := view.Extras()
+	return !slices.ContainsFunc(c.notes, func(at grid.Address) bool { return seen[at].Note != want.Extras[at].Note })
 }
 
 func (c check) passFormulas(view grid.View) bool {

@@ -3,21 +3,22 @@ package reconcile
 import (
 	"context"
 
-	"sheetsync/mapping"
+	"sheetsync/mapping/inputs"
+	"sheetsync/mapping/table"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
 )
 
-// Reading is the inputs of a tab at one moment.
-type Reading struct {
-	mapping.Typed
+// Inputs are what people had typed in a tab at one moment.
+type Inputs struct {
+	inputs.Typed
 	Content *grid.Snapshot // as it was read
 }
 
 // ReadInputs reads what people have typed. A tab that is missing has nothing.
-func (t *Target) ReadInputs(ctx context.Context) (reading Reading, err error) {
+func ReadInputs(ctx context.Context, t *Target) (read Inputs, err error) {
 	err = t.untilStill(ctx, func() error {
-		reading = Reading{mapping.Typed{Tab: &grid.Snapshot{}}, &grid.Snapshot{}}
+		read = Inputs{inputs.Typed{Tab: &grid.Snapshot{}}, &grid.Snapshot{}}
 		if t.Tab() == nil {
 			return nil
 		}
@@ -25,9 +26,10 @@ func (t *Target) ReadInputs(ctx context.Context) (reading Reading, err error) {
 		if err != nil {
 			return err
 		}
-		reading.Content = content.Snapshot
-		reading.Typed, err = mapping.FindTyped(t.Spec, t.holding(content.Snapshot), t.Zone())
+		options := table.Options{Adopt: t.Flags.Adopt, Store: t.Store}
+		read.Typed, err = inputs.Find(t.Spec, t.tabIn(content.Snapshot), t.book.Zone, options)
+		read.Content, read.Part = content.Snapshot, t.Origin.Part
 		return err
 	})
-	return reading, err
+	return read, err
 }

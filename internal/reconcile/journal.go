@@ -3,7 +3,7 @@ package reconcile
 import (
 	"context"
 
-	"sheetsync/mapping"
+	"sheetsync/mapping/journal"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
 )
@@ -11,30 +11,39 @@ import (
 // Journal keeps what each batch overwrites. It cannot fail, since no run depends on it.
 type Journal interface {
 	// Store is called before a batch is sent, so that a run which is killed has left all that it did.
-	Store(ctx context.Context, tab *sink.Tab, entry mapping.Entry)
+	Store(ctx context.Context, tab *sink.Tab, entry journal.Entry)
 	// Retract says that the last batch has not applied, and never will.
 	Retract(ctx context.Context)
 }
 
-// witness is told what becomes of each batch of a plan.
-type witness struct {
-	journal    Journal // nil for a repair, which only puts back what a batch hit by mistake
-	journalist *mapping.Journalist
-	applied    func(batch grid.Plan)
+// batchHooks are told what becomes of each batch of a plan. Any may be nil.
+type batchHooks struct {
+	journal Journal // nil for a repair, which only puts back what a batch hit by mistake
+	entries *journal.Writer
+	applied func(batch grid.Plan)
 }
 
-// send sends a batch between the calls to the journal.
-func (w witness) send(ctx context.Context, tab *sink.Tab, batch sink.Batch) (grid.View, error) {
-	if w.journal == nil || len(batch.Changes) == 0 {
-		return tab.Send(ctx, batch)
+// around sends a batch between the calls to the hooks.
+func (h batchHooks) around(
+	ctx context.Context, tab *sink.Tab, batch grid.Plan, before *grid.Snapshot, send func() error,
+) error {
+	entry, isJournalled := journal.Entry{}, false
+	if h.journal != nil {
+		entry, isJournalled = h.entries.Entry(batch, before)
 	}
-	w.journal.Store(ctx, tab, w.journalist.Entry(batch.Plan))
-	view, err := tab.Send(ctx, batch)
+	if isJournalled {
+		h.journal.Store(ctx, tab, entry)
+	}
+	err := send()
 	switch {
+	case !isJournalled:
 	case err == nil:
-		w.journalist.Applied()
+		h.entries.Applied(entry)
 	case !sink.IsUnsettled(err):
-		w.journal.Retract(ctx)
+		h.journal.Retract(ctx)
 	}
-	return view, err
+	if err == nil && h.applied != nil {
+		h.applied(batch)
+	}
+	return err
 }

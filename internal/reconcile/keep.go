@@ -5,119 +5,141 @@ import (
 	"slices"
 
 	"sheetsync/mapping"
+	"sheetsync/mapping/claim"
+	"sheetsync/mapping/keep"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
+	"sheetsync/mapping/table"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
 )
 
 // Keep says which of a sync's dated tabs stay.
 type Keep struct {
-	Count   int
-	Earlier []string // the names that the sync has had for its tab, newest first
-	Stamp   *Stamp
-	IsEmpty bool // the run had no rows for its own tab
-	DryRun  bool
+	Count    int
+	Earlier  []string // the names that the sync has had for its tab, newest first
+	IsEmpty  bool     // the run had no rows for its own tab
+	Stamp    *Stamp
+	Template string // the tab that they were copied from, if any
+	DryRun   bool
 }
 
-// Prune deletes the sync's older tabs, past the newest few, unless people have made one of them their own.
-func (t *Target) Prune(ctx context.Context, keep Keep) (problems problem.List, err error) {
+// Prune deletes a sync's older tabs, past the newest few, unless people have made such a tab their own.
+func Prune(ctx context.Context, t *Target, k Keep) (problems problem.List, err error) {
 	var deleted []string
 	err = t.untilStill(ctx, func() error {
-		past, err := t.pastKeep(ctx, keep)
-		if err != nil {
+		past, err := pastKeep(ctx, t, k)
+		if err != nil || len(past) == 0 {
 			return err
 		}
+		own, err := ownContent(ctx, t.book, k.Stamp, k.Template)
 		for _, tab := range past {
-			if slices.Contains(deleted, tab.Title) {
-				continue
+			if err != nil {
+				break
 			}
-			reason, err := t.reasonToSpare(ctx, tab, keep.Stamp)
-			if err == nil && reason == "" && !keep.DryRun {
-				err = tab.Delete(ctx)
-			}
-			switch {
-			case err != nil:
-				return err
-			case reason != "":
+			var reason string
+			if reason, err = deleteUnlessUsed(ctx, t, tab, own, k.DryRun); reason != "" {
 				problems.Add(problem.TabSpared(tab.Title, reason))
-			default:
+			} else if err == nil && !slices.Contains(deleted, tab.Title) {
 				deleted = append(deleted, tab.Title)
 			}
 		}
-		return nil
+		return err
 	})
 	if deleted != nil {
-		problems.Add(problem.TabsDeleted(deleted, keep.DryRun))
+		problems.Add(problem.TabsDeleted(deleted, k.DryRun))
 	}
 	return problems, err
 }
 
-// IsInUse reports whether people have made any of the sync's tabs in a spreadsheet their own.
-func (t *Target) IsInUse(ctx context.Context, book *sink.Book, stamp *Stamp) (bool, error) {
+// deleteUnlessUsed returns the reason for which it has spared a tab, if it has.
+func deleteUnlessUsed(ctx context.Context, t *Target, tab *sink.Tab, own keep.Own, isDryRun bool) (string, error) {
+	reason, err := reasonToSpare(ctx, t.Spec, tab, own)
+	if err != nil || reason != "" || isDryRun {
+		return reason, err
+	}
+	return "", t.book.Delete(ctx, tab)
+}
+
+// IsInUse reports whether people have made any of a sync's tabs in a spreadsheet their own. The stamp may be nil.
+func IsInUse(ctx context.Context, spec mapping.Spec, book *sink.Book, stamp *Stamp) (bool, error) {
+	own, _ := ownContent(ctx, book, stamp, "") // which reads nothing
 	for _, tab := range book.Tabs {
-		if tab.Claim(t.Spec.Name) == nil {
+		if claim.Of(tab.Properties, spec.Name) == nil {
 			continue
 		}
-		if reason, err := t.reasonToSpare(ctx, tab, stamp); err != nil || reason != "" {
+		if reason, err := reasonToSpare(ctx, spec, tab, own); err != nil || reason != "" {
 			return true, err
 		}
 	}
 	return false, nil
 }
 
-// pastKeep returns the tabs that are older than those to keep. An empty tab never counts among those,
-// or a day without rows would cost the last good snapshot.
-func (t *Target) pastKeep(ctx context.Context, keep Keep) ([]*sink.Tab, error) {
-	older, wanted := t.olderTabs(keep), keep.Count-1
-	if keep.IsEmpty {
-		wanted++
+// ownContent returns what a sync's tabs hold, besides their tables, that is not people's.
+func ownContent(ctx context.Context, book *sink.Book, stamp *Stamp, template string) (own keep.Own, err error) {
+	if stamp != nil && stamp.Tab == "" {
+		own.Stamp = &stamp.At
 	}
-	for ; wanted > 0 && len(older) > wanted; older = older[1:] {
-		top, err := older[0].Read(ctx, sink.Reading{Areas: []grid.Area{grid.WholeRows(0, t.Spec.Start.Row+2*layout.HeaderRows)}})
-		if err != nil {
-			return nil, err
-		}
-		content := older[0].Blank()
-		if content.Merge(top); mapping.HasRecords(t.Spec, (&Target{Spec: t.Spec, tab: older[0]}).holding(content)) {
-			wanted--
-		}
+	if tab := book.ByTitle(template); template != "" && tab != nil && tab.IsGrid {
+		content, err := readWhole(ctx, tab, sink.Entered)
+		own.Template = content.Snapshot
+		return own, err
 	}
-	return older[min(len(older), wanted):], nil
+	return own, nil
 }
 
-// olderTabs goes by the names that the tabs were made under, so that a renamed one keeps its place in time.
-func (t *Target) olderTabs(keep Keep) []*sink.Tab {
-	age := func(tab *sink.Tab) int {
-		claim := tab.Claim(t.Spec.Name)
-		if claim == nil || t.tab != nil && tab.ID == t.tab.ID {
-			return -1
-		}
-		return slices.IndexFunc(keep.Earlier, func(title string) bool { return sink.SameTitle(title, claim.Tab) })
-	}
-	ages := map[*sink.Tab]int{}
-	var older []*sink.Tab
-	for _, tab := range t.book.Tabs {
-		if ages[tab] = age(tab); ages[tab] >= 0 {
-			older = append(older, tab)
-		}
-	}
-	slices.SortFunc(older, func(a, b *sink.Tab) int { return ages[a] - ages[b] })
-	return older
-}
-
-func (t *Target) reasonToSpare(ctx context.Context, tab *sink.Tab, stamp *Stamp) (string, error) {
-	claim := tab.Claim(t.Spec.Name)
-	if !sink.SameTitle(tab.Title, claim.Tab) {
+func reasonToSpare(ctx context.Context, spec mapping.Spec, tab *sink.Tab, own keep.Own) (string, error) {
+	if !sink.SameTitle(tab.Title, claim.Of(tab.Properties, spec.Name).Tab) {
 		return "it has been renamed", nil
 	}
 	content, err := readWhole(ctx, tab, sink.Entered)
 	if err != nil {
 		return "", err
 	}
-	held := (&Target{Spec: t.Spec, tab: tab}).holding(content.Snapshot)
-	if stamp == nil || stamp.Tab != "" {
-		return mapping.Foreign(t.Spec, held, nil), nil
+	return keep.ReasonToSpare(spec, table.TabOf(content.Snapshot, spec.Name), own), nil
+}
+
+// pastKeep returns the tabs that are older than the tabs to keep. An empty tab never counts among those,
+// or a day without rows would cost the last good snapshot.
+func pastKeep(ctx context.Context, t *Target, k Keep) ([]*sink.Tab, error) {
+	older, wanted := olderTabs(t, k.Earlier), k.Count-1
+	if k.IsEmpty {
+		wanted++
 	}
-	return mapping.Foreign(t.Spec, held, &stamp.At), nil
+	top := sink.Reading{Areas: []grid.Area{grid.WholeRows(0, table.TopRows(t.Spec)+layout.HeaderRows)}}
+	for wanted > 0 && len(older) > wanted {
+		var reads []sink.TabRead
+		for _, tab := range older[:wanted] {
+			reads = append(reads, sink.TabRead{Tab: tab, Reading: top})
+		}
+		older = older[wanted:]
+		for i, seen := range t.book.Read(ctx, reads...) {
+			if seen.Err != nil {
+				return nil, seen.Err
+			}
+			content := reads[i].Tab.Blank()
+			if content.Merge(seen.View); keep.HasRecords(t.Spec, t.tabIn(content)) {
+				wanted--
+			}
+		}
+	}
+	return older[min(len(older), wanted):], nil
+}
+
+// olderTabs returns the sync's other tabs, newest first. It goes by the names that they were made under,
+// so that a renamed tab keeps its place in time.
+func olderTabs(t *Target, earlier []string) (older []*sink.Tab) {
+	ages := map[*sink.Tab]int{}
+	for _, tab := range t.book.Tabs {
+		own := t.claimIn(tab)
+		if own == nil || t.tab != nil && tab.ID == t.tab.ID {
+			continue
+		}
+		ages[tab] = slices.IndexFunc(earlier, func(title string) bool { return sink.SameTitle(title, own.Tab) })
+		if ages[tab] >= 0 {
+			older = append(older, tab)
+		}
+	}
+	slices.SortFunc(older, func(a, b *sink.Tab) int { return ages[a] - ages[b] })
+	return older
 }

@@ -12,57 +12,33 @@ import (
 )
 
 // Annotate sets notes in a tab that was read as Annotated. It fails with sink.ErrMoved if the tab has
-// changed, and then the notes must be worked out anew. The problems say what a misplaced one may have cost.
+// changed, and then the notes must be worked out anew. The problems say what a misplaced note may have cost.
+// The journal may be nil.
 func Annotate(
-	ctx context.Context, tab *sink.Tab, content *grid.Snapshot, notes map[grid.Address]string,
+	ctx context.Context, tab *sink.Tab, content *grid.Snapshot, notes map[grid.Address]string, j Journal,
 ) (problem.List, error) {
 	const notesPerBatch = 500
 	inOrder := slices.SortedFunc(maps.Keys(notes), func(a, b grid.Address) int {
 		return cmp.Or(a.Row-b.Row, a.Column-b.Column)
 	})
 	for cells := range slices.Chunk(inOrder, notesPerBatch) {
-		var batch grid.Plan
+		var plan grid.Plan
 		for _, at := range cells {
-			batch.Notes = append(batch.Notes, grid.Note{At: at, Text: notes[at]})
+			plan.Notes = append(plan.Notes, grid.Note{At: at, Text: notes[at]})
 		}
-		stand := func() error { return verifyNoted(ctx, tab, content, cells) }
-		if err := sendAlone(ctx, tab, batch, stand); err != nil {
-			return nil, err
-		}
-		for _, note := range batch.Notes {
-			content.SetNote(note)
-		}
-		if err := stand(); err != nil {
+		hasApplied, err := sendOutside(ctx, tab, Content{Snapshot: content, detail: sink.Annotated}, plan, j)
+		if err != nil && hasApplied {
 			return lostNotes(ctx, tab, content), err
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	return nil, nil
 }
 
-// verifyNoted fails with sink.ErrMoved unless some cells have the notes, and their rows the values, that they had.
-func verifyNoted(ctx context.Context, tab *sink.Tab, content *grid.Snapshot, cells []grid.Address) error {
-	var rows []int
-	for _, at := range cells {
-		rows = append(rows, at.Row)
-	}
-	var all checks
-	for _, rows := range clusters(slices.Compact(rows)) {
-		all = append(all, check{area: grid.WholeRows(rows[0], grid.Reach(rows)), rows: rows})
-	}
-	view, err := tab.Read(ctx, sink.Reading{Detail: sink.Annotated, Areas: all.areas()})
-	if err != nil {
-		return err
-	}
-	seen := view.Extras()
-	hasOtherNote := func(at grid.Address) bool { return seen[at].Note != content.Extras[at].Note }
-	if !all.pass(content, view) || slices.ContainsFunc(cells, hasOtherNote) {
-		return sink.ErrMoved
-	}
-	return nil
-}
-
-// lostNotes quotes the notes that the tab had, and has no more.
-func lostNotes(ctx context.Context, tab *sink.Tab, before *grid.Snapshot) (problems problem.List) {
+// lostNotes quotes the notes that the tab should have, and has no more.
+func lostNotes(ctx context.Context, tab *sink.Tab, expected *grid.Snapshot) (problems problem.List) {
 	now, err := readWhole(ctx, tab, sink.Annotated)
 	if err != nil {
 		return nil
@@ -72,7 +48,7 @@ func lostNotes(ctx context.Context, tab *sink.Tab, before *grid.Snapshot) (probl
 		left[extra.Note]++
 	}
 	var lost problem.Sample
-	for at, extra := range before.Extras {
+	for at, extra := range expected.Extras {
 		if left[extra.Note]--; extra.Note != "" && left[extra.Note] < 0 {
 			lost.Add(problem.Cell(at).Was(grid.TextCell(extra.Note)))
 		}

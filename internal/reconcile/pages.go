@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"sheetsync/mapping"
 	"sheetsync/mapping/layout"
+	"sheetsync/mapping/scan"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
 )
@@ -16,9 +16,17 @@ func PageRows(width int) int { return max(1, sink.PageCells/max(1, width)) }
 // Content is a tab as it was read.
 type Content struct {
 	*grid.Snapshot
-	isWhole  bool          // the last request saw all that a first batch depends on
-	isStyled bool          // it has the styles of the cells
-	skim     *mapping.Skim // nil unless most of it was read as plain values
+	detail  sink.Detail
+	isWhole bool         // the last request saw all that a first batch depends on
+	values  *scan.Values // nil unless most of the tab was read as plain values
+}
+
+// checkedAs is the detail in which the tab must be read again, to compare it with the content.
+func (c Content) checkedAs() sink.Detail {
+	if c.detail == sink.Annotated {
+		return sink.Annotated
+	}
+	return sink.Entered
 }
 
 // Pages reads a whole tab, a page at a time, and makes sure that nothing moved between the pages.
@@ -28,8 +36,20 @@ type Pages struct {
 	Rows   int // of one page, unless Google finds that too much
 
 	// The rest is optional.
-	Identifier func(*grid.Snapshot) []int // returns the columns of the rows' identifier, or none
-	AfterPage  func(*grid.Snapshot)       // is shown what has been read so far
+	lane       *lane
+	identifier func(*grid.Snapshot) []int // returns the columns of the rows' identifier, or none
+	afterPage  func(*grid.Snapshot)       // is shown what has been read so far
+}
+
+// pagesOf returns the reader of a tab to which a sync writes so many fields.
+func pagesOf(l link, detail sink.Detail, fields int) Pages {
+	// A tab made by hand has 26 columns, mostly blank, so the fields are the better guess at its width.
+	columns := l.tab.Size.Columns
+	pages := Pages{Tab: l.tab, Detail: detail, Rows: PageRows(min(columns, max(fields, columns/4))), lane: l.lane}
+	if detail == sink.Values || detail == sink.Formats {
+		pages.Rows *= 2 // they are far lighter
+	}
+	return pages
 }
 
 // readWhole reads a tab in pages of the usual size.
@@ -39,22 +59,25 @@ func readWhole(ctx context.Context, tab *sink.Tab, detail sink.Detail) (Content,
 
 // Read fails with sink.ErrMoved if it needed several requests, and the tab changed between them.
 func (p Pages) Read(ctx context.Context) (Content, error) {
-	snapshot := p.Tab.Blank()
+	snapshot, l := p.Tab.Blank(), link{p.Tab, p.lane}
 	if p.Tab.Missing {
 		return Content{Snapshot: snapshot, isWhole: true}, nil
 	}
-	pages, err := p.Tab.ReadPages(ctx, p.reading(), func(page grid.View) {
+	seen := l.readPages(ctx, p.reading(), func(page grid.View) {
 		snapshot.Merge(page)
 		snapshot.Size, snapshot.Properties = p.Tab.Size, p.Tab.Properties // which the read has brought up to date
-		if p.AfterPage != nil {
-			p.AfterPage(snapshot)
+		if p.afterPage != nil {
+			p.afterPage(snapshot)
 		}
 	})
-	content := Content{Snapshot: snapshot, isWhole: pages == 1, isStyled: p.Detail == sink.Styled}
-	if err != nil || pages == 1 {
-		return content, err
+	err := seen.Err
+	if err == nil && seen.Pages > 1 {
+		err = checks{p.rowsCheck(snapshot), p.columnsCheck(snapshot)}.read(ctx, l, p.Detail, snapshot)
 	}
-	return content, checks{p.rowsCheck(snapshot), p.columnsCheck(snapshot)}.read(ctx, p.Tab, p.Detail, snapshot)
+	if err != nil {
+		return Content{}, err
+	}
+	return Content{Snapshot: snapshot, detail: p.Detail, isWhole: seen.Pages == 1}, nil
 }
 
 func (p Pages) reading() sink.Reading {
@@ -65,8 +88,8 @@ func (p Pages) reading() sink.Reading {
 // rowsCheck is of the columns that tell the rows apart.
 func (p Pages) rowsCheck(snapshot *grid.Snapshot) check {
 	var columns []int
-	if p.Identifier != nil {
-		columns = p.Identifier(snapshot)
+	if p.identifier != nil {
+		columns = p.identifier(snapshot)
 	}
 	isIdentified := columns != nil
 	if !isIdentified {

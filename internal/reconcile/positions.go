@@ -12,14 +12,24 @@ import (
 
 // checksBefore returns what must hold for a batch to land where it is meant to: the header, the keys
 // of the rows that it updates and of those around an insert, and all of each row that it deletes.
-func checksBefore(batch grid.Plan) checks {
+func checksBefore(batch grid.Plan, tab *grid.Snapshot) checks {
+	switch {
+	case batch.Gaps != nil:
+		return checks{rowCheck(batch.Header)}
+	case batch.Order != nil:
+		return checks{rowCheck(max(0, batch.Header)), everyKey(batch, tab)}
+	case batch.Starts(grid.Put):
+		return checks{{area: grid.Address{Row: batch.Changes[0].Row, Column: batch.Changes[0].Values[0]}.Area()}}
+	case batch.Keys == nil:
+		return notedRows(batch.Notes)
+	}
 	all := anchors(batch)
-	deleted := rowsWith(batch, grid.Delete)
+	deleted := batch.RowsWith(grid.Delete)
 	slices.Reverse(deleted)
 	for _, rows := range clusters(deleted) {
 		all = append(all, check{area: grid.WholeRows(rows[0], grid.Reach(rows)), rows: rows})
 	}
-	if inserted := rowsWith(batch, grid.Insert); inserted != nil {
+	if inserted := batch.RowsWith(grid.Insert); inserted != nil {
 		all = append(all, around(batch, inserted[0]))
 		all = append(all, totalsBefore(batch)...)
 	}
@@ -28,8 +38,14 @@ func checksBefore(batch grid.Plan) checks {
 
 // checksAfter returns what holds once a batch has landed where it was meant to.
 func checksAfter(batch grid.Plan, tab *grid.Snapshot) checks {
+	switch {
+	case batch.Gaps != nil, batch.Starts(grid.Put): // only the size of the grid can tell
+		return nil
+	case batch.Order != nil, batch.Keys == nil:
+		return checksBefore(batch, tab)
+	}
 	all := anchors(batch)
-	switch inserted := rowsWith(batch, grid.Insert); {
+	switch inserted := batch.RowsWith(grid.Insert); {
 	case inserted != nil:
 		all = append(all, around(batch, inserted[0]), around(batch, grid.Reach(inserted)))
 		return append(all, totalsAfter(batch)...)
@@ -39,6 +55,22 @@ func checksAfter(batch grid.Plan, tab *grid.Snapshot) checks {
 	case batch.Starts(grid.Head):
 		// Whatever stands under a new header is someone else's, and about to be overwritten.
 		return append(all, columnCheck(batch.Changes[0].Values, batch.Header, grid.End))
+	}
+	return all
+}
+
+// notedRows checks the notes of some cells, which ascend, and all the values in their rows.
+func notedRows(notes []grid.Note) (all checks) {
+	var rows []int
+	var cells []grid.Address
+	for _, note := range notes {
+		rows, cells = append(rows, note.At.Row), append(cells, note.At)
+	}
+	for _, rows := range clusters(slices.Compact(rows)) {
+		all = append(all, check{area: grid.WholeRows(rows[0], grid.Reach(rows)), rows: rows})
+	}
+	if all != nil {
+		all[0].notes = cells // the checks are read together
 	}
 	return all
 }
@@ -120,7 +152,7 @@ func around(batch grid.Plan, row int) check { return columnCheck(batch.Keys, max
 // anchors are the checks that are the same before and after.
 func anchors(batch grid.Plan) checks {
 	all := checks{rowCheck(max(0, batch.Header))}
-	updated := rowsWith(batch, grid.Update, grid.Clear)
+	updated := batch.RowsWith(grid.Update, grid.Clear)
 	if !batch.Identified {
 		updated = withNeighbours(updated) // a row that was written whole looks right wherever it landed
 	}
@@ -131,15 +163,6 @@ func anchors(batch grid.Plan) checks {
 		all = append(all, keys)
 	}
 	return all
-}
-
-func rowsWith(batch grid.Plan, ops ...grid.Op) (rows []int) {
-	for _, change := range batch.Changes {
-		if slices.Contains(ops, change.Op) {
-			rows = append(rows, change.Row)
-		}
-	}
-	return rows
 }
 
 func withNeighbours(rows []int) []int {

@@ -1,148 +1,208 @@
 package reconcile
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"sheetsync/mapping"
+	"sheetsync/mapping/inputs"
+	"sheetsync/mapping/plan"
+	"sheetsync/mapping/record"
+	"sheetsync/mapping/scan"
+	"sheetsync/mapping/table"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
 )
 
-// smallTab is how many synced cells a tab has up to which one read of everything beats several reads of little.
-const smallTab = 25_000
-
-func (t *Target) isSmall(records *mapping.Records) bool {
-	return t.tab.Size.Rows*records.Size().Columns <= cmp.Or(t.SmallTab, smallTab)
+// reader reads as much of a target's tab as its records need.
+type reader struct {
+	link
+	target  *Target
+	records *record.Set
 }
 
 // readEnough reads as much of the tab as the sync is likely to need.
-func (t *Target) readEnough(ctx context.Context, records *mapping.Records) (Content, error) {
-	switch known := t.known; {
-	case known.Snapshot != nil:
-		t.known = Content{}
-		return known, nil
-	case t.isSmall(records) || t.tab.Missing:
-		return t.readAll(ctx, records)
-	case records.OnlyAdds():
-		return t.readForAdding(ctx, records)
-	case t.maySkim(records):
-		return t.skim(ctx, records)
+func (r reader) readEnough(ctx context.Context) (Content, error) {
+	switch {
+	case r.tab.Missing || r.target.isSmall(len(r.records.Fields)):
+		return r.readAll(ctx)
+	case !r.target.Spec.Mode.Updates && r.records.SortBy == nil:
+		return r.readEdges(ctx)
+	case valuesMayDo(r.target, r.records.Fields):
+		return r.readValues(ctx)
 	default:
-		return t.readAll(ctx, records)
+		return r.readAll(ctx)
 	}
 }
 
-func (t *Target) readForAdding(ctx context.Context, records *mapping.Records) (Content, error) {
-	// If the rows may not fit, the advice on blank columns needs all of the tab.
-	if size := t.tab.Size; (size.Rows+records.Size().Rows)*size.Columns > t.Room().Cells() {
-		return t.readAll(ctx, records)
+// readAmongMany is readEnough for one of many tabs, most of which are in step.
+// Requests are then shared and bytes are not, so even a small tab is first read as values.
+func (r reader) readAmongMany(ctx context.Context) (Content, error) {
+	if !r.tab.Missing && valuesMayDo(r.target, r.records.Fields) {
+		return r.readValues(ctx)
 	}
-	top, err := t.readTop(ctx, records)
-	if err != nil {
-		return Content{}, err
-	}
-	outline, isEnough := mapping.NewOutline(records, t.holding(top))
-	if !isEnough {
-		return t.readAll(ctx, records)
-	}
-	if err := t.readOutline(ctx, top, outline, mapping.TopRows(records)); err != nil {
-		return Content{}, err
-	}
-	if _, lacksDisplay := mapping.Undisplayed(records, t.holding(top)); lacksDisplay ||
-		!outline.Suffices(records, t.holding(top)) {
-		return t.readAll(ctx, records)
-	}
-	return Content{Snapshot: top, isWhole: true}, nil
+	return r.readEnough(ctx)
+}
+
+func valuesMayDo(t *Target, fields []record.Field) bool {
+	return t.Flags == mapping.Flags{} && scan.ValuesMayDo(t.Spec, fields, t.claimIn(t.tab), inputs.NameOf(t.Store))
 }
 
 // pages returns the reader of the whole tab.
-func (t *Target) pages(records *mapping.Records, detail sink.Detail) Pages {
-	// A tab made by hand has 26 columns, mostly blank, so the fields are the better guess at its width.
-	width := min(t.tab.Size.Columns, max(records.Size().Columns, t.tab.Size.Columns/4))
-	identifier := func(content *grid.Snapshot) []int { return mapping.KeyColumns(records, t.holding(content)) }
-	pages := Pages{Tab: t.tab, Detail: detail, Rows: PageRows(width), Identifier: identifier}
-	if detail == sink.Values || detail == sink.Formats {
-		pages.Rows *= 2 // they are far lighter
+func (r reader) pages(detail sink.Detail) Pages {
+	pages := pagesOf(r.link, detail, len(r.records.Fields))
+	pages.identifier = func(content *grid.Snapshot) []int {
+		header, err := table.FindHeader(r.target.Spec, r.records.Fields, r.target.tabIn(content))
+		if err != nil || !header.Spec.Mode.Keyed {
+			return nil
+		}
+		return header.KeyColumns()
 	}
 	return pages
 }
 
-func (t *Target) readAll(ctx context.Context, records *mapping.Records) (Content, error) {
+func (r reader) readAll(ctx context.Context) (Content, error) {
 	detail := sink.Entered
-	if t.isSmall(records) {
+	if r.target.isSmall(len(r.records.Fields)) {
 		detail = sink.Styled // which saves a read, should there be rows to add
 	}
-	content, err := t.pages(records, detail).Read(ctx)
+	content, err := r.pages(detail).Read(ctx)
 	if err != nil {
 		return Content{}, err
 	}
-	before := t.Session.Reads
-	err = t.readDisplays(ctx, records, content.Snapshot)
-	content.isWhole = content.isWhole && t.Session.Reads == before
+	hasRead, err := r.readDisplays(ctx, content.Snapshot)
+	content.isWhole = content.isWhole && !hasRead
 	return content, err
 }
 
 // readDisplays adds what cells display, where that could make them a header or an identifier. Few tabs need it.
-func (t *Target) readDisplays(ctx context.Context, records *mapping.Records, content *grid.Snapshot) error {
+func (r reader) readDisplays(ctx context.Context, content *grid.Snapshot) (hasRead bool, _ error) {
 	var read []grid.Area
 	for {
-		area, isNeeded := mapping.Undisplayed(records, t.holding(content))
+		area, isNeeded := scan.Undisplayed(r.target.Spec, r.records, r.target.tabIn(content))
 		if !isNeeded || slices.Contains(read, area) {
-			return nil
+			return read != nil, nil
 		}
 		read = append(read, area)
-		view, err := t.tab.Read(ctx,
-			sink.Reading{Detail: sink.Shown, Areas: []grid.Area{area}, PageCells: sink.PageCells})
+		view, err := r.read(ctx, sink.Reading{Detail: sink.Shown, Areas: []grid.Area{area}, PageCells: sink.PageCells})
 		if err != nil {
-			return err
+			return true, err
 		}
 		if !content.AddDisplays(view) {
-			return sink.ErrMoved
+			return true, sink.ErrMoved
 		}
 	}
 }
 
-// readStyles gives a plan's new rows the styles that the records share.
-func (t *Target) readStyles(ctx context.Context, content Content, diff *mapping.Diff) error {
-	samples := diff.Samples()
-	if samples == nil || content.isStyled {
-		diff.ShareStyles(content.Extras)
-		return nil
+// readValues reads the tab as plain values, and then in full what those leave in doubt.
+// Wherever that does not work out, it reads all of the tab in full.
+func (r reader) readValues(ctx context.Context) (Content, error) {
+	values := scan.NewValues(r.target.Spec, r.records)
+	content, err := r.scanValues(ctx, values)
+	if err != nil {
+		return Content{}, err
 	}
-	view, err := t.tab.Read(ctx, sink.Reading{Detail: sink.Styled, Areas: samples})
-	if err == nil && t.tab.Size != content.Size {
-		return sink.ErrMoved
+	content.values, content.isWhole = values, false
+	areas, isWorthIt := values.AreasToRead()
+	if isWorthIt && areas == nil {
+		return content, nil
 	}
-	diff.ShareStyles(view.Extras())
-	return err
+	fields := len(r.records.Fields)
+	if fullPages := 1 + len(content.Rows)/PageRows(fields); !isWorthIt || r.target.isSmall(fields) ||
+		len(areas) > 2*fullPages*sink.MaxAreas {
+		return r.readAll(ctx)
+	}
+	seen := r.readPages(ctx, sink.Reading{Areas: areas, PageCells: sink.PageCells}, nil)
+	if seen.Err != nil {
+		return Content{}, seen.Err
+	}
+	if !values.Settle(areas, seen.View) {
+		return r.readAll(ctx)
+	}
+	content.Size, content.Properties, content.isWhole = r.tab.Size, r.tab.Properties, seen.Pages == 1
+	return content, nil
 }
 
-// readTop reads the rows among which the header is looked for.
-func (t *Target) readTop(ctx context.Context, records *mapping.Records) (*grid.Snapshot, error) {
-	top := t.tab.Blank()
-	err := t.readInto(ctx, top, nil, grid.WholeRows(0, mapping.TopRows(records)))
-	top.Size, top.Properties = t.tab.Size, t.tab.Properties // which the read has brought up to date
+// scanValues scans each page as it comes, so that a row which is in step is not held twice.
+func (r reader) scanValues(ctx context.Context, values *scan.Values) (Content, error) {
+	pages := r.pages(sink.Values)
+	pages.afterPage = func(sofar *grid.Snapshot) { values.AddRows(r.target.tabIn(sofar)) }
+	if content := r.target.ahead; content.Snapshot != nil {
+		r.target.ahead = Content{}
+		pages.afterPage(content.Snapshot)
+		return content, nil
+	}
+	return pages.Read(ctx)
+}
+
+// readFormats adds the number formats and notes of all cells to a tab that was read as plain values.
+func (r reader) readFormats(ctx context.Context, content *grid.Snapshot) error {
+	return r.readPages(ctx, r.pages(sink.Formats).reading(), content.AddFormats).Err
+}
+
+// readEdges reads the little that a mode needs which only adds rows. Where that does not do, it reads all of the tab.
+func (r reader) readEdges(ctx context.Context) (Content, error) {
+	t := r.target
+	// If the rows may not fit, the advice on blank columns needs all of the tab.
+	if size := r.tab.Size; (size.Rows+r.records.Len())*size.Columns > t.Room().Cells() {
+		return r.readAll(ctx)
+	}
+	content, err := readTop(ctx, r.link, table.TopRows(t.Spec))
+	if err != nil {
+		return Content{}, err
+	}
+	edges, mayDo := scan.EdgesOf(t.Spec, r.records.Fields, t.tabIn(content), inputs.NameOf(t.Store))
+	if !mayDo {
+		return r.readAll(ctx)
+	}
+	if err := r.addEdges(ctx, content, edges); err != nil {
+		return Content{}, err
+	}
+	_, lacksDisplay := scan.Undisplayed(t.Spec, r.records, t.tabIn(content))
+	if d, err := plan.Sync(t.Request, r.records, t.tabIn(content), plan.Round{}); err != nil || lacksDisplay ||
+		!edges.Suffices(d) {
+		return r.readAll(ctx)
+	}
+	return Content{Snapshot: content, isWhole: true}, nil
+}
+
+// addEdges adds the edges' columns to the top of a tab, and then the rows at its end.
+// Each read overlaps the read before, which shows that nothing moved between them.
+func (r reader) addEdges(ctx context.Context, content *grid.Snapshot, edges scan.Edges) error {
+	overlap := checks{columnCheck(edges.Columns, 0, table.TopRows(r.target.Spec))}
+	if err := readInto(ctx, r.link, content, overlap, columnCheck(edges.Columns, 0, grid.End).area); err != nil {
+		return err
+	}
+	header, tail := rowCheck(edges.HeaderRow), edges.Tail(content)
+	overlap = checks{header, columnCheck(edges.Columns, tail, grid.End)}
+	return readInto(ctx, r.link, content, overlap, header.area, grid.WholeRows(tail, grid.End))
+}
+
+// readStyles returns the extras of some rows, which include their styles and validations.
+func (r reader) readStyles(
+	ctx context.Context, content Content, rows []grid.Area,
+) (map[grid.Address]grid.Extra, error) {
+	if rows == nil || content.detail == sink.Styled {
+		return content.Extras, nil
+	}
+	view, err := r.read(ctx, sink.Reading{Detail: sink.Styled, Areas: rows})
+	if err == nil && r.tab.Size != content.Size {
+		err = sink.ErrMoved
+	}
+	return view.Extras(), err
+}
+
+// readTop reads the first rows of a tab.
+func readTop(ctx context.Context, l link, rows int) (*grid.Snapshot, error) {
+	top := l.tab.Blank()
+	err := readInto(ctx, l, top, nil, grid.WholeRows(0, rows))
+	top.Size, top.Properties = l.tab.Size, l.tab.Properties // which the read has brought up to date
 	return top, err
 }
 
-// readOutline reads the outline's columns, and then the rows at the end.
-// Each read overlaps the one before, which shows that nothing moved between them.
-func (t *Target) readOutline(ctx context.Context, content *grid.Snapshot, outline mapping.Outline, topRows int) error {
-	overlap := checks{columnCheck(outline.Columns, 0, topRows)}
-	if err := t.readInto(ctx, content, overlap, columnCheck(outline.Columns, 0, grid.End).area); err != nil {
-		return err
-	}
-	header := rowCheck(outline.Header)
-	tail := outline.Tail(content)
-	overlap = checks{header, columnCheck(outline.Columns, tail, grid.End)}
-	return t.readInto(ctx, content, overlap, header.area, grid.WholeRows(tail, grid.End))
-}
-
-// readInto adds areas to what is known of the tab, if the overlap with that is unchanged.
-func (t *Target) readInto(ctx context.Context, content *grid.Snapshot, overlap checks, areas ...grid.Area) error {
-	view, err := t.tab.Read(ctx, sink.Reading{Areas: areas})
+// readInto adds areas to what is known of a tab, if their overlap with that is unchanged.
+func readInto(ctx context.Context, l link, content *grid.Snapshot, overlap checks, areas ...grid.Area) error {
+	view, err := l.read(ctx, sink.Reading{Areas: areas})
 	if err != nil {
 		return err
 	}

@@ -3,25 +3,30 @@ package reconcile
 import (
 	"context"
 
-	"sheetsync/mapping"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/repair"
+	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
 )
 
-// maxUnchecked bounds repairing a repair: on a tab that moves under every write, each one does new harm.
+// maxUnchecked bounds repairing a repair: on a tab that moves under every write, each repair does new harm.
 const maxUnchecked = 3
 
 // uncheckedWrite is a batch that applied and failed its check. It is kept until its repair has applied.
 type uncheckedWrite struct {
 	before   *grid.Snapshot
-	diff     *mapping.Diff // the latest before it
-	place    mapping.Place
+	table    *table.Table // as the latest plan before it had that
+	place    table.Place
 	batch    grid.Plan
 	sequence int // of its marker
 
 	isExamined bool
 	unsent     problem.List // what its last repair would have put right
+}
+
+// mayHaveHit reports whether a batch that failed its check can have done any harm to a tab.
+func mayHaveHit(batch grid.Plan, tab *grid.Snapshot) bool {
+	return len(batch.Changes) > 0 && (!batch.Starts(grid.Head) || tab.Width() > 0)
 }
 
 // problems says what a person must know, if the run ends with this write unrepaired.
@@ -36,9 +41,9 @@ func (w *uncheckedWrite) problems() problem.List {
 	}
 }
 
-// forget drops the inserts that a batch of the repair has taken out.
+// dropTakenOut drops the inserts that a batch of the repair has taken out.
 // The same rows may come to stand there again, as a rival's.
-func (w *uncheckedWrite) forget(repairBatch grid.Plan) {
+func (w *uncheckedWrite) dropTakenOut(repairBatch grid.Plan) {
 	if repairBatch.Starts(grid.Delete) {
 		changes := w.batch.Only(grid.Update, grid.Clear, grid.Insert)
 		w.batch.Changes = changes[:len(changes)-len(repairBatch.Changes)]
@@ -46,7 +51,7 @@ func (w *uncheckedWrite) forget(repairBatch grid.Plan) {
 }
 
 // repair takes back the unchecked writes, the latest first, since that one may be the repair of the one before.
-func (r *Reconciler) repair(ctx, grace context.Context, s *sender) error {
+func (r *reconciler) repair(ctx, grace context.Context, s *sender) error {
 	for len(r.unchecked) > 0 {
 		last := len(r.unchecked) - 1
 		if err := r.repairOne(ctx, grace, s, r.unchecked[last]); err != nil {
@@ -57,10 +62,10 @@ func (r *Reconciler) repair(ctx, grace context.Context, s *sender) error {
 	return nil
 }
 
-func (r *Reconciler) repairOne(ctx, grace context.Context, s *sender, write *uncheckedWrite) error {
+func (r *reconciler) repairOne(ctx, grace context.Context, s *sender, write *uncheckedWrite) error {
 	planned := repair.Plan(repair.Write{
 		Before: write.before,
-		Table:  write.diff.Survey(write.before, write.place),
+		Roles:  table.RolesOf(write.table.In(write.before, write.place)),
 		Batch:  write.batch,
 		Now:    s.content.Snapshot,
 		Rival:  s.tab.WrittenSince(write.sequence),
@@ -76,9 +81,9 @@ func (r *Reconciler) repairOne(ctx, grace context.Context, s *sender, write *unc
 	if len(r.unchecked) >= maxUnchecked {
 		return problem.KeepsChanging()
 	}
-	return r.send(ctx, grace, s, planned.Plan, planned.Place, witness{applied: func(batch grid.Plan) {
+	return r.send(ctx, grace, s, planned.Plan, planned.Place, batchHooks{applied: func(batch grid.Plan) {
 		found.Add(planned.Mends...)
 		r.tally.takeBack(batch)
-		write.forget(batch)
+		write.dropTakenOut(batch)
 	}})
 }

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -17,6 +18,8 @@ const (
 	roundsToRepair = 4  // that a repair gets on top of maxMoves
 )
 
+var errNotSettling = errors.New("the tab has taken several rounds already")
+
 // rounds decides whether to start another round after a change to the tab, and when.
 type rounds struct {
 	session       *sink.Session
@@ -29,7 +32,7 @@ func newRounds(session *sink.Session) *rounds {
 	return &rounds{session: session, waits: session.Backoff(), least: math.MaxInt}
 }
 
-// count takes a round that was cut short with some work left.
+// count takes a round that has ended with some work left. The cause is nil if the round only took one step of several.
 // Progress is less work left than ever before, so it cannot go on for ever.
 func (r *rounds) count(cause error, left int) {
 	if left < r.least {
@@ -56,7 +59,7 @@ func (r *rounds) pause(ctx context.Context, cause error, mustRepair bool) error 
 	case r.moves+r.rivals <= promptRounds:
 		return nil
 	default:
-		return r.waits.Wait(ctx, "waiting, because "+cause.Error())
+		return r.waits.Wait(ctx, "waiting, because "+cmp.Or(cause, errNotSettling).Error())
 	}
 }
 

@@ -5,92 +5,148 @@ import (
 	"slices"
 	"time"
 
+	"sheetsync/mapping/formula"
+	"sheetsync/mapping/journal"
 	"sheetsync/mapping/problem"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
 )
 
-// sender writes plans to one tab in batches, and checks the positions around each.
+// sender is the one write path. It writes plans to one tab in batches, and checks the positions around each batch.
 // Each reply carries the check after its own batch, and the check before the next.
 type sender struct {
-	session *sink.Session
-	tab     *sink.Tab
-	content Content // the tab, as the batches that passed their check have left it
-	size    *batchSize
-	sent    time.Time // the last batch
+	link
+	content  Content // the tab, as the batches that passed their check have left it
+	size     *batchSize
+	problems problem.List
 
-	verified   bool // the last request has shown the tab as the next batch needs it
-	problems   problem.List
+	isVerified bool // the last request has shown the tab as the next batch needs it
 	mustReread bool // people have deleted rows that no batch came near, or Google has altered an identifier
 }
 
-func newSender(target *Target, read Content, size *batchSize) *sender {
-	target.tab.WasResized() // the read has seen what came of that
-	return &sender{session: target.Session, tab: target.tab, content: read, size: size, verified: read.isWhole}
+func newSender(l link, read Content, size *batchSize) *sender {
+	l.tab.WasResized() // the read has seen what came of that
+	return &sender{link: l, content: read, size: size, isVerified: read.isWhole}
 }
 
-// send sends a plan, and tells a witness of each batch. No new batch goes out once ctx
-// has ended, but one in flight and its check have until grace does. If a batch applied and
-// cannot be shown to have gone where it was meant to, that batch is returned with the error.
-func (s *sender) send(ctx, grace context.Context, plan grid.Plan, w witness) (*grid.Plan, error) {
-	failed, err := s.sendBatches(ctx, grace, plan, w)
-	if err == nil && needsLastLook(plan) && !s.verified {
-		err = checks{everyKey(plan, s.content.Snapshot)}.verify(ctx, s.tab, s.content.Snapshot)
+// sendOutside sends a plan that changes nothing of a table, outside any reconciler. It reports whether the plan
+// has applied, which it may have in spite of an error.
+func sendOutside(
+	ctx context.Context, tab *sink.Tab, read Content, plan grid.Plan, j Journal,
+) (hasApplied bool, _ error) {
+	grace, cancel := withGrace(ctx)
+	defer cancel()
+	hooks := batchHooks{j, &journal.Writer{}, func(grid.Plan) { hasApplied = true }}
+	_, err := newSender(link{tab: tab}, read, new(newBatchSize(0))).send(ctx, grace, plan, hooks)
+	return hasApplied, err
+}
+
+// send sends a plan. No new batch goes out once ctx has ended, but a batch in flight and its check have until grace
+// does. If a batch has applied and cannot be shown to have gone where it was meant to, it is returned with the error.
+func (s *sender) send(ctx, grace context.Context, plan grid.Plan, hooks batchHooks) (failed *grid.Plan, err error) {
+	if err := s.checkLift(ctx, &plan); err != nil {
+		return nil, err
+	}
+	failed, err = s.sendBatches(ctx, grace, plan, hooks)
+	if err == nil && needsLastLook(plan) && !s.isVerified {
+		err = checks{everyKey(plan, s.content.Snapshot)}.verify(ctx, s.link, s.content)
 	}
 	return failed, err
 }
 
-func (s *sender) sendBatches(ctx, grace context.Context, plan grid.Plan, w witness) (*grid.Plan, error) {
-	waits := s.session.Backoff()
-	current := s.cut(plan)
+func (s *sender) sendBatches(ctx, grace context.Context, plan grid.Plan, hooks batchHooks) (*grid.Plan, error) {
+	session := s.tab.Book().Session()
+	waits, current := session.Backoff(), s.cut(plan)
 	for !plan.IsEmpty() {
 		batch := current.batch.Plan
 		alike, next := s.cutter().cutAhead(current.rest)
-		after, ahead := checksAfter(batch, s.content.Snapshot), s.checksAhead(batch, alike)
-		if endsContent(batch, s.content.Snapshot) {
-			// The write is atomic, so its first row shows where all have landed. To name its last would take them all.
-			after, ahead = after.above(s.tab.Size.Rows), ahead.above(s.tab.Size.Rows)
-		}
+		after, ahead := s.checksInReply(batch, alike)
 		isNew, gridEnd := s.tab.Missing, s.tab.Size.Rows
-		reply, err := w.send(grace, s.tab, s.prepare(ctx, current.batch, slices.Concat(after, ahead)))
+		reply, err := s.sendBatch(ctx, grace, current.batch, slices.Concat(after, ahead), hooks)
 		if err != nil {
-			if err := s.recover(ctx, &plan, current.batch, err, waits); err != nil {
+			if err := s.prepareRetry(ctx, &plan, current.batch, err, waits); err != nil {
 				return nil, err
 			}
 			current = s.cut(plan)
 			continue
 		}
-		s.size.adapt(time.Since(s.sent))
-		w.applied(batch)
 		if isNew {
 			reply = madeBy(batch)
 		}
 		if reply, err = s.confirm(grace, batch, after, ahead, reply); err != nil {
-			return s.suspect(batch), err
+			return &batch, err
 		}
-		if s.verified = len(ahead) > 0; s.verified && !ahead.pass(s.content.Snapshot, reply) {
+		if s.isVerified = len(ahead) > 0; s.isVerified && !ahead.pass(s.content.Snapshot, reply) {
 			return nil, sink.ErrMoved
 		}
 		if current.rest.IsEmpty() && reply.Bottom() == gridEnd && s.tab.Size.Rows > gridEnd {
-			s.verified = false // the reply may end where the grid did, and hide a row that was pushed past there
+			s.isVerified = false // the reply may end where the grid did, and hide a row that was pushed past there
 		}
-		waits = s.session.Backoff()
-		plan, current = current.rest, next()
+		waits, plan, current = session.Backoff(), current.rest, next()
 	}
 	return nil, nil
 }
 
-// recover prepares the next attempt after a batch that has not applied, or returns an error if there is to be none.
-func (s *sender) recover(
+// sendBatch sends one batch once, and asks for what some checks need in its reply.
+func (s *sender) sendBatch(
+	ctx, grace context.Context, batch sink.Packed, inReply checks, hooks batchHooks,
+) (reply grid.View, err error) {
+	var sent time.Time
+	write := &writing{check: func(lane *lane, hasWaited bool) error {
+		defer func() { sent = time.Now() }()
+		return s.checkBefore(ctx, link{s.tab, lane}, batch.Plan, hasWaited)
+	}}
+	write.Packed, write.Reply = batch, sink.Reading{Detail: s.content.checkedAs(), Areas: inReply.inGridData().areas()}
+	err = hooks.around(grace, s.tab, batch.Plan, s.content.Snapshot, func() error {
+		reply, err = s.write(grace, write)
+		return err
+	})
+	if err == nil {
+		s.size.adapt(time.Since(sent))
+	}
+	return reply, err
+}
+
+// checkBefore fails unless the tab is still as a batch needs it.
+func (s *sender) checkBefore(ctx context.Context, l link, batch grid.Plan, hasWaited bool) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if !s.tab.Missing && (!s.isVerified || hasWaited) {
+		if err := checksBefore(batch, s.content.Snapshot).verify(ctx, l, s.content); err != nil {
+			return err
+		}
+	}
+	if _, resizes := batch.TableAfter(); resizes && s.tab.Table(batch.Table.ID).Area != batch.Table.Area {
+		return sink.ErrMoved
+	}
+	return nil
+}
+
+// checkLift keeps a record from being written over a hidden row, which a sort would leave in its place.
+func (s *sender) checkLift(ctx context.Context, plan *grid.Plan) error {
+	if !plan.Lift.Swaps || plan.Lift.IsVacant {
+		return nil
+	}
+	top := plan.RowsWith(grid.Insert)[0]
+	_, isHidden, err := s.tab.Book().FirstHidden(ctx, s.tab, grid.WholeRows(top, top+1))
+	if isHidden {
+		s.problems.Add(formula.DropSwap(plan)...)
+	}
+	return err
+}
+
+// prepareRetry gets ready for the attempt after a batch that has not applied, or fails if there is to be none.
+func (s *sender) prepareRetry(
 	ctx context.Context, plan *grid.Plan, batch sink.Packed, failure error, waits *sink.Backoff,
 ) error {
-	s.verified = false
+	s.isVerified = false
 	switch {
 	case sink.IsTransient(failure):
 		s.size.shrink(batch, failure)
 		return waits.Retry(ctx, failure)
 	case sink.IsInvalid(failure) && batch.Lift.Swaps:
-		s.problems.Add(dropSwap(plan)...)
+		s.problems.Add(formula.DropSwap(plan)...)
 		return nil
 	default:
 		return failure
@@ -101,69 +157,59 @@ func (s *sender) cutter() cutter { return cutter{*s.size, s.tab.Packer(), s.tab.
 
 // cut sends no rows with the making of a tab, which no marker can guard.
 func (s *sender) cut(plan grid.Plan) piece {
-	if s.tab.Missing && !plan.Starts(grid.Head) {
+	if s.tab.Missing && !plan.Starts(grid.Head) && !plan.Starts(grid.Put) {
 		return s.cutter().cutAt(plan, 0)
 	}
 	return s.cutter().cut(plan)
 }
 
-// checksAhead returns what the reply to a batch can check for the next, or for the plan's end.
-// What is typed in a deleted row cannot be brought back, so a delete is checked last thing.
-func (s *sender) checksAhead(batch, next grid.Plan) checks {
+// checksInReply returns what the reply to a batch can check: that the batch has landed where it was meant to,
+// and what the next batch needs, or else the plan's end.
+func (s *sender) checksInReply(batch, next grid.Plan) (after, ahead checks) {
+	tab := s.content.Snapshot
 	switch {
 	case next.IsEmpty() && needsLastLook(batch):
-		return checks{everyKey(batch, s.content.Snapshot)}.inGridData()
-	case next.IsEmpty() || next.Starts(grid.Delete):
-		return nil
+		ahead = checks{everyKey(batch, tab)}.inGridData()
+	case next.IsEmpty():
+	case next.Starts(grid.Delete): // what is typed in a deleted row cannot be brought back, so it is checked last thing
 	default:
-		return checksBefore(next)
+		ahead = checksBefore(next, tab)
 	}
-}
-
-func (s *sender) prepare(ctx context.Context, batch sink.Packed, inReply checks) sink.Batch {
-	return sink.Batch{Packed: batch, Reply: inReply.inGridData().areas(), Ready: func(waited bool) error {
-		defer func() { s.sent = time.Now() }()
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		if !s.tab.Missing && (!s.verified || waited) {
-			if err := checksBefore(batch.Plan).verify(ctx, s.tab, s.content.Snapshot); err != nil {
-				return err
-			}
-		}
-		if _, resizes := batch.TableAfter(); resizes && s.tab.Table(batch.Table.ID).Area != batch.Table.Area {
-			return sink.ErrMoved
-		}
-		return nil
-	}}
+	if endsContent(batch, tab) {
+		// The write is atomic, so its first row shows where all its rows have landed.
+		// A range that named its last row would have all of them in the reply.
+		return checksAfter(batch, tab).above(s.tab.Size.Rows), ahead.above(s.tab.Size.Rows)
+	}
+	return checksAfter(batch, tab), ahead
 }
 
 // confirm makes sure that a batch which has applied went where it was meant to. Only then does content keep it.
-// Where the reply does not serve, it reads in its place, and returns what it saw.
+// Where the reply does not serve, it reads in the reply's place, and returns what it saw.
 func (s *sender) confirm(
 	ctx context.Context, batch grid.Plan, after, ahead checks, reply grid.View,
 ) (_ grid.View, err error) {
-	before, properties, extras := s.content.Size, s.content.Properties, s.content.Extras
+	before := *s.content.Snapshot
 	s.content.Apply(batch)
 	s.mustReread = s.content.Accept(batch, reply) || s.mustReread
 	direct := after.inGridData()
-	if reply == nil || s.mayBeCut(reply, before) && !direct.pass(s.content.Snapshot, reply) {
-		reply, err = s.tab.Read(ctx, sink.Reading{Areas: slices.Concat(direct, ahead).areas()})
+	if reply == nil || s.mayBeCut(reply, before.Size) && !direct.pass(s.content.Snapshot, reply) {
+		areas := slices.Concat(direct, ahead).areas()
+		reply, err = s.read(ctx, sink.Reading{Detail: s.content.checkedAs(), Areas: areas})
 	}
 	if err == nil && !direct.pass(s.content.Snapshot, reply) {
 		err = sink.ErrMoved
 	}
 	if err == nil {
-		err = after.verifyValues(ctx, s.tab, s.content.Snapshot)
+		err = after.verifyValues(ctx, s.link, s.content.Snapshot)
 	}
-	// A row that goes by its place, or a total, looks right wherever it was written.
-	goesByPlace := batch.Ordered || batch.Count(grid.Stretch) > 0
+	// A row that goes by its place, a total or a stamp looks right wherever it was written.
+	goesByPlace := batch.Ordered || batch.Count(grid.Stretch) > 0 || batch.Starts(grid.Put)
 	if wasResized := s.tab.WasResized(); err == nil && wasResized && goesByPlace {
 		err = sink.ErrMoved
 	}
 	if err != nil {
 		s.content.Revert(batch)
-		s.content.Properties, s.content.Extras = properties, extras
+		s.content.Properties, s.content.Extras = before.Properties, before.Extras
 		return nil, err
 	}
 	s.mustReread = s.mustReread || s.tab.Size.Rows < s.content.Size.Rows
@@ -173,8 +219,7 @@ func (s *sender) confirm(
 
 // mayBeCut reports whether a reply may end where the grid did before the batch, though the tab now goes further.
 func (s *sender) mayBeCut(reply grid.View, before grid.Size) bool {
-	return len(s.content.Rows) > before.Rows && reply.Bottom() <= before.Rows ||
-		s.tab.Size.Columns > before.Columns
+	return len(s.content.Rows) > before.Rows && reply.Bottom() <= before.Rows || s.tab.Size.Columns > before.Columns
 }
 
 // madeBy stands in for the reply to a batch that has made its tab, and so had nothing to hit.
@@ -184,32 +229,8 @@ func madeBy(batch grid.Plan) grid.View {
 	return grid.View{{Rows: made.Rows}}
 }
 
-// suspect returns a batch that failed its check, unless it can have done no harm.
-func (s *sender) suspect(batch grid.Plan) *grid.Plan {
-	hadNothingToHit := batch.Starts(grid.Head) && s.content.Width() == 0
-	if len(batch.Changes) == 0 || hadNothingToHit {
-		return nil
-	}
-	return &batch
-}
-
 // needsLastLook reports whether every row must be checked once a plan has applied. Rows that go by
 // their place can be sorted where no batch comes near them. The check after a delete covers them all.
 func needsLastLook(plan grid.Plan) bool {
 	return plan.Ordered && len(plan.Changes) > 0 && plan.Changes[len(plan.Changes)-1].Op != grid.Delete
-}
-
-// sendAlone sends a plan of one batch that changes no value, each time just after a check has passed.
-func sendAlone(ctx context.Context, tab *sink.Tab, plan grid.Plan, check func() error) error {
-	waits := tab.Session().Backoff()
-	batch := sink.Batch{Packed: tab.Packer().Pack(plan), Ready: func(bool) error { return check() }}
-	for {
-		_, err := tab.Send(ctx, batch)
-		if !sink.IsTransient(err) {
-			return err
-		}
-		if err := waits.Retry(ctx, err); err != nil {
-			return err
-		}
-	}
 }

@@ -4,26 +4,29 @@ import (
 	"context"
 	"errors"
 
-	"sheetsync/mapping"
+	"sheetsync/mapping/diff"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/repair"
+	"sheetsync/mapping/style"
+	"sheetsync/mapping/table"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
 )
 
-// planOrder returns what puts a tab's records in order, or nil if they are, or if something is in the way.
-func (r *Reconciler) planOrder(ctx context.Context, diff *mapping.Diff, content *grid.Snapshot) (*grid.Order, error) {
-	order, obstacles := diff.Order(content)
+// planOrder returns what puts a table's records in order, or nil if they are in order, or if something is in the way.
+func (r *reconciler) planOrder(ctx context.Context, t *table.Table) (*grid.Order, error) {
+	order, obstacles := style.Order(t)
 	r.result.Problems.Add(obstacles...)
-	if order == nil || r.target.tab.Missing {
+	tab := r.Target.tab
+	if order == nil || tab.Missing {
 		return order, nil
 	}
-	// Google would sort the others around a hidden row.
+	// Google would sort the other rows around a hidden row.
 	rows := order.Rows()
-	if r.options.DryRun {
-		rows.Top = min(rows.Top, r.target.tab.Size.Rows-1) // the new rows are not there
+	if r.isDryRun {
+		rows.Top = min(rows.Top, tab.Size.Rows-1) // the new rows are not there
 	}
-	hidden, isHidden, err := r.target.tab.FirstHidden(ctx, rows)
+	hidden, isHidden, err := tab.Book().FirstHidden(ctx, tab, rows)
 	if isHidden {
 		r.result.Problems.Add(problem.SortHidden(hidden))
 		return nil, nil
@@ -31,30 +34,27 @@ func (r *Reconciler) planOrder(ctx context.Context, diff *mapping.Diff, content 
 	return order, err
 }
 
-// sort is the last step of a run: it needs the tab as all the others have left it.
-func (r *Reconciler) sort(ctx, grace context.Context, s *sender, diff *mapping.Diff) error {
-	before := s.content.Snapshot
-	order, err := r.planOrder(ctx, diff, before)
+// sort is the last step of a run: it needs the tab as all the other steps have left it.
+func (r *reconciler) sort(ctx, grace context.Context, s *sender, d *diff.Diff) error {
+	before := d.Table.In(s.content.Snapshot, d.Table.Place)
+	order, err := r.planOrder(ctx, before)
 	if order == nil || err != nil {
 		return err
 	}
-	all := checks{rowCheck(max(0, diff.Plan.Header)), everyKey(diff.Plan, before)}
-	err = sendAlone(grace, s.tab, grid.Plan{Order: order}, func() error {
-		return all.verify(ctx, s.tab, before)
-	})
-	if sink.IsInvalid(err) {
+	s.isVerified = false
+	plan := grid.Plan{Order: order, Header: d.Plan.Header, Keys: d.Plan.Keys, Identified: d.Plan.Identified}
+	failed, err := s.send(ctx, grace, plan, batchHooks{r.Journal, &r.entries, func(grid.Plan) {
+		r.result.Sorted = order.Moves()
+		r.result.Problems.Shift(order.Shift())
+	}})
+	switch {
+	case failed == nil && sink.IsInvalid(err):
 		r.result.Problems.Add(problem.SortRefused(err))
 		return nil
-	}
-	if err != nil {
+	case failed == nil || !errors.Is(err, sink.ErrMoved):
 		return err
 	}
-	r.result.Sorted = order.Moves()
-	r.result.Problems.Shift(order.Shift())
-	if err := all.verify(grace, s.tab, before.After(grid.Plan{Order: order})); !errors.Is(err, sink.ErrMoved) {
-		return err
-	}
-	sorted := repair.Sort{Before: before, Table: diff.Survey(before, diff.Place), Order: *order}
+	sorted := repair.Sort{Before: s.content.Snapshot, Roles: table.RolesOf(before), Order: *order}
 	if err := r.repairSort(grace, sorted, s.tab.Sequence()); err != nil {
 		r.result.Problems.Add(problem.SortAstray(order.Rows()))
 		return err
@@ -63,32 +63,32 @@ func (r *Reconciler) sort(ctx, grace context.Context, s *sender, diff *mapping.D
 }
 
 // repairSort takes back a sort that has caught up the header or the surroundings among the records.
-func (r *Reconciler) repairSort(ctx context.Context, sorted repair.Sort, sequence int) error {
-	if err := r.target.Open(ctx); err != nil {
+func (r *reconciler) repairSort(ctx context.Context, sorted repair.Sort, sequence int) error {
+	if err := r.Target.Open(ctx); err != nil {
 		return err
 	}
-	return r.target.untilStill(ctx, func() error {
-		tab := r.target.Tab()
+	return r.Target.untilStill(ctx, func() error {
+		tab := r.Target.Tab()
 		if tab == nil {
 			return nil
 		}
-		now, err := r.target.pages(r.records, sink.Entered).Read(ctx)
+		now, err := r.reader().pages(sink.Entered).Read(ctx)
 		if err != nil {
 			return err
 		}
 		back, isMended := sorted.Repair(now.Snapshot)
-		if back != nil && !tab.WrittenSince(sequence) {
-			if err := sendAlone(ctx, tab, grid.Plan{Order: back}, func() error { return nil }); err != nil {
-				return err
-			}
+		if !isMended || back != nil && tab.WrittenSince(sequence) {
+			defer r.result.Problems.Add(problem.SortAstray(sorted.Order.Rows()))
+		}
+		if back == nil || tab.WrittenSince(sequence) {
+			return nil
+		}
+		// The header may stand anywhere now, so all of their cells tell the rows apart.
+		plan := grid.Plan{Order: back, Keys: grid.Span(0, max(1, now.Width()))}
+		_, err = newSender(r.reader().link, now, &r.size).send(ctx, ctx, plan, batchHooks{applied: func(grid.Plan) {
 			r.result.Problems.Shift(back.Shift())
 			r.result.Problems.Add(problem.SortRepaired())
-		} else if back != nil {
-			isMended = false
-		}
-		if !isMended {
-			r.result.Problems.Add(problem.SortAstray(sorted.Order.Rows()))
-		}
-		return nil
+		}})
+		return err
 	})
 }

@@ -2,10 +2,11 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
-	"sheetsync/mapping"
+	"sheetsync/mapping/panel"
 	"sheetsync/mapping/problem"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
@@ -17,23 +18,33 @@ type Stamp struct {
 	At  grid.Address
 }
 
-// Stamp writes the time now in a cell, and makes its tab if that is missing.
-func (t *Target) Stamp(ctx context.Context, stamp Stamp) (problems problem.List, err error) {
+// tabIn returns the stamp's tab in a target's spreadsheet, or nil if that is missing.
+func (s Stamp) tabIn(t *Target) *sink.Tab {
+	if s.Tab != "" && !sink.SameTitle(s.Tab, t.Origin.Tab) {
+		return t.book.ByTitle(s.Tab)
+	}
+	return t.tab
+}
+
+// WriteStamp writes the time now in a stamp, and makes its tab if that is missing. The journal may be nil.
+func WriteStamp(ctx context.Context, t *Target, stamp Stamp, j Journal) (problems problem.List, err error) {
 	err = t.untilStill(ctx, func() error {
-		tab := t.stampTab(stamp)
+		tab := stamp.tabIn(t)
 		if tab == nil {
 			tab = t.book.NewTab(stamp.Tab, grid.Size{Rows: stamp.At.Row + 100, Columns: stamp.At.Column + 10})
 		}
-		old, err := readCell(ctx, tab, stamp.At)
+		content, err := readStamp(ctx, link{tab: tab}, stamp.At)
 		if err != nil {
 			return err
 		}
-		cell, mayWrite := mapping.StampOver(old, time.Now().In(t.Zone()))
-		if !mayWrite {
-			problems.Add(problem.StampTaken(stamp.At, old))
+		plan, refusals := panel.StampIn(tab.Properties, stamp.At).Plan(content, time.Now().In(t.book.Zone))
+		problems.Add(refusals...)
+		hasApplied, err := sendOutside(ctx, tab, Content{Snapshot: content, isWhole: true}, plan, j)
+		if hasApplied && errors.Is(err, sink.ErrMoved) {
+			problems.Add(problem.StampAstray(grid.Address{Row: plan.Changes[0].Row, Column: plan.Changes[0].Values[0]}))
 			return nil
 		}
-		return tab.Stamp(ctx, stamp.At, cell)
+		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("the rows are in step, but the stamp could not be written: %w", err)
@@ -41,17 +52,23 @@ func (t *Target) Stamp(ctx context.Context, stamp Stamp) (problems problem.List,
 	return problems, nil
 }
 
-func readCell(ctx context.Context, tab *sink.Tab, at grid.Address) (grid.Cell, error) {
-	if tab.Missing {
-		return grid.Cell{}, nil
+// readStamp reads the cell in which a stamp should stand and, if it stands elsewhere, the rows around.
+func readStamp(ctx context.Context, l link, cell grid.Address) (*grid.Snapshot, error) {
+	content := l.tab.Blank()
+	if l.tab.Missing {
+		return content, nil
 	}
-	view, err := tab.Read(ctx, sink.Reading{Areas: []grid.Area{at.Area()}})
-	return view.Cells(at.Row, nil, at.Column+1)[at.Column], err
-}
-
-func (t *Target) stampTab(stamp Stamp) *sink.Tab {
-	if stamp.Tab != "" && !sink.SameTitle(stamp.Tab, t.Spec.Tab) {
-		return t.book.ByTitle(stamp.Tab)
+	// Many syncs may stamp one tab. Whatever they have written since it was opened, this read brings it up to date.
+	at := panel.StampIn(l.tab.Properties, cell).Expected()
+	view, err := l.read(ctx, sink.Reading{Areas: []grid.Area{at.Area()}, IsFirst: true})
+	if err != nil {
+		return nil, err
 	}
-	return t.tab
+	content.Merge(view)
+	content.Size, content.Properties = l.tab.Size, l.tab.Properties
+	stamp := panel.StampIn(content.Properties, cell)
+	if area, isNeeded := stamp.AreaToSearch(content.Row(at.Row).At(at.Column)); isNeeded || stamp.Expected() != at {
+		err = readInto(ctx, l, content, nil, area)
+	}
+	return content, err
 }

@@ -1,7 +1,8 @@
 package reconcile
 
 import (
-	"sheetsync/mapping"
+	"sheetsync/mapping/diff"
+	"sheetsync/mapping/record"
 	"sheetsync/sink/grid"
 )
 
@@ -57,28 +58,28 @@ func (r *removals) count(sent int) {
 func (t *tally) raise(record int, to outcome) { t.outcomes[record] = max(t.outcomes[record], to) }
 
 // plan takes a new plan. What has been written stays counted, and the rest is as the plan has it.
-func (t *tally) plan(diff *mapping.Diff, records int) {
+func (t *tally) plan(d *diff.Diff) {
 	if t.outcomes == nil {
-		t.outcomes = make([]outcome, records)
+		t.outcomes = make([]outcome, d.Table.Records.Len())
 	}
 	for record, sofar := range t.outcomes {
 		if sofar < updated {
 			t.outcomes[record] = unchanged
 		}
 	}
-	for _, record := range diff.Skipped {
+	for _, record := range d.Skipped {
 		t.raise(record, skipped)
 	}
-	for _, change := range diff.Plan.Changes {
+	for _, change := range d.Plan.Changes {
 		if change.Record != grid.NoRecord {
 			t.raise(change.Record, pending)
 		}
 	}
-	t.deletes.plan(diff.Plan.Count(grid.Delete))
-	t.clears.plan(diff.Plan.Count(grid.Clear))
-	t.left = len(diff.Plan.Changes)
-	t.unmatched = diff.Unmatched
-	if diff.Plan.Identified {
+	t.deletes.plan(d.Plan.Count(grid.Delete))
+	t.clears.plan(d.Plan.Count(grid.Clear))
+	t.left = len(d.Plan.Changes)
+	t.unmatched = d.Unmatched
+	if d.Plan.Identified {
 		t.unmatched += t.deletes.done
 	}
 }
@@ -115,22 +116,22 @@ func (t *tally) countCells(batch grid.Plan) {
 	}
 }
 
-func (t *tally) isAdded(record int) bool { return t.outcomes != nil && t.outcomes[record] == added }
+func (t *tally) wasAdded(record int) bool { return t.outcomes != nil && t.outcomes[record] == added }
 
-func (t *tally) counts(records *mapping.Records) Counts {
+func (t *tally) counts(records *record.Set) Counts {
 	var byOutcome [added + 1]int
 	for _, outcome := range t.outcomes {
 		byOutcome[outcome]++
 	}
-	// Rows that a later one of the same identifier replaced, or that were narrowed away, became no record.
-	dropped := records.Read() - records.Rejected() - records.Size().Rows
+	// Rows that a later one of the same identifier replaced, or that were filtered out, became no record.
+	dropped := records.Read - records.Rejected - records.Len()
 	return Counts{
-		Rows:         records.Read(),
+		Rows:         records.Read,
 		Added:        byOutcome[added],
 		Updated:      byOutcome[updated],
 		Unchanged:    byOutcome[unchanged],
 		Skipped:      byOutcome[skipped] + dropped,
-		Rejected:     records.Rejected(),
+		Rejected:     records.Rejected,
 		Deleted:      t.deletes.done,
 		Cleared:      t.clears.done,
 		Unmatched:    t.unmatched,

@@ -1,30 +1,35 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
-	"time"
+	"reflect"
+	"regexp"
 
-	"sheetsync/mapping"
-	"sheetsync/mapping/layout"
+	"sheetsync/mapping/claim"
+	"sheetsync/mapping/fold"
+	"sheetsync/mapping/plan"
 	"sheetsync/mapping/problem"
+	"sheetsync/mapping/table"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
 )
 
 // Target is the tab that a sync writes. It is found anew each time that the spreadsheet is opened.
 type Target struct {
-	Session  *sink.Session
+	plan.Request
 	OpenBook func(context.Context) (*sink.Book, error)
-	Spec     mapping.Spec
-	GID      *int64      // in place of the spec's name for the tab
-	IsDated  bool        // the tab's name has a date in it
-	Siblings *grid.Claim // what all the parts of a split have had, together
-	SmallTab int         // up to how many synced cells it is always read in full; 0 for the usual number
+	GID      *int64       // in place of the origin's name for the tab
+	IsDated  bool         // the tab's name has a date in it
+	Siblings *claim.Claim // what all the parts of a split have had, together
+	SmallTab int          // up to how many synced cells it is always read in full; 0 for the usual number
+
+	// PriorClaim says which columns the sync has had. It is nil on a first run, and until the target is open.
+	PriorClaim *claim.Claim
 
 	book  *sink.Book
 	tab   *sink.Tab // nil while it is missing and its size is not known
 	ahead Content   // its values, if they were read while the result came in
-	known Content   // all that the next round needs, if that was read along with other tabs
 }
 
 // Open reads the spreadsheet's properties, and finds the tab if it is there.
@@ -38,18 +43,16 @@ func (t *Target) Open(ctx context.Context) error {
 
 // Use is Open, for a spreadsheet that has been opened already.
 func (t *Target) Use(book *sink.Book) (err error) {
-	t.book = book
-	t.ahead, t.known = Content{}, Content{}
-	if t.tab, err = t.find(); err != nil {
+	t.book, t.ahead = book, Content{}
+	if t.tab, err = findTab(t); err != nil {
 		return err
 	}
-	t.Spec.Precedent = mapping.AmongSiblings(t.precedent(), t.Siblings)
-	t.Spec.DecimalComma = book.DecimalComma
+	t.PriorClaim = claim.AmongSiblings(priorClaim(t), t.Siblings)
 	switch {
 	case t.tab == nil && t.GID != nil:
 		return problem.NoSuchGID(*t.GID)
 	case t.tab == nil && !t.Spec.Mode.Adds:
-		return problem.NoTabToUpdate(t.Spec.Tab, book.Titles())
+		return problem.NoTabToUpdate(t.Origin.Tab, book.Titles())
 	case t.tab != nil && !t.tab.IsGrid:
 		return problem.NoCellsToWrite(t.tab.Title)
 	}
@@ -64,95 +67,95 @@ func (t *Target) Tab() *sink.Tab {
 	return t.tab
 }
 
-// IsUnmade reports whether the sync has yet to make its tab, or to write the first thing in it.
-func (t *Target) IsUnmade(ctx context.Context) bool {
-	if t.Tab() == nil || t.tab.Claim(t.Spec.Name) != nil {
-		return t.tab == nil
-	}
-	top := t.tab.Blank()
-	return t.readInto(ctx, top, nil, grid.WholeRows(0, layout.HeaderRows)) == nil && top.Width() == 0
-}
-
-// CopyTemplate makes the tab as a copy of another, if it is missing.
-func (t *Target) CopyTemplate(ctx context.Context, title string, dryRun bool) error {
-	template := t.book.ByTitle(title)
-	switch {
-	case t.Tab() != nil || t.book.ID == "":
-		return nil
-	case template == nil || !template.IsGrid:
-		return problem.NoTemplateTab(title, t.book.Titles())
-	case template.Claim(t.Spec.Name) != nil:
-		return problem.TemplateTabSynced(title)
-	case dryRun:
-		return nil
-	}
-	if err := template.Duplicate(ctx, t.Spec.Tab); err != nil {
-		return err
-	}
-	return t.Open(ctx)
-}
-
-// Book is the spreadsheet, as it was last opened.
+// Book is the spreadsheet, as it was last opened, or nil.
 func (t *Target) Book() *sink.Book { return t.book }
 
-// Zone is the spreadsheet's time zone.
-func (t *Target) Zone() *time.Location { return t.book.Zone }
-
-// Room is what the other tabs leave for this one.
+// Room is what the other tabs leave for this tab.
 func (t *Target) Room() grid.Room { return t.book.Room(t.tab) }
+
+// SharesTab reports whether another sync of the same spreadsheet goes to the same tab, however it names it.
+// The other target is then as if it had been opened.
+func (t *Target) SharesTab(other *Target) bool {
+	if t.book != nil {
+		_ = other.Use(t.book) // a sync that cannot tell its tab writes none
+	}
+	if t.Tab() == nil {
+		return other.tab == nil && reflect.DeepEqual(t.GID, other.GID) && sink.SameTitle(t.Origin.Tab, other.Origin.Tab)
+	}
+	return other.tab == t.tab
+}
 
 // planTab gives a missing tab its size: one row more than the header, since
 // a tab cannot have only frozen rows, and new rows take that row's plain style.
-func (t *Target) planTab(records *mapping.Records) {
+func (t *Target) planTab(fields int) {
 	if t.tab == nil {
 		start := t.Spec.Start
-		t.tab = t.book.NewTab(t.Spec.Tab,
-			grid.Size{Rows: start.Row + 2, Columns: start.Column + records.Size().Columns})
+		t.tab = t.book.NewTab(t.Origin.Tab, grid.Size{Rows: start.Row + 2, Columns: start.Column + fields})
 	}
 }
 
-// holding returns the tab as mapping sees it, given its content.
-func (t *Target) holding(content *grid.Snapshot) mapping.Tab {
-	return mapping.Tab{Snapshot: content, Claim: t.tab.Claim(t.Spec.Name), Others: t.otherClaims()}
+// smallTab is how many synced cells a tab has up to which one read of everything beats several reads of little.
+const smallTab = 25_000
+
+func (t *Target) isSmall(fields int) bool {
+	return t.tab.Size.Rows*fields <= cmp.Or(t.SmallTab, smallTab)
 }
 
-func (t *Target) bounds(stamp *Stamp) mapping.Bounds {
-	bounds := mapping.Bounds{Account: t.Session.Account(), Room: t.Room(), IsNew: t.tab.Missing}
-	if stamp != nil && t.stampTab(*stamp) == t.tab {
-		bounds.Stamp = &stamp.At
-	}
-	return bounds
-}
+// tabIn returns some content as the sync sees it.
+func (t *Target) tabIn(content *grid.Snapshot) table.Tab { return table.TabOf(content, t.Spec.Name) }
+
+// claimIn returns what the sync remembers in a tab, or nil.
+func (t *Target) claimIn(tab *sink.Tab) *claim.Claim { return claim.Of(tab.Properties, t.Spec.Name) }
 
 // untilStill repeats a step, for as long as a change to the tab cuts it short.
 func (t *Target) untilStill(ctx context.Context, step func() error) error {
-	return UntilStill(ctx, t.Session, step, t.Open)
+	return UntilStill(ctx, t.book.Session(), step, t.Open)
 }
 
-// CheckHeader fails if the top of the tab shows that a run would.
-func (t *Target) CheckHeader(ctx context.Context, records *mapping.Records) error {
-	return t.untilStill(ctx, func() error {
-		if t.Tab() == nil {
-			return nil
+// findTab returns the tab that has the name asked for. Without such a tab, it follows
+// the tab that the sync has claimed under that name, whatever that is called now.
+func findTab(t *Target) (*sink.Tab, error) {
+	if t.GID != nil {
+		return t.book.ByID(*t.GID), nil
+	}
+	if named := t.book.ByTitle(t.Origin.Tab); named != nil {
+		return named, nil
+	}
+	var renamed *sink.Tab
+	var titles []string
+	for _, tab := range t.book.Tabs {
+		if own := t.claimIn(tab); own != nil && sink.SameTitle(own.Tab, t.Origin.Tab) {
+			renamed, titles = tab, append(titles, tab.Title)
 		}
-		top, err := t.readTop(ctx, records)
-		if err != nil {
-			return err
-		}
-		if err := t.readDisplays(ctx, records, top); err != nil {
-			return err
-		}
-		return mapping.CheckHeader(records, t.holding(top))
-	})
+	}
+	if len(titles) > 1 {
+		return nil, problem.SeveralRenamed(t.Origin.Tab, titles)
+	}
+	return renamed, nil
 }
 
-// Narrow reads the tab, and drops the records that match none of its rows.
-func (t *Target) Narrow(ctx context.Context, records *mapping.Records) error {
-	return t.untilStill(ctx, func() error {
-		content, err := t.readAll(ctx, records)
-		if err != nil {
-			return err
+var date = regexp.MustCompile(`[0-9]{4}-[0-9]{2}(-[0-9]{2})?`)
+
+// priorClaim returns the claim of the sync's tab or, on a tab that is new to the sync,
+// the claim of the latest tab whose name differs at most in a date.
+func priorClaim(t *Target) (latest *claim.Claim) {
+	if t.tab != nil {
+		if own := t.claimIn(t.tab); own != nil {
+			return own
 		}
-		return records.Narrow(t.holding(content.Snapshot))
-	})
+	}
+	undated := func(title string) string { return date.ReplaceAllString(title, "{date}") }
+	// A date in words, such as Jan 2027, cannot be told from the rest of a name, nor put in order.
+	isInWords := t.IsDated && !date.MatchString(t.Origin.Tab)
+	for _, tab := range t.book.Tabs {
+		other := t.claimIn(tab)
+		if other == nil || fold.Part(other.Part) != fold.Part(t.Origin.Part) {
+			continue
+		}
+		isSibling := sink.SameTitle(undated(other.Tab), undated(t.Origin.Tab))
+		if isInWords || isSibling && (latest == nil || other.Tab >= latest.Tab) {
+			latest = other
+		}
+	}
+	return latest
 }

@@ -115,7 +115,8 @@ func (b *batch) apply(r request) (object, error) {
 		return nil, b.with(r.InsertDimension.Range.ID,
 			func(t *Tab) error { return b.insert(t, r.InsertDimension.Range, r.InsertDimension.Inherit) })
 	case r.DeleteDimension != nil:
-		return nil, b.with(r.DeleteDimension.Range.ID, func(t *Tab) error { return b.delete(t, r.DeleteDimension.Range) })
+		deleted := r.DeleteDimension.Range
+		return nil, b.with(deleted.ID, func(t *Tab) error { return b.delete(t, deleted) })
 	case r.AppendDimension != nil:
 		return nil, b.with(r.AppendDimension.ID,
 			func(t *Tab) error { return t.append(r.AppendDimension.Dimension, r.AppendDimension.Length) })

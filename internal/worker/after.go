@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"sheetsync/internal/config"
-	"sheetsync/internal/job"
+	"sheetsync/internal/report"
 )
 
 // Runnable returns those of some jobs that a worker runs: they have a schedule, or come after one that it runs.
@@ -76,15 +76,15 @@ func (b *board) await(ctx context.Context, names []string) (failed string) {
 
 // settle takes how a job has ended, and returns the followers that are now due: all that they come after has
 // succeeded since their last run, or this job has failed, which they must say.
-func (b *board) settle(report job.Report, jobs []*config.Job) (due []*config.Job) {
+func (b *board) settle(r report.Report, jobs []*config.Job) (due []*config.Job) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.failed[report.Name] = report.Status == job.Failed
+	b.failed[r.Name] = r.Status == report.Failed
 	for _, follower := range jobs {
-		if follower.Cron != nil || !slices.Contains(follower.After, report.Name) {
+		if follower.Cron != nil || !slices.Contains(follower.After, r.Name) {
 			continue
 		}
-		b.fresh[[2]string{follower.Name, report.Name}] = !b.failed[report.Name]
+		b.fresh[[2]string{follower.Name, r.Name}] = !b.failed[r.Name]
 		leaders := leadersOf(follower, jobs)
 		isStale := func(name string) bool { return !b.fresh[[2]string{follower.Name, name}] }
 		if !slices.ContainsFunc(leaders, isStale) {
@@ -92,7 +92,7 @@ func (b *board) settle(report job.Report, jobs []*config.Job) (due []*config.Job
 				delete(b.fresh, [2]string{follower.Name, name})
 			}
 			due = append(due, follower)
-		} else if b.failed[report.Name] {
+		} else if b.failed[r.Name] {
 			due = append(due, follower)
 		}
 	}

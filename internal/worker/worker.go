@@ -12,6 +12,8 @@ import (
 	"sheetsync/internal/config"
 	"sheetsync/internal/job"
 	"sheetsync/internal/reconcile"
+	"sheetsync/internal/report"
+	"sheetsync/internal/run"
 	"sheetsync/internal/schedule"
 )
 
@@ -20,13 +22,13 @@ type Observer interface {
 	// Scheduled announces a file that has taken effect, and when each of its jobs runs next.
 	Scheduled(ctx context.Context, file *config.File, jobs []*config.Job, next func(name string) time.Time)
 	ReloadFailed(err error)
-	Finished(report job.Report)
+	Finished(r report.Report)
 }
 
 // Worker runs jobs on their schedules.
 type Worker struct {
 	Load     func() (*config.File, []*config.Job, error) // the file, and the scheduled jobs that are this worker's
-	Options  job.Options
+	Options  run.Options
 	Observer Observer
 
 	board    board
@@ -147,23 +149,23 @@ func (w *Worker) finish(ctx context.Context, s shift, j *config.Job, end func())
 	if j.Cron != nil && len(leaders) > 0 {
 		time.Sleep(headStart)
 	}
-	var report job.Report
+	var r report.Report
 	if failed := w.board.await(ctx, leaders); failed != "" {
-		report = s.runner.Skip(ctx, j, failed)
+		r = s.runner.Skip(ctx, j, failed)
 	} else {
-		report = s.runner.Run(ctx, j)
+		r = s.runner.Run(ctx, j)
 	}
-	if report.Interrupted {
+	if r.Interrupted {
 		log := w.Options.Log.With("job", j.Name)
-		if len(report.Problems) > 0 {
-			log = log.With("problems", report.Problems)
+		if len(r.Problems) > 0 {
+			log = log.With("problems", r.Problems)
 		}
 		log.Info("run stopped; the next one will finish the work")
 		return
 	}
-	report.Log(w.Options.Log)
-	w.Observer.Finished(report)
-	for _, follower := range w.board.settle(report, s.jobs) {
+	r.Log(w.Options.Log)
+	w.Observer.Finished(r)
+	for _, follower := range w.board.settle(r, s.jobs) {
 		if end, isFree := w.begin(follower); isFree {
 			s.extras.Go(func() { w.finish(ctx, s, follower, end) })
 		}

@@ -20,22 +20,24 @@ import (
 	"sheetsync/internal/history"
 	"sheetsync/internal/job"
 	"sheetsync/internal/monitor"
+	"sheetsync/internal/report"
+	"sheetsync/internal/run"
 	"sheetsync/internal/sheetsim"
 )
 
 type recorder struct {
 	mu      sync.Mutex
-	reports []job.Report
+	reports []report.Report
 }
 
 func (*recorder) Scheduled(context.Context, *config.File, []*config.Job, func(string) time.Time) {}
 
 func (*recorder) ReloadFailed(error) {}
 
-func (r *recorder) Finished(report job.Report) {
+func (r *recorder) Finished(finished report.Report) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.reports = append(r.reports, report)
+	r.reports = append(r.reports, finished)
 }
 
 func loader(t *testing.T, server, warehouse, keys string) func() (*config.File, []*config.Job, error) {
@@ -75,7 +77,7 @@ func TestRunsOfOneJobNeverOverlapEvenAcrossReloads(t *testing.T) {
 		log, seen, reload := slog.New(slog.DiscardHandler), &recorder{}, make(chan os.Signal)
 		w := &Worker{
 			Load:    loader(t, "http://127.0.0.1", db.URL, "query: select 1 as id, schedule: '* * * * *'"),
-			Options: job.Options{Log: log, Transport: sheetsim.Transport{Handler: slow}}, Observer: seen,
+			Options: run.Options{Log: log, Transport: sheetsim.Transport{Handler: slow}}, Observer: seen,
 		}
 		ctx, stop := context.WithTimeout(t.Context(), time.Hour)
 		defer stop()
@@ -94,11 +96,11 @@ func TestRunsOfOneJobNeverOverlapEvenAcrossReloads(t *testing.T) {
 		if err != nil || len(reports) < 15 {
 			t.Fatalf("%d runs, and %v", len(reports), err)
 		}
-		for i, report := range reports[1:] {
+		for i, r := range reports[1:] {
 			last := reports[i]
-			if report.Status != job.OK || report.Started.Sub(last.Started).Seconds() < last.Seconds {
-				t.Errorf("a run that is %s began at %s, and the one before at %s for %.0f s", report.Status,
-					report.Started, last.Started, last.Seconds)
+			if r.Status != report.OK || r.Started.Sub(last.Started).Seconds() < last.Seconds {
+				t.Errorf("a run that is %s began at %s, and the one before at %s for %.0f s", r.Status,
+					r.Started, last.Started, last.Seconds)
 			}
 		}
 	})
@@ -129,14 +131,14 @@ func TestWhenAJobRuns(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			seen, start := &recorder{}, time.Now()
 			w := &Worker{Load: loader(t, "http://127.0.0.1", db.URL, "query: select 1 as id, "+keys), Observer: seen}
-			w.Options = job.Options{History: openHistory(t), Log: slog.New(slog.DiscardHandler)}
+			w.Options = run.Options{History: openHistory(t), Log: slog.New(slog.DiscardHandler)}
 			w.Options.Transport = sheetsim.Transport{Handler: newSheets()}
 			workFor(t, w, 100*time.Minute)
 			time.Sleep(3 * time.Hour)
 			workFor(t, w, 30*time.Minute)
 			minutes := []int{}
-			for _, report := range seen.reports {
-				minutes = append(minutes, int(report.Started.Sub(start).Minutes()))
+			for _, r := range seen.reports {
+				minutes = append(minutes, int(r.Started.Sub(start).Minutes()))
 			}
 			if got := fmt.Sprint(minutes); got != want {
 				t.Errorf("%s: it ran at the minutes %s, want %s", keys, got, want)
@@ -157,14 +159,14 @@ func TestAJobRunsAfterThoseThatItNames(t *testing.T) {
 			seen := &recorder{}
 			keys := "schedule: '0 * * * *'}, " + strings.TrimSuffix(others, "}")
 			w := &Worker{Load: loader(t, "http://127.0.0.1", db.URL, keys), Observer: seen}
-			w.Options = job.Options{
+			w.Options = run.Options{
 				Log:       slog.New(slog.DiscardHandler),
 				Transport: sheetsim.Transport{Handler: newSheets()},
 			}
 			workFor(t, w, 135*time.Minute)
 			var got []string
-			for _, report := range seen.reports {
-				got = append(got, report.Name+map[job.Status]string{job.Failed: "!"}[report.Status])
+			for _, r := range seen.reports {
+				got = append(got, r.Name+map[report.Status]string{report.Failed: "!"}[r.Status])
 			}
 			if strings.Join(got, " ") != want {
 				t.Errorf("%s: the runs were %q, want %q", others, got, want)
@@ -197,8 +199,8 @@ type watching struct {
 	*monitor.Monitor
 }
 
-func (w *watching) ReloadFailed(err error)     { w.Monitor.ReloadFailed(err) }
-func (w *watching) Finished(report job.Report) { w.Monitor.Finished(report) }
+func (w *watching) ReloadFailed(err error)   { w.Monitor.ReloadFailed(err) }
+func (w *watching) Finished(r report.Report) { w.Monitor.Finished(r) }
 
 func TestAThousandRunsLeakNothing(t *testing.T) {
 	postgres, err := testdb.Postgres()
@@ -217,7 +219,7 @@ func TestAThousandRunsLeakNothing(t *testing.T) {
 	}
 	log := slog.New(slog.DiscardHandler)
 	store := openHistory(t)
-	w := &Worker{Observer: &watching{Monitor: monitor.New(log, store)}, Options: job.Options{Log: log, History: store}}
+	w := &Worker{Observer: &watching{Monitor: monitor.New(log, store)}, Options: run.Options{Log: log, History: store}}
 	runner := job.NewRunner(file, w.Options)
 	defer runner.Close()
 

@@ -2,10 +2,10 @@ package ingest
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
+	"sheetsync/mapping/fold"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
 	"sheetsync/model/value"
@@ -36,11 +36,11 @@ const (
 )
 
 // usedColumns returns the tab's columns that have a header or data.
-func (t *Table) usedColumns() (columns []column) {
-	titles := layout.Titles(t.tab, t.Header)
+func usedColumns(s source) (columns []column) {
+	titles := layout.Titles(s.tab, s.header)
 	var isUsed []bool
 	var cells []grid.Cell
-	for _, row := range t.tab.Rows[t.Header.Top:] {
+	for _, row := range s.tab.Rows[s.header.Top:] {
 		cells = row.Cells(cells, 0)
 		for i, cell := range cells {
 			if i == len(isUsed) {
@@ -50,11 +50,11 @@ func (t *Table) usedColumns() (columns []column) {
 		}
 	}
 	for i := range isUsed {
-		c := column{at: grid.Address{Row: max(t.Header.Top, t.Header.Bottom-1), Column: i}}
+		c := column{at: grid.Address{Row: max(s.header.Top, s.header.Bottom-1), Column: i}}
 		if i < len(titles) {
 			c.header = titles[i]
 		}
-		if c.headerCell = t.tab.Row(c.at.Row).At(i); layout.Displayed(c.headerCell) != c.header || c.header == "" {
+		if c.headerCell = s.tab.Row(c.at.Row).At(i); layout.Displayed(c.headerCell) != c.header || c.header == "" {
 			c.headerCell = grid.TextCell(cmp.Or(c.header, "column "+grid.ColumnName(i)))
 		}
 		if isUsed[i] {
@@ -65,49 +65,63 @@ func (t *Table) usedColumns() (columns []column) {
 }
 
 // withoutStrays drops the columns that have no header, and hold something only outside the records.
-func (t *Table) withoutStrays(columns []column, records []int) []column {
+func withoutStrays(s source, columns []column, records []int) []column {
 	return slices.DeleteFunc(columns, func(c column) bool {
-		isFilled := func(row int) bool { return !layout.IsEmpty(t.tab.Row(row).At(c.at.Column)) }
+		isFilled := func(row int) bool { return !layout.IsEmpty(s.tab.Row(row).At(c.at.Column)) }
 		return c.header == "" && !slices.ContainsFunc(records, isFilled)
 	})
 }
 
 // chooseColumns names the columns, and does with them what the file says.
-func (t *Table) chooseColumns(all []column, records []int) error {
-	t.spec.name(all)
-	if err := t.recall(all, records); err != nil {
-		return err
+// It returns the columns of the table, and those of the tab that unpivot turns into rows.
+func chooseColumns(s source, all []column, records []int) (columns, spread []column, err error) {
+	s.spec.name(all)
+	if err := recall(s, all, records); err != nil {
+		return nil, nil, err
 	}
 	// A header that is excluded must be found, or renaming it would leak the column.
-	err := t.require("exclude", t.spec.Exclude, all)
-	t.columns = slices.DeleteFunc(slices.Clone(all), t.isExcluded)
-	if t.spec.Unpivot != nil {
-		err = errors.Join(err, t.unpivot(*t.spec.Unpivot))
+	err = require(s.spec, "exclude", s.spec.Exclude, all)
+	excluded, columns := partition(all, s.spec.Exclude)
+	if u := s.spec.Unpivot; u != nil {
+		err = problem.Join(err, require(s.spec, "unpivot.keep", u.Keep, columns))
+		columns, spread = partition(columns, u.Keep)
+		columns = append(columns, unpivotColumns(s)...)
 	}
-	for _, rule := range t.spec.Rules {
-		excluded := slices.DeleteFunc(slices.Clone(all), func(c column) bool { return !t.isExcluded(c) })
-		err = errors.Join(err, t.require("columns", []string{rule.Header}, append(excluded, t.applyRule(rule)...)))
+	for _, rule := range s.spec.Rules {
+		applyRule(rule, columns, s.spec.LongestName)
+		err = problem.Join(err, require(s.spec, "columns", []string{rule.Header}, slices.Concat(excluded, columns)))
 	}
-	if len(t.columns) == 0 {
-		err = errors.Join(err, problem.AllExcluded())
+	if len(columns) == 0 {
+		err = problem.Join(err, problem.AllExcluded())
 	}
-	return errors.Join(err, t.checkNamesDiffer())
+	return columns, spread, problem.Join(err, checkNamesDiffer(columns))
 }
 
-func (t *Table) isExcluded(c column) bool { return slices.ContainsFunc(t.spec.Exclude, c.answersTo) }
-
-func (c column) answersTo(name string) bool {
-	key := layout.HeaderKey(name)
-	return slices.ContainsFunc(c.aliases, func(alias string) bool { return layout.HeaderKey(alias) == key })
+// partition returns the columns that answer to any of some names, and the others.
+func partition(columns []column, names []string) (named, others []column) {
+	for _, c := range columns {
+		if slices.ContainsFunc(names, c.answersTo) {
+			named = append(named, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	return named, others
 }
 
-func (t *Table) require(key string, names []string, among []column) (err error) {
+// require fails for each name under one of the file's keys that no column answers to.
+func require(spec Spec, key string, names []string, among []column) (err error) {
 	for _, name := range names {
-		if !t.spec.Several && !slices.ContainsFunc(among, func(c column) bool { return c.answersTo(name) }) {
-			err = errors.Join(err, noSuchHeader(key, name, among))
+		if !spec.Several && !slices.ContainsFunc(among, func(c column) bool { return c.answersTo(name) }) {
+			err = problem.Join(err, noSuchHeader(key, name, among))
 		}
 	}
 	return err
+}
+
+func (c column) answersTo(name string) bool {
+	key := fold.Header(name)
+	return slices.ContainsFunc(c.aliases, func(alias string) bool { return fold.Header(alias) == key })
 }
 
 func noSuchHeader(key, name string, columns []column) error {
@@ -118,40 +132,61 @@ func noSuchHeader(key, name string, columns []column) error {
 	return problem.NoSuchHeader(key, name, headers)
 }
 
-// unpivot puts two columns in the place of those that are not kept.
-func (t *Table) unpivot(u Unpivot) error {
-	err := t.require("unpivot.keep", u.Keep, t.columns)
-	isKept := func(c column) bool { return slices.ContainsFunc(u.Keep, c.answersTo) }
-	t.spread = slices.DeleteFunc(slices.Clone(t.columns), isKept)
-	t.columns = slices.DeleteFunc(t.columns, func(c column) bool { return !isKept(c) })
-	for i, name := range []string{u.Name, u.Value} {
-		made := column{at: t.Header.Corner(), aliases: []string{name}, part: spreadName + part(i)}
-		made.Name, made.Imported = Fit(name, "", t.spec.LongestName), true
-		t.columns = append(t.columns, made)
+// unpivotColumns returns the two columns that take the place of those which unpivot spreads.
+func unpivotColumns(s source) (columns []column) {
+	for i, name := range []string{s.spec.Unpivot.Name, s.spec.Unpivot.Value} {
+		made := column{at: s.header.Corner(), aliases: []string{name}, part: spreadName + part(i)}
+		made.Name, made.Imported = Fit(name, "", s.spec.LongestName), true
+		columns = append(columns, made)
 	}
-	return err
+	return columns
 }
 
-// applyRule gives a rule to each column that answers to it and has none yet. It returns all the columns.
-func (t *Table) applyRule(rule Rule) []column {
-	for i := range t.columns {
-		if c := &t.columns[i]; c.answersTo(rule.Header) && c.rule.Header == "" {
+// applyRule gives a rule to each column that answers to it and has none yet.
+func applyRule(rule Rule, columns []column, longestName int) {
+	for i := range columns {
+		if c := &columns[i]; c.answersTo(rule.Header) && c.rule.Header == "" {
 			c.rule = rule
-			c.Name = Fit(cmp.Or(rule.Name, c.Name), "", t.spec.LongestName)
+			c.Name = Fit(cmp.Or(rule.Name, c.Name), "", longestName)
 			c.Kind, c.isForced = kinds[rule.Type], rule.Type != ""
 			c.aliases = append(c.aliases, c.Name)
 		}
 	}
-	return t.columns
 }
 
-func (t *Table) checkNamesDiffer() (err error) {
+func checkNamesDiffer(columns []column) (err error) {
 	names := map[string]grid.Address{}
-	for _, c := range t.columns {
+	for _, c := range columns {
 		if other, isTaken := names[strings.ToLower(c.Name)]; isTaken {
-			err = errors.Join(err, problem.NameTwice(other, c.at, c.Name))
+			err = problem.Join(err, problem.NameTwice(other, c.at, c.Name))
 		}
 		names[strings.ToLower(c.Name)] = c.at
 	}
 	return err
+}
+
+// checkVanished stops a load that would leave one of the table's columns without its header.
+func checkVanished(s source, columns []column) error {
+	if s.existing == nil || s.spec.Adopt {
+		return nil
+	}
+	for _, old := range s.existing.Columns {
+		isFilled := slices.ContainsFunc(columns, func(c column) bool { return strings.EqualFold(c.Name, old.Name) })
+		if old.Imported && !isFilled {
+			return problem.HeaderVanished(old.Name)
+		}
+	}
+	return nil
+}
+
+// findIdentifier marks the columns with some names as the identifier, and returns their places.
+func findIdentifier(names []string, columns []column) (identifier []int, err error) {
+	for _, name := range names {
+		i := slices.IndexFunc(columns, func(c column) bool { return c.answersTo(name) })
+		if i < 0 {
+			return nil, noSuchHeader("identifier", name, columns)
+		}
+		columns[i].isIdentifier, identifier = true, append(identifier, i)
+	}
+	return identifier, nil
 }

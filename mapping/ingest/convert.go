@@ -3,9 +3,12 @@ package ingest
 import (
 	"math"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
+	"sheetsync/mapping/convert"
+	"sheetsync/mapping/fold"
 	"sheetsync/mapping/layout"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
@@ -16,12 +19,8 @@ var (
 	anyNumber   = regexp.MustCompile(`^-?[0-9]+(\.[0-9]+)?$`)
 )
 
-// convert returns a cell's value in a column's type, and whether it fits. Unless the
+// convert returns a cell's value in the column's type, and whether it fits. Unless the
 // file forces the type, a value fits only if nothing of it is lost or guessed.
-func (t *Table) convert(column int, cell grid.Cell) (value.Value, bool) {
-	return t.columns[column].convert(cell, t.zone)
-}
-
 func (c *column) convert(cell grid.Cell, zone *time.Location) (value.Value, bool) {
 	if layout.IsEmpty(cell) || cell.Kind == grid.Error {
 		return value.Value{}, true
@@ -29,7 +28,7 @@ func (c *column) convert(cell grid.Cell, zone *time.Location) (value.Value, bool
 	switch c.Kind {
 	case value.Null, value.Text:
 		if c.isIdentifier {
-			return value.OfText(layout.Trim(spell(cell))), true
+			return value.OfText(fold.Trim(spell(cell))), true
 		}
 		return value.OfText(spell(cell)), true
 	case value.Bool:
@@ -62,14 +61,14 @@ func spell(cell grid.Cell) string {
 }
 
 func (c *column) convertBool(cell grid.Cell) (value.Value, bool) {
-	text := strings.ToLower(layout.Trim(cell.String()))
+	text := strings.ToLower(fold.Trim(cell.String()))
 	isTrue := text == "true" || c.isForced && (text == "1" || text == "yes")
 	isFalse := text == "false" || c.isForced && (text == "0" || text == "no")
 	return value.OfBool(isTrue), isTrue || isFalse
 }
 
 func (c *column) convertNumber(cell grid.Cell) (value.Value, bool) {
-	digits := layout.Trim(cell.Text)
+	digits := fold.Trim(cell.Text)
 	var fits bool
 	switch cell.Kind {
 	case grid.Number:
@@ -91,7 +90,7 @@ func elapsed(cell grid.Cell) time.Duration {
 
 func (c *column) convertDuration(cell grid.Cell) (value.Value, bool) {
 	if cell.Kind == grid.Text {
-		length, fits := value.ParseClock(layout.Trim(cell.Text))
+		length, fits := value.ParseClock(fold.Trim(cell.Text))
 		return value.OfDuration(length), fits
 	}
 	kind := kindOf(cell)
@@ -107,7 +106,7 @@ func (c *column) convertTime(cell grid.Cell, zone *time.Location) (value.Value, 
 	v, fits := value.OfTime(own, grid.WallClock(cell.Number)), own >= value.Date
 	switch {
 	case cell.Kind == grid.Text:
-		v, fits = value.ParseISO(layout.Trim(cell.Text))
+		v, fits = value.ParseISO(fold.Trim(cell.Text))
 		if v.Kind == value.Instant {
 			v.Time = v.Time.In(zone)
 		}
@@ -124,4 +123,49 @@ func (c *column) convertTime(cell grid.Cell, zone *time.Location) (value.Value, 
 	}
 	v.Kind = c.Kind
 	return v, fits
+}
+
+// keyPart spells one part of an identifier as the column compares it. A midnight is just its day.
+func (c *column) keyPart(v value.Value) string {
+	if v.Kind == value.Null {
+		return ""
+	}
+	return strings.TrimSuffix(c.Key(v), "T00:00:00")
+}
+
+// cellOf returns the cell for a value of the column, however the warehouse's driver has spelt that.
+func (c *column) cellOf(v value.Value, zone *time.Location) grid.Cell {
+	text := c.Spell(v)
+	seconds, notNumber := strconv.ParseFloat(text, 64)
+	moment, isISO := value.ParseISO(text)
+	switch {
+	case v.Kind == value.Null:
+		return grid.Cell{}
+	case c.Kind == value.Bool:
+		return grid.BoolCell(text == "true")
+	case c.Kind == value.Duration && notNumber == nil:
+		const secondsPerDay = 24 * 60 * 60
+		elapsed := grid.Format{Type: grid.TimeFormat.Type, Pattern: "[h]:mm:ss"}
+		return grid.Cell{Kind: grid.Number, Number: seconds / secondsPerDay, Format: elapsed}
+	case c.Kind == value.Integer || c.Kind == value.Decimal:
+		return valueCell(value.OfDecimal(text), zone)
+	case c.Kind >= value.Date && isISO:
+		return valueCell(moment, zone)
+	default:
+		return grid.TextCell(text)
+	}
+}
+
+// valueCell returns the cell that shows a value from a warehouse, or a blank cell if none can.
+func valueCell(v value.Value, zone *time.Location) grid.Cell {
+	cell, _ := convert.Converter{Zone: zone}.Cell(v, "")
+	return cell
+}
+
+// isSame takes a checkbox that is not ticked for one that nobody has touched.
+func (c *column) isSame(a, b value.Value) bool {
+	if c.Kind == value.Bool {
+		return a.Bool == b.Bool
+	}
+	return grid.WithoutControls(c.Spell(a)) == grid.WithoutControls(c.Spell(b))
 }

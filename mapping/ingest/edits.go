@@ -3,11 +3,12 @@ package ingest
 import (
 	"iter"
 	"slices"
-	"strings"
 
-	"sheetsync/mapping"
+	"sheetsync/mapping/fold"
+	"sheetsync/mapping/inputs"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
+	"sheetsync/mapping/record"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
 )
@@ -25,16 +26,18 @@ type Edit struct {
 	parts       []string // in which the record stood
 }
 
-// Finding is how the inputs of one tab stand to a ledger.
+// Finding is how the inputs of one tab stand to a store.
 type Finding struct {
 	Edits    []Edit
 	Problems problem.List
 	Refusal  error // of the guard
 
-	mapping.Typed
-	table *Table
-	bare  []place // the rows that have no input, nor ever had
-	isBad map[grid.Address]bool
+	inputs.Typed
+	reader *reader
+	rows   []place // that have any input, or once had
+	faults faults
+	bare   []place // the rows that have no input, nor ever had
+	isBad  map[grid.Address]bool
 }
 
 // entry is a row of one of the tabs.
@@ -44,36 +47,37 @@ type entry struct {
 	values []value.Value
 }
 
-// Compare compares some tabs with the ledger. They are judged together, since a record may stand in several.
-func (l *Ledger) Compare(tabs []mapping.Typed) (findings []*Finding) {
+// Compare compares some tabs with the store. They are judged together, since a record may stand in several.
+func (s *InputStore) Compare(tabs []inputs.Typed) (findings []*Finding) {
 	for _, typed := range tabs {
-		findings = append(findings, l.examine(typed))
+		findings = append(findings, s.examine(typed))
 	}
-	keys, entries := l.gather(findings)
-	for i := len(l.Identifier); i < len(l.columns); i++ {
+	keys, entries := s.gather(findings)
+	for i := len(s.Identifier); i < len(s.columns); i++ {
 		losses := map[*Finding]loss{}
 		for _, key := range keys {
-			l.compare(entries[key], l.rows[key], i, losses)
+			s.compare(entries[key], s.rows[key], i, losses)
 		}
 		for finding, loss := range losses {
-			if loss.isSuspect() && !l.Force && finding.Refusal == nil {
-				finding.Refusal = problem.InputEmptied(l.columns[i].header, loss.emptied, loss.of)
+			if loss.isSuspect() && !s.Force && finding.Refusal == nil {
+				finding.Refusal = problem.InputEmptied(s.columns[i].header, loss.emptied, loss.of)
 			}
 		}
 	}
 	for _, finding := range findings {
 		slices.SortStableFunc(finding.Edits, func(a, b Edit) int { return a.row - b.row })
-		finding.Problems.AddFor(finding.table.badCells(), problem.BadInputs)
+		finding.faults = finding.faults.inOrder()
+		finding.Problems.AddFor(finding.faults.sample(s.columns), problem.BadInputs)
 	}
 	return findings
 }
 
 // gather returns the rows of each identifier that has any input, and those identifiers' keys from the top down.
-func (l *Ledger) gather(findings []*Finding) (keys []string, entries map[string][]entry) {
-	entries = map[string][]entry{}
+func (s *InputStore) gather(findings []*Finding) (keys []record.Key, entries map[record.Key][]entry) {
+	entries = map[record.Key][]entry{}
 	for _, finding := range findings {
-		for e := range finding.entries(finding.table.rows) {
-			key := l.key(e.values)
+		for e := range finding.entries(finding.rows) {
+			key := s.key(e.values)
 			if entries[key] == nil {
 				keys = append(keys, key)
 			}
@@ -82,7 +86,7 @@ func (l *Ledger) gather(findings []*Finding) (keys []string, entries map[string]
 	}
 	for _, finding := range findings {
 		for e := range finding.entries(finding.bare) {
-			if key := l.key(e.values); entries[key] != nil {
+			if key := s.key(e.values); entries[key] != nil {
 				entries[key] = append(entries[key], e)
 			}
 		}
@@ -96,47 +100,48 @@ type loss struct{ emptied, of int }
 func (l loss) isSuspect() bool { return l.emptied >= 10 && 5*l.emptied >= 4*l.of }
 
 // examine checks a tab's cells as an import does.
-func (l *Ledger) examine(typed mapping.Typed) *Finding {
-	t := &Table{tab: typed.Tab, zone: l.Zone, columns: slices.Clone(l.columns)}
-	t.Identifier = grid.Span(0, len(l.Identifier))
+func (s *InputStore) examine(typed inputs.Typed) *Finding {
+	parts := len(s.Identifier)
+	r := &reader{tab: typed.Tab, zone: s.Zone, columns: slices.Clone(s.columns), identifier: grid.Span(0, parts)}
 	for i, column := range typed.Columns {
-		if t.columns[i].at.Column = column; column < 0 {
-			t.columns[i].at.Column, t.columns[i].rule = grid.MaxColumns, Rule{}
+		if r.columns[i].at.Column = column; column < 0 {
+			r.columns[i].at.Column, r.columns[i].rule = grid.MaxColumns, Rule{}
 		}
 	}
-	finding := &Finding{Typed: typed, table: t, isBad: map[grid.Address]bool{}}
+	finding := &Finding{Typed: typed, reader: r, isBad: map[grid.Address]bool{}}
 	for _, row := range typed.Rows {
 		at := place{row: int32(row.Row)}
-		cells := t.cellsOf(at)
-		identifier, inputs := cells[:len(l.Identifier)], cells[len(l.Identifier):]
-		if row.IsRecord && l.requiresAny() || slices.ContainsFunc(inputs, layout.IsEntry) || l.find(identifier) != nil {
-			t.rows = append(t.rows, at)
+		cells := r.cellsOf(at)
+		hasEntry := slices.ContainsFunc(cells[parts:], layout.IsEntry)
+		if row.IsRecord && s.requiresAny() || hasEntry || s.find(cells[:parts]) != nil {
+			finding.rows = append(finding.rows, at)
 		} else {
 			finding.bare = append(finding.bare, at)
 		}
 	}
-	t.flagErrors()
-	t.checkRules()
-	t.checkTypes()
-	for _, f := range t.faults {
+	misfits, _ := checkTypes(r, finding.rows)
+	finding.faults = slices.Concat(flagErrors(r, finding.rows), checkRules(r, finding.rows), misfits)
+	for _, f := range finding.faults {
 		finding.isBad[f.at] = true
 	}
 	return finding
 }
 
-func (l *Ledger) requiresAny() bool {
-	return slices.ContainsFunc(l.Inputs, func(rule Rule) bool { return rule.Required })
+func (s *InputStore) requiresAny() bool {
+	return slices.ContainsFunc(s.Inputs, func(rule Rule) bool { return rule.Required })
 }
 
 // flagErrors keeps a formula that fails from emptying a stored value.
-func (t *Table) flagErrors() {
-	for _, row := range t.rows {
-		for i, cell := range t.cellsOf(row) {
+func flagErrors(r *reader, rows []place) (errorCells faults) {
+	for _, row := range rows {
+		for i, cell := range r.cellsOf(row) {
 			if cell.Kind == grid.Error {
-				t.faults = append(t.faults, fault{at: t.addressOf(row, i), row: row, column: i, reason: "is an error"})
+				at := r.addressOf(row, i)
+				errorCells = append(errorCells, fault{at: at, row: row, column: i, reason: "is an error"})
 			}
 		}
 	}
+	return errorCells
 }
 
 // entries yields those of some rows that have a sound identifier.
@@ -144,10 +149,10 @@ func (f *Finding) entries(rows []place) iter.Seq[entry] {
 	return func(yield func(entry) bool) {
 		for _, row := range rows {
 			e, isSound := entry{Finding: f, row: row}, true
-			for i, cell := range f.table.cellsOf(row) {
-				v, fits := f.table.convert(i, cell)
+			for i, cell := range f.reader.cellsOf(row) {
+				v, fits := f.reader.convert(i, cell)
 				e.values = append(e.values, v)
-				isSound = isSound && (!f.table.columns[i].isIdentifier || fits && v.Kind != value.Null)
+				isSound = isSound && (!f.reader.columns[i].isIdentifier || fits && v.Kind != value.Null)
 			}
 			if isSound && !yield(e) {
 				return
@@ -156,24 +161,24 @@ func (f *Finding) entries(rows []place) iter.Seq[entry] {
 	}
 }
 
-func (e entry) hasBad(column int) bool { return e.isBad[e.table.addressOf(e.row, column)] }
+func (e entry) hasBad(column int) bool { return e.isBad[e.reader.addressOf(e.row, column)] }
 
 // isSilent reports whether a cell says nothing of its input: it has yet to be given the stored value.
 func (e entry) isSilent(column int) bool {
 	v := e.values[column]
 	isBlank := v.Kind == value.Null || v.Kind == value.Bool && !v.Bool
-	return e.Columns[column] < 0 || isBlank && !e.hasBad(column) && !e.IsFilled[column-len(e.table.Identifier)]
+	return e.Columns[column] < 0 || isBlank && !e.hasBad(column) && !e.IsFilled[column-len(e.reader.identifier)]
 }
 
 // compare notes the edit, if there is one, that the rows of one identifier make in a column.
-func (l *Ledger) compare(rows []entry, storedRow []value.Value, column int, losses map[*Finding]loss) {
+func (s *InputStore) compare(rows []entry, storedRow []value.Value, column int, losses map[*Finding]loss) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(e entry) bool {
-		return e.isSilent(column) || !e.hasBad(column) && l.isOutdated(e.Part, storedRow, column, e.values[column])
+		return e.isSilent(column) || !e.hasBad(column) && s.isOutdated(e.Part, storedRow, column, e.values[column])
 	})
 	if len(rows) == 0 {
 		return
 	}
-	c, first := &l.columns[column], rows[0]
+	c, first := &s.columns[column], rows[0]
 	stored, typed := valueIn(storedRow, column), first.values[column]
 	differs := func(e entry) bool {
 		return e.hasBad(column) != first.hasBad(column) || !c.isSame(e.values[column], typed)
@@ -181,8 +186,8 @@ func (l *Ledger) compare(rows []entry, storedRow []value.Value, column int, loss
 	if slices.ContainsFunc(rows, differs) {
 		for _, e := range rows {
 			const reason = "differs from that of another row with the same identifier"
-			at := e.table.addressOf(e.row, column)
-			e.table.faults = append(e.table.faults, fault{at: at, row: e.row, column: column, reason: reason})
+			at := e.reader.addressOf(e.row, column)
+			e.faults = append(e.faults, fault{at: at, row: e.row, column: column, reason: reason})
 		}
 		return
 	}
@@ -196,20 +201,20 @@ func (l *Ledger) compare(rows []entry, storedRow []value.Value, column int, loss
 	if isEdit {
 		edit := first.edit(column, stored)
 		for _, e := range rows {
-			edit.parts = append(edit.parts, mapping.PartKey(e.Part))
+			edit.parts = append(edit.parts, fold.Part(e.Part))
 		}
 		first.Edits = append(first.Edits, edit)
 	}
 }
 
 func (e entry) edit(column int, stored value.Value) Edit {
-	identifier := e.values[:len(e.table.Identifier)]
+	identifier := e.values[:len(e.reader.identifier)]
 	var parts []string
 	for _, part := range identifier {
 		parts = append(parts, part.String())
 	}
 	return Edit{
-		ID: strings.Join(parts, " / "), Input: e.table.columns[column].header,
+		ID: record.KeyOf(false, parts...).Spelt(), Input: e.reader.columns[column].header,
 		Old: stored.String(), New: e.values[column].String(),
 		identifier: identifier, row: int(e.row.row), column: column, old: stored, value: e.values[column],
 	}
@@ -217,5 +222,5 @@ func (e entry) edit(column int, stored value.Value) Edit {
 
 // Notes returns the notes that must change, for each cell that is not stored to say why, and for no other to.
 func (f *Finding) Notes(job string) map[grid.Address]string {
-	return f.table.notes(inputNoteStart + job)
+	return notesFor(f.faults, f.Tab, inputNoteStart+job)
 }

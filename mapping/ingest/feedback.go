@@ -15,21 +15,23 @@ const (
 
 // Notes returns the notes that must change, for each bad cell to say what is wrong and for no other to. An empty
 // one is to go. A note that a person wrote or has added to, or that another import wrote, stays as it is.
-func (t *Table) Notes(job string) map[grid.Address]string { return t.notes(importNoteStart + job) }
+func (t *Table) Notes(job string) map[grid.Address]string {
+	return notesFor(t.faults, t.reader.tab, importNoteStart+job)
+}
 
-func (t *Table) notes(start string) map[grid.Address]string {
+func notesFor(bad faults, tab *grid.Snapshot, start string) map[grid.Address]string {
 	start += ": it "
 	isOwn := func(note string) bool {
 		return strings.HasPrefix(note, start) && strings.HasSuffix(note, noteEnd) && !strings.Contains(note, "\n")
 	}
 	notes := map[grid.Address]string{}
-	for at, extra := range t.tab.Extras {
+	for at, extra := range tab.Extras {
 		if isOwn(extra.Note) {
 			notes[at] = ""
 		}
 	}
-	for _, f := range t.faults {
-		switch old, note := t.tab.Extras[f.at].Note, start+strings.ReplaceAll(f.reason, "\n", " ")+noteEnd; {
+	for _, f := range bad {
+		switch old, note := tab.Extras[f.at].Note, start+strings.ReplaceAll(f.reason, "\n", " ")+noteEnd; {
 		case old == note:
 			delete(notes, f.at)
 		case old == "" || isOwn(old):

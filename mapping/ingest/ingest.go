@@ -1,17 +1,23 @@
 // Package ingest turns the table in a tab into rows for a warehouse: it names the columns,
 // gives them types, and checks their values. It does no I/O.
 //
-// Read takes a Spec, and returns a Table.
+//	tab                                  table
+//	Budget 2027                          team (text)  amount_eur (number)
+//	Team   Amount (EUR)                  Ops          5
+//	Ops    5                             Sales        7
+//	Sales  7
+//	Total  =SUM(B3:B4)                   left out: row 5, a total
+//
+// Read makes such a Table. An InputStore reads the cells of a sync's inputs in the same way, and finds people's edits.
 package ingest
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
+	"sheetsync/mapping/record"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
 )
@@ -22,126 +28,59 @@ type Table struct {
 	Identifier []int
 	Header     grid.Area // its rows, of which there may be none
 	LeftOut    []LeftOut
-	Skipped    int // the rows that are no records, or that a later one replaces
+	Skipped    int // the rows that are no records, or that a later row replaces
 	Problems   problem.List
 	Refusal    error // for bad cells, if they mean that nothing may be loaded
 
-	spec     Spec
-	tab      *grid.Snapshot
-	existing *value.Table
-	zone     *time.Location
-	columns  []column // of the table
-	spread   []column // those of the tab that unpivot turns into rows
+	reader   *reader
 	rows     []place
 	rejected []place
-	faults   []fault
-	reader   rowReader
+	faults   faults
+}
+
+// source is a tab whose header has been found, and what it is to be loaded as.
+type source struct {
+	tab      *grid.Snapshot
+	header   grid.Area
+	spec     Spec
+	existing *value.Table // nil if the warehouse has no such table yet
 }
 
 // Read makes a table of a tab. If the warehouse has the table already, its columns keep their names and types.
 func Read(tab *grid.Snapshot, spec Spec, existing *value.Table, zone *time.Location) (*Table, error) {
-	t := &Table{spec: spec, tab: crop(tab, spec.Area), existing: existing, zone: zone}
-	if err := checkLoaded(t.tab); err != nil {
+	s, err := findSource(crop(tab, spec.Area), spec, existing)
+	if err != nil {
 		return nil, err
 	}
-	if err := t.findHeader(); err != nil {
+	t, all := &Table{Header: s.header}, usedColumns(s)
+	t.Problems.AddFor(fillMerges(s, all), problem.AmountsMerged)
+	records := findRecords(s, all)
+	t.LeftOut, t.Skipped = records.leftOut, records.skipped
+	t.Problems.Add(records.problems()...)
+
+	r := &reader{tab: s.tab, zone: zone, nullValues: spec.NullValues}
+	if r.columns, r.spread, err = chooseColumns(s, withoutStrays(s, all, records.rows), records.rows); err != nil {
 		return nil, err
 	}
-	all := t.usedColumns()
-	t.fillMerges(all)
-	records := t.findRecords(all)
-	if err := t.chooseColumns(t.withoutStrays(all, records), records); err != nil {
+	if err := checkVanished(s, r.columns); err != nil {
 		return nil, err
 	}
-	if err := t.checkVanished(); err != nil {
+	if r.identifier, err = findIdentifier(spec.Identifier, r.columns); err != nil {
 		return nil, err
 	}
-	if err := t.findIdentifier(); err != nil {
-		return nil, err
-	}
-	t.placeRows(records)
-	t.checkRules()
-	t.chooseTypes()
-	t.checkTypes()
-	t.rejectFaults()
+	t.reader, t.Identifier, t.rows = r, r.identifier, r.placesOf(records.rows)
+
+	t.faults = checkRules(r, t.rows)
+	chooseTypes(s, r.columns, kindsSeen(r, t.rows, t.faults))
+	misfits, errorCells := checkTypes(r, t.rows)
+	t.faults = append(t.faults, misfits...)
+	t.Problems.AddFor(errorCells, problem.ErrorCells)
+	t.rejectFaults(s)
 	t.keepLast()
-	for _, c := range t.columns {
+	for _, c := range r.columns {
 		t.Columns = append(t.Columns, c.Column)
 	}
 	return t, nil
-}
-
-func checkLoaded(tab *grid.Snapshot) error {
-	var cells []grid.Cell
-	for row := range tab.Rows {
-		cells = tab.Rows[row].Cells(cells, 0)
-		for column, cell := range cells {
-			if cell.Text == grid.Loading && (cell.Kind == grid.Error || cell.Formula != "") {
-				return problem.StillLoading(grid.Address{Row: row, Column: column})
-			}
-		}
-	}
-	return nil
-}
-
-func (t *Table) findHeader() (err error) {
-	spec := t.spec
-	hints := layout.Hints{Origin: spec.Area.Top, Skip: spec.SkipRows, Rows: spec.HeaderRows, Known: t.countKnown}
-	if spec.NoHeader {
-		hints.Skip, hints.Rows = cmp.Or(hints.Skip, new(0)), 1
-	}
-	t.Header, err = layout.FindHeader(t.tab, hints)
-	if spec.NoHeader {
-		t.Header.Bottom = t.Header.Top
-	}
-	return err
-}
-
-// countKnown counts the headers that the file names, or that fill a column of the table.
-func (t *Table) countKnown(headers []string) (count int) {
-	named := slices.Concat(t.spec.Identifier, t.spec.Exclude)
-	for _, rule := range t.spec.Rules {
-		named = append(named, rule.Header)
-	}
-	if t.spec.Unpivot != nil {
-		named = append(named, t.spec.Unpivot.Keep...)
-	}
-	seen := map[string]bool{"": true}
-	for _, header := range headers {
-		key := layout.HeaderKey(header)
-		isNamed := slices.ContainsFunc(named, func(name string) bool { return layout.HeaderKey(name) == key })
-		old, _ := t.existing.Column(t.spec.Naming.Name(header))
-		if !seen[key] && (isNamed || old.Imported || len(t.filledBy(header)) > 0) {
-			count++
-		}
-		seen[key] = true
-	}
-	return count
-}
-
-func (t *Table) checkVanished() error {
-	if t.existing == nil || t.spec.Adopt {
-		return nil
-	}
-	for _, old := range t.existing.Columns {
-		isFilled := slices.ContainsFunc(t.columns, func(c column) bool { return strings.EqualFold(c.Name, old.Name) })
-		if old.Imported && !isFilled {
-			return problem.HeaderVanished(old.Name)
-		}
-	}
-	return nil
-}
-
-func (t *Table) findIdentifier() error {
-	for _, name := range t.spec.Identifier {
-		i := slices.IndexFunc(t.columns, func(c column) bool { return c.answersTo(name) })
-		if i < 0 {
-			return noSuchHeader("identifier", name, t.columns)
-		}
-		t.columns[i].isIdentifier = true
-		t.Identifier = append(t.Identifier, i)
-	}
-	return nil
 }
 
 // Len is the number of rows to load.
@@ -160,15 +99,15 @@ func (t *Table) place(i int) place {
 
 // Row gives the values of one row.
 func (t *Table) Row(i int, into []value.Value) {
-	for column, cell := range t.cellsOf(t.place(i)) {
-		into[column], _ = t.convert(column, cell)
+	for column, cell := range t.reader.cellsOf(t.place(i)) {
+		into[column], _ = t.reader.convert(column, cell)
 	}
 }
 
 // RowAsDisplayed gives a row as version 1 loaded it, with its text columns as they display.
 func (t *Table) RowAsDisplayed(i int, into []value.Value) {
 	t.Row(i, into)
-	for column, cell := range t.cellsOf(t.place(i)) {
+	for column, cell := range t.reader.cellsOf(t.place(i)) {
 		if into[column].Kind == value.Text {
 			into[column].Text = layout.Displayed(cell)
 		}
@@ -178,13 +117,58 @@ func (t *Table) RowAsDisplayed(i int, into []value.Value) {
 // Shown spells a row for a preview, and says which cells are bad.
 func (t *Table) Shown(i int) (texts []string, bad []bool) {
 	row := t.place(i)
-	for column, cell := range t.cellsOf(row) {
-		v, _ := t.convert(column, cell)
-		text, isBad := v.String(), cell.Kind == grid.Error || t.isFaulty(t.addressOf(row, column))
+	for column, cell := range t.reader.cellsOf(row) {
+		v, _ := t.reader.convert(column, cell)
+		text, isBad := v.String(), cell.Kind == grid.Error || t.faults.has(t.reader.addressOf(row, column))
 		if isBad {
 			text = layout.Displayed(cell)
 		}
 		texts, bad = append(texts, text), append(bad, isBad)
 	}
 	return texts, bad
+}
+
+// keepLast leaves one row for each identifier.
+func (t *Table) keepLast() {
+	if t.Identifier == nil {
+		return
+	}
+	var missing, repeated problem.Sample
+	indexes, kept := make(map[record.Key]int, len(t.rows)), t.rows[:0]
+	for _, row := range t.rows {
+		key := t.reader.key(row)
+		switch i, seen := indexes[key]; {
+		case key == "":
+			missing.Add(problem.RowNumber(int(row.row)))
+		case seen:
+			repeated.Add(problem.RowNumber(int(kept[i].row)))
+			kept[i] = row
+		default:
+			indexes[key], kept = len(kept), append(kept, row)
+		}
+	}
+	t.rows = kept
+	t.Skipped += missing.Count + repeated.Count
+	t.Problems.AddFor(missing, problem.RowsWithoutIdentifier)
+	t.Problems.AddFor(repeated, problem.RowsRepeated)
+}
+
+// rejectFaults sets the rows with bad cells aside, and names every such cell.
+func (t *Table) rejectFaults(s source) {
+	if t.faults == nil {
+		return
+	}
+	isFaulty := t.faults.rows()
+	t.rows = slices.DeleteFunc(t.rows, func(row place) bool {
+		if isFaulty[row] {
+			t.rejected = append(t.rejected, row)
+		}
+		return isFaulty[row]
+	})
+	t.faults = t.faults.inOrder()
+	if cells := t.faults.sample(t.reader.columns); s.spec.SkipsBad {
+		t.Problems.Add(problem.BadRowsSkipped(cells, len(t.rejected)))
+	} else {
+		t.Refusal = problem.BadCells(cells, t.faults.fix(s, t.reader.columns))
+	}
 }

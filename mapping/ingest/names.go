@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"sheetsync/mapping/layout"
+	"sheetsync/mapping/fold"
 	"sheetsync/sink/grid"
 )
 
@@ -25,7 +25,7 @@ var plainLetters = strings.NewReplacer(
 // Name returns the name for a header, or "" if it has no letter or digit.
 func (n Naming) Name(header string) string {
 	if n.AsIs {
-		return layout.Trim(header)
+		return fold.Trim(header)
 	}
 	var name strings.Builder
 	var last rune // the letter or digit just before, or 0 after anything else
@@ -60,7 +60,7 @@ func (n Naming) startsWord(last, next rune) bool {
 
 // Fit returns a name with a suffix, cut so that both fit a length in bytes.
 func Fit(name, suffix string, length int) string {
-	return layout.Trim(strings.ToValidUTF8(name[:min(len(name), length-len(suffix))], "")) + suffix
+	return fold.Trim(strings.ToValidUTF8(name[:min(len(name), length-len(suffix))], "")) + suffix
 }
 
 // suffix spells a place in the tab as the end of a name.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sheetsync/mapping/fold"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
 	"sheetsync/model/value"
@@ -22,15 +23,15 @@ func digest(text string) string {
 	return base64.RawURLEncoding.EncodeToString(sum[:3])
 }
 
-func headerDigest(header string) string { return digest(layout.HeaderKey(header)) }
+func headerDigest(header string) string { return digest(fold.Header(header)) }
 
 // filledBy returns the table's columns that a header has filled.
-func (t *Table) filledBy(header string) (columns []value.Column) {
-	if t.existing == nil {
+func filledBy(s source, header string) (columns []value.Column) {
+	if s.existing == nil {
 		return nil
 	}
 	wanted := headerDigest(header)
-	for _, old := range t.existing.Columns {
+	for _, old := range s.existing.Columns {
 		if old.Origin.Header == wanted {
 			columns = append(columns, old)
 		}
@@ -39,18 +40,18 @@ func (t *Table) filledBy(header string) (columns []value.Column) {
 }
 
 // recall gives the columns their origins, and the names that they have in the table.
-func (t *Table) recall(columns []column, records []int) error {
-	groups := t.traceOrigins(columns, records)
+func recall(s source, columns []column, records []int) error {
+	groups := traceOrigins(s, columns, records)
 	isRecalled := map[*column]bool{}
 	isTaken := map[string]bool{}
 	for _, group := range groups {
-		olds := t.filledBy(group[0].header)
+		olds := filledBy(s, group[0].header)
 		pairs := pair(olds, group)
-		if len(pairs) < min(len(olds), len(group)) && group[0].header != "" && !t.spec.Adopt {
+		if len(pairs) < min(len(olds), len(group)) && group[0].header != "" && !s.spec.Adopt {
 			return problem.HeadersIndistinct(group[0].header, group[0].at, group[len(group)-1].at)
 		}
 		for c, old := range pairs {
-			if !t.isRenamed(old.Name) {
+			if !isRenamed(s, old.Name) {
 				c.rename(old.Name)
 			}
 			isRecalled[c], isTaken[strings.ToLower(old.Name)] = true, true
@@ -59,16 +60,16 @@ func (t *Table) recall(columns []column, records []int) error {
 	for i := range columns {
 		c := &columns[i]
 		for !isRecalled[c] && isTaken[strings.ToLower(c.Name)] {
-			c.rename(Fit(c.Name, t.spec.Naming.suffix(c.at.String()), t.spec.LongestName))
-			isRecalled[c] = len(c.Name) >= t.spec.LongestName // if it is still taken, that is reported
+			c.rename(Fit(c.Name, s.spec.Naming.suffix(c.at.String()), s.spec.LongestName))
+			isRecalled[c] = len(c.Name) >= s.spec.LongestName // if it is still taken, that is reported
 		}
 	}
 	return nil
 }
 
 // isRenamed reports whether it is the file that gives a column its name.
-func (t *Table) isRenamed(name string) bool {
-	return slices.ContainsFunc(t.spec.Rules, func(rule Rule) bool { return strings.EqualFold(rule.Name, name) })
+func isRenamed(s source, name string) bool {
+	return slices.ContainsFunc(s.spec.Rules, func(rule Rule) bool { return strings.EqualFold(rule.Name, name) })
 }
 
 // rename replaces a name that goes by a column's place, under which the file may mean another.
@@ -84,7 +85,7 @@ func (c *column) rename(name string) {
 }
 
 // traceOrigins returns the columns by header.
-func (t *Table) traceOrigins(columns []column, records []int) (groups [][]*column) {
+func traceOrigins(s source, columns []column, records []int) (groups [][]*column) {
 	indexes := map[string]int{}
 	for i := range columns {
 		c := &columns[i]
@@ -98,7 +99,7 @@ func (t *Table) traceOrigins(columns []column, records []int) (groups [][]*colum
 	for _, group := range groups {
 		for i, c := range group {
 			if len(group) > 1 || c.header == "" {
-				c.Origin.Values, c.Origin.Rank, c.Origin.Of = t.firstValues(c.at.Column, records), i, len(group)
+				c.Origin.Values, c.Origin.Rank, c.Origin.Of = firstValues(s, c.at.Column, records), i, len(group)
 			}
 		}
 	}
@@ -109,21 +110,21 @@ func (t *Table) traceOrigins(columns []column, records []int) (groups [][]*colum
 func neighbourOf(left []column, c column) string {
 	neighbour := column{}
 	for _, other := range left {
-		if other.header != "" && layout.HeaderKey(other.header) != layout.HeaderKey(c.header) {
+		if other.header != "" && fold.Header(other.header) != fold.Header(c.header) {
 			neighbour = other
 		}
 	}
 	if c.header == "" {
-		return digest(fmt.Sprint(layout.HeaderKey(neighbour.header), c.at.Column-neighbour.at.Column))
+		return digest(fmt.Sprint(fold.Header(neighbour.header), c.at.Column-neighbour.at.Column))
 	}
 	return headerDigest(neighbour.header)
 }
 
-func (t *Table) firstValues(column int, records []int) string {
+func firstValues(s source, column int, records []int) string {
 	const sampled = 3
 	var values []string
 	for i := 0; i < len(records) && len(values) < sampled; i++ {
-		if cell := t.tab.Row(records[i]).At(column); !layout.IsEmpty(cell) {
+		if cell := s.tab.Row(records[i]).At(column); !layout.IsEmpty(cell) {
 			values = append(values, cell.String())
 		}
 	}

@@ -36,12 +36,13 @@ func crop(tab *grid.Snapshot, area grid.Area) *grid.Snapshot {
 	return cropped
 }
 
-// fillMerges gives each row of a merge its label. An amount stays in the first, so that sums hold.
-func (t *Table) fillMerges(columns []column) {
+// fillMerges gives each row of a merge its label. An amount stays in the first, so that sums hold,
+// and those are returned.
+func fillMerges(s source, columns []column) (amounts problem.Sample) {
 	var merges []grid.Area
 	isMerged := map[int]bool{}
-	for row := t.Header.Bottom; row < len(t.tab.Rows); row++ {
-		for _, merge := range t.tab.Merges[row] {
+	for row := s.header.Bottom; row < len(s.tab.Rows); row++ {
+		for _, merge := range s.tab.Merges[row] {
 			if merge.Top == row && merge.Bottom > row+1 {
 				merges = append(merges, merge)
 				isMerged[merge.Left] = true
@@ -49,22 +50,21 @@ func (t *Table) fillMerges(columns []column) {
 		}
 	}
 	unmerged := slices.IndexFunc(columns, func(c column) bool { return !isMerged[c.at.Column] })
-	var amounts problem.Sample
 	for _, merge := range merges {
-		cell := t.tab.Row(merge.Top).At(merge.Left)
+		cell := s.tab.Row(merge.Top).At(merge.Left)
 		isLeftmost := unmerged >= 0 && merge.Left < columns[unmerged].at.Column
 		if cell.Kind == grid.Number && !cell.Format.IsTemporal() && !isLeftmost || isElapsed(cell) {
 			amounts.Add(problem.Cells(merge))
 			continue
 		}
 		cell.Formula = ""
-		for row := merge.Top + 1; row < min(merge.Bottom, len(t.tab.Rows)); row++ {
-			if t.tab.Rows[row].Width() > 0 {
-				t.tab.Rows[row] = t.tab.Rows[row].With(merge.Left, cell)
+		for row := merge.Top + 1; row < min(merge.Bottom, len(s.tab.Rows)); row++ {
+			if s.tab.Rows[row].Width() > 0 {
+				s.tab.Rows[row] = s.tab.Rows[row].With(merge.Left, cell)
 			}
 		}
 	}
-	t.Problems.AddFor(amounts, problem.AmountsMerged)
+	return amounts
 }
 
 var reasons = map[layout.Role]string{
@@ -77,45 +77,69 @@ var reasons = map[layout.Role]string{
 	layout.Blank:   "a note beside the table",
 }
 
-// findRecords returns the rows that are records or may be, and names the others.
-func (t *Table) findRecords(columns []column) (records []int) {
-	if t.spec.KeepsAll {
-		return t.filledRows()
+// records are the rows under a header that are records or may be, and what became of the other rows.
+type records struct {
+	rows     []int
+	doubtful problem.Sample
+	leftOut  []LeftOut
+	skipped  int
+}
+
+func findRecords(s source, columns []column) (found records) {
+	if s.spec.KeepsAll {
+		return records{rows: filledRows(s)}
 	}
-	native := t.nativeTable()
-	table := layout.Read(t.tab, layout.Evidence{
-		Header:      t.Header.Bottom - 1,
-		NoHeader:    t.spec.NoHeader,
+	native := nativeTable(s)
+	table := layout.Read(s.tab, layout.Evidence{
+		Header:      s.header.Bottom - 1,
+		NoHeader:    s.spec.NoHeader,
 		Columns:     tableColumns(columns),
 		IsInclusive: true,
 		End:         native.BodyEnd(),
 		HasFooter:   native.HasFooter,
 	})
-	var doubtful problem.Sample
-	for row := t.Header.Bottom; row < len(t.tab.Rows); row++ {
+	for row := s.header.Bottom; row < len(s.tab.Rows); row++ {
 		switch label := table.Label(row); {
 		case label.InDoubt:
-			doubtful.Add(problem.Row(row).Because(problem.Quote(t.labelOf(row))))
-			records = append(records, row)
+			found.doubtful.Add(problem.Row(row).Because(problem.Quote(labelOf(s.tab.Row(row)))))
+			found.rows = append(found.rows, row)
 		case label.Role == layout.Record:
-			records = append(records, row)
+			found.rows = append(found.rows, row)
+		case !showsEntry(s.tab.Row(row)):
 		case row >= table.Second:
-			t.leaveOut(row, "a second table")
+			found.leaveOut(row, "a second table", labelOf(s.tab.Row(row)))
 		default:
-			t.leaveOut(row, reasons[label.Role])
+			found.leaveOut(row, reasons[label.Role], labelOf(s.tab.Row(row)))
 		}
 	}
-	t.Problems.AddFor(doubtful, problem.RowsLoadedInDoubt)
-	t.nameLeftOut()
-	return records
+	return found
 }
 
-func (t *Table) nativeTable() grid.NativeTable {
-	startsAtHeader := func(table grid.NativeTable) bool {
-		return table.Top == t.Header.Top && !t.tab.Row(table.Top).At(table.Left).IsBlank()
+func (r *records) leaveOut(row int, reason, label string) {
+	r.skipped++
+	if last := len(r.leftOut) - 1; last >= 0 && r.leftOut[last].Rows.Bottom == row && r.leftOut[last].Reason == reason {
+		r.leftOut[last].Rows.Bottom++
+		return
 	}
-	if i := slices.IndexFunc(t.tab.Tables, startsAtHeader); i >= 0 {
-		return t.tab.Tables[i]
+	r.leftOut = append(r.leftOut, LeftOut{grid.WholeRows(row, row+1), reason, label})
+}
+
+func (r *records) problems() (problems problem.List) {
+	var rows problem.Sample
+	for _, left := range r.leftOut {
+		rows.Add(problem.LeftOut(left.Rows, left.Reason, left.Label))
+	}
+	problems.AddFor(r.doubtful, problem.RowsLoadedInDoubt)
+	problems.AddFor(rows, problem.RowsLeftOut)
+	return problems
+}
+
+func nativeTable(s source) grid.NativeTable {
+	startsAtHeader := func(table grid.NativeTable) bool {
+		return table.Top == s.header.Top && !s.tab.Row(table.Top).At(table.Left).IsBlank()
+	}
+	if i := slices.IndexFunc(s.tab.Tables, startsAtHeader); i >= 0 {
+		return s.tab.Tables[i]
 	}
 	return grid.NativeTable{}
 }
@@ -135,41 +159,21 @@ func tableColumns(columns []column) (table []int) {
 }
 
 // filledRows returns all the rows under the header, apart from the unticked boxes that people lay out under a table.
-func (t *Table) filledRows() []int {
-	end := len(t.tab.Rows)
-	for end > t.Header.Bottom && !showsEntry(t.tab.Row(end-1)) {
+func filledRows(s source) []int {
+	end := len(s.tab.Rows)
+	for end > s.header.Bottom && !showsEntry(s.tab.Row(end-1)) {
 		end--
 	}
-	return grid.Span(t.Header.Bottom, end)
+	return grid.Span(s.header.Bottom, end)
 }
 
 func showsEntry(row grid.Row) bool {
 	return slices.ContainsFunc(row.Cells(nil, 0), layout.IsEntry)
 }
 
-func (t *Table) leaveOut(row int, reason string) {
-	if !showsEntry(t.tab.Row(row)) {
-		return
-	}
-	t.Skipped++
-	if last := len(t.LeftOut) - 1; last >= 0 && t.LeftOut[last].Rows.Bottom == row && t.LeftOut[last].Reason == reason {
-		t.LeftOut[last].Rows.Bottom++
-		return
-	}
-	t.LeftOut = append(t.LeftOut, LeftOut{grid.WholeRows(row, row+1), reason, t.labelOf(row)})
-}
-
-func (t *Table) nameLeftOut() {
-	var rows problem.Sample
-	for _, left := range t.LeftOut {
-		rows.Add(problem.LeftOut(left.Rows, left.Reason, left.Label))
-	}
-	t.Problems.AddFor(rows, problem.RowsLeftOut)
-}
-
 // labelOf returns only the first thing that a row holds, since the rest may be in a column that is excluded.
-func (t *Table) labelOf(row int) string {
-	for _, cell := range t.tab.Row(row).Cells(nil, 0) {
+func labelOf(row grid.Row) string {
+	for _, cell := range row.Cells(nil, 0) {
 		if !layout.IsEmpty(cell) {
 			return layout.Displayed(cell)
 		}

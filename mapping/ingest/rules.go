@@ -2,47 +2,30 @@ package ingest
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"sheetsync/mapping/fold"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
 	"sheetsync/model/value"
 	"sheetsync/sink/grid"
 )
 
-// fault is a bad cell: it breaks a rule, or does not fit its column's type.
-type fault struct {
-	at       grid.Address
-	row      place
-	column   int
-	reason   string // what is wrong with it, as in "is empty"
-	isMisfit bool
-}
-
-func byAddress(f fault, at grid.Address) int {
-	return cmp.Or(f.at.Row-at.Row, f.at.Column-at.Column)
-}
-
-func (t *Table) isFaulty(at grid.Address) bool {
-	_, found := slices.BinarySearchFunc(t.faults, at, byAddress)
-	return found
-}
-
-func (t *Table) checkRules() {
-	for i, c := range t.columns {
+// checkRules returns the cells of some rows that break a rule of their column.
+func checkRules(r *reader, rows []place) (broken faults) {
+	for i, c := range r.columns {
 		if !c.rule.checksValues() {
 			continue
 		}
 		firsts := map[string]grid.Address{}
-		for _, row := range t.rows {
-			cells, at := t.cellsOf(row), t.addressOf(row, i)
-			if t.lacksIdentifier(cells) && !c.isIdentifier {
+		for _, row := range rows {
+			cells, at := r.cellsOf(row), r.addressOf(row, i)
+			if r.lacksIdentifier(cells) && !c.isIdentifier {
 				continue
 			}
-			text := layout.Trim(spell(cells[i]))
+			text := fold.Trim(spell(cells[i]))
 			reason := c.rule.judge(cells[i], text)
 			if first, isTaken := firsts[text]; reason == "" && isTaken && first != at {
 				reason = "is in " + first.String() + " already"
@@ -50,10 +33,11 @@ func (t *Table) checkRules() {
 				firsts[text] = at
 			}
 			if reason != "" {
-				t.faults = append(t.faults, fault{at: at, row: row, column: i, reason: reason})
+				broken = append(broken, fault{at: at, row: row, column: i, reason: reason})
 			}
 		}
 	}
+	return broken
 }
 
 func (r Rule) checksValues() bool {
@@ -92,7 +76,7 @@ func (b Bound) admits(cell grid.Cell, sign int) bool {
 
 // ordered returns the number or the date that a cell holds or spells.
 func ordered(cell grid.Cell) (grid.Cell, bool) {
-	text := layout.Trim(cell.Text)
+	text := fold.Trim(cell.Text)
 	if cell.Kind != grid.Text {
 		return cell, cell.Kind == grid.Number
 	}
@@ -103,76 +87,22 @@ func ordered(cell grid.Cell) (grid.Cell, bool) {
 	return grid.NumberCell(number), err == nil && layout.ClassOf(cell) == layout.Numbers
 }
 
-func (t *Table) checkTypes() {
-	var errorCells problem.Sample
-	for _, row := range t.rows {
-		cells := t.cellsOf(row)
-		if t.lacksIdentifier(cells) {
+// checkTypes returns the cells of some rows that do not fit their columns, and names the errors, which load as NULL.
+func checkTypes(r *reader, rows []place) (misfits faults, errorCells problem.Sample) {
+	for _, row := range rows {
+		cells := r.cellsOf(row)
+		if r.lacksIdentifier(cells) {
 			continue
 		}
 		for i, cell := range cells {
 			if cell.Kind == grid.Error {
-				errorCells.Add(problem.Cell(t.addressOf(row, i)).Because(cell.Text))
+				errorCells.Add(problem.Cell(r.addressOf(row, i)).Because(cell.Text))
 			}
-			if _, fits := t.convert(i, cell); !fits {
-				reason := "does not fit the type " + t.columns[i].Kind.String()
-				t.faults = append(t.faults, fault{t.addressOf(row, i), row, i, reason, true})
+			if _, fits := r.convert(i, cell); !fits {
+				reason := "does not fit the type " + r.columns[i].Kind.String()
+				misfits = append(misfits, fault{r.addressOf(row, i), row, i, reason, true})
 			}
 		}
 	}
-	t.Problems.AddFor(errorCells, problem.ErrorCells)
-}
-
-func (t *Table) faultyRows() map[place]bool {
-	isFaulty := map[place]bool{}
-	for _, f := range t.faults {
-		isFaulty[f.row] = true
-	}
-	return isFaulty
-}
-
-// rejectFaults sets the rows with bad cells aside, and names every such cell.
-func (t *Table) rejectFaults() {
-	if t.faults == nil {
-		return
-	}
-	isFaulty := t.faultyRows()
-	t.rows = slices.DeleteFunc(t.rows, func(row place) bool {
-		if isFaulty[row] {
-			t.rejected = append(t.rejected, row)
-		}
-		return isFaulty[row]
-	})
-	if cells := t.badCells(); t.spec.SkipsBad {
-		t.Problems.Add(problem.BadRowsSkipped(cells, len(t.rejected)))
-	} else {
-		t.Refusal = problem.BadCells(cells, t.fix())
-	}
-}
-
-// badCells puts the faults in order, one for each cell, and names them.
-func (t *Table) badCells() problem.Sample {
-	slices.SortStableFunc(t.faults, func(a, b fault) int { return byAddress(a, b.at) })
-	t.faults = slices.CompactFunc(t.faults, func(a, b fault) bool { return a.at == b.at })
-	cells := problem.LongSample()
-	for _, f := range t.faults {
-		cells.Add(problem.BadCell(f.at, t.columns[f.column].Name, f.reason))
-	}
-	return cells
-}
-
-// fix returns the line of YAML that would let the first misfit load, or "" if there is none.
-func (t *Table) fix() string {
-	i := slices.IndexFunc(t.faults, func(f fault) bool { return f.isMisfit })
-	if i < 0 {
-		return ""
-	}
-	switch c := t.columns[t.faults[i].column]; {
-	case !t.mayRetype():
-		return fmt.Sprintf("exclude: [%q]", c.aliases[0])
-	case c.rule.Name != "":
-		return fmt.Sprintf("columns: {%q: {name: %q, type: text}}", c.aliases[0], c.Name)
-	default:
-		return fmt.Sprintf("columns: {%q: {type: text}}", c.aliases[0])
-	}
+	return misfits, errorCells
 }

@@ -94,12 +94,12 @@ func widen(a, b value.Kind) value.Kind {
 }
 
 // kindsSeen returns the type of each column's values, in the rows that are to be loaded.
-func (t *Table) kindsSeen() []value.Kind {
-	seen := make([]value.Kind, len(t.columns))
-	isFaulty := t.faultyRows()
-	for _, row := range t.rows {
-		cells := t.cellsOf(row)
-		if t.lacksIdentifier(cells) || isFaulty[row] {
+func kindsSeen(r *reader, rows []place, broken faults) []value.Kind {
+	seen := make([]value.Kind, len(r.columns))
+	isFaulty := broken.rows()
+	for _, row := range rows {
+		cells := r.cellsOf(row)
+		if r.lacksIdentifier(cells) || isFaulty[row] {
 			continue
 		}
 		for i, cell := range cells {
@@ -109,17 +109,18 @@ func (t *Table) kindsSeen() []value.Kind {
 	return seen
 }
 
-func (t *Table) chooseTypes() {
-	for i, seen := range t.kindsSeen() {
-		c := &t.columns[i]
-		if t.spec.AllText && !c.isForced {
+// chooseTypes gives each column the type that the file names, or else the type that it has, or else that of its values.
+func chooseTypes(s source, columns []column, kinds []value.Kind) {
+	for i, seen := range kinds {
+		c := &columns[i]
+		if s.spec.AllText && !c.isForced {
 			c.Kind, c.isForced = value.Text, true
 		}
-		old, isOld := t.existing.Column(c.Name)
+		old, isOld := s.existing.Column(c.Name)
 		isFree := !isOld || old.IsUntyped && !old.IsPinned
 		c.IsUntyped = (!isOld || old.IsUntyped) && seen == value.Null && !c.isForced
 		switch {
-		case c.isForced && (!isOld || t.mayRetype()):
+		case c.isForced && (!isOld || mayRetype(s)):
 		case isFree:
 			c.Kind = max(seen, value.Text)
 		default:
@@ -134,4 +135,4 @@ func (t *Table) chooseTypes() {
 	}
 }
 
-func (t *Table) mayRetype() bool { return t.existing == nil || t.existing.Owned || t.spec.Adopt }
+func mayRetype(s source) bool { return s.existing == nil || s.existing.Owned || s.spec.Adopt }

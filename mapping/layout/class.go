@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"sheetsync/mapping/fold"
 	"sheetsync/sink/grid"
 )
 
@@ -38,7 +39,7 @@ func ClassOf(cell grid.Cell) Classes {
 	case cell.Kind != grid.Text:
 		return 0
 	}
-	switch text := Trim(cell.Text); {
+	switch text := fold.Trim(cell.Text); {
 	case text == "":
 		return 0
 	case text[0] > '9':
@@ -54,7 +55,7 @@ func ClassOf(cell grid.Cell) Classes {
 
 // IsEmpty reports whether a cell shows nothing.
 func IsEmpty(cell grid.Cell) bool {
-	return cell.Kind == grid.Empty || cell.Kind == grid.Text && Trim(grid.WithoutControls(cell.Text)) == ""
+	return cell.Kind == grid.Empty || cell.Kind == grid.Text && fold.Trim(grid.WithoutControls(cell.Text)) == ""
 }
 
 // profile is what one column holds in a sample of the records.
@@ -137,7 +138,7 @@ func (p *profile) holdsSentences() bool { return p.sentences > 0 && 3*p.sentence
 
 // readsAsSentence tells a remark from a name.
 func readsAsSentence(text string) bool {
-	text = Trim(text)
+	text = fold.Trim(text)
 	words := strings.Fields(text)
 	if len(words) == 0 {
 		return false
@@ -163,7 +164,7 @@ func isUniform(cells []grid.Cell) bool {
 	const longestMark = 3 // as in TBD
 	var upper, lower int
 	for _, cell := range cells {
-		text := Trim(cell.Text)
+		text := fold.Trim(cell.Text)
 		first, _ := utf8.DecodeRuneInString(text)
 		switch isAllCaps := text == strings.ToUpper(text); {
 		case ClassOf(cell) != Words:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sheetsync/mapping/fold"
 	"sheetsync/sink/grid"
 )
 
@@ -141,7 +142,7 @@ func (t top) isName(i, column int) bool {
 const years = Ticks << 1
 
 func sortOf(cell grid.Cell) Classes {
-	text := Trim(cell.Text)
+	text := fold.Trim(cell.Text)
 	isYearText := cell.Kind == grid.Text && len(text) == 4 && text >= "1900" && text <= "2100" &&
 		ClassOf(cell) == Numbers
 	if isYear(cell) || isYearText {
@@ -254,7 +255,7 @@ func (t top) isMixed(first, end int) bool {
 // hasColons reports whether each line is a lone cell, or starts with a label that ends in a colon.
 func (t top) hasColons(first, end int) bool {
 	return !slices.ContainsFunc(t.lines[first:end], func(l line) bool {
-		return l.filled > 1 && !strings.HasSuffix(Trim(l.at(max(0, l.firstColumn())).Text), ":")
+		return l.filled > 1 && !strings.HasSuffix(fold.Trim(l.at(max(0, l.firstColumn())).Text), ":")
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"sheetsync/mapping/fold"
 	"sheetsync/sink/grid"
 )
 
@@ -63,7 +64,7 @@ func (r *reader) shapeOf(row int) shape {
 		return full
 	case filled == 1:
 		return lone
-	case r.hasWordsOverValues(row, false), strings.HasSuffix(Trim(cells[r.span[0]].Text), ":"):
+	case r.hasWordsOverValues(row, false), strings.HasSuffix(fold.Trim(cells[r.span[0]].Text), ":"):
 		return wordy
 	default:
 		return full
@@ -127,7 +128,7 @@ func (r *reader) repeatsHeader(row int) bool {
 		if IsEmpty(cells[column]) {
 			continue
 		}
-		if !strings.EqualFold(Trim(cells[column].String()), Trim(header.At(column).String())) {
+		if !strings.EqualFold(fold.Trim(cells[column].String()), fold.Trim(header.At(column).String())) {
 			return false
 		}
 		same++
@@ -165,7 +166,8 @@ func (r *reader) hasWordsOverValues(row int, anyWillDo bool) bool {
 	for _, column := range r.span {
 		cell := r.tab.Row(row).At(column)
 		isStrange := func(p *profile) bool {
-			isMark := p.texts[cell.Text] > 0 || !anyWillDo && utf8.RuneCountInString(Trim(cell.Text)) <= longestMark
+			isMark := p.texts[cell.Text] > 0 ||
+				!anyWillDo && utf8.RuneCountInString(fold.Trim(cell.Text)) <= longestMark
 			return p.holdsValues() && !isMark
 		}
 		if ClassOf(cell) == Words && r.besides(row, column, isStrange) {

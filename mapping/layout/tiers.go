@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sheetsync/mapping/fold"
 	"sheetsync/sink/grid"
 )
 
@@ -78,7 +79,7 @@ func (t top) subdivides(upper, lower line) bool {
 func hasDuplicates(cells []grid.Cell) bool {
 	seen := map[string]bool{}
 	for _, cell := range cells {
-		key := HeaderKey(Displayed(cell))
+		key := fold.Header(Displayed(cell))
 		if key != "" && seen[key] {
 			return true
 		}
@@ -97,15 +98,15 @@ func Titles(tab *grid.Snapshot, header grid.Area) []string {
 	for row := header.Bottom - 1; row >= header.Top; row-- {
 		uses := map[string]int{}
 		for _, title := range titles {
-			uses[HeaderKey(title)]++
+			uses[fold.Header(title)]++
 		}
 		var heading string // the last to the left
 		for column, cell := range tab.Row(row).Cells(nil, width)[:width] {
-			text := Trim(Displayed(cell))
+			text := fold.Trim(Displayed(cell))
 			merge, isMerged := tab.MergeAt(grid.Address{Row: row, Column: column})
 			isSpanned := isMerged && merge.Top == row && column > merge.Left
 			// Without merges, a heading reaches as far as it is needed to tell the columns apart.
-			isNeeded := text == "" && tab.Merges[row] == nil && uses[HeaderKey(titles[column])] > 1
+			isNeeded := text == "" && tab.Merges[row] == nil && uses[fold.Header(titles[column])] > 1
 			if titles[column] != "" && (isSpanned || isNeeded) {
 				text = heading
 			}

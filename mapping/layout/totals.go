@@ -62,14 +62,18 @@ func (r *reader) sums(at grid.Address, formula string) bool {
 			usesTotal = usesTotal || area.Top < at.Row && r.shapes[area.Top] == summing
 		}
 	}
-	usesName := parsed.References == nil && (parsed.HasName || parsed.HasTableColumn || parsed.HasLostReference)
 	isAggregate := slices.ContainsFunc(parsed.Functions, aggregate.MatchString) &&
-		(hasRangeInColumn || !usesOwnRow && (hasRange || usesName))
+		(hasRangeInColumn || !usesOwnRow && (hasRange || refersByName(parsed)))
 	isArithmetic := !usesOwnRow && (cellsInColumn > 1 || usesTotal)
 	if !isAggregate && !isArithmetic {
 		return false
 	}
 	return !IsDragged(r.tab, grid.Formula{At: at, Text: formula}) || r.isCriterion(at, formula)
+}
+
+// refersByName reports whether a formula is about other cells, though it has no address of any.
+func refersByName(parsed grid.Parsed) bool {
+	return parsed.References == nil && (parsed.HasName || parsed.HasTableColumn || parsed.HasLostReference)
 }
 
 // IsDragged reports whether a neighbour has the same formula, as the records of a computed column do.

@@ -97,3 +97,9 @@ func NoRoomForClaim(columns, size, room int) Problem {
 		"synced no more, or give each sync a tab of its own",
 		Count(columns, "column"), Count(size, "character"), Number(room))
 }
+
+// StampAstray is a stamp that was written just as someone inserted or deleted rows or columns.
+func StampAstray(at grid.Address) Problem {
+	return word("stamp_astray", Warning, "someone inserted or deleted rows or columns just as the stamp was written; "+
+		"check that %s held nothing else, which the spreadsheet's version history would have", at)
+}

@@ -3,14 +3,15 @@ package repair
 import (
 	"slices"
 
-	"sheetsync/mapping"
 	"sheetsync/mapping/layout"
+	"sheetsync/mapping/record"
+	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
 )
 
 // alignment lines a tab up with an earlier snapshot of it.
 type alignment struct {
-	table         mapping.Survey
+	roles         table.RowRoles
 	before, now   reader
 	holes         holes
 	rows, columns axis
@@ -36,7 +37,7 @@ func (r *reader) at(at grid.Address) grid.Cell {
 }
 
 // align matches columns by header and rows by identifier, and then what is left by its other cells.
-func align(table mapping.Survey, before, now *grid.Snapshot, holes holes) *alignment {
+func align(roles table.RowRoles, before, now *grid.Snapshot, holes holes) *alignment {
 	holedRows := map[int]bool{}
 	holedColumns := map[int]bool{}
 	for at := range holes {
@@ -45,15 +46,15 @@ func align(table mapping.Survey, before, now *grid.Snapshot, holes holes) *align
 	}
 	transposed := func(column, row int) grid.Address { return address(row, column) }
 	a := &alignment{
-		table:   table,
+		roles:   roles,
 		before:  reader{Snapshot: before},
 		now:     reader{Snapshot: now},
 		holes:   holes,
-		rows:    newAxis(max(len(before.Rows), len(now.Rows), table.Header+1), holedRows, address),
-		columns: newAxis(max(before.Width(), now.Width(), slices.Max(table.Columns)+1), holedColumns, transposed),
-		header:  table.Header,
+		rows:    newAxis(max(len(before.Rows), len(now.Rows), roles.HeaderRow+1), holedRows, address),
+		columns: newAxis(max(before.Width(), now.Width(), slices.Max(roles.Columns)+1), holedColumns, transposed),
+		header:  roles.HeaderRow,
 	}
-	if !table.NoHeader {
+	if !roles.NoHeader {
 		a.matchHeaders()
 	}
 	if now.Size.Columns == before.Size.Columns && !a.columns.hasMoved(0, 0) {
@@ -61,10 +62,10 @@ func align(table mapping.Survey, before, now *grid.Snapshot, holes holes) *align
 			a.columns.match(column, column)
 		}
 	}
-	if table.Mode.Keyed {
+	if roles.Mode.Keyed {
 		a.matchIdentifiers()
 	}
-	offset := a.header - table.Header
+	offset := a.header - roles.HeaderRow
 	a.matchWhole(&a.rows, &a.columns, offset)
 	if a.rowsGained() == offset {
 		a.matchInPlace(offset)
@@ -80,7 +81,7 @@ func (a *alignment) rowsGained() int { return a.now.Size.Rows - a.before.Size.Ro
 
 // matchHeaders takes the row with the most of the old headers for the header, and matches their columns.
 func (a *alignment) matchHeaders() {
-	was := a.table.Header
+	was := a.roles.HeaderRow
 	headers := layout.Headers(a.before.Row(was), 0)
 	var best map[int]int
 	for row := range min(len(a.now.Rows), was+layout.HeaderRows+max(0, a.rowsGained())) {
@@ -114,14 +115,14 @@ func (a *alignment) pairHeaders(row int, headers map[string][]int) map[int]int {
 }
 
 func (a *alignment) matchIdentifiers() {
-	columns := make([]int, a.table.Parts)
+	columns := make([]int, a.roles.Parts)
 	for part := range columns {
-		columns[part] = a.columns.to[a.table.Columns[part]]
+		columns[part] = a.columns.to[a.roles.Columns[part]]
 	}
 	if slices.Contains(columns, absent) {
 		return
 	}
-	before := a.rowsByKey(a.before.Snapshot, a.table.Columns, func(row int) bool { return row > a.table.Header })
+	before := a.rowsByKey(a.before.Snapshot, a.roles.Columns, func(row int) bool { return row > a.roles.HeaderRow })
 	now := a.rowsByKey(a.now.Snapshot, columns, func(row int) bool {
 		isHit := slices.ContainsFunc(columns, func(column int) bool { return a.holes[address(row, column)] })
 		return a.rows.from[row] == fresh && !isHit
@@ -134,10 +135,10 @@ func (a *alignment) matchIdentifiers() {
 }
 
 // rowsByKey returns the row that has each key, or unsure if several do.
-func (a *alignment) rowsByKey(tab *grid.Snapshot, columns []int, counts func(row int) bool) map[string]int {
-	rows := make(map[string]int, len(tab.Rows))
+func (a *alignment) rowsByKey(tab *grid.Snapshot, columns []int, counts func(row int) bool) map[record.Key]int {
+	rows := make(map[record.Key]int, len(tab.Rows))
 	for row := range tab.Rows {
-		key := a.table.Key(tab.Rows[row], columns)
+		key := a.roles.Key(tab.Rows[row], columns)
 		if key == "" || !counts(row) {
 			continue
 		}
@@ -168,11 +169,11 @@ func (a *alignment) earlier(at grid.Address) (cells []grid.Cell, isSure bool) {
 }
 
 // place returns where the table stands now. A field whose column is gone gets a blank one.
-func (a *alignment) place() mapping.Place {
-	place := a.table.Place
-	place.Header = a.header
-	place.Columns = make([]int, len(a.table.Columns))
-	for i, column := range a.table.Columns {
+func (a *alignment) place() table.Place {
+	place := a.roles.Place
+	place.HeaderRow = a.header
+	place.Columns = make([]int, len(a.roles.Columns))
+	for i, column := range a.roles.Columns {
 		place.Columns[i] = a.columns.to[column]
 		if place.Columns[i] == absent {
 			place.Columns[i] = len(a.columns.from) + i
@@ -184,8 +185,8 @@ func (a *alignment) place() mapping.Place {
 // columnsMoved reports whether any column has shifted, or one of the table's is gone.
 func (a *alignment) columnsMoved() bool {
 	isGone := func(column int) bool {
-		existed := a.table.Header < 0 || !a.before.at(address(a.table.Header, column)).IsBlank()
+		existed := a.roles.HeaderRow < 0 || !a.before.at(address(a.roles.HeaderRow, column)).IsBlank()
 		return existed && a.columns.to[column] == absent
 	}
-	return a.columns.hasMoved(0, 0) || slices.ContainsFunc(a.table.Columns, isGone)
+	return a.columns.hasMoved(0, 0) || slices.ContainsFunc(a.roles.Columns, isGone)
 }

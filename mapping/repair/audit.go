@@ -3,8 +3,8 @@ package repair
 import (
 	"slices"
 
-	"sheetsync/mapping"
 	"sheetsync/mapping/problem"
+	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
 )
 
@@ -14,7 +14,7 @@ import (
 func (r *repairer) audit(repaired *grid.Snapshot, wary bool) {
 	withHoles := r.alignment
 	defer func() { r.alignment = withHoles }()
-	r.alignment = align(r.Table, r.Before, repaired, nil)
+	r.alignment = align(r.Roles, r.Before, repaired, nil)
 
 	columnsMoved := r.columnsMoved()
 	sent := tracesOf(r.updates, columnsMoved)
@@ -123,8 +123,8 @@ func (r *repairer) auditRows(columnsMoved bool) {
 	for _, was := range r.lost(&r.rows, &r.columns) {
 		row := r.Before.Row(was)
 		_, wasRewritten := r.updateOf(was)
-		isExplained := !columnsMoved && (wasRewritten || r.Table.Decides(r.Table.Key(row, r.Table.Columns)))
-		if !isExplained && r.Table.Standing(was) != mapping.Dispensable {
+		isExplained := !columnsMoved && (wasRewritten || r.Roles.Decides(r.Roles.Key(row, r.Roles.Columns)))
+		if !isExplained && r.Roles.Role(was) != table.Deletable {
 			r.doubts.Add(problem.FormerRow(was, row))
 			r.doubtFreshRows()
 		}
@@ -149,7 +149,7 @@ func (r *repairer) doubtFreshRows() {
 func (r *repairer) auditNotes() {
 	for row, wasRow := range r.rows.from {
 		for column, wasColumn := range r.columns.from {
-			if wasRow < 0 || wasColumn < 0 || slices.Contains(r.Table.Columns, wasColumn) {
+			if wasRow < 0 || wasColumn < 0 || slices.Contains(r.Roles.Columns, wasColumn) {
 				continue
 			}
 			at := address(row, column)

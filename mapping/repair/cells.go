@@ -3,8 +3,8 @@ package repair
 import (
 	"slices"
 
-	"sheetsync/mapping"
 	"sheetsync/mapping/problem"
+	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
 )
 
@@ -45,7 +45,7 @@ func (r *repairer) allLanded(updates []grid.Change, allStand bool) bool {
 	}
 	intended := r.Before.Clone()
 	intended.Apply(grid.Plan{Changes: updates})
-	a := align(r.Table, intended, r.Now, nil)
+	a := align(r.Roles, intended, r.Now, nil)
 	for _, update := range updates {
 		for _, column := range slices.Concat(update.Values, update.Formats) {
 			at := address(a.rows.to[update.Row], a.columns.to[column])
@@ -120,7 +120,7 @@ func (r *repairer) restoration(at grid.Address, update grid.Change, allStand boo
 	}
 	olds, isSure := r.overwritten(at, update)
 	// An old value that is unsure, that a rival may have outdated, or that has no record to go by, is best not written.
-	isMoot := !isSure || r.Rival || r.Table.Mode.Positional()
+	isMoot := !isSure || r.Rival || r.Roles.Mode.Positional()
 	if isMoot && !r.stretched[at] && r.nextDiffHeals(at) {
 		// No diff replaces a format, though, that was meant for another column.
 		cell := r.now.at(at)
@@ -169,23 +169,23 @@ func (r *repairer) overwritten(at grid.Address, update grid.Change) (olds []grid
 
 // nextDiffHeals reports whether the next diff will put a cell right, whatever it holds.
 func (r *repairer) nextDiffHeals(at grid.Address) bool {
-	table := r.Table
-	field := slices.Index(table.Columns, r.columns.from[at.Column])
+	roles := r.Roles
+	field := slices.Index(roles.Columns, r.columns.from[at.Column])
 	isInSyncedColumn := field >= 0 && at.Row > r.header && !r.Batch.Starts(grid.Head)
-	if !isInSyncedColumn || !table.Mode.Updates {
+	if !isInSyncedColumn || !roles.Mode.Updates {
 		return false
 	}
-	isSynced := func(was int) bool { return table.Standing(was) >= mapping.Synced }
+	isSynced := func(was int) bool { return roles.Role(was) >= table.Synced }
 	if was := r.rows.from[at.Row]; was >= 0 {
-		return field >= table.Parts && isSynced(was)
+		return field >= roles.Parts && isSynced(was)
 	}
-	if table.Mode.Positional() {
+	if roles.Mode.Positional() {
 		next := r.rows.was(at.Row + 1)
-		mayBeGap := table.Standing(next) == mapping.Below && r.Before.Row(next-1).Width() == 0
-		mayBeBelow := slices.ContainsFunc(r.rows.candidates[at.Row], func(was int) bool { return was >= table.End })
+		mayBeGap := roles.Role(next) == table.Below && r.Before.Row(next-1).Width() == 0
+		mayBeBelow := slices.ContainsFunc(r.rows.candidates[at.Row], func(was int) bool { return was >= roles.End })
 		return !mayBeBelow && (!mayBeGap || r.rows.from[at.Row] != fresh)
 	}
-	identifier := r.place().Columns[:table.Parts]
+	identifier := r.place().Columns[:roles.Parts]
 	isHit := slices.ContainsFunc(identifier, func(column int) bool { return r.holes[address(at.Row, column)] })
-	return !isHit && table.Decides(table.Key(r.now.Row(at.Row), identifier))
+	return !isHit && roles.Decides(roles.Key(r.now.Row(at.Row), identifier))
 }

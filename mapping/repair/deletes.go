@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"sheetsync/mapping"
 	"sheetsync/mapping/problem"
+	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
 )
 
@@ -14,7 +14,7 @@ type missingRow struct{ was, place int }
 
 // repairDeletes inserts every missing row that was not meant to go.
 func (r *repairer) repairDeletes() {
-	r.alignment = align(r.Table, r.Before, r.Now, nil)
+	r.alignment = align(r.Roles, r.Before, r.Now, nil)
 	if r.Rival {
 		r.auditNotes()
 	}
@@ -57,7 +57,7 @@ func (r *repairer) missingRows() (missing []missingRow) {
 		isMeant[change.Row] = true
 	}
 	for _, was := range r.lost(&r.rows, &r.columns) {
-		if !isMeant[was] && r.Table.Standing(was) != mapping.Dispensable {
+		if !isMeant[was] && r.Roles.Role(was) != table.Deletable {
 			missing = append(missing, missingRow{was, r.placeFor(was)})
 		}
 	}
@@ -69,7 +69,7 @@ func (r *repairer) missingRows() (missing []missingRow) {
 // missingGaps returns the blank rows that are all that set something under the table apart from it, and are gone.
 func (r *repairer) missingGaps() (missing []missingRow) {
 	isBlank := func(tab *grid.Snapshot, row int) bool { return tab.Row(row).Width() == 0 }
-	for was := r.Table.End; was+1 < len(r.Before.Rows); was++ {
+	for was := r.Roles.End; was+1 < len(r.Before.Rows); was++ {
 		if !isBlank(r.Before, was) || isBlank(r.Before, was+1) {
 			continue
 		}
@@ -86,9 +86,9 @@ func (r *repairer) missingGaps() (missing []missingRow) {
 // placeFor returns where a lost row belongs: under the row that was above it or,
 // for a title or the header, over the one below.
 func (r *repairer) placeFor(was int) int {
-	for above := was - 1; above >= max(0, r.Table.Header); above-- {
-		if r.rows.to[above] != absent && was >= r.Table.End && above < r.Table.End {
-			return slices.Max(r.rows.to[:r.Table.End]) + 1 // the records may have been sorted
+	for above := was - 1; above >= max(0, r.Roles.HeaderRow); above-- {
+		if r.rows.to[above] != absent && was >= r.Roles.End && above < r.Roles.End {
+			return slices.Max(r.rows.to[:r.Roles.End]) + 1 // the records may have been sorted
 		}
 		if r.rows.to[above] != absent {
 			return r.rows.to[above] + 1
@@ -111,7 +111,7 @@ func (r *repairer) reinsert(was, row int) grid.Change {
 		}
 		old := r.before.at(address(was, from))
 		cells[column] = old.Reentered()
-		if r.Table.Standing(was) >= mapping.Kept {
+		if r.Roles.Role(was) >= table.Kept {
 			cells[column].Formula = grid.Drag(old.Formula, row-was)
 		} else {
 			cells[column].Formula, _ = r.followed(old.Formula)

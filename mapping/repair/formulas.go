@@ -3,7 +3,7 @@ package repair
 import (
 	"slices"
 
-	"sheetsync/mapping"
+	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
 )
 
@@ -54,7 +54,7 @@ func (r *repairer) formulaAt(at grid.Address, old string) (formula string, isSur
 	if total, isTotal := r.total(was); isTotal {
 		return r.followed(total)
 	}
-	if r.Table.Standing(was.Row) >= mapping.Kept {
+	if r.Roles.Role(was.Row) >= table.Kept {
 		return grid.Drag(old, at.Row-was.Row), false
 	}
 	formula, _ = r.followed(old)
@@ -96,7 +96,7 @@ func (r *repairer) rowsNow(first, last int) (top, bottom int, found bool) {
 		return r.printBefore(&r.rows, &r.columns, was).isBlank
 	})
 	if len(filled) == 0 {
-		offset := r.header - r.Table.Header
+		offset := r.header - r.Roles.HeaderRow
 		return max(0, first+offset), max(0, last+offset), true
 	}
 	var now []int
@@ -140,7 +140,7 @@ func (r *repairer) totalsFollowed() bool {
 func (r *repairer) stretchOver(missing []missingRow) {
 	shift := grid.Plan{Changes: r.changes}.Shift()
 	for row, was := range r.rows.from {
-		if was < 0 || r.Table.Standing(was) >= mapping.Kept || len(missing) == 0 {
+		if was < 0 || r.Roles.Role(was) >= table.Kept || len(missing) == 0 {
 			continue
 		}
 		for column, cell := range r.Now.Row(row).Cells(nil, 0) {
@@ -172,7 +172,7 @@ func (r *repairer) widened(formula string, before []grid.Reference, missing []mi
 		before = before[1:]
 		for i, lost := range missing {
 			wasCovered := covered.Top <= lost.was && lost.was < covered.Bottom &&
-				r.Table.Standing(lost.was) >= mapping.Kept
+				r.Roles.Role(lost.was) >= table.Kept
 			if !wasCovered || !ref.IsRange || !ref.IsIn(r.Now.Title) || ref.From.Row == grid.Unbounded {
 				continue
 			}

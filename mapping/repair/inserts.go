@@ -3,8 +3,8 @@ package repair
 import (
 	"slices"
 
-	"sheetsync/mapping"
 	"sheetsync/mapping/problem"
+	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
 )
 
@@ -49,18 +49,18 @@ func (r *repairer) endsTable(row int) bool {
 		return false // their formulas name rows by the old numbers
 	}
 	below := r.rows.was(row)
-	isAboveRecords := below > r.Table.Header && below < r.Table.End
-	return !isAboveRecords || r.Table.Mode.Positional()
+	isAboveRecords := below > r.Roles.HeaderRow && below < r.Roles.End
+	return !isAboveRecords || r.Roles.Mode.Positional()
 }
 
 // isRecord reports whether a row of the tab now is a record.
 func (r *repairer) isRecord(row int) bool {
 	if was := r.rows.was(row); was >= 0 {
-		return r.Table.Standing(was) >= mapping.Kept
+		return r.Roles.Role(was) >= table.Kept
 	}
 	columns := r.place().Columns
-	if r.Table.Mode.Keyed {
-		return r.Table.Key(r.now.Row(row), columns) != ""
+	if r.Roles.Mode.Keyed {
+		return r.Roles.Key(r.now.Row(row), columns) != ""
 	}
 	return slices.ContainsFunc(columns, func(column int) bool { return !r.now.at(address(row, column)).IsBlank() })
 }
@@ -111,8 +111,8 @@ func (r *repairer) doubtTotals() {
 
 // rowBelow returns where the first row under the table stands now, or grid.End.
 func (r *repairer) rowBelow() int {
-	for was := r.Table.End; was < len(r.Before.Rows); was++ {
-		if r.rows.to[was] != absent && r.Table.Standing(was) == mapping.Below {
+	for was := r.Roles.End; was < len(r.Before.Rows); was++ {
+		if r.rows.to[was] != absent && r.Roles.Role(was) == table.Below {
 			return r.rows.to[was]
 		}
 	}

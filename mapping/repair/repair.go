@@ -19,8 +19,8 @@
 package repair
 
 import (
-	"sheetsync/mapping"
 	"sheetsync/mapping/problem"
+	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
 )
 
@@ -28,7 +28,7 @@ import (
 // moved rows or columns, either before the write or after it.
 type Write struct {
 	Before *grid.Snapshot // the tab as our earlier batches left it
-	Table  mapping.Survey // of Before
+	Roles  table.RowRoles // of Before
 	Batch  grid.Plan
 	Now    *grid.Snapshot
 	Rival  bool // another batch has applied since, and may have mended or moved things
@@ -38,9 +38,9 @@ type Write struct {
 // Its problems name cells by where they stand once it has applied.
 type Repair struct {
 	Plan   grid.Plan
-	Place  mapping.Place // of the table now
-	Mends  problem.List  // what the plan puts right
-	Doubts problem.List  // what it cannot, for a person to check
+	Place  table.Place  // of the table now
+	Mends  problem.List // what the plan puts right
+	Doubts problem.List // what it cannot, for a person to check
 }
 
 // repairer makes one Repair.
@@ -73,8 +73,8 @@ func Plan(write Write) Repair {
 	repair.Plan = grid.Plan{Changes: r.changes, Header: r.header, Keys: grid.Span(0, len(r.columns.from))}
 	repair.Plan.Linked = grid.LinkedIn(r.changes)
 	repair.Doubts.AddFor(r.doubts, problem.RepairInDoubt)
-	if table, isAstray := r.strayTable(); isAstray {
-		repair.Doubts.Add(problem.TableAstray(table))
+	if native, isAstray := r.strayTable(); isAstray {
+		repair.Doubts.Add(problem.TableAstray(native))
 	}
 	repair.Mends.Shift(r.kept.Shift())
 	repair.Doubts.Shift(r.kept.Shift())
@@ -135,7 +135,7 @@ func (r *repairer) repairWrites() {
 		holes = nil // the tab moved after the write, so the addresses mean nothing
 	}
 
-	r.alignment = align(r.Table, r.Before, rest, holes)
+	r.alignment = align(r.Roles, r.Before, rest, holes)
 	fills := r.fillHoles(allStand)
 	rest.Apply(grid.Plan{Changes: fills})
 	for _, fill := range fills {

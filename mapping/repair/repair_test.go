@@ -5,9 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"sheetsync/integration/scene"
 	"sheetsync/integration/sketch"
 	"sheetsync/mapping"
+	"sheetsync/mapping/formula"
 	"sheetsync/mapping/repair"
+	"sheetsync/mapping/table"
 )
 
 // race is a run that read before, planned for the query, and found now after its write and someone's edit.
@@ -19,18 +22,11 @@ type race struct {
 
 func (r race) check(t *testing.T, mode mapping.ModeName, query string) {
 	t.Helper()
-	spec := mapping.Spec{Mode: mode.Mode(), MaxDelete: mapping.DefaultLimit}
-	if spec.Mode.Keyed {
-		spec.Identifier = []string{"id"}
-	}
-	records := sketch.Records(t, spec, query)
-	before, now := sketch.Tab(r.before), sketch.Tab(r.now)
-	diff, err := mapping.Compare(records, mapping.Tab{Snapshot: before}, func(int) bool { return false })
-	if err != nil {
-		t.Fatal(err)
-	}
-	survey := diff.Survey(before, diff.Place)
-	planned := repair.Plan(repair.Write{Before: before, Table: survey, Batch: diff.Plan, Now: now})
+	d := scene.Scene{Mode: mode, Query: query, Before: r.before}.Rows(t)
+	formula.Follow(d)
+	now := sketch.Tab(r.now)
+	write := repair.Write{Before: d.Table.Tab.Snapshot, Roles: table.RolesOf(d.Table), Batch: d.Plan, Now: now}
+	planned := repair.Plan(write)
 	now.Apply(planned.Plan)
 	if got, want := sketch.Of(now), sketch.Of(sketch.Tab(cmp.Or(r.repaired, r.now))); got != want {
 		t.Errorf("the tab is\n%s, want\n%s", got, want)

@@ -1,7 +1,7 @@
 package repair
 
 import (
-	"sheetsync/mapping"
+	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
 )
 
@@ -9,7 +9,7 @@ import (
 // it may have taken in the header or a total. Its reverse, on the same addresses, takes it back exactly.
 type Sort struct {
 	Before *grid.Snapshot
-	Table  mapping.Survey // of Before
+	Roles  table.RowRoles // of Before
 	Order  grid.Order
 }
 
@@ -35,7 +35,7 @@ func (s Sort) disorder(tab *grid.Snapshot) (misplaced, gaps int) {
 	for row, cells := range s.Before.Rows {
 		switch {
 		case cells.Width() == 0:
-		case s.Table.Standing(row) >= mapping.Kept:
+		case s.Roles.Role(row) >= table.Kept:
 			levels[cells.Hash(columns)] = level
 		default:
 			levels[cells.Hash(columns)] = level + 1

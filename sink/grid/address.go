@@ -1,10 +1,8 @@
 package grid
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -131,41 +129,4 @@ func (a Area) Contains(at Address) bool {
 // Within returns how much of a lies in a grid of the given size.
 func (a Area) Within(size Size) Size {
 	return Size{max(0, min(a.Bottom, size.Rows)-a.Top), max(0, min(a.Right, size.Columns)-a.Left)}
-}
-
-// ProtectedRange is a protected range that the account may not edit.
-type ProtectedRange struct {
-	Area   Area
-	Except []Area
-}
-
-// Covers reports whether l protects a cell.
-func (l ProtectedRange) Covers(at Address) bool {
-	return l.Area.Contains(at) && !slices.ContainsFunc(l.Except, func(a Area) bool { return a.Contains(at) })
-}
-
-// Span lists the numbers from first up to end.
-func Span(first, end int) []int {
-	numbers := make([]int, max(0, end-first))
-	for i := range numbers {
-		numbers[i] = first + i
-	}
-	return numbers
-}
-
-// Distinct returns all that some lists hold, once each and ascending.
-func Distinct[T cmp.Ordered](lists ...[]T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
-}
-
-// Runs splits ascending numbers wherever the step from one to the next is more than gap.
-func Runs(numbers []int, gap int) (runs [][]int) {
-	start := 0
-	for i := range numbers {
-		if i+1 == len(numbers) || numbers[i+1]-numbers[i] > gap {
-			runs = append(runs, numbers[start:i+1])
-			start = i + 1
-		}
-	}
-	return runs
 }

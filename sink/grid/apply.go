@@ -9,12 +9,16 @@ func (s *Snapshot) Apply(batch Plan) {
 	for _, note := range batch.Notes {
 		s.SetNote(note)
 	}
-	if order := batch.Order; order != nil {
-		s.extend(order.Rows().Bottom)
-		unsorted := slices.Clone(s.Rows[order.Top:order.Rows().Bottom])
-		for to, from := range order.From {
-			s.Rows[order.Top+to] = unsorted[from]
-		}
+	if batch.Order != nil {
+		s.reorder(*batch.Order)
+	}
+}
+
+func (s *Snapshot) reorder(order Order) {
+	s.extend(order.Rows().Bottom)
+	unsorted := slices.Clone(s.Rows[order.Top:order.Rows().Bottom])
+	for to, from := range order.From {
+		s.Rows[order.Top+to] = unsorted[from]
 	}
 }
 
@@ -65,6 +69,9 @@ func (s *Snapshot) Revert(batch Plan) {
 		opposites = append(opposites, change)
 	}
 	s.replay(opposites)
+	if batch.Order != nil {
+		s.reorder(batch.Order.Reverse())
+	}
 }
 
 func (s *Snapshot) replay(changes []Change) {

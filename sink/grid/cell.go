@@ -1,7 +1,3 @@
-// Package grid holds tab data, and decides nothing.
-//
-// A Cell stands at an Address, and a Row packs cells. A Snapshot is a whole tab at one moment, and
-// a View is what one read saw of it. A Plan lists the Changes to a tab. Rows and columns count from 0.
 package grid
 
 import (
@@ -86,6 +82,9 @@ func (c Cell) IsBlank() bool { return c.Kind == Empty && c.Formula == "" }
 
 // IsComputed reports whether c's value comes from a formula, its own or another cell's.
 func (c Cell) IsComputed() bool { return c.Formula != "" || c.Spilled }
+
+// IsNumeric reports whether a number format matters to c: it is a number, or a formula that may give one.
+func (c Cell) IsNumeric() bool { return c.Kind == Number || c.Formula != "" }
 
 // LacksDisplay reports whether c is a number that its format may show as anything, and that display was not read.
 func (c Cell) LacksDisplay() bool { return c.Kind == Number && c.Format != Format{} && c.Text == "" }

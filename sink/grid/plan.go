@@ -16,6 +16,7 @@ const (
 	Insert
 	Stretch // rewrite one formula, so that its range takes in the batch's new rows; Old and New hold only that cell
 	Delete
+	Put // write a cell outside the table
 )
 
 // NoRecord marks a change that writes no record of the query.
@@ -29,14 +30,6 @@ type Change struct {
 	Old, New Row
 	Values   []int // the columns whose value is taken from New, ascending
 	Formats  []int // the columns whose number format is
-}
-
-// Reach is how wide a row must be to hold the columns, which ascend.
-func Reach(columns []int) int {
-	if len(columns) == 0 {
-		return 0
-	}
-	return columns[len(columns)-1] + 1
 }
 
 // Plan is a list of changes to one tab. Updates and inserts run down the tab, and deletes
@@ -59,10 +52,10 @@ type Plan struct {
 
 	Styles      map[int]Style      // for inserted rows, by the columns in which they would inherit another
 	Validations map[int]Validation // likewise
-	Table       NativeTable        // the one that new rows and columns join, as it stands before the plan; or the zero one
+	Table       NativeTable        // that new rows and columns join, as it stands before the plan; may be zero
 
 	Header     int   // the header's row; -1 if the table starts at the top without one
-	Keys       []int // the columns that tell rows apart, ascending
+	Keys       []int // the columns that tell rows apart, ascending; none in a plan that is about no table
 	Ordered    bool  // the records must end in the plan's order
 	Identified bool  // the keys are identifiers, whose values count even where formulas make them
 }
@@ -70,7 +63,7 @@ type Plan struct {
 // Settings are what a plan changes apart from rows. They go with one of its batches.
 type Settings struct {
 	Notes    []Note
-	Claims   []Claim        // to be stored in place of those of the same syncs; one without headers is deleted
+	Metadata []Metadata     // to be stored or, if it has an ID, deleted
 	Widths   map[int]int    // in pixels, by column
 	Rules    []Rule         // by where the rows stand before the plan
 	Warnings []WarningRange // to be made or, if they have an ID, removed
@@ -89,45 +82,6 @@ func (l Lift) IsSet() bool { return l.Swaps || l.IsVacant }
 
 // Gap is some blank columns to insert. In a plan, gaps run from right to left.
 type Gap struct{ At, Count int }
-
-// Order rearranges some neighbouring rows.
-type Order struct {
-	Top  int
-	From []int // for each row from the top on, the one that comes to stand there, counted from the top too
-}
-
-// Rows returns those that it rearranges.
-func (o Order) Rows() Area { return WholeRows(o.Top, o.Top+len(o.From)) }
-
-// Moves counts the rows that change their place.
-func (o Order) Moves() (moves int) {
-	for to, from := range o.From {
-		if to != from {
-			moves++
-		}
-	}
-	return moves
-}
-
-// Reverse returns the order that takes o back.
-func (o Order) Reverse() Order {
-	back := Order{o.Top, make([]int, len(o.From))}
-	for to, from := range o.From {
-		back.From[from] = to
-	}
-	return back
-}
-
-// Shift returns where each row stands afterwards.
-func (o Order) Shift() func(row int) int {
-	to := o.Reverse().From
-	return func(row int) int {
-		if row < o.Top || row >= o.Top+len(to) {
-			return row
-		}
-		return o.Top + to[row-o.Top]
-	}
-}
 
 // LinkedIn returns the columns in which some changes write a cell that has a link, or had one.
 func LinkedIn(changes []Change) (columns []int) {
@@ -169,7 +123,8 @@ func (f Formula) Replacing(old string) Change {
 
 // IsEmpty reports whether there is nothing to send.
 func (p Plan) IsEmpty() bool {
-	return len(p.Changes)+len(p.Claims)+len(p.Notes)+len(p.Widths)+len(p.Rules)+len(p.Warnings) == 0
+	settings := len(p.Metadata) + len(p.Notes) + len(p.Widths) + len(p.Rules) + len(p.Warnings)
+	return len(p.Changes)+settings+len(p.Gaps) == 0 && p.Order == nil
 }
 
 // Count returns how many changes have the given op.
@@ -194,6 +149,9 @@ func (p Plan) Starts(op Op) bool { return len(p.Changes) > 0 && p.Changes[0].Op 
 
 // Shift returns where each row of a tab stands once a batch has applied. A deleted row gives way to the next.
 func (p Plan) Shift() func(row int) int {
+	if p.Order != nil {
+		return p.Order.Shift()
+	}
 	var inserted, deleted []int // by the rows' numbers before the batch, ascending
 	for _, change := range p.Changes {
 		switch change.Op {
@@ -254,6 +212,16 @@ func (c Change) tableEdge(table Area) int {
 		right--
 	}
 	return right
+}
+
+// RowsWith returns the rows of the changes that have one of the ops.
+func (p Plan) RowsWith(ops ...Op) (rows []int) {
+	for _, change := range p.Changes {
+		if slices.Contains(ops, change.Op) {
+			rows = append(rows, change.Row)
+		}
+	}
+	return rows
 }
 
 // Only returns the changes that have one of the ops.

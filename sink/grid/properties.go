@@ -3,10 +3,12 @@ package grid
 import (
 	"cmp"
 	"slices"
+	"unicode/utf8"
 )
 
 // Properties are what a tab has apart from its cells, as it was when its spreadsheet was opened.
 type Properties struct {
+	ID           int64
 	Title        string
 	Frozen       int // rows
 	Merges       Merges
@@ -14,8 +16,11 @@ type Properties struct {
 	Protections  []ProtectedRange
 	Warnings     []WarningRange
 	IsFiltered   bool // a filter is on, and some requests skip the rows that it hides
-	HasCharts    bool
+	Charts       int
 	DecimalComma bool // in the spreadsheet's locale, whose formulas then have ; between arguments
+
+	Metadata     []Metadata
+	MetadataRoom int // how many characters those may take, beside the markers and what other programs store
 }
 
 // NativeTable is a range that Sheets knows as a Table.
@@ -111,3 +116,19 @@ func (p Properties) resizeTable(id string, area Area) {
 		}
 	}
 }
+
+// Metadata is something that sheetsync remembers in a tab, out of people's sight.
+// Its value is JSON, and names the tab as tab_id, so that a copy of the tab can tell that it is not its own.
+type Metadata struct {
+	ID         int64
+	Key, Value string
+}
+
+// The keys of metadata. They are a stored format.
+const (
+	ClaimKey = "sheetsync.claim"
+	StampKey = "sheetsync.stamp"
+)
+
+// Size is how many of a tab's characters the metadata takes.
+func (m Metadata) Size() int { return utf8.RuneCountInString(m.Key + m.Value) }

@@ -205,11 +205,32 @@ func (r Row) Only(some, others []int) Row {
 	return NewRow(cells...)
 }
 
-// MarshalBinary gives the packed form, which the history makes a stored format.
-func (r Row) MarshalBinary() ([]byte, error) { return []byte(r.packed), nil }
+// Pick returns the cells in some columns. That of a negative column is blank.
+func (r Row) Pick(columns []int) []Cell {
+	var buffer [32]Cell
+	all, cells := r.Cells(buffer[:], 0), make([]Cell, len(columns))
+	for i, column := range columns {
+		if column >= 0 && column < len(all) {
+			cells[i] = all[column]
+		}
+	}
+	return cells
+}
 
-// UnmarshalBinary takes the packed form.
-func (r *Row) UnmarshalBinary(packed []byte) error {
-	r.packed = string(packed)
-	return nil
+// Texts returns what the row's cells of text hold.
+func (r Row) Texts() (texts []string) {
+	for _, cell := range r.Cells(nil, 0) {
+		if cell.Kind == Text {
+			texts = append(texts, cell.Text)
+		}
+	}
+	return texts
+}
+
+// HashOf is the same for lists of cells that resemble each other.
+func HashOf(cells []Cell) (hash uint64) {
+	for _, cell := range cells {
+		hash = cell.Mix(hash)
+	}
+	return hash
 }

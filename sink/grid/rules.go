@@ -1,5 +1,7 @@
 package grid
 
+import "slices"
+
 // Validation is how Sheets helps people to fill in a cell. The zero Validation is none.
 type Validation struct {
 	Kind    ValidationKind
@@ -27,4 +29,15 @@ type WarningRange struct {
 	ID    int64
 	Label string
 	Area  Area
+}
+
+// ProtectedRange is a protected range that the account may not edit.
+type ProtectedRange struct {
+	Area   Area
+	Except []Area
+}
+
+// Covers reports whether p protects a celp.
+func (p ProtectedRange) Covers(at Address) bool {
+	return p.Area.Contains(at) && !slices.ContainsFunc(p.Except, func(a Area) bool { return a.Contains(at) })
 }

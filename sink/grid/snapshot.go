@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"iter"
 	"maps"
 	"slices"
 )
@@ -26,6 +27,21 @@ func (s *Snapshot) Row(row int) Row {
 		return Row{}
 	}
 	return s.Rows[row]
+}
+
+// Cells yields each cell of the content, row by row.
+func (s *Snapshot) Cells() iter.Seq2[Address, Cell] {
+	return func(yield func(Address, Cell) bool) {
+		var cells []Cell
+		for row := range s.Rows {
+			cells = s.Rows[row].Cells(cells, 0)
+			for column, cell := range cells {
+				if !yield(Address{row, column}, cell) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Width is the number of columns up to the last that holds anything.

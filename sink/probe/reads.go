@@ -64,7 +64,7 @@ func manyRanges(ctx context.Context, s *Scratch) {
 	}
 	s.Do(func() error {
 		stale.Size = tab.Size
-		_, err := stale.Read(ctx, sink.Reading{Areas: areas})
+		err := stale.Book().Read(ctx, sink.TabRead{Tab: stale, Reading: sink.Reading{Areas: areas}})[0].Err
 		s.Expect(err != nil, "the read did not show another run's marker")
 		if errors.Is(err, sink.ErrConcurrentWrite) {
 			return nil

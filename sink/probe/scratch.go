@@ -89,7 +89,8 @@ func (s *Scratch) read(ctx context.Context, tab *sink.Tab, detail sink.Detail, a
 	}
 	content := &grid.Snapshot{}
 	s.Do(func() error {
-		view, err := tab.Read(ctx, sink.Reading{Detail: detail, Areas: areas})
+		seen := tab.Book().Read(ctx, sink.TabRead{Tab: tab, Reading: sink.Reading{Detail: detail, Areas: areas}})[0]
+		view, err := seen.View, seen.Err
 		content.Merge(view)
 		return err
 	})
@@ -106,9 +107,12 @@ func (s *Scratch) look(ctx context.Context) *grid.Snapshot {
 
 // write sends a plan as a sync does, and returns the reply.
 func (s *Scratch) write(ctx context.Context, tab *sink.Tab, plan grid.Plan, reply ...grid.Area) (view grid.View) {
-	s.Do(func() (err error) {
-		batch := sink.Batch{Packed: tab.Packer().Pack(plan), Reply: reply, Ready: func(bool) error { return nil }}
-		view, err = tab.Send(ctx, batch)
+	s.Do(func() error {
+		batch := sink.TabBatch{Tab: tab, Packed: tab.Packer().Pack(plan), Reply: sink.Reading{Areas: reply}}
+		views, err := tab.Book().Send(ctx, func() []sink.TabBatch { return []sink.TabBatch{batch} })
+		if err == nil {
+			view = views[0]
+		}
 		return err
 	})
 	return view

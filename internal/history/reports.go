@@ -1,0 +1,144 @@
+package history
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sheetsync/internal/report"
+	"sheetsync/mapping/journal"
+)
+
+// Stored is a report as the history has it. Its JSON is a stored format.
+type Stored struct {
+	report.Report
+	Summaries []string `json:"summaries"` // of each of the details, and then of the error
+
+	// Where the journal's rows are.
+	Spreadsheet string `json:"spreadsheet,omitempty"`
+	TabID       int64  `json:"tab_id,omitempty"`
+	IsNewTab    bool   `json:"new_tab,omitempty"`
+
+	IsIncomplete bool `json:"incomplete,omitempty"` // the journal lacks its last entries
+}
+
+func (s Stored) encode(id string) Run {
+	for _, found := range s.Details {
+		s.Summaries = append(s.Summaries, found.Summary)
+	}
+	if s.ErrorDetails != nil {
+		s.Summaries = append(s.Summaries, s.ErrorDetails.Summary)
+	}
+	s.Parts = slices.DeleteFunc(slices.Clone(s.Parts), func(part report.Report) bool { return !part.IsEventful() })
+	encoded, _ := json.Marshal(s) // it is plain data
+	return Run{ID: id, Job: s.Label(), Started: s.Started, Report: encoded}
+}
+
+func parseStored(run Run) (s Stored, err error) {
+	if err := json.Unmarshal(run.Report, &s); err != nil {
+		return s, fmt.Errorf("the report of the run %s is damaged: %w", run.ID, err)
+	}
+	for i := range min(len(s.Details), len(s.Summaries)) {
+		s.Details[i].Summary = s.Summaries[i]
+	}
+	if s.ErrorDetails != nil && len(s.Summaries) > len(s.Details) {
+		s.ErrorDetails.Summary = s.Summaries[len(s.Details)]
+	}
+	return s, nil
+}
+
+// Remember stores a report as the start of a run, and returns the run's id.
+func (s *Store) Remember(ctx context.Context, first report.Report) (string, error) {
+	id := NewID()
+	if s.IsLasting() {
+		first.Run = id
+	}
+	return id, s.Begin(ctx, Stored{Report: first}.encode(id))
+}
+
+// Reports returns the latest reports of some jobs, newest first.
+func (s *Store) Reports(ctx context.Context, jobs []string, limit int) ([]report.Report, error) {
+	reports := []report.Report{}
+	for _, job := range jobs {
+		runs, err := s.Runs(ctx, job, limit)
+		if err != nil {
+			return nil, err
+		}
+		for _, run := range runs {
+			stored, err := parseStored(run)
+			if err != nil {
+				return nil, err
+			}
+			reports = append(reports, stored.Report)
+		}
+	}
+	slices.SortStableFunc(reports, func(a, b report.Report) int { return b.Started.Compare(a.Started) })
+	return reports[:min(len(reports), limit)], nil
+}
+
+// Load returns a run's report and its journal.
+func (s *Store) Load(ctx context.Context, id string) (Stored, []journal.Entry, error) {
+	run, err := s.Run(ctx, id)
+	if err != nil {
+		return Stored{}, nil, err
+	}
+	stored, err := parseStored(run)
+	if err != nil {
+		return Stored{}, nil, err
+	}
+	entries, err := s.Journal(ctx, run.ID)
+	return stored, entries, err
+}
+
+// Show returns a run's report, with what the run changed as its plan.
+func (s *Store) Show(ctx context.Context, id string) (report.Report, error) {
+	stored, entries, err := s.Load(ctx, id)
+	stored.Plan = journal.Describe(entries...)
+	stored.Plan.NewTab = stored.IsNewTab
+	return stored.Report, err
+}
+
+// RecordChange is what one run did to one record.
+type RecordChange struct {
+	Run     string    `json:"run"`
+	Started time.Time `json:"started"`
+	journal.RowChange
+}
+
+// Record returns the changes to one record of a sync, newest first. Its identifier's parts stand between slashes.
+func (s *Store) Record(ctx context.Context, job, identifier string) ([]RecordChange, error) {
+	plain := func(id string) string { return strings.ReplaceAll(strings.TrimSpace(id), " / ", "/") }
+	runs, err := s.changingWithParts(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	changes := []RecordChange{}
+	for _, run := range runs {
+		shown, err := s.Show(ctx, run.ID)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range slices.Backward(shown.Plan.Rows) {
+			if row.ID != "" && plain(row.ID) == plain(identifier) {
+				changes = append(changes, RecordChange{run.ID, run.Started, row})
+			}
+		}
+	}
+	return changes, nil
+}
+
+func (s *Store) changingWithParts(ctx context.Context, job string) (runs []Run, err error) {
+	labels, err := s.Jobs(ctx)
+	for _, label := range labels {
+		if err == nil && (label == job || report.IsOfPart(label, job)) {
+			var more []Run
+			more, err = s.Changing(ctx, label)
+			runs = append(runs, more...)
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b Run) int { return b.Started.Compare(a.Started) })
+	return runs, err
+}

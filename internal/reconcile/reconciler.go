@@ -1,0 +1,277 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"sheetsync/mapping/claim"
+	"sheetsync/mapping/diff"
+	"sheetsync/mapping/guard"
+	"sheetsync/mapping/journal"
+	"sheetsync/mapping/plan"
+	"sheetsync/mapping/style"
+	"sheetsync/mapping/table"
+	"sheetsync/sink"
+	"sheetsync/sink/grid"
+)
+
+// reconciler takes one task through its rounds.
+type reconciler struct {
+	Task
+	isDryRun bool
+	lane     *lane
+
+	diff      *diff.Diff // the latest
+	opened    []grid.Gap // by the last round
+	entries   journal.Writer
+	size      batchSize
+	unchecked []*uncheckedWrite // the latest last
+	tally     tally
+	progress  Progress
+	result    Result
+}
+
+// converge plays rounds until the tab is in step. No new batch goes out once ctx has ended.
+func (r *reconciler) converge(ctx, grace context.Context) error {
+	// A repair is urgent: it outlives the order to stop, for a while.
+	current := func() context.Context {
+		if len(r.unchecked) > 0 {
+			return grace
+		}
+		return ctx
+	}
+	rounds := newRounds(r.Target.book.Session())
+	for {
+		isDone := false
+		s, mustReread, err := r.readAndRepair(current(), grace)
+		if err == nil && !mustReread {
+			isDone, err = r.planAndWrite(ctx, grace, s)
+		}
+		if err == nil && isDone || err != nil && !errors.Is(err, sink.ErrMoved) {
+			return err
+		}
+		rounds.count(err, r.tally.left)
+		if err := rounds.pause(current(), err, len(r.unchecked) > 0); err != nil {
+			return err
+		}
+		if err := r.reopen(current()); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *reconciler) finish(err error) Result {
+	for _, write := range r.unchecked {
+		r.result.Problems.Add(write.problems()...)
+	}
+	if full, isFull := errors.AsType[sink.Full](err); isFull && r.diff != nil {
+		room := r.Target.Room()
+		room.Limit = full.Limit
+		err = guard.Overflow(r.diff, room)
+	}
+	r.result.Counts, r.result.Err = r.tally.counts(r.Records), err
+	return r.result
+}
+
+func (r *reconciler) reopen(ctx context.Context) error {
+	earlier := r.Target.tab
+	book, err := r.lane.open(ctx, r.Target.OpenBook)
+	if err == nil {
+		err = r.Target.Use(book)
+	}
+	if now := r.Target.tab; err == nil && (now == nil || now.ID != earlier.ID) {
+		r.unchecked = nil // they went with their tab
+	}
+	return err
+}
+
+func (r *reconciler) reader() reader {
+	return reader{link: link{r.Target.tab, r.lane}, target: r.Target, records: r.Records}
+}
+
+// readAndRepair returns a sender for the tab, once that holds no misplaced write.
+func (r *reconciler) readAndRepair(ctx, grace context.Context) (s *sender, mustReread bool, err error) {
+	r.Target.planTab(len(r.Records.Fields))
+	var content Content
+	switch reader := r.reader(); {
+	case len(r.unchecked) > 0 || r.Undo != nil:
+		content, err = reader.readAll(ctx)
+	case r.isDryRun && r.lane != nil:
+		content, err = reader.readAmongMany(ctx)
+	default:
+		content, err = reader.readEnough(ctx)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	s = newSender(link{r.Target.tab, r.lane}, content, &r.size)
+	batches := r.progress.Batches
+	if err := r.repair(ctx, grace, s); err != nil {
+		return nil, false, err
+	}
+	// Sheets has rewritten the formulas and Tables if the repair moved rows, and the plan goes by them.
+	followsRows := len(s.content.Tables) > 0 || slices.ContainsFunc(s.content.Rows, grid.Row.HasFormula)
+	return s, r.progress.Batches > batches && followsRows, nil
+}
+
+// planAndWrite reports false if the tab is to be read again, since it takes another step to bring it in step.
+func (r *reconciler) planAndWrite(ctx, grace context.Context, s *sender) (isDone bool, err error) {
+	if r.Reload != nil && !r.isDryRun {
+		if err := r.Reload(ctx); err != nil {
+			return false, err
+		}
+	}
+	p, err := r.planOnEnough(ctx, s)
+	if err != nil || p.diff == nil || p.guardErr != nil && !r.isDryRun {
+		return false, cmp.Or(err, p.guardErr)
+	}
+	d := p.diff
+	r.diff, r.Records = d, d.Table.Records
+	if first := stepBefore(d); !first.IsEmpty() && !r.isDryRun {
+		r.opened, s.isVerified = table.Opened(first.Gaps), false
+		_, err := s.send(ctx, grace, first, batchHooks{})
+		return false, err
+	}
+	r.result.Problems.Add(d.Problems...)
+	r.tally.plan(d)
+	if r.isDryRun {
+		err := r.describe(ctx, d)
+		return true, cmp.Or(p.guardErr, err)
+	}
+	if isDone, err = r.write(ctx, grace, s, d); err != nil || !isDone || d.Table.Records.SortBy == nil {
+		return isDone, err
+	}
+	return true, r.sort(ctx, grace, s, d)
+}
+
+// stepBefore returns what must be sent before a plan can be made for good, which is mostly nothing.
+// A tab whose metadata is full takes no other batch. Blank columns do no harm wherever they land.
+func stepBefore(d *diff.Diff) grid.Plan {
+	if compact := claim.Compact(d.Table.Tab.Properties); compact != nil && !d.Plan.IsEmpty() {
+		return grid.Plan{Settings: grid.Settings{Metadata: compact}}
+	}
+	return grid.Plan{Gaps: d.Table.Gaps, Header: d.Plan.Header}
+}
+
+// planned is a plan, if one could be made, and what stops it.
+type planned struct {
+	diff     *diff.Diff
+	guardErr error
+}
+
+// plan compares the records with the tab, and lets the guards judge.
+func (r *reconciler) plan(content Content) (p planned) {
+	target, tab := r.Target, r.Target.tabIn(content.Snapshot)
+	if r.Undo != nil {
+		p.diff, p.guardErr = r.Undo.Plan(tab, r.opened)
+	} else {
+		p.diff, p.guardErr = plan.Sync(target.Request, r.Records, tab, plan.Round{
+			IsNewTab: target.tab.Missing, IsLarge: !target.isSmall(len(r.Records.Fields)),
+			Opened: r.opened, WasAdded: r.tally.wasAdded,
+		})
+	}
+	if p.guardErr != nil {
+		return p
+	}
+	judged := guard.Context{
+		Flags: target.Flags, Origin: target.Origin, PriorClaim: target.PriorClaim,
+		Account: target.book.Session().Account(), Room: target.Room(), IsNew: target.tab.Missing,
+		HasBegun: r.progress.Batches > 0,
+	}
+	if r.Stamp != nil && r.Stamp.tabIn(target) == target.tab {
+		judged.Stamp = &r.Stamp.At
+	}
+	p.guardErr = guard.Check(p.diff, judged)
+	return p
+}
+
+// planOnEnough reads more of a tab that was read as plain values, for as long as a write or a stop
+// would rest on values alone.
+func (r *reconciler) planOnEnough(ctx context.Context, s *sender) (planned, error) {
+	p, values := r.plan(s.content), s.content.values
+	if values == nil {
+		return p, nil
+	}
+	isSupported := func(p planned) bool { return p.guardErr == nil && values.Supports(p.diff) }
+	if isSupported(p) && len(p.diff.Deleted) > 0 && !r.isDryRun {
+		// This is what it would take to put any row back, should a delete hit it.
+		if err := r.reader().readFormats(ctx, s.content.Snapshot); err != nil {
+			return planned{}, err
+		}
+		s.isVerified = false
+		p = r.plan(s.content)
+	}
+	if isSupported(p) {
+		return p, nil
+	}
+	s.content = Content{} // so that the tab is not held twice
+	content, err := r.reader().readAll(ctx)
+	if err != nil {
+		return planned{}, err
+	}
+	*s = *newSender(s.link, content, &r.size)
+	return r.plan(content), nil
+}
+
+// describe gives a dry run its result.
+func (r *reconciler) describe(ctx context.Context, d *diff.Diff) error {
+	r.tally.count(d.Plan)
+	r.result.HasWork, r.result.Stats = !d.Plan.IsEmpty(), guard.StatsOfPart(d)
+	if r.Describes {
+		r.result.Description = journal.DescribePlan(d)
+		r.result.Description.NewTab = r.Target.tab.Missing
+	}
+	if d.Table.Records.SortBy == nil {
+		return nil
+	}
+	order, err := r.planOrder(ctx, d.Table.In(d.Table.Tab.After(d.Plan), d.Table.Place))
+	if order != nil {
+		r.result.Sorted, r.result.HasWork = order.Moves(), true
+	}
+	return err
+}
+
+// write sends a plan, and reports whether that has brought the tab in step.
+func (r *reconciler) write(ctx, grace context.Context, s *sender, d *diff.Diff) (isDone bool, err error) {
+	extras, err := r.reader().readStyles(ctx, s.content, style.Samples(d))
+	if err != nil {
+		return false, err
+	}
+	plan.DressNewRows(d, extras)
+	// The round after this one takes from the claim that formats are missing.
+	isFinal := d.IsFinal && (!d.Reformats || r.progress.Batches > 0)
+	s.tab.Reserve(d.Size())
+	r.progress.Total = r.progress.Sent + len(d.Plan.Changes)
+	r.entries.Follow(d, r.progress.Sent > 0)
+	count := func(batch grid.Plan) {
+		r.tally.count(batch)
+		r.progress.Sent += len(batch.Changes) - batch.Count(grid.Stretch)
+	}
+	err = r.send(ctx, grace, s, d.Plan, d.Table.Place, batchHooks{r.Journal, &r.entries, count})
+	r.result.Problems.Add(s.problems...)
+	return isFinal && !s.mustReread, err
+}
+
+// send sends a plan that changes rows, and keeps what a repair will need if a batch fails its check.
+func (r *reconciler) send(
+	ctx, grace context.Context, s *sender, plan grid.Plan, place table.Place, hooks batchHooks,
+) error {
+	applied := hooks.applied
+	hooks.applied = func(batch grid.Plan) {
+		applied(batch)
+		r.result.Problems.Shift(batch.Shift())
+		r.tally.countCells(batch)
+		if r.progress.Batches++; r.Progress != nil {
+			r.Progress(r.progress)
+		}
+	}
+	failed, err := s.send(ctx, grace, plan, hooks)
+	if failed != nil && mayHaveHit(*failed, s.content.Snapshot) {
+		r.unchecked = append(r.unchecked, &uncheckedWrite{
+			before: s.content.Snapshot, table: r.diff.Table, place: place, batch: *failed, sequence: s.tab.Sequence(),
+		})
+	}
+	return err
+}

@@ -1,0 +1,140 @@
+// Package spreadsheet finds, makes and shares the file that a run goes to.
+//
+// A sync that shares its file writes between the two halves of sharing. Access is taken away first, so that nobody
+// sees rows that are not for them, and given last:
+//
+//	book, err := file.OpenOrCreate(ctx)
+//	access, err := file.Revoke(ctx, book, recipients, trust)
+//	// write the rows
+//	err = access.Grant(ctx)
+package spreadsheet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"sheetsync/internal/run"
+	"sheetsync/mapping/problem"
+	"sheetsync/sink"
+	"sheetsync/sink/auth"
+)
+
+// File is the spreadsheet that one run goes to.
+type File struct {
+	run   *run.Run
+	found sink.File // if it goes by name
+}
+
+// Of returns a run's spreadsheet, which is yet to be looked for.
+func Of(r *run.Run) *File { return &File{run: r} }
+
+// Name is what the spreadsheet is called in Drive, if it goes by name.
+func (f *File) Name() sink.Name {
+	r := f.run
+	name := sink.Name{Title: r.To.Name, Folder: r.To.Folder}
+	if r.Job.SplitsFiles() {
+		name.Series = r.Job.Series(r.Report.Started)
+	}
+	return name
+}
+
+// Use says which file of Drive's the spreadsheet is.
+func (f *File) Use(found sink.File) { f.found, f.run.To.ID = found, found.ID }
+
+// Found is the file that has been found under the spreadsheet's name.
+func (f *File) Found() sink.File { return f.found }
+
+// Open reads the spreadsheet's properties, after finding it if it goes by name.
+func (f *File) Open(ctx context.Context) (*sink.Book, error) {
+	r := f.run
+	if r.To.ID == "" {
+		found, err := r.Session.Drive().Find(ctx, f.Name())
+		if f.Use(found); err != nil {
+			return nil, err
+		}
+	}
+	book, err := r.Session.Open(ctx, r.To.ID)
+	if errors.Is(err, auth.ErrSignIn) {
+		return nil, err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("spreadsheet %s: %w", r.To.ID, err)
+	}
+	r.Report.URL = cmp.Or(r.Report.URL, book.URL())
+	return book, nil
+}
+
+// OpenOrStandIn opens a sync's spreadsheet. A blank spreadsheet without an ID stands in for one that is yet to be made.
+func (f *File) OpenOrStandIn(ctx context.Context) (*sink.Book, error) {
+	r := f.run
+	book, err := f.Open(ctx)
+	isUnmade := errors.Is(err, sink.ErrNoSpreadsheet) || err == nil && !f.found.IsFinished()
+	if !isUnmade || !r.Job.Sync.Create {
+		return book, err
+	}
+	if r.To.ID = ""; r.DryRun {
+		r.Report.Details.Add(problem.SpreadsheetToMake(r.To.Name))
+	}
+	return r.Session.Unmade(r.Job.Zone), nil
+}
+
+// OpenOrCreate opens a sync's spreadsheet, after making it if the sync may and this is no dry run.
+func (f *File) OpenOrCreate(ctx context.Context) (*sink.Book, error) {
+	r, sync := f.run, f.run.Job.Sync
+	if !sync.Create || r.DryRun || r.To.ID != "" {
+		return f.OpenOrStandIn(ctx)
+	}
+	made, err := r.Session.Drive().FindOrCreate(ctx, sink.CreateOptions{
+		Name: f.Name(), Maker: r.Job.Name, Template: sync.TemplateID(), Zone: sync.NewZone(), Tab: r.To.Tab,
+	})
+	if err != nil {
+		return nil, err
+	}
+	f.Use(made)
+	return f.Open(ctx)
+}
+
+// JoinSeries sees to it that later runs find the spreadsheet among those of its split.
+func (f *File) JoinSeries(ctx context.Context) error {
+	mayUse := f.run.Job.Sync.Share == nil || f.found.IsMade()
+	if series := f.Name().Series; mayUse && !f.found.IsIn(series) {
+		return f.run.Session.Drive().Tag(ctx, &f.found, series, "")
+	}
+	return nil
+}
+
+// RetireTwins deals with the spreadsheets that rivals made under the same name, before Drive's search showed this one.
+// Each loses its grants, and goes to the bin unless people have used it.
+func (f *File) RetireTwins(ctx context.Context, isInUse func(*sink.Book) (bool, error)) error {
+	r := f.run
+	var links []string
+	for _, twin := range f.found.Twins {
+		if !r.Job.Sync.Create || r.DryRun || !twin.IsMadeBy(r.Job.Name) {
+			continue
+		}
+		if err := RevokeAll(ctx, r, twin); err != nil {
+			return err
+		}
+		book, err := r.Session.Open(ctx, twin.ID)
+		if err != nil {
+			return err
+		}
+		switch isUsed, err := isInUse(book); {
+		case errors.Is(err, sink.ErrMoved): // its worker is still at it, so it is a later run's to retire
+		case err != nil:
+			return err
+		case isUsed:
+			links = append(links, sink.Link(twin.ID))
+		default:
+			if err := r.Session.Drive().Trash(ctx, twin); err != nil {
+				return err
+			}
+		}
+	}
+	if links != nil {
+		r.Report.Details.Add(problem.TwinFiles(links))
+	}
+	return nil
+}

@@ -1,0 +1,198 @@
+package syncer
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"sheetsync/internal/reconcile"
+	"sheetsync/internal/run"
+	"sheetsync/internal/spreadsheet"
+	"sheetsync/internal/writeback"
+	"sheetsync/mapping/guard"
+	"sheetsync/mapping/problem"
+	"sheetsync/mapping/record"
+	"sheetsync/sink"
+)
+
+// split is one run of a sync that has a tab or a spreadsheet for each value of a column.
+type split struct {
+	*tab            // the whole run, which has no tab of its own
+	book *sink.Book // that all parts share; nil if each has its own
+
+	opened  time.Time
+	result  *record.Splitter
+	pivoted []string
+
+	parts   []*part
+	orphans []sink.File // of the split, that no longer say which part they were for
+}
+
+// syncSplit runs the query once, looks at every part, lets the guards judge them all together, and then writes them.
+func syncSplit(ctx context.Context, whole *tab) (err error) {
+	s := &split{tab: whole, opened: time.Now()}
+	if !s.Job.SplitsFiles() {
+		// A wrong link fails here, before the query costs money.
+		if s.book, err = s.file.OpenOrStandIn(ctx); err != nil {
+			return err
+		}
+	}
+	unstored, err := s.collectInputs(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.query(ctx); err != nil {
+		return explainQuery(err)
+	}
+	// What has been typed during a long query would stay behind in the old part of a record that moves.
+	if time.Since(s.opened) > staleAfter {
+		if unstored, err = s.collectInputs(ctx); err != nil {
+			return err
+		}
+	}
+	if s.parts, s.orphans, err = findParts(ctx, whole, s.book, s.result.Parts, s.Part); err != nil {
+		return err
+	}
+	for _, p := range s.parts {
+		p.err = cmp.Or(p.err, unstored[p.key()])
+	}
+	stats, err := s.preflight(ctx)
+	if err != nil {
+		return err
+	}
+	guardErr := stats.Check(s.target.Spec.Limits, s.Flags)
+	if guardErr != nil && !s.DryRun {
+		return guardErr
+	}
+	err = s.writeParts(ctx)
+	for _, orphan := range s.orphans {
+		err = cmp.Or(err, spreadsheet.RevokeAll(ctx, s.Run, orphan))
+	}
+	return cmp.Or(guardErr, err)
+}
+
+// collectInputs stores the inputs of all the parts that there are, whatever the query will return.
+// It returns what keeps a part from being written, by its key.
+func (s *split) collectInputs(ctx context.Context) (map[string]error, error) {
+	if s.store == nil {
+		return nil, nil
+	}
+	known, _, err := findParts(ctx, s.tab, s.book, nil, "")
+	if err != nil {
+		return nil, err
+	}
+	var forms []*writeback.Form
+	for _, p := range known {
+		forms = append(forms, &writeback.Form{Target: p.target, Err: p.err})
+	}
+	err = s.store.Collect(ctx, forms...)
+	failures := map[string]error{}
+	for i, p := range known {
+		failures[p.key()] = forms[i].Err
+		for _, found := range forms[i].Problems {
+			s.Report.Details.Add(found.InParts([]string{p.rows.Value}))
+		}
+	}
+	return failures, err
+}
+
+func (s *split) query(ctx context.Context) error {
+	whole, err := sourceOf(ctx, s.tab, s.Job.Zone, run.Warehouse.Query)
+	if err != nil {
+		return err
+	}
+	s.result = record.NewSplitter(s.Job.Sync.SplitBy, s.Job.Zone, s.Job.Sync.MaxParts, s.File.Google.CellLimit)
+	s.pivoted = whole.pivoted
+	if err := whole.feed(s.result); err != nil {
+		return err
+	}
+	s.Track(func(p *run.Progress) { p.Rows = s.result.Read() })
+	if rejects := s.result.Rejects(); s.Part == "" {
+		s.Report.Rows, s.Report.Rejected = rejects.Count, rejects.Count
+		s.Report.Details.AddFor(rejects, problem.RowsRejected)
+	}
+	return nil
+}
+
+// records returns the records of some rows, for one tab. They are made when needed, and never held for all parts.
+func (s *split) records(t *tab, rows *record.Part) (*record.Set, error) {
+	builder := newBuilder(t, s.pivoted)
+	if err := s.result.Replay(rows, builder); err != nil {
+		return nil, err
+	}
+	return builder.Set(), nil
+}
+
+// groups yields the parts, as many at a time as can share their requests.
+func (s *split) groups() iter.Seq[[]*part] {
+	return func(yield func([]*part) bool) {
+		first, cells := 0, 0
+		for i, p := range s.parts {
+			own := s.result.Cells(p.rows)
+			if tab := p.target.Tab(); tab != nil {
+				own = max(own, tab.Size.Cells())
+			}
+			if cells += own; i > first && (s.book == nil || cells > sink.SharedCells) {
+				if !yield(s.parts[first:i]) {
+					return
+				}
+				first, cells = i, own
+			}
+		}
+		if first < len(s.parts) {
+			yield(s.parts[first:])
+		}
+	}
+}
+
+// preflight makes a dry run of each part, and adds up what they would do.
+func (s *split) preflight(ctx context.Context) (stats guard.Stats, err error) {
+	// What is wrong with the columns is wrong with the whole.
+	if _, err := s.records(s.tab, &record.Part{}); err != nil {
+		return stats, err
+	}
+	for _, rows := range s.result.Parts {
+		if !slices.ContainsFunc(s.parts, func(p *part) bool { return p.rows == rows }) {
+			stats.Add(guard.Unseen(rows.Rows))
+		}
+	}
+	for group := range s.groups() {
+		if ctx.Err() != nil {
+			return stats, context.Cause(ctx)
+		}
+		s.planTogether(ctx, group)
+	}
+	for _, p := range s.parts {
+		if p.err != nil {
+			p.planned.Stats = guard.Unseen(p.rows.Rows)
+		}
+		stats.Add(p.planned.Stats)
+	}
+	return stats, context.Cause(ctx)
+}
+
+func (s *split) planTogether(ctx context.Context, group []*part) {
+	var sound []*part
+	var tasks []reconcile.Task
+	for _, p := range group {
+		if p.target.Book() == nil {
+			continue // it could not be opened
+		}
+		records, err := s.records(p.tab, p.rows)
+		if err != nil {
+			p.err = err
+			continue
+		}
+		p.recipients = records.Recipients
+		if p.Report.Details.Add(records.Problems...); p.err == nil {
+			sound, tasks = append(sound, p), append(tasks, p.task(records))
+		}
+	}
+	measure(sound, func() {
+		for i, result := range reconcile.Plan(ctx, tasks...) {
+			sound[i].planned, sound[i].err = result, result.Err
+		}
+	})
+}

@@ -1,0 +1,128 @@
+package syncer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"sheetsync/internal/reconcile"
+	"sheetsync/mapping/problem"
+	"sheetsync/mapping/record"
+)
+
+// writeParts goes on past a part that fails.
+func (s *split) writeParts(ctx context.Context) (err error) {
+	for group := range s.groups() {
+		if err = cmp.Or(s.refreshBook(ctx, group), context.Cause(ctx)); err != nil {
+			break
+		}
+		s.writeTogether(ctx, group)
+	}
+	if err := cmp.Or(err, s.Report.AddUpParts()); err != nil {
+		return err
+	}
+	if s.book == nil || s.book.ID == "" || s.Part != "" {
+		return nil
+	}
+	_ = s.target.Use(s.book) // the whole has no tab of its own, and may have a stamp in another
+	return s.writeStamp(ctx)
+}
+
+// refreshBook makes the spreadsheet that the parts share, or opens it again, before a group that has work to do.
+func (s *split) refreshBook(ctx context.Context, group []*part) error {
+	first := slices.IndexFunc(group, func(p *part) bool { return p.planned.HasWork })
+	if s.book == nil || s.DryRun || first < 0 {
+		return nil
+	}
+	if s.book.ID == "" || time.Since(s.opened) > staleAfter {
+		s.To.Tab, s.opened = group[first].To.Tab, time.Now() // for the first tab of a spreadsheet that is made
+		book, err := s.file.OpenOrCreate(ctx)
+		if err != nil {
+			return err
+		}
+		s.book = book
+	}
+	for _, p := range group {
+		if p.To.ID = s.book.ID; p.target.Book() != s.book {
+			p.err = cmp.Or(p.err, p.target.Use(s.book))
+		}
+	}
+	return nil
+}
+
+// writeTogether takes the steps of a plain sync for some parts, whose tabs are reconciled together.
+func (s *split) writeTogether(ctx context.Context, group []*part) {
+	var busy []*part
+	var tasks []reconcile.Task
+	for _, p := range group {
+		if p.planned.HasWork && p.err == nil {
+			p.Record(ctx) // a part with nothing to write does not belong in the history
+		}
+		var records *record.Set
+		measure([]*part{p}, func() { records, p.err = s.beforeWriting(ctx, p) })
+		if records != nil {
+			busy, tasks = append(busy, p), append(tasks, p.task(records))
+		}
+	}
+	measure(busy, func() {
+		for i, result := range reconcile.Apply(ctx, tasks...) {
+			busy[i].err = busy[i].take(result)
+		}
+	})
+	for _, p := range group {
+		if p.err == nil {
+			measure([]*part{p}, func() { p.err = afterWriting(ctx, p) })
+		}
+		p.link()
+		s.Report.Parts = append(s.Report.Parts, p.Finish(ctx, p.err))
+	}
+}
+
+// beforeWriting returns the records to write, or nil if there are none. Access is taken away even from a part
+// that cannot be written.
+func (s *split) beforeWriting(ctx context.Context, p *part) (_ *record.Set, err error) {
+	if s.book == nil && !s.DryRun && p.err == nil {
+		if err := prepareFile(ctx, p, time.Since(s.opened) > staleAfter); err != nil {
+			return nil, err
+		}
+	}
+	if p.target.Book() == nil {
+		return nil, p.err
+	}
+	if p.access, err = p.revoke(ctx, p.recipients, nil); err != nil || p.isGone() {
+		return nil, err
+	}
+	if p.err != nil || !p.planned.HasWork || s.DryRun {
+		_ = p.take(p.planned) // whose error the part has already
+		return nil, p.err
+	}
+	if err := p.copyTemplate(ctx); err != nil {
+		return nil, err
+	}
+	return s.records(p.tab, p.rows)
+}
+
+// prepareFile makes a part's spreadsheet if it has none, and sees to it that later runs find it among the split's.
+func prepareFile(ctx context.Context, p *part, isStale bool) error {
+	p.target.OpenBook = p.file.OpenOrCreate
+	if p.To.ID == "" || isStale && p.planned.HasWork {
+		if err := p.target.Open(ctx); err != nil {
+			return err
+		}
+	}
+	return p.file.JoinSeries(ctx)
+}
+
+func afterWriting(ctx context.Context, p *part) error {
+	if p.isGone() {
+		return p.access.Grant(ctx)
+	}
+	if p.hasLeft() && !p.target.Spec.Mode.Clears {
+		p.Report.Details.Add(problem.PartLeft())
+	}
+	if err := p.tidyUp(ctx); err != nil {
+		return err
+	}
+	return p.access.Grant(ctx)
+}

@@ -1,0 +1,140 @@
+package syncer
+
+import (
+	"context"
+	"fmt"
+
+	"sheetsync/internal/reconcile"
+	"sheetsync/internal/run"
+	"sheetsync/internal/spreadsheet"
+	"sheetsync/internal/writeback"
+	"sheetsync/mapping/claim"
+	"sheetsync/mapping/plan"
+	"sheetsync/mapping/problem"
+	"sheetsync/mapping/record"
+	"sheetsync/sink"
+)
+
+// tab is a run and the tab that it writes: that of a plain sync, or of one part of a split.
+type tab struct {
+	*run.Run
+	file   *spreadsheet.File
+	target *reconcile.Target
+	store  *writeback.Store // nil unless the sync stores inputs
+}
+
+func newTab(r *run.Run, store *writeback.Store) *tab {
+	t := &tab{Run: r, file: spreadsheet.Of(r), store: store}
+	t.target = &reconcile.Target{
+		Request: plan.Request{
+			Spec:   r.Job.Sync.Spec(),
+			Flags:  r.Flags,
+			Origin: claim.Origin{Tab: r.To.Tab, Target: r.File.Target, Builds: r.Job.Sync.Builds()},
+		},
+		OpenBook: t.file.OpenOrCreate,
+		GID:      r.To.GID,
+		IsDated:  r.Job.HasDatedTab(),
+		SmallTab: r.SmallTab,
+	}
+	if store != nil {
+		t.target.Store = store
+	}
+	return t
+}
+
+// checkOrigin fails if the sync is paused, or would write rows from elsewhere than before.
+func (t *tab) checkOrigin() error { return t.target.PriorClaim.Check(t.target.Origin, t.Flags) }
+
+// revoke is the first half of sharing. Before any access is taken away, trust must pass, unless that is nil.
+func (t *tab) revoke(ctx context.Context, recipients []string, trust func() error) (spreadsheet.Access, error) {
+	isInUse := func(twin *sink.Book) (bool, error) { return reconcile.IsInUse(ctx, t.target.Spec, twin, t.stamp()) }
+	if err := t.file.RetireTwins(ctx, isInUse); err != nil {
+		return spreadsheet.Access{}, err
+	}
+	return t.file.Revoke(ctx, t.target.Book(), recipients, trust)
+}
+
+// copyTemplate makes the tab from its template, if it has one and is missing.
+func (t *tab) copyTemplate(ctx context.Context) error {
+	switch template := t.Job.Sync.TemplateTab; {
+	case template == "":
+		return nil
+	case t.DryRun:
+		return reconcile.CheckTemplate(t.target, template)
+	default:
+		return reconcile.CopyTemplate(ctx, t.target, template)
+	}
+}
+
+// task returns the task of bringing the tab in step with some records.
+func (t *tab) task(records *record.Set) reconcile.Task {
+	task := reconcile.Task{
+		Target: t.target, Records: records, BatchRows: t.Job.BatchRows, Stamp: t.stamp(),
+		Journal: t.Journal(), Describes: t.DryRun,
+		Progress: func(progress reconcile.Progress) { t.Track(func(p *run.Progress) { p.Progress = progress }) },
+	}
+	if t.store != nil {
+		task.Reload = t.store.Reload
+	}
+	return task
+}
+
+// take puts a task's result into the report, and returns its error.
+func (t *tab) take(result reconcile.Result) error {
+	r := &t.Report
+	r.Rows, r.Added, r.Updated, r.Unchanged = result.Rows, result.Added, result.Updated, result.Unchanged
+	r.Skipped, r.Rejected, r.Unmatched = result.Skipped, result.Rejected, result.Unmatched
+	r.Deleted, r.Cleared, r.Sorted, r.CellsWritten = result.Deleted, result.Cleared, result.Sorted, result.CellsWritten
+	r.Plan = result.Description
+	r.Details.Add(result.Problems...)
+	return result.Err
+}
+
+// tidyUp follows a run that has brought its tab in step: it deletes old snapshots, and stamps the time.
+func (t *tab) tidyUp(ctx context.Context) error {
+	if sync := t.Job.Sync; sync.Keep > 0 && t.Job.HasDatedTab() {
+		problems, err := reconcile.Prune(ctx, t.target, reconcile.Keep{
+			Count:    sync.Keep,
+			Earlier:  t.Job.EarlierTabs(t.Report.Started, t.Report.Part),
+			IsEmpty:  t.Report.Rows == t.Report.Rejected,
+			Stamp:    t.stamp(),
+			Template: sync.TemplateTab,
+			DryRun:   t.DryRun,
+		})
+		if t.Report.Details.Add(problems...); err != nil {
+			return fmt.Errorf("the rows are in step, but older tabs could not be deleted: %w", err)
+		}
+	}
+	return t.writeStamp(ctx)
+}
+
+// writeStamp stamps the time, if the run has a stamp and is ok so far.
+func (t *tab) writeStamp(ctx context.Context) error {
+	if t.stamp() == nil || t.DryRun || t.Report.Details.Has(problem.Warning) {
+		return nil
+	}
+	problems, err := reconcile.WriteStamp(ctx, t.target, *t.stamp(), t.Journal())
+	t.Report.Details.Add(problems...)
+	return err
+}
+
+// stamp returns nil if the run has no stamp of its own.
+// In a split into tabs, a stamp in another tab is the whole run's, and any other stamp is each part's.
+func (t *tab) stamp() *reconcile.Stamp {
+	sync := t.Job.Sync
+	if sync == nil || !sync.Stamp.IsSet {
+		return nil
+	}
+	isOfWhole := sync.SplitBy != "" && !t.Job.SplitsFiles() && sync.Stamp.Tab != ""
+	if isWhole := sync.SplitBy != "" && t.Report.Part == ""; isOfWhole != isWhole {
+		return nil
+	}
+	return &reconcile.Stamp{Tab: sync.Stamp.Tab, At: sync.Stamp.Address}
+}
+
+// link gives the report the tab's link, if there is a tab.
+func (t *tab) link() {
+	if tab := t.target.Tab(); tab != nil {
+		t.Report.URL = tab.URL()
+	}
+}

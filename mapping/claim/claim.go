@@ -1,0 +1,126 @@
+// Package claim is what a sync remembers in a tab's hidden metadata, and keeps that within its budget.
+//
+// After a mirror of the columns id and v, the tab holds:
+//
+//	{"tab_id":7,"sync":"main","tab":"Data","headers":["TJRIXg","pWFFJw"],"version":2,"identifier":["pWFFJw"]}
+//
+// Digests stand for headers and identifiers, since metadata is scarce. Read gives a tab's claims, Store returns the
+// changes that replace some, and CheckRoom says whether they fit. A nil *Claim is that of a sync's first run,
+// and can be asked every question.
+package claim
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/fold"
+)
+
+// Version is that of a claim which this release has made. A claim of version 1 has no number.
+const Version = 2
+
+// Claim is what one sync remembers in one tab. Its JSON is a stored format.
+type Claim struct {
+	Sync    string             `json:"sync"`
+	Tab     string             `json:"tab"`               // the name that the sync asked for
+	Headers []string           `json:"headers"`           // of the columns that it writes, ascending
+	Formats map[string]Pattern `json:"formats,omitempty"` // by header
+
+	// Version 1 has none of the rest.
+	Version    int      `json:"version,omitempty"`
+	Identifier []string `json:"identifier,omitempty"` // the headers that other syncs may share
+	Former     []string `json:"former,omitempty"`     // the headers that it once wrote
+	Fields     string   `json:"fields,omitempty"`     // stands for the fields that the file lists
+	StartRow   int      `json:"start_row,omitempty"`  // from where its header is looked for
+	OnlyAdds   bool     `json:"only_adds,omitempty"`
+
+	Rows    int      `json:"rows,omitempty"`    // how many it wrote, if it goes by place
+	Records []string `json:"records,omitempty"` // the labels of the records that do not look like records
+	Total   string   `json:"total,omitempty"`   // the label of a typed total, which soon stops adding up
+	Second  string   `json:"second,omitempty"`  // the label of a second table's header
+
+	Target string            `json:"target,omitempty"`
+	Builds map[string]string `json:"builds,omitempty"` // the schema of each dbt model that it reads
+	Notes  []string          `json:"notes,omitempty"`  // the notes that it has put on headers
+	Paused string            `json:"paused,omitempty"` // the undo since which the sync may not write
+
+	Widths  map[string]int `json:"widths,omitempty"`  // by header, the widths that it has set
+	Pivoted []string       `json:"pivoted,omitempty"` // the headers, former ones too, that are values of a pivot
+	Series  string         `json:"series,omitempty"`  // stands for the names that the parts of a split share
+	Part    string         `json:"part,omitempty"`    // the value of the split that the tab is for
+
+	// Reformats says that some cells have their values, and may yet lack their formats.
+	Reformats bool `json:"reformats,omitempty"`
+
+	Inputs   map[string]string `json:"inputs,omitempty"`    // by header, the validation that it has set
+	Filled   []string          `json:"filled,omitempty"`    // the inputs in which a blank cell has been emptied
+	KeyTypes []mapping.Type    `json:"key_types,omitempty"` // of the identifier's parts, as the query has them
+}
+
+// Digest stands for a text in a claim.
+func Digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return base64.RawURLEncoding.EncodeToString(sum[:])[:6]
+}
+
+// HeaderDigest stands for a header.
+func HeaderDigest(header string) string { return Digest(fold.Header(header)) }
+
+// FieldsDigest stands for the fields that the file lists, and changes when the file lists others.
+func FieldsDigest(selection mapping.Selection) string {
+	var listed []string
+	for _, f := range selection.Fields {
+		listed = append(listed, fold.Header(f.Header))
+	}
+	if listed == nil {
+		return ""
+	}
+	slices.Sort(listed)
+	return Digest(fmt.Sprint(selection.AllColumns, listed))
+}
+
+// Holds reports whether the claim's sync writes the column with this digest.
+func (c *Claim) Holds(header string) bool { return c != nil && slices.Contains(c.Headers, header) }
+
+// EverHeld reports whether the sync writes that column, or once did.
+func (c *Claim) EverHeld(header string) bool {
+	return c.Holds(header) || c != nil && slices.Contains(c.Former, header)
+}
+
+// OwnHeaders returns the claim's headers, apart from those of its identifier, which syncs share.
+func (c *Claim) OwnHeaders() []string {
+	isShared := func(header string) bool { return slices.Contains(c.Identifier, header) }
+	return slices.DeleteFunc(slices.Clone(c.Headers), isShared)
+}
+
+// Replaces reports whether a claim must be stored in place of the tab's.
+// A stored claim of version 1 that is true as far as it goes waits for a run that writes anyway.
+func (c *Claim) Replaces(stored *Claim, writesAnyway bool) bool {
+	if stored != nil && stored.Version == 0 && !writesAnyway && c.Target == "" && c.Builds == nil {
+		c = &Claim{Sync: c.Sync, Tab: c.Tab, Headers: c.Headers, Formats: c.Formats}
+	}
+	return !reflect.DeepEqual(stored, c)
+}
+
+// Pattern tells the formats that a field's configuration put on cells from those that people set.
+type Pattern struct {
+	Now    string   `json:"now,omitempty"`
+	Former []string `json:"former,omitempty"` // in which "" stands for the stock formats
+}
+
+// Then returns the pattern of a field whose format is now another.
+func (p Pattern) Then(now string) Pattern {
+	const remembered = 3
+	if p.Now == now {
+		return p
+	}
+	former := slices.DeleteFunc(append([]string{p.Now}, p.Former...), func(old string) bool { return old == now })
+	return Pattern{Now: now, Former: former[:min(len(former), remembered)]}
+}
+
+// HasNote reports whether a note is one that the sync has put on a header.
+func (c *Claim) HasNote(note string) bool { return c != nil && slices.Contains(c.Notes, Digest(note)) }

@@ -1,0 +1,70 @@
+package claim
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/fold"
+	"sheetsync/mapping/problem"
+	"sheetsync/sink/grid"
+)
+
+// Origin is what a run tells a tab about where its rows come from.
+type Origin struct {
+	Tab    string // the name that the sync asks for
+	Target string
+	Builds map[string]string // the schema of each dbt model that the query reads
+
+	// Of a split.
+	Series string // stands for the names that the parts share
+	Part   string
+}
+
+// Check fails if the claim says that its sync must not write: an undo has paused it, or its rows would come
+// from elsewhere than before. That is how a dev build would end up in a production sheet.
+func (c *Claim) Check(origin Origin, flags mapping.Flags) error {
+	switch {
+	case c == nil:
+		return nil
+	case c.Paused != "" && !flags.Force:
+		return problem.Paused(c.Sync, c.Paused)
+	case flags.Adopt:
+		return nil
+	case c.Part != "" && origin.Part != "" && fold.Part(c.Part) != fold.Part(origin.Part):
+		return problem.OtherPart(c.Part)
+	case c.Target != "" && c.Target != origin.Target:
+		return problem.OtherTarget(c.Target, origin.Target)
+	}
+	for _, model := range slices.Sorted(maps.Keys(origin.Builds)) {
+		if before, isKnown := c.Builds[model]; isKnown && !strings.EqualFold(before, origin.Builds[model]) {
+			return problem.OtherBuild(model, before, origin.Builds[model])
+		}
+	}
+	return nil
+}
+
+// Together returns what the parts of a split have had between them, as the prior claim for each. It is nil for none.
+// So a column that one part has published is published by all, and a new column is held back from a new part too.
+func Together(claims []Claim) *Claim {
+	if len(claims) == 0 {
+		return nil
+	}
+	all := &Claim{Target: claims[0].Target, Builds: claims[0].Builds}
+	for _, c := range claims {
+		all.Headers = grid.Distinct(all.Headers, c.Headers, c.Former)
+	}
+	return all
+}
+
+// AmongSiblings returns a part's prior claim, given its own and that of the whole split. Either may be nil.
+func AmongSiblings(own, siblings *Claim) *Claim {
+	if own == nil || siblings == nil {
+		return cmp.Or(own, siblings)
+	}
+	both := *own
+	both.Former = slices.Concat(own.Former, siblings.Headers)
+	return &both
+}

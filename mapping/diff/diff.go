@@ -1,0 +1,151 @@
+// Package diff decides what happens to each row of a table, and puts that into a grid.Plan.
+//
+// With the identifier id, in upsert mode:
+//
+//	query         tab                          plan
+//	id  seats     1  id     Notes  seats
+//	7   1         2  9      call   20          update C2 to 25
+//	9   25        3  4             3           leave: 4 is not in the query
+//	              4  Total         =SUM(C2:C3) insert 7 and 1 above this total
+//
+// Rows makes the Diff. The other steps of a plan are functions that take it and add to it.
+package diff
+
+import (
+	"slices"
+	"sort"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
+	"sheetsync/mapping/table"
+	"sheetsync/sink/grid"
+)
+
+// Diff is the plan that brings a table in step with its records, and what was learnt in making that.
+type Diff struct {
+	Table    *table.Table
+	Mode     mapping.Mode // what the plan does to rows, as its journal has it
+	Plan     grid.Plan
+	Problems problem.List
+
+	// IsFinal is false if the tab must be read and compared again once the plan has applied.
+	IsFinal bool
+	// Reformats says that the claim keeps later runs from reading only values, until all formats are seen to be right.
+	Reformats bool
+
+	Skipped   []int // the records that the mode does not write
+	Unmatched int   // the tab's records that the query did not return
+	Deleted   []int // the rows that the plan deletes, ascending, as they stand before the plan
+	Dropped   []int // the former columns whose headers the plan takes away
+	Removed   int   // the rows that the plan deletes or empties,
+	Live      int   // of so many that had something to lose
+}
+
+// New returns a diff that changes nothing yet.
+func New(t *table.Table) *Diff {
+	mode := t.Spec.Mode
+	plan := grid.Plan{Header: t.HeaderRow, Keys: t.KeyColumns(), Identified: mode.Keyed, Ordered: mode.Positional()}
+	for field, f := range t.Fields {
+		if f.Link != "" {
+			plan.Linked = append(plan.Linked, t.Columns[field])
+		}
+	}
+	return &Diff{Table: t, Mode: mode, Plan: plan, IsFinal: true}
+}
+
+// Add adds a change to the plan. Updates must come down the tab, and then inserts.
+func (d *Diff) Add(change grid.Change) {
+	changes := d.Plan.Changes
+	if last := len(changes) - 1; last >= 0 && slices.Equal(changes[last].Values, change.Values) {
+		change.Values = changes[last].Values // which a long plan then holds once
+	}
+	// Where most rows change, room is made for them all at once: each step of growth would hold the plan twice.
+	const many = 10_000
+	if len(changes) == many && change.Op == grid.Update && change.Row < 2*many {
+		d.Plan.Changes = slices.Grow(changes, max(0, len(d.Table.Tab.Rows)-change.Row))
+	}
+	d.Plan.Changes = append(d.Plan.Changes, change)
+}
+
+// Delete ends the plan with the deletes of some rows, which ascend.
+func (d *Diff) Delete(rows []int) {
+	d.Deleted = rows
+	if len(rows) == 0 {
+		return
+	}
+	shift := d.Plan.Shift()
+	for _, row := range slices.Backward(rows) {
+		d.Add(grid.Change{Op: grid.Delete, Row: shift(row), Record: grid.NoRecord, Old: d.Table.Tab.Row(row)})
+	}
+}
+
+// Updated returns a row as the plan's updates leave it.
+func (d *Diff) Updated(row int) grid.Row {
+	changes := d.Plan.Changes
+	updates := changes[:sort.Search(len(changes), func(i int) bool { return changes[i].Op >= grid.Insert })]
+	byRow := func(change grid.Change, row int) int { return change.Row - row }
+	if i, isUpdated := slices.BinarySearchFunc(updates, row, byRow); isUpdated {
+		return updates[i].New
+	}
+	return d.Table.Tab.Row(row)
+}
+
+// Size is the largest that the tab's grid becomes under the plan.
+func (d *Diff) Size() grid.Size {
+	size := d.Table.Tab.Size
+	size.Rows += d.Plan.Count(grid.Insert)
+	for _, change := range d.Plan.Changes {
+		size.Columns = max(size.Columns, grid.Reach(change.Values))
+	}
+	return size
+}
+
+// JoinNativeTable has new rows and columns join the native Table that the records stand in.
+func JoinNativeTable(d *Diff) {
+	t := d.Table
+	native := t.NativeTable()
+	if native.ID == "" {
+		return
+	}
+	// Records that have come to stand under a Table are taken in, but nothing else is.
+	isNoRecord := func(row int) bool { return !t.IsRecord(row) }
+	if !slices.ContainsFunc(grid.Span(native.BodyEnd(), t.Layout.End), isNoRecord) {
+		d.Plan.Table = native
+	} else if d.AddsRecords() {
+		d.Problems.Add(problem.RowsOutsideTable(native))
+	}
+}
+
+// AddsRecords reports whether the plan inserts a row for any record.
+func (d *Diff) AddsRecords() bool {
+	return slices.ContainsFunc(d.Plan.Changes, func(change grid.Change) bool {
+		return change.Op == grid.Insert && change.Record != grid.NoRecord
+	})
+}
+
+// NameDoubts adds the problems of the columns that have left the result, and of the rows that may be records.
+func NameDoubts(d *Diff) {
+	t := d.Table
+	for _, column := range t.Former {
+		if table.HasLeftUnasked(t, column) {
+			d.Problems.Add(problem.ColumnLeft(layout.Displayed(t.Title(column)), column))
+		}
+	}
+	var spared, others problem.Sample
+	for row := t.HeaderRow + 1; row < t.Layout.Second; row++ {
+		if !t.Layout.Label(row).InDoubt {
+			continue
+		}
+		if t.Spec.Mode.Keyed {
+			d.Unmatched++
+		}
+		if example := problem.Row(row).Holding(t.Tab.Row(row)); t.MayDelete(row) {
+			spared.Add(example)
+		} else {
+			others.Add(example)
+		}
+	}
+	d.Problems.AddFor(spared, problem.RowsSpared)
+	d.Problems.AddFor(others, problem.RowsInDoubt)
+}

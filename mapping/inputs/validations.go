@@ -1,0 +1,70 @@
+package inputs
+
+import (
+	"slices"
+
+	"sheetsync/mapping/claim"
+	"sheetsync/mapping/diff"
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/table"
+	"sheetsync/sink/grid"
+)
+
+// SetValidations sets an input's validation only when the file gives or changes it, since that wipes the colours
+// which people have given a dropdown. It returns the validations for the claim.
+func SetValidations(d *diff.Diff) (set map[string]string) {
+	t := d.Table
+	for i, input := range t.Spec.Inputs {
+		if t.Inputs[i] == table.Absent {
+			continue
+		}
+		if set == nil {
+			set = map[string]string{}
+		}
+		header, had := claim.HeaderDigest(input.Header), ""
+		if t.Tab.Claim != nil && !slices.Contains(t.AddedInputs, i) {
+			had = t.Tab.Claim.Inputs[header]
+		}
+		if set[header] = claim.ValidationDigest(input.Validation); set[header] != had {
+			d.Plan.Rules = append(d.Plan.Rules, rulesFor(t, t.Inputs[i], input.Validation)...)
+		}
+	}
+	return set
+}
+
+// rulesFor returns the rules that give the records' cells in one column a validation.
+func rulesFor(t *table.Table, column int, validation grid.Validation) (rules []grid.Rule) {
+	rows := slices.DeleteFunc(grid.Span(t.Layout.First, t.Layout.End), func(row int) bool {
+		at := grid.Address{Row: row, Column: column}
+		return t.Layout.Label(row).Role != layout.Record || !takesValidation(t.Tab, at)
+	})
+	for _, run := range grid.Runs(rows, 1) {
+		area := grid.Area{Top: run[0], Bottom: grid.Reach(run), Left: column, Right: column + 1}
+		rules = append(rules, grid.Rule{Area: area, Validation: validation})
+	}
+	return rules
+}
+
+// takesValidation reports whether Google would accept a validation on a cell.
+func takesValidation(tab table.Tab, at grid.Address) bool {
+	return !tab.HasType(at) && !tab.IsProtected(at)
+}
+
+// ValidateNewRows gives a plan's new rows the validation of each input in which they would inherit none.
+// The extras must be those of the table's last record.
+func ValidateNewRows(d *diff.Diff, extras map[grid.Address]grid.Extra) {
+	t, plan := d.Table, &d.Plan
+	for i, column := range t.Inputs {
+		validation, neighbour := t.Spec.Inputs[i].Validation, grid.Address{Row: t.Neighbour(), Column: column}
+		inherits := t.Layout.End > t.Layout.First && extras[neighbour].HasValidation
+		isTyped := slices.Contains(plan.Table.Typed, column)
+		if column == table.Absent || validation.Kind == "" || inherits || isTyped ||
+			!takesValidation(t.Tab, neighbour) {
+			continue
+		}
+		if plan.Validations == nil {
+			plan.Validations = map[int]grid.Validation{}
+		}
+		plan.Validations[column] = validation
+	}
+}

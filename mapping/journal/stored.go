@@ -1,0 +1,125 @@
+package journal
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/record"
+	"sheetsync/sink/grid"
+)
+
+// The types here are the stored format of an entry. They stand apart from Entry, so that the code's own names and
+// constants are free to change.
+
+// version is that of the entries which this release writes. Version 1 was gob.
+const version = 2
+
+var opNames = map[grid.Op]string{
+	grid.Head: "head", grid.Update: "update", grid.Clear: "clear", grid.Insert: "add", grid.Delete: "delete",
+}
+
+type storedEntry struct {
+	Version  int          `json:"version"`
+	Round    int          `json:"round,omitzero"`
+	Mode     storedMode   `json:"mode,omitzero"`
+	Start    grid.Area    `json:"start,omitzero"`
+	NoHeader bool         `json:"no_header,omitzero"`
+	Header   int          `json:"header"`
+	Headers  []string     `json:"headers,omitzero"`
+	Columns  []int        `json:"columns,omitzero"`
+	Parts    int          `json:"parts,omitzero"`
+	Edits    []storedEdit `json:"edits,omitzero"`
+	Slots    int          `json:"slots,omitzero"`
+	Earlier  []storedRow  `json:"earlier,omitzero"`
+	Asides   []Aside      `json:"asides,omitzero"`
+}
+
+type storedMode struct {
+	Keyed   bool `json:"keyed,omitzero"`
+	Updates bool `json:"updates,omitzero"`
+	Adds    bool `json:"adds,omitzero"`
+	Clears  bool `json:"clears,omitzero"`
+	Deletes bool `json:"deletes,omitzero"`
+}
+
+type storedEdit struct {
+	Op      string     `json:"op"`
+	Row     int        `json:"row"`
+	Slot    int        `json:"slot"`
+	Old     storedRow  `json:"old,omitzero"`
+	New     storedRow  `json:"new,omitzero"`
+	Written []int      `json:"written,omitzero"`
+	Above   record.Key `json:"above,omitzero"`
+	Heading string     `json:"heading,omitzero"`
+}
+
+// Encode returns an entry as the history stores it.
+func Encode(e Entry) ([]byte, error) {
+	stored := storedEntry{
+		Version: version, Round: e.Round, Mode: storedMode(e.Mode), NoHeader: e.NoHeader, Header: e.Header,
+		Headers: e.Headers, Columns: e.Columns, Parts: e.Parts, Slots: e.Slots, Asides: e.Asides,
+		Earlier: mapped(e.Earlier, func(row grid.Row) storedRow { return storedRow{row} }),
+	}
+	if e.Start != (grid.Address{}) {
+		stored.Start = e.Start.Area()
+	}
+	stored.Edits = mapped(e.Edits, func(edit Edit) storedEdit {
+		return storedEdit{
+			opNames[edit.Op], edit.Row, edit.Slot, storedRow{edit.Old}, storedRow{edit.New}, edit.Written,
+			edit.Anchors.Record, edit.Anchors.Heading,
+		}
+	})
+	return json.Marshal(stored, jsontext.AllowInvalidUTF8(true))
+}
+
+// Decode reads a stored entry of any version.
+func Decode(encoded []byte) (Entry, error) {
+	if !bytes.HasPrefix(encoded, []byte(`{"version":`)) {
+		return decodeV1(encoded)
+	}
+	var stored storedEntry
+	err := json.Unmarshal(encoded, &stored)
+	if stored.Version > version {
+		return Entry{}, fmt.Errorf("a later release wrote it, as version %d; upgrade sheetsync", stored.Version)
+	}
+	e := Entry{
+		Round: stored.Round, Mode: mapping.Mode(stored.Mode), Start: stored.Start.Corner(), NoHeader: stored.NoHeader,
+		Header: stored.Header, Headers: stored.Headers, Columns: stored.Columns, Parts: stored.Parts,
+		Slots: stored.Slots, Asides: stored.Asides,
+		Earlier: mapped(stored.Earlier, func(row storedRow) grid.Row { return row.cells }),
+	}
+	e.Edits = mapped(stored.Edits, func(edit storedEdit) Edit {
+		op, isKnown := keyOf(opNames, edit.Op)
+		if !isKnown {
+			err = fmt.Errorf("it has the operation %q", edit.Op)
+		}
+		anchors := Anchors{edit.Above, edit.Heading}
+		return Edit{op, edit.Row, edit.Slot, edit.Old.cells, edit.New.cells, edit.Written, anchors}
+	})
+	return e, err
+}
+
+// mapped converts each item of a list. A nil list stays nil, and an empty list stays empty.
+func mapped[From, To any](list []From, convert func(From) To) []To {
+	if list == nil {
+		return nil
+	}
+	converted := make([]To, len(list))
+	for i, item := range list {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func keyOf[K comparable](names map[K]string, name string) (key K, isFound bool) {
+	for key, own := range names {
+		if own == name {
+			return key, true
+		}
+	}
+	return key, false
+}

@@ -1,0 +1,101 @@
+// Package plan holds the steps of a sync's plan, in order. Each step is a function of another package, which takes
+// the diff so far and adds to it.
+//
+//	query       tab                              plan
+//	id  seats   1  id     seats        Status
+//	9   25      2  9      20                     diff:     update B2
+//	7   10      3  Total  =SUM(B2:B2)            diff:     insert 7 and 10 in row 3
+//	                                             inputs:   with its stored Status
+//	                                             formula:  stretch the total
+//	                                             claim:    remember the columns
+//
+// The guards judge the plan afterwards, since a dry run shows a plan that they stop.
+package plan
+
+import (
+	"slices"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/claim"
+	"sheetsync/mapping/diff"
+	"sheetsync/mapping/formula"
+	"sheetsync/mapping/inputs"
+	"sheetsync/mapping/record"
+	"sheetsync/mapping/style"
+	"sheetsync/mapping/table"
+	"sheetsync/sink/grid"
+)
+
+// Request is what one run asks of one tab, apart from its records.
+type Request struct {
+	Spec   mapping.Spec
+	Flags  mapping.Flags
+	Origin claim.Origin
+	Store  inputs.Store // nil without a writeback
+}
+
+// Round is what a run knows of a tab, apart from its content. A run plans again whenever the tab surprises it.
+type Round struct {
+	IsNewTab bool // the run makes the tab, so nothing refers to it yet
+	IsLarge  bool // later runs may read only the tab's values
+
+	Opened   []grid.Gap            // the columns that the last round has inserted for new fields
+	WasAdded func(record int) bool // in an earlier round; may be nil
+}
+
+// Bind finds a sync's table in a tab, and fails if the sync may not write it.
+func Bind(r Request, records *record.Set, tab table.Tab, round Round) (*table.Table, error) {
+	header, err := table.Locate(r.Spec, records, tab)
+	if err != nil {
+		return nil, err
+	}
+	options := table.Options{Adopt: r.Flags.Adopt, Store: r.Store, Opened: round.Opened, WasAdded: round.WasAdded}
+	return table.Bind(header, records, options)
+}
+
+// Sync returns the plan that brings a tab in step with some records.
+func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Diff, error) {
+	t, err := Bind(r, records, tab, round)
+	if err != nil {
+		return nil, err
+	}
+	d, err := diff.Rows(t, diff.Options{WasAdded: round.WasAdded})
+	if err != nil {
+		return nil, err
+	}
+	formula.Follow(d)
+	if !round.IsNewTab {
+		formula.Lift(d)
+	}
+	diff.JoinNativeTable(d)
+	diff.NameDoubts(d)
+	style.Warn(d)
+
+	next := table.Remember(t, r.Origin, d.Dropped)
+	next.Notes = style.Describe(d)
+	next.Widths = style.SetWidths(d)
+	next.Inputs = inputs.SetValidations(d)
+	if r.Store != nil {
+		inputs.Restore(d, r.Store, r.Origin.Part)
+		next.Filled, next.KeyTypes = inputs.Fill(d, r.Store, r.Origin.Part), t.KeyTypes
+	}
+	d.Reformats = round.IsLarge && d.Plan.Linked == nil && slices.ContainsFunc(d.Plan.Changes, setsOnlyAFormat)
+	next.Reformats = d.Reformats
+
+	others := table.OtherClaims(t)
+	if next.Replaces(tab.Claim, !d.Plan.IsEmpty()) || r.Flags.Adopt && others != nil {
+		d.Plan.Metadata = claim.Store(tab.Properties, append(others, next)...)
+	}
+	return d, nil
+}
+
+// setsOnlyAFormat reports whether a change has a cell whose value would not show that the change is yet to be made.
+func setsOnlyAFormat(change grid.Change) bool {
+	return slices.ContainsFunc(change.Formats, func(column int) bool { return !slices.Contains(change.Values, column) })
+}
+
+// DressNewRows is the last step of a plan that is to be sent. It needs the extras of the rows that style.Samples names.
+func DressNewRows(d *diff.Diff, extras map[grid.Address]grid.Extra) {
+	inputs.ValidateNewRows(d, extras)
+	style.Share(d, extras)
+}

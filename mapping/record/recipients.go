@@ -1,0 +1,33 @@
+package record
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"sheetsync/mapping/problem"
+	"sheetsync/sink/grid"
+)
+
+var (
+	addressGap  = regexp.MustCompile(`[\s,;]+`)
+	addressForm = regexp.MustCompile(`^[A-Za-z0-9._+'-]{1,64}@([A-Za-z0-9.-]+)$`)
+)
+
+// Addresses reads lists of email addresses. It refuses what is no plain address in exactly one of the domains.
+func Addresses(lists, domains []string) (addresses []string, refused problem.Sample) {
+	refused = problem.LongSample()
+	all := addressGap.Split(strings.Join(lists, ","), -1)
+	for _, address := range grid.Distinct(all) {
+		parts := addressForm.FindStringSubmatch(address)
+		isAllowed := func(domain string) bool { return strings.EqualFold(domain, parts[1]) }
+		switch {
+		case address == "":
+		case parts != nil && slices.ContainsFunc(domains, isAllowed):
+			addresses = append(addresses, strings.ToLower(address))
+		default:
+			refused.Add(problem.Value(address))
+		}
+	}
+	return grid.Distinct(addresses), refused
+}

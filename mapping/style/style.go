@@ -1,0 +1,69 @@
+// Package style keeps a table's looks and order: notes on its headers, widths, warnings, the style of new rows,
+// and sort. Whatever people have changed of those stays as they have it.
+//
+// Sheets gives a new row the style of its neighbour, highlight and all. Share gives it what the records share:
+//
+//	2   7   Acme   italic
+//	3   9   Bolt   italic
+//	4   4   Core   italic, on yellow
+//	5   12  Dyne   italic               the new row
+package style
+
+import (
+	"sheetsync/mapping/diff"
+	"sheetsync/mapping/table"
+	"sheetsync/sink/grid"
+)
+
+// Samples returns the rows whose styles Share needs, or nil if the plan adds no row to any record.
+func Samples(d *diff.Diff) []grid.Area { return grid.AreasOf(sampledRows(d)) }
+
+// sampledRows returns the first records and the last, ascending.
+func sampledRows(d *diff.Diff) (rows []int) {
+	t := d.Table
+	if d.Plan.Count(grid.Insert) == 0 {
+		return nil
+	}
+	for row := t.Layout.First; row < t.Layout.End && len(rows) < table.SampleSize; row++ {
+		if t.IsRecord(row) {
+			rows = append(rows, row)
+		}
+	}
+	return grid.Distinct(rows, t.LastRecords())
+}
+
+// Share gives a plan's new rows the style that a column's records share, wherever the last record has another.
+func Share(d *diff.Diff, extras map[grid.Address]grid.Extra) {
+	tab, rows := d.Table.Tab, sampledRows(d)
+	if rows == nil {
+		return
+	}
+	for column := range tab.Size.Columns {
+		var styles []grid.Style
+		for _, row := range rows {
+			styles = append(styles, extras[grid.Address{Row: row, Column: column}].Style)
+		}
+		shared, last := sharedStyle(styles), grid.Address{Row: rows[len(rows)-1], Column: column}
+		if shared == styles[len(styles)-1] || tab.IsProtected(last) {
+			continue
+		}
+		if d.Plan.Styles == nil {
+			d.Plan.Styles = map[int]grid.Style{}
+		}
+		d.Plan.Styles[column] = shared
+	}
+}
+
+// sharedStyle has the properties that two in three of some styles have.
+func sharedStyle(styles []grid.Style) grid.Style {
+	var all, shared []string
+	for _, style := range styles {
+		all = append(all, style.Properties()...)
+	}
+	for property, count := range grid.CountEach(all) {
+		if 3*count >= 2*len(styles) {
+			shared = append(shared, property)
+		}
+	}
+	return grid.NewStyle(shared)
+}

@@ -1,0 +1,72 @@
+package table
+
+import (
+	"slices"
+	"time"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/record"
+	"sheetsync/sink/grid"
+)
+
+// Some questions come up without a query's result: what people have typed, and whether an old tab is still in use.
+
+// ByIdentifier finds a table by its identifier alone, to read its inputs. It returns nil for a tab that has none yet.
+// The sync's other columns are Former ones to it, and a row is surely a record if the store has inputs for it.
+func ByIdentifier(spec mapping.Spec, tab Tab, zone *time.Location, options Options) (*Table, error) {
+	bare := spec
+	bare.Selection, bare.Look = mapping.Selection{}, mapping.Look{}
+	for _, name := range spec.Identifier.Columns {
+		part := mapping.Field{Header: spec.Selection.FieldOf(name).Header, From: name}
+		bare.Selection.Fields = append(bare.Selection.Fields, part)
+	}
+	builder := record.NewBuilder(bare, record.Options{Zone: zone})
+	if err := builder.Columns(spec.Identifier.Columns); err != nil {
+		return nil, err
+	}
+	records := builder.Set()
+	h, err := Locate(bare, records, tab)
+	if err != nil || h.IsNew() {
+		return nil, err
+	}
+	if !options.Adopt {
+		if err := checkInputs(h); err != nil {
+			return nil, err
+		}
+	}
+	t := newTable(h, records, options)
+	t.matches = matchRows(h, records, nil)
+	evidence := evidenceOf(h)
+	evidence.Columns = slices.Concat(h.Columns, h.Former)
+	evidence.IsOwn = rememberedRecords(t)
+	evidence.IsKnown = func(row int) bool { return options.Store.Cells(t.IdentifierOf(row)) != nil }
+	t.Layout = layout.Read(tab.Snapshot, evidence)
+	return t, nil
+}
+
+// ByClaim finds a table by the headers that its claim holds, which the file may no longer have.
+// It returns nil if they are gone. The table has no records to match its rows with.
+func ByClaim(spec mapping.Spec, tab Tab) *Table {
+	own := tab.Claim
+	h := &Header{Spec: mapping.Spec{Name: spec.Name, Start: spec.Start, NoHeader: spec.NoHeader}, Tab: tab}
+	h.HeaderRow, h.Left = own.StartRow-1, spec.Start.Column
+	if spec.NoHeader {
+		h.Columns = grid.Span(h.Left, h.Left+len(own.Headers))
+	} else {
+		h.HeaderRow, _ = rowWithMostOf(tab.Snapshot, own.StartRow, own.Headers)
+		for _, column := range grid.Span(h.Left, tab.Row(h.HeaderRow).Width()) {
+			if header := h.digestAt(column); own.EverHeld(header) {
+				h.Columns = append(h.Columns, column)
+			} else if own.HasInput(header) {
+				h.Inputs = append(h.Inputs, column)
+			}
+		}
+	}
+	if len(h.Columns) == 0 {
+		return nil
+	}
+	evidence := evidenceOf(h)
+	evidence.Columns, evidence.IsSparse = h.Columns, true
+	return &Table{Header: h, Layout: layout.Read(tab.Snapshot, evidence)}
+}

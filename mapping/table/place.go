@@ -1,0 +1,120 @@
+package table
+
+import (
+	"maps"
+	"slices"
+
+	"sheetsync/sink/grid"
+)
+
+// place gives columns to the fields and inputs that have no header. A pivot's value goes among the pivot's others,
+// and a field in a native Table at its edge. Any other goes right of everything in the tab, and so for now does a field
+// whose place is taken: the plan is then only for the guards to judge, and the gaps are to be opened first.
+// It returns those from right to left.
+func place(h *Header, options Options) (gaps []grid.Gap) {
+	if !slices.Contains(h.Columns, Absent) && !slices.Contains(h.Inputs, Absent) {
+		return nil
+	}
+	end := max(h.Tab.Width(), slices.Max(h.Columns)+1)
+	wanted := map[int][]*int{} // the columns that should start at each place
+	for field, column := range h.Columns {
+		if column == Absent {
+			at := placeOfField(h, field, end, options.Opened)
+			wanted[at] = append(wanted[at], &h.Columns[field])
+			h.Added = append(h.Added, field)
+		}
+	}
+	for input := range h.Inputs {
+		if needsColumn(h, input, options) {
+			at := edge(h, end, options.Opened)
+			wanted[at] = append(wanted[at], &h.Inputs[input])
+			h.AddedInputs = append(h.AddedInputs, input)
+		}
+	}
+	next := end
+	for _, at := range slices.Sorted(maps.Keys(wanted)) {
+		columns := wanted[at]
+		if gap := (grid.Gap{At: at, Count: len(columns)}); at >= end || !isOpen(h, gap, options.Opened) {
+			if at < end {
+				gaps = append(gaps, gap)
+			}
+			at, next = next, next+len(columns)
+		}
+		for n, column := range columns {
+			*column = at + n
+		}
+	}
+	slices.Reverse(gaps)
+	return gaps
+}
+
+// needsColumn reports whether an input is to get a column in this round. An input that comes back to an old table
+// waits until the claim has forgotten it, or another run could take its blank cells for edits.
+func needsColumn(h *Header, input int, options Options) bool {
+	mustWait := options.Store != nil && h.Tab.Claim.IsFilled(options.Store.Name(), h.Spec.Inputs[input]) && !h.IsNew()
+	return h.Inputs[input] == Absent && !options.AddsNoInputs && !mustWait
+}
+
+func placeOfField(h *Header, field, end int, opened []grid.Gap) int {
+	if !h.Fields[field].IsPivoted {
+		return edge(h, end, opened)
+	}
+	isPlaced := func(other int) bool { return h.Fields[other].IsPivoted && h.Columns[other] != Absent }
+	for before := field - 1; before >= 0; before-- {
+		if isPlaced(before) {
+			return h.Columns[before] + 1
+		}
+	}
+	for after := field + 1; after < len(h.Fields); after++ {
+		if isPlaced(after) {
+			return gapBefore(h.Columns[after], opened)
+		}
+	}
+	return edge(h, end, opened)
+}
+
+// edge returns where the table takes a new column, in a tab whose content has some end.
+func edge(h *Header, end int, opened []grid.Gap) int {
+	if native := h.NativeTable(); native.ID != "" {
+		return gapBefore(native.Right, opened) // the Table may have taken in the gap
+	}
+	return end
+}
+
+// gapBefore returns where the gap starts that ends at a column, or else that column.
+func gapBefore(column int, opened []grid.Gap) int {
+	for _, gap := range opened {
+		if gap.At+gap.Count == column {
+			return gap.At
+		}
+	}
+	return column
+}
+
+// isOpen reports whether a gap is there. In a gap that the run has opened, a Table may have made up headers.
+// Any other gap must leave a blank column beside it, or have a synced column there, so that it is nobody's gutter.
+func isOpen(h *Header, gap grid.Gap, opened []grid.Gap) bool {
+	isOwn, right := slices.Contains(opened, gap), gap.At+gap.Count
+	if !isOwn && h.ColumnOwner(right) != Sync {
+		right++
+	}
+	isFilled := func(cell grid.Cell) bool { return !cell.IsBlank() && !cell.IsUnticked() }
+	var cells []grid.Cell
+	for row, content := range h.Tab.Rows {
+		cells = content.Cells(cells, right)
+		if (row != h.HeaderRow || !isOwn) && slices.ContainsFunc(cells[gap.At:right], isFilled) {
+			return false
+		}
+	}
+	return true
+}
+
+// Opened returns where some gaps stand once they have all been inserted.
+func Opened(gaps []grid.Gap) (opened []grid.Gap) {
+	shift := 0
+	for _, gap := range slices.Backward(gaps) {
+		opened = append(opened, grid.Gap{At: gap.At + shift, Count: gap.Count})
+		shift += gap.Count
+	}
+	return opened
+}

@@ -1,0 +1,188 @@
+package table
+
+import (
+	"cmp"
+	"slices"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/convert"
+	"sheetsync/mapping/fold"
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
+	"sheetsync/mapping/record"
+	"sheetsync/sink/grid"
+)
+
+// Table is a sync's fields and records, as they stand in a tab.
+type Table struct {
+	*Header
+	Records *record.Set
+	Layout  *layout.Table
+
+	Gaps     []grid.Gap     // that new fields need before they can take their places
+	KeyTypes []mapping.Type // of the identifier's parts: text, number or date
+	Altered  problem.Sample // the rows that the run has added, and whose identifiers Google has stored otherwise
+
+	matches matches
+	oddRows []string // in a positional mode, the labels of the records that do not look like records
+	store   Store
+	adopts  bool
+}
+
+// Store is what a warehouse holds of the inputs, by the cells of a record's identifier.
+type Store interface {
+	// Name says where.
+	Name() string
+	// Cells returns a cell for each input, or nil if the record has never had any.
+	Cells(identifier []grid.Cell) []grid.Cell
+	// Holds reports whether a cell of one input would be no change.
+	Holds(identifier []grid.Cell, input int, cell grid.Cell) bool
+}
+
+// Options are what a table depends on, apart from the file, the records and the tab.
+type Options struct {
+	Adopt        bool
+	Store        Store // nil without a writeback
+	AddsNoInputs bool
+
+	// What the run has done in its earlier rounds.
+	Opened   []grid.Gap            // the columns that its last plan has inserted for new fields
+	WasAdded func(record int) bool // may be nil
+}
+
+// Bind finds the records under a header, and gives new fields their columns.
+// It fails if that would take a column from somebody else, or lose sight of one of the sync's.
+func Bind(found *Header, records *record.Set, options Options) (*Table, error) {
+	h := new(*found)
+	h.Columns, h.Inputs, h.Added = slices.Clone(h.Columns), slices.Clone(h.Inputs), slices.Clone(h.Added)
+	if h.Tab.Claim == nil && options.Adopt {
+		h.Tab.Claim = predecessor(h)
+		h.Former = formerColumns(h)
+	}
+	t := newTable(h, records, options)
+	if t.Gaps = place(h, options); h.Width() > grid.MaxColumns {
+		return nil, problem.TooWide(h.Width())
+	}
+	t.matches = matchRows(h, records, map[record.Key]record.Key{})
+	t.matches.addLookAlikes()
+	t.oddRows = findOddRows(h, records)
+	t.Layout = readLayout(t)
+	if t.Altered = t.matches.addAltered(t.Layout, options.WasAdded); t.Altered.Count > 0 {
+		t.Layout = readLayout(t)
+	}
+	if options.Adopt || h.IsNew() {
+		return t, nil
+	}
+	return t, cmp.Or(checkFields(t), checkInputs(h))
+}
+
+func newTable(h *Header, records *record.Set, options Options) *Table {
+	return &Table{Header: h, Records: records, KeyTypes: keyTypes(h), store: options.Store, adopts: options.Adopt}
+}
+
+// In returns the table in a later snapshot of its tab, in which its place is known.
+func (t *Table) In(later *grid.Snapshot, place Place) *Table {
+	h := &Header{Place: place, Spec: t.Spec, Fields: t.Fields, Parts: t.Parts, Tab: Tab{later, t.Tab.Claim, nil}}
+	if findColumns(h) != nil {
+		h.Inputs = slices.Repeat([]int{Absent}, len(h.Inputs)) // in doubt, the columns are people's like any other
+	}
+	h.Columns, h.Former = place.Columns, nil
+	h.Former = formerColumns(h)
+	moved := newTable(h, t.Records, Options{Store: t.store})
+	moved.matches = matchRows(h, t.Records, t.matches.aliases)
+	moved.oddRows = findOddRows(h, t.Records)
+	moved.Layout = readLayout(moved)
+	return moved
+}
+
+// Key returns the key of one of the tab's rows. If that only looks like the key of a record, it is the record's.
+func (t *Table) Key(row int) record.Key { return t.KeyIn(t.Identified(row), t.Columns) }
+
+// KeyIn is Key for a row whose identifier stands in the first of some columns.
+func (t *Table) KeyIn(row grid.Row, columns []int) record.Key { return t.matches.keyIn(row, columns) }
+
+// Match returns the record that a row stands for.
+func (t *Table) Match(row int) record.Match { return t.matches.ofRow[row] }
+
+// IsRecord reports whether a row is a record beyond doubt.
+func (t *Table) IsRecord(row int) bool { return t.Layout.Label(row).IsRecord() }
+
+// HasLeft reports whether a row is a record that the query does not return.
+func (t *Table) HasLeft(row int) bool { return t.IsRecord(row) && t.Match(row) == record.Unmatched }
+
+// SampleSize is how many records, at an end of the table, show what new rows should look like.
+const SampleSize = 20
+
+// LastRecords returns the rows of the last few records, from the bottom up.
+func (t *Table) LastRecords() (rows []int) {
+	for row := t.Layout.End - 1; row >= t.Layout.First && len(rows) < SampleSize; row-- {
+		if t.IsRecord(row) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// Neighbour is the row whose formats Sheets gives new rows: the row above or, under the header, the row below.
+func (t *Table) Neighbour() int {
+	if t.Layout.End-1 == t.HeaderRow {
+		return t.Layout.End
+	}
+	return t.Layout.End - 1
+}
+
+// IsFilled reports whether a blank cell of an input is one that somebody has emptied.
+func (t *Table) IsFilled(input int) bool {
+	return t.store != nil && t.Tab.Claim.IsFilled(t.store.Name(), t.Spec.Inputs[input])
+}
+
+// IsWrittenBack reports whether a column is an input whose cells in new rows come from the warehouse.
+func (t *Table) IsWrittenBack(column int) bool {
+	return t.store != nil && t.ColumnOwner(column) == Input
+}
+
+// IdentifierOf returns the identifier of one of the tab's rows, in the types that the query has.
+func (t *Table) IdentifierOf(row int) []grid.Cell {
+	return t.inKeyTypes(t.Identified(row).Pick(t.Columns[:t.Parts]))
+}
+
+// IdentifierOfRecord is IdentifierOf for one of the query's records.
+func (t *Table) IdentifierOfRecord(n int) []grid.Cell {
+	return t.inKeyTypes(t.Records.Cells(n)[:t.Parts])
+}
+
+// inKeyTypes makes a number a number and a date a date, whatever formats people have given an identifier's cells.
+func (t *Table) inKeyTypes(cells []grid.Cell) []grid.Cell {
+	for part, keyType := range t.KeyTypes {
+		cell := &cells[part]
+		switch {
+		case cell.Kind == grid.Number && keyType == mapping.Number:
+			*cell = grid.NumberCell(cell.Number)
+		case cell.Kind == grid.Number && keyType == mapping.Date:
+			*cell = grid.TextCell(grid.SerialText(cell.Number))
+		case cell.Kind == grid.Text && keyType == mapping.Date:
+			if v, isTime := t.Records.Converter.ParseTime(fold.Trim(cell.Text)); isTime {
+				*cell = grid.TextCell(convert.TimeCell(v).String())
+			}
+		}
+	}
+	return cells
+}
+
+// keyTypes says of each part of the identifier whether the query has text, numbers or dates in it.
+// Without a value to show that, the claim does.
+func keyTypes(h *Header) (types []mapping.Type) {
+	for part, f := range h.Fields[:h.Parts] {
+		keyType := mapping.Number
+		switch own := h.Tab.Claim; {
+		case !f.Has.Values && own != nil && len(own.KeyTypes) == h.Parts:
+			keyType = own.KeyTypes[part]
+		case !f.Has.Values || f.Has.Text:
+			keyType = mapping.Text
+		case f.Has.Dates:
+			keyType = mapping.Date
+		}
+		types = append(types, keyType)
+	}
+	return types
+}

@@ -1,0 +1,158 @@
+package undo
+
+import (
+	"slices"
+
+	"sheetsync/mapping/diff"
+	"sheetsync/mapping/journal"
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
+	"sheetsync/mapping/record"
+	"sheetsync/mapping/table"
+	"sheetsync/sink/grid"
+)
+
+// byKey finds each row by its identifier, so it is right after any sort.
+func byKey(c *comparison) *diff.Diff {
+	d := diff.New(c.Table)
+	diff.Headers(d, c.gone)
+	var removed []int
+	seen := map[record.Key]int{}
+	for row := c.Layout.First; row < c.Layout.End; row++ {
+		key := c.Key(row)
+		if traces := c.run.byKey[key]; c.IsRecord(row) && seen[key] < len(traces) {
+			if t := traces[seen[key]]; t.op != grid.Insert {
+				undoRow(d, c, row, t)
+			} else if c.mayRemove(row, t) {
+				removed = append(removed, row)
+			}
+			seen[key]++
+		}
+	}
+	var deleted []*trace
+	for _, t := range c.run.traces {
+		switch seen[t.key]--; {
+		case seen[t.key] >= 0:
+		case t.op == grid.Delete:
+			deleted = append(deleted, t)
+		case t.op == grid.Update:
+			c.left.Add(t.key.Example().Because("its row is gone"))
+			d.Skipped = append(d.Skipped, t.record)
+		}
+	}
+	putBackInPlace(d, c, deleted)
+	d.Delete(removed)
+	return d
+}
+
+// undoRow plans for a row that the run has updated, or that it has deleted and that is there again.
+func undoRow(d *diff.Diff, c *comparison, row int, t *trace) {
+	switch {
+	case t.op == grid.Update:
+		restore(d, c, row, t)
+	case !c.holds(row, t.old):
+		c.left.Add(problem.Row(row).Because(problem.Quote(t.key.Spelt()) + " is there again, with other values"))
+		d.Skipped = append(d.Skipped, t.record)
+	}
+}
+
+// restore gives each cell that still holds what the run wrote what it held before.
+func restore(d *diff.Diff, c *comparison, row int, t *trace) {
+	change := grid.Change{Op: grid.Update, Row: row, Record: t.record, Old: c.Tab.Row(row)}
+	cells := change.Old.Cells(nil, c.Width())
+	for _, field := range t.written {
+		if field < c.Parts || !c.hasColumn(field) {
+			continue
+		}
+		at := grid.Address{Row: row, Column: c.Columns[field]}
+		have, old, written := &cells[at.Column], reentered(t.old.At(field), row-t.row), t.new.At(field)
+		if isAsWritten(*have, written) {
+			restoreCell(&change, at.Column, have, old, written)
+		} else if !isAsWritten(*have, old) {
+			c.left.Add(problem.Cell(at).Was(old))
+		}
+	}
+	if change.Values != nil || change.Formats != nil {
+		change.New = grid.NewRow(cells...)
+		d.Add(change)
+	}
+}
+
+// restoreCell leaves a format or a link that someone has set since the run.
+func restoreCell(change *grid.Change, column int, have *grid.Cell, old, written grid.Cell) {
+	format := have.Format
+	isBare := have.IsBlank() && format == (grid.Format{}) // as in a row that a repair has put back
+	hasRunsFormat := (format == written.Format || isBare) && format != old.Format
+	hasRunsLink := have.Link == written.Link && have.Link != old.Link
+	if hasRunsFormat || hasRunsLink {
+		format, have.Link = old.Format, old.Link
+		change.Formats = grid.Including(change.Formats, column)
+	}
+	if !have.Holds(old) {
+		old.Noted = have.Noted
+		*have = old
+		change.Values = grid.Including(change.Values, column)
+	}
+	have.Format = format
+}
+
+// putBackInPlace puts each deleted row back where it stood, or else at the end.
+func putBackInPlace(d *diff.Diff, c *comparison, deleted []*trace) {
+	if deleted == nil {
+		return
+	}
+	rows := map[record.Key]int{}
+	for row := c.Layout.First; row < c.Layout.End; row++ {
+		rows[c.Key(row)] = row
+	}
+	slices.SortStableFunc(deleted, func(a, b *trace) int { return a.row - b.row })
+	places, reached := map[*trace]int{}, map[journal.Anchors]int{}
+	for _, t := range deleted {
+		place := max(placeUnder(c.Table, t.anchors, rows), reached[t.anchors])
+		for isBackAlready(c, place, t) {
+			place++
+		}
+		places[t], reached[t.anchors] = place, place
+	}
+	slices.SortStableFunc(deleted, func(a, b *trace) int { return places[a] - places[b] })
+	for n, t := range deleted {
+		d.Add(c.putBack(t, places[t]+n))
+	}
+}
+
+// isBackAlready reports whether a row is one that stood between a deleted row and its anchors, and has been put back.
+func isBackAlready(c *comparison, row int, t *trace) bool {
+	return c.IsRecord(row) && slices.ContainsFunc(c.run.byKey[c.Key(row)], func(other *trace) bool {
+		return other.op == grid.Delete && other.anchors == t.anchors && other.row < t.row
+	})
+}
+
+// placeUnder returns where a row belongs, given the rows of the records by key. Without its anchors, that is last.
+func placeUnder(t *table.Table, anchors journal.Anchors, rows map[record.Key]int) int {
+	above, isThere := rows[anchors.Record]
+	usual := above + 1
+	switch {
+	case anchors.Record == "":
+		above, usual = t.HeaderRow, t.Layout.First
+	case !isThere:
+		return t.Layout.End
+	}
+	for row := above + 1; anchors.Heading != "" && row < t.Layout.Second && !t.IsRecord(row); row++ {
+		if t.Layout.Label(row).Role != layout.Blank && table.WordsOf(t.Tab.Row(row)) == anchors.Heading {
+			return startOfSection(t, row+1)
+		}
+	}
+	return usual
+}
+
+// startOfSection passes over blank rows, if a record follows them.
+func startOfSection(t *table.Table, top int) int {
+	row := top
+	for row < t.Layout.End && t.Layout.Label(row).Role == layout.Blank {
+		row++
+	}
+	if t.IsRecord(row) {
+		return row
+	}
+	return top
+}

@@ -1,0 +1,198 @@
+package undo
+
+import (
+	"slices"
+	"strconv"
+
+	"sheetsync/mapping"
+	"sheetsync/mapping/claim"
+	"sheetsync/mapping/fold"
+	"sheetsync/mapping/journal"
+	"sheetsync/mapping/record"
+	"sheetsync/mapping/table"
+	"sheetsync/sink/grid"
+)
+
+// run is what a run has done, net of its repairs and repeats.
+type run struct {
+	mode   mapping.Mode
+	fields []record.Field
+	traces []*trace
+	byKey  map[record.Key][]*trace
+
+	newHeaders  map[string]bool // the digests of the headers that the run wrote,
+	goneHeaders map[string]bool // and of the headers that it took away
+
+	// Where rows have no identifier:
+	slotsBefore int
+	earlier     []grid.Row
+	wrote       []grid.Row // in any round
+	lastEntry   int        // how many of the traces are of the last entry, which may not have applied
+	headerRow   int        // at the time
+}
+
+// trace is what a run has done to one row. Its rows are in the order of the fields.
+type trace struct {
+	op     grid.Op // Update, Insert or Delete
+	key    record.Key
+	record int // of the undo, or NoRecord
+	round  int
+	row    int
+	slot   int
+
+	old, new grid.Row
+	written  []int // the fields of an update
+
+	anchors journal.Anchors      // for a deleted row: where it stood,
+	beside  map[string]grid.Cell // and what it had in people's columns, by header
+}
+
+func readRun(entries []journal.Entry) *run {
+	r := &run{
+		mode: entries[0].Mode, slotsBefore: entries[0].Slots,
+		byKey: map[record.Key][]*trace{}, newHeaders: map[string]bool{}, goneHeaders: map[string]bool{},
+	}
+	entries = slices.Clone(entries)
+	for i := range entries {
+		entries[i].Columns = ownColumns(entries[i])
+		r.addFields(entries[i])
+	}
+	for _, entry := range entries {
+		r.addEntry(entry)
+	}
+	return r
+}
+
+// ownColumns returns an entry's columns, without any former column left of the start: that was never the sync's.
+func ownColumns(entry journal.Entry) []int {
+	isLeftOfStart := func(column int) bool { return column < entry.Start.Column }
+	others := slices.DeleteFunc(slices.Clone(entry.Columns[entry.Parts:]), isLeftOfStart)
+	return slices.Concat(entry.Columns[:entry.Parts], others)
+}
+
+func (r *run) addFields(entry journal.Entry) {
+	for i, column := range entry.Columns {
+		if header := entry.Headers[column]; r.fieldOf(header) < 0 {
+			f := record.Headed(header)
+			f.Rank, f.IsKey, f.IsListed, f.Has.Formulas = len(r.fields), i < entry.Parts, true, true
+			r.fields = append(r.fields, f)
+		}
+	}
+}
+
+func (r *run) fieldOf(header string) int {
+	folded := fold.Header(header)
+	return slices.IndexFunc(r.fields, func(f record.Field) bool { return f.Folded == folded })
+}
+
+func (r *run) addEntry(entry journal.Entry) {
+	columns := slices.Repeat([]int{table.Absent}, len(r.fields))
+	for _, column := range entry.Columns {
+		columns[r.fieldOf(entry.Headers[column])] = column
+	}
+	if r.earlier == nil {
+		r.earlier = entry.Earlier
+	}
+	r.headerRow = entry.Header
+	before := len(r.traces)
+	for _, edit := range entry.Edits {
+		// What the run brought back into an input is people's, and stays.
+		isInput := func(column int) bool { return !slices.Contains(entry.Columns, column) }
+		isUpdate := edit.Written != nil
+		edit.Written = slices.DeleteFunc(slices.Clone(edit.Written), isInput)
+		switch {
+		case isUpdate && len(edit.Written) == 0:
+		case edit.Op == grid.Head:
+			r.addHeaders(entry, edit)
+		default:
+			r.add(traceOf(entry, edit, columns))
+		}
+	}
+	r.lastEntry = len(r.traces) - before
+}
+
+func (r *run) addHeaders(entry journal.Entry, edit journal.Edit) {
+	for _, column := range edit.Written {
+		header := claim.HeaderDigest(entry.Headers[column])
+		r.goneHeaders[header] = edit.New.At(column).IsBlank()
+		r.newHeaders[header] = !r.goneHeaders[header]
+	}
+}
+
+// traceOf returns the trace of one edit, given the column that each field had at the time.
+func traceOf(entry journal.Entry, edit journal.Edit, columns []int) *trace {
+	t := &trace{op: edit.Op, round: entry.Round, row: edit.Row, slot: edit.Slot, anchors: edit.Anchors}
+	t.old, t.new = grid.NewRow(edit.Old.Pick(columns)...), grid.NewRow(edit.New.Pick(columns)...)
+	for _, column := range edit.Written {
+		t.op, t.written = grid.Update, append(t.written, slices.Index(columns, column))
+	}
+	if t.key = record.PlainKeys(entry.Parts).OfRow(edit.Identified(), columns); !entry.Mode.Keyed {
+		t.key = record.Key(strconv.Itoa(t.slot))
+	}
+	if edit.Op == grid.Delete {
+		t.beside = map[string]grid.Cell{}
+		for column, cell := range edit.Old.Cells(nil, 0) {
+			if !cell.IsBlank() && !cell.Spilled && !slices.Contains(entry.Columns, column) {
+				t.beside[fold.Header(entry.HeaderOf(column))] = cell
+			}
+		}
+	}
+	return t
+}
+
+// add joins a trace to that of an earlier round for the same row. Two traces of one round are of two rows.
+func (r *run) add(t *trace) {
+	if !r.mode.Keyed {
+		r.wrote = append(r.wrote, t.new)
+	}
+	same := r.byKey[t.key]
+	if i := slices.IndexFunc(same, func(earlier *trace) bool { return earlier.round < t.round }); i >= 0 {
+		t.follow(same[i])
+		*same[i] = *t
+		return
+	}
+	r.traces, r.byKey[t.key] = append(r.traces, t), append(same, t)
+}
+
+// follow makes a trace stand for an earlier trace of its row too.
+func (t *trace) follow(earlier *trace) {
+	if t.op == grid.Insert {
+		return // the earlier row was taken out, or the person who deleted it has it
+	}
+	// A cell that the run has written twice gets back what it held before that, unless someone typed in between.
+	for _, field := range earlier.written {
+		wasTypedOver := slices.Contains(t.written, field) && !t.old.At(field).Holds(earlier.new.At(field))
+		if t.op == grid.Delete || !wasTypedOver {
+			t.old = t.old.With(field, earlier.old.At(field))
+		}
+	}
+	if t.op != grid.Update {
+		return
+	}
+	for field, cell := range earlier.new.Cells(nil, 0) {
+		if !slices.Contains(t.written, field) {
+			t.new = t.new.With(field, cell)
+		}
+	}
+	t.written = grid.Distinct(t.written, earlier.written)
+	if earlier.op == grid.Insert || earlier.op == grid.Delete {
+		t.op = grid.Insert // either way, the row that was updated is a row that the run put there
+	}
+}
+
+// records makes a record of each row that is to be written. A row that is only to be removed is merely known.
+func (r *run) records() *record.Set {
+	var rows []grid.Row
+	index := map[record.Key]record.Match{}
+	for _, t := range r.traces {
+		match := record.Rejected
+		if t.record = grid.NoRecord; t.op != grid.Insert && !r.mode.Positional() {
+			t.record, match = len(rows), record.Match(len(rows))
+			rows = append(rows, t.old)
+		}
+		if r.mode.Keyed {
+			index[t.key] = match
+		}
+	}
+	return record.SetOf(r.fields, rows, index)
+}

@@ -1,0 +1,102 @@
+package sink
+
+import (
+	"strconv"
+	"strings"
+
+	"google.golang.org/api/googleapi"
+
+	"sheetsync/sink/grid"
+)
+
+// PageCells is about the most cells that one request should read.
+const PageCells = 1 << 20
+
+// Reading says what to read of a tab.
+type Reading struct {
+	Detail Detail
+	Areas  []grid.Area
+	// PageCells is how many cells of the grid one request covers, blank ones included; 0 for the usual number.
+	PageCells int
+	// IsFirst says that nothing rests on an earlier read, so that other runs' batches since then are no surprise.
+	IsFirst bool
+}
+
+// Detail is which parts of each cell a Reading is after.
+type Detail uint8
+
+const (
+	// Entered is what a sync needs: what was entered, to tell formulas from values, notes and comments.
+	Entered Detail = iota
+	// Styled is that, with each cell's style, and whether it has a control.
+	Styled
+	// Formats is only the number formats, notes and comments.
+	Formats
+	// Values is only the plain values and the formulas, in an eighth of the bytes. See grid.Cell.MayBe.
+	Values
+	// Shown is what an import needs: what each cell displays.
+	Shown
+	// Annotated is that, with notes, links and chips.
+	Annotated
+)
+
+const (
+	formatFields = "userEnteredFormat(numberFormat,textFormat(link)),note"
+	shownFields  = "userEnteredValue(formulaValue),effectiveValue,formattedValue,effectiveFormat(numberFormat)"
+)
+
+var cellFields = map[Detail]string{
+	Entered:   "userEnteredValue,effectiveValue," + formatFields,
+	Styled:    "userEnteredValue,effectiveValue,userEnteredFormat,note,dataValidation(condition(type))",
+	Formats:   formatFields,
+	Shown:     shownFields,
+	Annotated: shownFields + ",note,hyperlink,textFormatRuns(format(link)),chipRuns(chip)",
+}
+
+func (d Detail) fields() string {
+	return propertyFields + "," + tableFields + ",data(startRow,startColumn,rowData(values(" + cellFields[d] + ")))"
+}
+
+// isForWriting reports whether a read is one on which a sync's write may rest.
+func (d Detail) isForWriting() bool { return d <= Formats }
+
+// fieldsFor returns what a read asks for, and whether that includes comments.
+func (b *Book) fieldsFor(detail Detail) (fields googleapi.Field, commentsMode string) {
+	tab := detail.fields()
+	if detail.isForWriting() {
+		tab += "," + metadataFields
+	}
+	if !detail.isForWriting() || b.hidesComments {
+		return googleapi.Field("sheets(" + tab + ")"), "COMMENTS_VIEW_MODE_OMITTED"
+	}
+	fields = googleapi.Field("sheets(" + tab + ",commentAnchors(anchorId,range)),comments(anchorId,status)")
+	return fields, "COMMENTS_VIEW_MODE_INCLUDED"
+}
+
+// within drops the areas that start outside a grid: they are blank, and Google would refuse them.
+// One cell stands in for none, which would mean the whole spreadsheet.
+func within(areas []grid.Area, size grid.Size) (inside []grid.Area) {
+	for _, area := range areas {
+		if area.Within(size).Cells() > 0 {
+			area.Right = min(area.Right, size.Columns)
+			inside = append(inside, area)
+		}
+	}
+	if inside == nil {
+		return []grid.Area{grid.Address{}.Area()}
+	}
+	return inside
+}
+
+// a1Ranges spells areas in A1 form.
+func a1Ranges(t *Tab, areas []grid.Area) (ranges []string) {
+	title := "'" + strings.ReplaceAll(t.Title, "'", "''") + "'!"
+	for _, area := range areas {
+		end := grid.ColumnName(area.Right - 1)
+		if area.Bottom != grid.End {
+			end += strconv.Itoa(area.Bottom)
+		}
+		ranges = append(ranges, title+area.Corner().String()+":"+end)
+	}
+	return ranges
+}
