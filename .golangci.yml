@@ -215,19 +215,18 @@ linters:
         sql-engines:
           <<: *model
           files: ["**/model/{databricks,mysql,postgres,snowflake,sqlite,sqlserver,trino}/*.go", "!$test"]
-          allow: [sheetsync/model/decode, sheetsync/model/mark, sheetsync/model/snowflake/internal/nocache,
+          allow: [sheetsync/model/decode, sheetsync/model/load, sheetsync/model/snowflake/internal/nocache,
             sheetsync/model/sqldb, sheetsync/model/value]
         model-bigquery:
           <<: *model
           files: ["**/model/bigquery/*.go", "!$test"]
-          allow: [sheetsync/model/compare, sheetsync/model/decode, sheetsync/model/mark, sheetsync/model/value]
+          allow: [sheetsync/model/decode, sheetsync/model/load, sheetsync/model/value]
         model-sqldb:
           <<: *model
           files: ["**/model/sqldb/*.go", "!$test"]
-          allow: [sheetsync/model/compare, sheetsync/model/decode, sheetsync/model/mark, sheetsync/model/value]
-        model-compare: {<<: *model, files: ["**/model/compare/*.go", "!$test"], allow: [sheetsync/model/value]}
+          allow: [sheetsync/model/decode, sheetsync/model/load, sheetsync/model/value]
         model-decode: {<<: *model, files: ["**/model/decode/*.go", "!$test"], allow: [sheetsync/model/value]}
-        model-mark: {<<: *model, files: ["**/model/mark/*.go", "!$test"], allow: [sheetsync/model/value]}
+        model-load: {<<: *model, files: ["**/model/load/*.go", "!$test"], allow: [sheetsync/model/value]}
         model-value: {<<: *model, files: ["**/model/value/*.go", "!$test"]}
         sink-probe:
           <<: &sink {list-mode: lax, deny: [{pkg: sheetsync/sink/}]}

@@ -56,11 +56,6 @@ func (l Load) Those(isWanted func(i int) bool) iter.Seq[[]value.Value] {
 	}
 }
 
-// Merges reports whether the load changes only the rows that differ from those of a table.
-func (l Load) Merges(existing *value.Table) bool {
-	return l.Mode != Append && l.Identifier != nil && existing != nil
-}
-
 var constraint = regexp.MustCompile(`(?i)^\s*(,|(primary|unique|check|constraint|foreign|key|index|exclude)\b)`)
 
 // WithClause returns what stands in the brackets of a CREATE TABLE, and what after them.
@@ -70,14 +65,6 @@ func (l Load) WithClause(definitions []string) (columns, options string) {
 		return strings.Join(append(definitions, strings.TrimLeft(l.CreateClause, ", \n")), ", "), ""
 	}
 	return strings.Join(definitions, ", "), l.CreateClause
-}
-
-// Whole counts what a load does that does not merge.
-func (l Load) Whole(existing *value.Table) Loaded {
-	if l.Mode == Replace && existing != nil {
-		return Loaded{Added: l.Rows, Deleted: existing.Rows}
-	}
-	return Loaded{Added: l.Rows}
 }
 
 // Loaded counts what a load did.

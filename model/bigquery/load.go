@@ -16,7 +16,7 @@ import (
 	"google.golang.org/api/bigquery/v2"
 
 	"sheetsync/model"
-	"sheetsync/model/compare"
+	"sheetsync/model/load"
 	"sheetsync/model/value"
 )
 
@@ -26,7 +26,7 @@ func (s *source) Load(ctx context.Context, name string, dryRun bool, plan model.
 	if err != nil {
 		return model.Loaded{}, err
 	}
-	if t.load, err = plan(t.existing); err != nil {
+	if t.load, err = plan(t.Existing); err != nil {
 		return model.Loaded{}, err
 	}
 	loaded, err := t.run(ctx, dryRun)
@@ -36,41 +36,32 @@ func (s *source) Load(ctx context.Context, name string, dryRun bool, plan model.
 	return loaded, nil
 }
 
+var traits = load.Traits{HasRivals: true, LimitsLoads: true}
+
 func (t *table) run(ctx context.Context, dryRun bool) (model.Loaded, error) {
 	if !dryRun {
 		if err := t.shape(ctx); err != nil {
 			return model.Loaded{}, err
 		}
 	}
-	if !t.load.Merges(t.existing) {
-		return t.loadWhole(ctx, dryRun)
+	work, err := load.Rows(t.load, t.Table, t.scanner(ctx), traits)
+	if err != nil || dryRun || !work.Writes() {
+		return work.Counts, err
 	}
-	d, err := compare.ByIdentifier(t.load, t.scanner(ctx))
-	if err != nil || dryRun {
-		return d.Counts(), err
-	}
-	return d.Counts(), t.merge(ctx, d, nil)
+	return work.Counts, t.write(ctx, work)
 }
 
-// loadWhole makes one load job, which is atomic.
-func (t *table) loadWhole(ctx context.Context, dryRun bool) (model.Loaded, error) {
-	// which keeps the table, unlike WRITE_TRUNCATE
-	loaded, disposition := t.load.Whole(t.existing), "WRITE_TRUNCATE_DATA"
-	if t.load.Mode == model.Append {
-		disposition = "WRITE_APPEND"
-	}
-	if loaded.Added == loaded.Deleted && loaded.Added > 0 {
-		if isSame, err := compare.IsSame(t.load, t.scanner(ctx)); err != nil || isSame {
-			return model.Loaded{Unchanged: t.load.Rows}, err
-		}
-	}
+// write does a load's work in one job, which is atomic.
+func (t *table) write(ctx context.Context, work load.Work) error {
 	switch {
-	case dryRun || loaded == model.Loaded{}:
-		return loaded, nil
-	case loaded.Added == 0:
-		return loaded, t.execute(ctx, "delete from "+quote(t.ref)+" where true")
+	case work.Difference != nil:
+		return t.merge(ctx, work, nil)
+	case work.Counts.Added == 0:
+		return t.execute(ctx, "delete from "+quote(t.ref)+" where true")
+	case work.Empties: // this keeps the table, unlike WRITE_TRUNCATE
+		return t.fill(ctx, t.ref, "WRITE_TRUNCATE_DATA", t.names(), work.Added)
 	default:
-		return loaded, t.fill(ctx, t.ref, disposition, t.names(), t.load.All())
+		return t.fill(ctx, t.ref, "WRITE_APPEND", t.names(), work.Added)
 	}
 }
 
@@ -84,32 +75,39 @@ func (s *source) Revise(ctx context.Context, name, logName string, dryRun bool, 
 	if err != nil {
 		return err
 	}
-	t.load, log.load, err = revise(model.Stored{Table: t.existing, Log: log.existing, Scan: t.scanner(ctx)})
+	t.load, log.load, err = revise(model.Stored{Table: t.Existing, Log: log.Existing, Scan: t.scanner(ctx)})
 	if err != nil || dryRun {
 		return err
 	}
 	if err := cmp.Or(t.shape(ctx), log.shape(ctx)); err != nil || t.load.Rows == 0 {
 		return err
 	}
-	d, err := compare.ByIdentifier(t.load, t.scanner(ctx))
+	work, err := load.Rows(t.load, t.Table, t.scanner(ctx), traits) // an upsert, which merges
 	if err != nil {
 		return err
 	}
-	const grown = "the log has grown"
 	stage, drop, err := log.stage(ctx, nil, log.load.All())
 	defer drop()
 	if err != nil {
 		return err
 	}
-	err = t.merge(ctx, d, []string{
-		fmt.Sprintf("assert (select count(*) from %s) = %d as '%s'",
-			quote(log.ref), cmp.Or(log.existing, &value.Table{}).Rows, grown),
+	err = t.merge(ctx, work, []string{
+		fmt.Sprintf("assert (select count(*) from %s) = %d as 'the log has grown'", quote(log.ref), log.Len()),
 		log.insertFrom(stage, "true"),
 	})
-	if err != nil && (strings.Contains(err.Error(), grown) || strings.Contains(err.Error(), "concurrent update")) {
+	if err != nil && (isConflict(err) || log.hasGrown(ctx)) {
 		return model.ErrChanged
 	}
 	return err
+}
+
+// isConflict reports whether BigQuery has aborted a transaction for another's sake, which only its text tells.
+func isConflict(err error) bool { return strings.Contains(err.Error(), "concurrent update") }
+
+// hasGrown reports whether the table is seen to have more rows than when it was inspected.
+func (t *table) hasGrown(ctx context.Context) bool {
+	counts, err := t.count(ctx, "*")
+	return err == nil && counts[0] > t.Len()
 }
 
 // What a row of a stage is for.
@@ -120,10 +118,8 @@ const (
 )
 
 // merge makes a difference, in one transaction after some other statements.
-func (t *table) merge(ctx context.Context, d *compare.Difference, others []string) error {
-	if counts := d.Counts(); counts.Added+counts.Updated+counts.Deleted+len(others) == 0 {
-		return nil
-	}
+func (t *table) merge(ctx context.Context, work load.Work, others []string) error {
+	d := work.Difference
 	extras := []string{"'' as sheetsync_step"}
 	var matches, nulls, assignments []string
 	for part, i := range t.load.Identifier {
@@ -134,7 +130,7 @@ func (t *table) merge(ctx context.Context, d *compare.Difference, others []strin
 	for _, i := range d.Written() {
 		assignments = append(assignments, fmt.Sprintf("%s = s.%[1]s", syntax.Name(t.load.Columns[i].Name)))
 	}
-	stage, drop, err := t.stage(ctx, extras, t.steps(d))
+	stage, drop, err := t.stage(ctx, extras, t.steps(work))
 	defer drop()
 	if err != nil {
 		return err
@@ -156,7 +152,8 @@ func (t *table) merge(ctx context.Context, d *compare.Difference, others []strin
 }
 
 // steps yields the rows of a merge's stage: what each is for, a key, and the load's columns.
-func (t *table) steps(d *compare.Difference) iter.Seq[[]value.Value] {
+func (t *table) steps(work load.Work) iter.Seq[[]value.Value] {
+	d := work.Difference
 	return func(yield func([]value.Value) bool) {
 		goesOn := true
 		step := func(purpose string, key, row []value.Value) {
@@ -170,7 +167,7 @@ func (t *table) steps(d *compare.Difference) iter.Seq[[]value.Value] {
 			t.load.Row(change.Row, row)
 			step(toUpdate, change.Key, row)
 		}
-		for row := range d.Added() {
+		for row := range work.Added {
 			step(toAdd, d.KeyOf(row), row)
 		}
 	}

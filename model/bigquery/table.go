@@ -6,23 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"google.golang.org/api/bigquery/v2"
 	"google.golang.org/api/googleapi"
 
 	"sheetsync/model"
-	"sheetsync/model/mark"
+	"sheetsync/model/load"
 	"sheetsync/model/value"
 )
 
 // table is one table while it is loaded.
 type table struct {
 	*source
-	ref         *bigquery.TableReference
-	existing    *value.Table // nil if it is missing
-	description string
-	load        model.Load
+	ref *bigquery.TableReference
+	load.Table
+	load model.Load
 }
 
 var types = map[value.Kind]string{
@@ -74,47 +74,43 @@ func (s *source) inspect(ctx context.Context, name string) (*table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot inspect the table: %w", err)
 	}
-	t.description, t.existing = found.Description, &value.Table{Rows: int(found.NumRows)}
+	existing := &value.Table{Rows: int(found.NumRows)}
 	for _, field := range cmp.Or(found.Schema, &bigquery.TableSchema{}).Fields {
 		column := value.Column{Name: field.Name, Kind: kinds[field.Type]}
 		column.HasScale, column.Scale = field.Type == "NUMERIC", 9
 		if field.Precision > 0 {
 			column.HasScale, column.Scale = true, int(field.Scale)
 		}
-		t.existing.Columns = append(t.existing.Columns, column)
+		existing.Columns = append(existing.Columns, column)
 	}
-	mark.Read(t.description, t.existing)
-	return t, t.checkBlank(ctx)
+	t.Table, err = load.Inspect(existing, found.Description, func(names []string) ([]int, error) {
+		for i, name := range names {
+			names[i] = syntax.Name(name)
+		}
+		return t.count(ctx, names...)
+	})
+	return t, err
 }
 
-// checkBlank makes sure that nobody else has given a blank column values, or a type.
-func (t *table) checkBlank(ctx context.Context) error {
-	var counts []string
-	var blank []*value.Column
-	for i, column := range t.existing.Columns {
-		if column.IsUntyped {
-			counts, blank = append(counts, "count("+syntax.Name(column.Name)+")"), append(blank, &t.existing.Columns[i])
+// count counts the table's values of each of some expressions, in one query.
+func (t *table) count(ctx context.Context, expressions ...string) ([]int, error) {
+	counts := make([]int, len(expressions))
+	query := model.Statement{SQL: "select count(" + strings.Join(expressions, "), count(") + ") from " + quote(t.ref)}
+	return counts, t.Query(ctx, query, model.RowFunc(func(row []value.Value) (err error) {
+		for i := 0; i < len(counts) && err == nil; i++ {
+			counts[i], err = strconv.Atoi(row[i].Text)
 		}
-	}
-	if blank == nil {
-		return nil
-	}
-	query := model.Statement{SQL: "select " + strings.Join(counts, ", ") + " from " + quote(t.ref)}
-	return t.Query(ctx, query, model.RowFunc(func(filled []value.Value) error {
-		for i, column := range blank {
-			column.IsUntyped = filled[i].Text == "0" && column.Kind == value.Text
-		}
-		return nil
+		return err
 	}))
 }
 
 // scanner returns the reader of the table's rows.
 func (t *table) scanner(ctx context.Context) value.Scan {
 	return func(wanted []value.Column, take func([]value.Value) error) error {
-		if t.existing == nil {
+		if t.Existing == nil {
 			return nil
 		}
-		return t.Query(ctx, model.Statement{SQL: syntax.Select(wanted, t.existing, quote(t.ref))}, model.RowFunc(take))
+		return t.Query(ctx, model.Statement{SQL: syntax.Select(wanted, t.Existing, quote(t.ref))}, model.RowFunc(take))
 	}
 }
 
@@ -122,24 +118,22 @@ func (t *table) execute(ctx context.Context, statements ...string) error {
 	return t.change(ctx, t.queryOf(model.Statement{SQL: strings.Join(statements, ";\n")}), nil)
 }
 
-// shape creates the table, or adds and retypes columns. It never replaces the table, so views and grants survive.
+// shape creates the table, or adds and retypes columns.
 func (t *table) shape(ctx context.Context) error {
+	shaping := load.Shape(t.load, t.Table)
 	var definitions []string
-	for _, column := range t.load.Columns {
-		switch old, found := t.existing.Column(column.Name); {
-		case !found:
-			definitions = append(definitions, syntax.Name(column.Name)+" "+types[column.Kind])
-		case old.Kind != column.Kind:
-			if err := t.retype(ctx, syntax.Name(old.Name), types[column.Kind]); err != nil {
-				return err
-			}
-		}
+	for _, i := range shaping.Added {
+		definitions = append(definitions, syntax.Name(t.load.Columns[i].Name)+" "+types[t.load.Columns[i].Kind])
 	}
-	marked := mark.With(t.description, t.load.Columns)
-	if t.existing == nil { // a rival may be first
+	if t.Existing == nil { // a rival may be first
 		columns, options := t.load.WithClause(definitions)
 		return t.execute(ctx, fmt.Sprintf("create table if not exists %s (%s) %s options (description = '%s')",
-			quote(t.ref), columns, options, marked))
+			quote(t.ref), columns, options, shaping.Comment))
+	}
+	for _, r := range shaping.Retyped {
+		if err := t.retype(ctx, syntax.Name(r.Old.Name), types[t.load.Columns[r.Column].Kind]); err != nil {
+			return err
+		}
 	}
 	if definitions != nil {
 		const add = "add column if not exists "
@@ -147,10 +141,11 @@ func (t *table) shape(ctx context.Context) error {
 			return err
 		}
 	}
-	if isOurs := t.existing.Owned || t.load.Adopt; !isOurs || marked == t.description {
+	if shaping.Comment == "" {
 		return nil
 	}
-	patch := t.api.Tables.Patch(t.ref.ProjectId, t.ref.DatasetId, t.ref.TableId, &bigquery.Table{Description: marked})
+	marked := &bigquery.Table{Description: shaping.Comment}
+	patch := t.api.Tables.Patch(t.ref.ProjectId, t.ref.DatasetId, t.ref.TableId, marked)
 	_, err := withRetry(ctx, patch.Context(ctx).Do)
 	return err
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"sheetsync/model"
-	"sheetsync/model/mark"
+	"sheetsync/model/load"
 	"sheetsync/model/value"
 )
 
@@ -58,24 +58,23 @@ func (l *loading) inspect(ctx context.Context) error {
 	if err != nil || columns == nil {
 		return err
 	}
-	l.comment = comment
-	l.existing = &value.Table{}
+	existing := &value.Table{}
 	for _, column := range columns {
-		l.existing.Columns = append(l.existing.Columns, column.described())
+		existing.Columns = append(existing.Columns, column.described())
 	}
-	mark.Read(comment, l.existing)
-	if l.existing.Dependents, err = l.Target.Dependents(ctx, l.session); err != nil {
+	if existing.Dependents, err = l.Target.Dependents(ctx, l.session); err != nil {
 		return err
 	}
-	l.existing.Rows, err = l.count(ctx, "*")
-	// Somebody else may have given a blank column values, or a type.
-	for i, column := range l.existing.Columns {
-		if column.IsUntyped && err == nil {
-			var filled int
-			filled, err = l.count(ctx, l.Syntax.Name(column.Name))
-			l.existing.Columns[i].IsUntyped = filled == 0 && column.Kind == value.Text
-		}
+	if existing.Rows, err = l.count(ctx, "*"); err != nil {
+		return err
 	}
+	l.Table, err = load.Inspect(existing, comment, func(names []string) (counts []int, err error) {
+		counts = make([]int, len(names))
+		for i := 0; i < len(names) && err == nil; i++ {
+			counts[i], err = l.count(ctx, l.Syntax.Name(names[i]))
+		}
+		return counts, err
+	})
 	return err
 }
 
@@ -87,10 +86,10 @@ func (l *loading) count(ctx context.Context, column string) (count int, err erro
 // scanner returns the reader of the table's rows.
 func (l *loading) scanner(ctx context.Context) value.Scan {
 	return func(wanted []value.Column, take func([]value.Value) error) error {
-		if l.existing == nil {
+		if l.Existing == nil {
 			return nil
 		}
-		rows, err := l.session.QueryxContext(ctx, l.Syntax.Select(wanted, l.existing, l.session.Table))
+		rows, err := l.session.QueryxContext(ctx, l.Syntax.Select(wanted, l.Existing, l.session.Table))
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"sheetsync/model"
-	"sheetsync/model/value"
+	"sheetsync/model/load"
 )
 
 // Loader is a Source that imports can write to.
@@ -27,15 +27,13 @@ func (l *Loader) WritePool() *sqlx.DB { return l.Writer }
 // loading is one load of one table.
 type loading struct {
 	*Loader
-	session  *Session
-	existing *value.Table // nil if the table is missing
-	comment  string       // the one that it has
-	load     model.Load
+	session *Session
+	load.Table
+	load model.Load
 
 	// What it has prepared for the transaction.
-	loaded     model.Loaded
+	work       load.Work
 	statements []string
-	inserts    Rows
 }
 
 // Load implements model.Loader.
@@ -54,13 +52,13 @@ func (l *Loader) loadOnce(ctx context.Context, table string, dryRun bool, plan m
 	}
 	only := tables[0]
 	defer only.session.close()
-	if only.load, err = plan(only.existing); err != nil {
+	if only.load, err = plan(only.Existing); err != nil {
 		return model.Loaded{}, err
 	}
 	if err := tables.run(ctx); err != nil {
 		return model.Loaded{}, model.LoadError(err)
 	}
-	return only.loaded, nil
+	return only.work.Counts, nil
 }
 
 // Revise implements model.Loader.
@@ -71,7 +69,7 @@ func (l *Loader) Revise(ctx context.Context, table, log string, dryRun bool, rev
 	}
 	main, changes := tables[0], tables[1]
 	defer main.session.close()
-	main.load, changes.load, err = revise(model.Stored{Table: main.existing, Log: changes.existing,
+	main.load, changes.load, err = revise(model.Stored{Table: main.Existing, Log: changes.Existing,
 		Scan: main.scanner(ctx)})
 	if err != nil || dryRun {
 		return err
@@ -139,33 +137,31 @@ func (tables loadings) hold(ctx context.Context) error {
 	}
 	log := tables[1]
 	rows, err := log.count(ctx, "*")
-	if err == nil && rows != cmp.Or(log.existing, &value.Table{}).Rows {
+	if err == nil && rows != log.Len() {
 		return model.ErrChanged
 	}
 	return err
 }
 
 // prepare shapes the table, and works out what is to change in it.
-func (l *loading) prepare(ctx context.Context) error {
+func (l *loading) prepare(ctx context.Context) (err error) {
 	l.nameColumns()
 	if !l.session.IsDry {
 		if err := l.shape(ctx); err != nil {
 			return err
 		}
 	}
-	switch {
-	case l.load.Mode != model.Replace && l.load.Rows == 0:
-		return nil
-	case l.load.Merges(l.existing):
-		return l.prepareMerge(ctx)
-	case l.load.Mode == model.Replace && (l.existing != nil || l.hasRivals()):
+	if l.work, err = load.Rows(l.load, l.Table, l.scanner(ctx), load.Traits{HasRivals: l.hasRivals()}); err != nil {
+		return err
+	}
+	if l.work.Empties {
 		// DELETE, since TRUNCATE commits on some engines and shows readers an empty table on others.
 		l.statements = []string{"delete from " + l.session.Table}
-	case l.load.Mode == model.Upsert && l.hasRivals():
-		return l.prepareMerge(ctx)
 	}
-	l.loaded, l.inserts = l.load.Whole(l.existing), l.load.All()
-	return nil
+	if l.work.Difference == nil || l.session.IsDry {
+		return nil
+	}
+	return l.prepareMerge(ctx, l.work.Difference)
 }
 
 // hasRivals reports whether another load may change the table before this one's transaction begins.
@@ -174,24 +170,24 @@ func (l *loading) hasRivals() bool {
 	return isHolder
 }
 
-func (l *loading) hasWork() bool { return l.statements != nil || l.loaded.Added > 0 }
+func (l *loading) hasWork() bool { return l.statements != nil || l.work.Counts.Added > 0 }
 
 func (l *loading) apply(ctx context.Context) error {
-	if err := l.session.Run(ctx, l.statements...); err != nil || l.loaded.Added == 0 {
+	if err := l.session.Run(ctx, l.statements...); err != nil || l.work.Counts.Added == 0 {
 		return err
 	}
 	names := make([]string, len(l.load.Columns))
 	for i, column := range l.load.Columns {
 		names[i] = column.Name
 	}
-	return l.Target.Insert(ctx, l.session, l.session.Table, l.Syntax.Names(names, ", "), l.inserts)
+	return l.Target.Insert(ctx, l.session, l.session.Table, l.Syntax.Names(names, ", "), l.work.Added)
 }
 
 // nameColumns spells the load's columns as the table does, or will.
 func (l *loading) nameColumns() {
 	l.load.Columns = slices.Clone(l.load.Columns)
 	for i, column := range l.load.Columns {
-		old, _ := l.existing.Column(column.Name)
+		old, _ := l.Existing.Column(column.Name)
 		l.load.Columns[i].Name = cmp.Or(old.Name, l.Syntax.NewName(column.Name))
 	}
 }

@@ -6,21 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"sheetsync/model/compare"
+	"sheetsync/model/load"
 	"sheetsync/model/value"
 )
 
 // prepareMerge stages only the rows that differ. It needs no unique index, and leaves the table's other columns alone.
-func (l *loading) prepareMerge(ctx context.Context) error {
-	d, err := compare.ByIdentifier(l.load, l.scanner(ctx))
-	if err != nil {
-		return err
-	}
-	if l.loaded, l.inserts = d.Counts(), d.Added(); l.session.IsDry {
-		return nil
-	}
+func (l *loading) prepareMerge(ctx context.Context, d *load.Difference) error {
 	if l.hasRivals() { // which may add the same rows
-		for row := range d.Added() {
+		for row := range l.work.Added {
 			d.Leavers = append(d.Leavers, d.KeyOf(row))
 		}
 	}
@@ -52,7 +45,7 @@ func (l *loading) stage(ctx context.Context, name string, others []string, rows 
 	return l.Target.Insert(ctx, l.session, name, strings.Join(slices.Concat(staged, others), ", "), rows)
 }
 
-func (l *loading) stageDeletes(ctx context.Context, d *compare.Difference) error {
+func (l *loading) stageDeletes(ctx context.Context, d *load.Difference) error {
 	const stage = "sheetsync_leavers"
 	own, staged := l.keyColumns()
 	if d.HasNullKeys {
@@ -66,7 +59,7 @@ func (l *loading) stageDeletes(ctx context.Context, d *compare.Difference) error
 	return l.stage(ctx, stage, nil, slices.Values(d.Leavers))
 }
 
-func (l *loading) stageUpdates(ctx context.Context, d *compare.Difference) error {
+func (l *loading) stageUpdates(ctx context.Context, d *load.Difference) error {
 	const stage = "sheetsync_stage"
 	if len(d.Changes) == 0 {
 		return nil

@@ -2,44 +2,37 @@ package sqldb
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
-	"sheetsync/model/mark"
+	"sheetsync/model/load"
 )
 
-// shape creates the table, or adds and retypes columns. It drops nothing, so views and grants survive.
+// shape creates the table, or adds and retypes columns.
 func (l *loading) shape(ctx context.Context) error {
-	if l.existing == nil {
-		return l.create(ctx)
+	shaping := load.Shape(l.load, l.Table)
+	var definitions []string
+	for _, i := range shaping.Added {
+		definitions = append(definitions, l.Syntax.Name(l.load.Columns[i].Name)+" "+l.typeOf(i))
 	}
-	for i, column := range l.load.Columns {
-		name := l.Syntax.Name(column.Name)
-		var err error
-		switch old, found := l.existing.Column(column.Name); {
-		case !found:
-			err = l.session.Run(ctx, fmt.Sprintf("alter table %s add column %s %s", l.session.Table, name, l.typeOf(i)))
-		case old.Kind != column.Kind:
-			err = l.Target.Retype(ctx, l.session, name, old.Kind, l.typeOf(i))
+	if l.Existing == nil {
+		columns, options := l.load.WithClause(definitions)
+		return l.Target.Create(ctx, l.session, columns, options, shaping.Comment)
+	}
+	for _, definition := range definitions {
+		if err := l.session.Run(ctx, "alter table "+l.session.Table+" add column "+definition); err != nil {
+			return err
 		}
+	}
+	for _, r := range shaping.Retyped {
+		err := l.Target.Retype(ctx, l.session, l.Syntax.Name(r.Old.Name), r.Old.Kind, l.typeOf(r.Column))
 		if err != nil {
 			return err
 		}
 	}
-	isOurs := l.existing.Owned || l.load.Adopt
-	if comment := mark.With(l.comment, l.load.Columns); isOurs && comment != l.comment {
-		return l.Target.Comment(ctx, l.session, comment)
+	if shaping.Comment == "" {
+		return nil
 	}
-	return nil
-}
-
-func (l *loading) create(ctx context.Context) error {
-	var definitions []string
-	for i, column := range l.load.Columns {
-		definitions = append(definitions, l.Syntax.Name(column.Name)+" "+l.typeOf(i))
-	}
-	columns, options := l.load.WithClause(definitions)
-	return l.Target.Create(ctx, l.session, columns, options, mark.With("", l.load.Columns))
+	return l.Target.Comment(ctx, l.session, shaping.Comment)
 }
 
 func (l *loading) typeOf(column int) string {

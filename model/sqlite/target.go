@@ -10,7 +10,7 @@ import (
 	"github.com/jmoiron/sqlx"
 
 	"sheetsync/model"
-	"sheetsync/model/mark"
+	"sheetsync/model/load"
 	"sheetsync/model/sqldb"
 	"sheetsync/model/value"
 )
@@ -61,7 +61,7 @@ func (target) Inspect(ctx context.Context, s *sqldb.Session) (columns []sqldb.Co
 			columns[i].Collation = "nocase"
 		}
 	}
-	return columns, mark.Pattern.FindString(schema), err
+	return columns, load.MarkIn(schema), err
 }
 
 // ignoresCase looks in the schema's text, since no pragma gives a column's collation.

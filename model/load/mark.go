@@ -1,5 +1,4 @@
-// Package mark reads and writes the mark that says which tables are sheetsync's own.
-package mark
+package load
 
 import (
 	"crypto/sha256"
@@ -21,22 +20,24 @@ import (
 // its first values, its rank and how many there are. "blank" says that it has never held a value,
 // and "seconds" that it holds durations, which some warehouses have no type for.
 const (
-	prefix      = "Imported by sheetsync, columns:"
+	markPrefix  = "Imported by sheetsync, columns:"
 	digestSize  = 4
 	longestMark = 2000
 )
 
-// Pattern finds the mark in a text.
-var Pattern = regexp.MustCompile(regexp.QuoteMeta(prefix) + `\[([\w-]*)\](?: v2:(\[[\w ,-]*\]))?`)
+var markPattern = regexp.MustCompile(regexp.QuoteMeta(markPrefix) + `\[([\w-]*)\](?: v2:(\[[\w ,-]*\]))?`)
 
 func digest(column string) string {
 	sum := sha256.Sum256([]byte(strings.ToLower(column)))
 	return base64.RawURLEncoding.EncodeToString(sum[:])[:digestSize]
 }
 
-// Read notes in a table what the mark in its comment says, if there is one.
-func Read(comment string, table *value.Table) {
-	mark := Pattern.FindStringSubmatch(comment)
+// MarkIn returns the mark that a text has, or "".
+func MarkIn(text string) string { return markPattern.FindString(text) }
+
+// readMark notes in a table what the mark in its comment says, if there is one.
+func readMark(comment string, table *value.Table) {
+	mark := markPattern.FindStringSubmatch(comment)
 	if mark == nil {
 		return
 	}
@@ -64,8 +65,8 @@ func Read(comment string, table *value.Table) {
 	}
 }
 
-// With returns a comment with the mark for these columns. What people wrote in it stays.
-func With(comment string, columns []value.Column) string {
+// withMark returns a comment with the mark for these columns. What people wrote in it stays.
+func withMark(comment string, columns []value.Column) string {
 	var digests, origins, needed []string
 	for _, column := range columns {
 		if column.Imported {
@@ -81,9 +82,9 @@ func With(comment string, columns []value.Column) string {
 	// In a very wide table, the columns that their names tell apart do without.
 	for _, origins := range [][]string{origins, needed, nil} {
 		slices.Sort(origins)
-		mark := fmt.Sprintf("%s[%s] v2:[%s]", prefix, strings.Join(digests, ""), strings.Join(origins, ","))
-		if marked = strings.TrimSpace(comment + "\n" + mark); Pattern.MatchString(comment) {
-			marked = Pattern.ReplaceAllLiteralString(comment, mark)
+		mark := fmt.Sprintf("%s[%s] v2:[%s]", markPrefix, strings.Join(digests, ""), strings.Join(origins, ","))
+		if marked = strings.TrimSpace(comment + "\n" + mark); markPattern.MatchString(comment) {
+			marked = markPattern.ReplaceAllLiteralString(comment, mark)
 		}
 		if len(marked) <= longestMark {
 			break

@@ -1,4 +1,4 @@
-package mark
+package load
 
 import (
 	"fmt"
@@ -16,11 +16,11 @@ func TestMarkOfVersion2(t *testing.T) {
 		{Name: "id", Imported: true, Origin: value.Origin{Header: "pWFF", Neighbour: "47DE"}},
 		{Name: "v", IsUntyped: true, Origin: second},
 	}
-	if got := With("", columns); got != mark {
+	if got := withMark("", columns); got != mark {
 		t.Errorf("the mark is %q", got)
 	}
 	table := value.Table{Columns: []value.Column{{Name: "id"}, {Name: "v"}}}
-	if Read("Kept by finance.\n"+mark, &table); !table.HasOrigins || !reflect.DeepEqual(table.Columns, columns) {
+	if readMark("Kept by finance.\n"+mark, &table); !table.HasOrigins || !reflect.DeepEqual(table.Columns, columns) {
 		t.Errorf("the table is %+v", table)
 	}
 }
@@ -31,7 +31,7 @@ func TestTheMarkOfAWideTableFitsMySQL(t *testing.T) {
 		origin := value.Origin{Header: "pWFF", Neighbour: "47DE"}
 		columns = append(columns, value.Column{Name: fmt.Sprint("c", i), Imported: true, Origin: origin})
 	}
-	if length := len(With("", columns)); length > 2048 {
+	if length := len(withMark("", columns)); length > 2048 {
 		t.Errorf("the mark has %d characters", length)
 	}
 }

@@ -1,5 +1,4 @@
-// Package compare finds how the rows of a load stand to those of a table, so that only the difference is written.
-package compare
+package load
 
 import (
 	"crypto/sha256"
@@ -43,8 +42,8 @@ type Change struct {
 	Key []value.Value
 }
 
-// ByIdentifier reads a table, and compares it with a load.
-func ByIdentifier(load model.Load, scan value.Scan) (*Difference, error) {
+// byIdentifier reads a table, and compares it with a load.
+func byIdentifier(load model.Load, scan value.Scan) (*Difference, error) {
 	d := &Difference{
 		load:      load,
 		index:     make(map[string]int, load.Rows),
@@ -155,8 +154,8 @@ func (d *Difference) KeyOf(row []value.Value) []value.Value {
 	return key
 }
 
-// Added yields the rows that the table lacks, in one buffer.
-func (d *Difference) Added() iter.Seq[[]value.Value] {
+// added yields the rows that the table lacks, in one buffer.
+func (d *Difference) added() iter.Seq[[]value.Value] {
 	return d.load.Those(func(i int) bool { return d.standings[i] == added })
 }
 
@@ -170,8 +169,8 @@ func (d *Difference) Written() (columns []int) {
 	return columns
 }
 
-// Counts says what becomes of the rows.
-func (d *Difference) Counts() model.Loaded {
+// counts says what becomes of the rows.
+func (d *Difference) counts() model.Loaded {
 	var counts [added + 1]int
 	for _, standing := range d.standings {
 		counts[standing]++
@@ -180,8 +179,8 @@ func (d *Difference) Counts() model.Loaded {
 		Deleted: d.deleted}
 }
 
-// IsSame reports whether a table holds just the rows of a load, in any order.
-func IsSame(load model.Load, scan value.Scan) (bool, error) {
+// isSame reports whether a table holds just the rows of a load, in any order.
+func isSame(load model.Load, scan value.Scan) (bool, error) {
 	surplus := map[[sha256.Size]byte]int{}
 	count := func(row []value.Value, by int) {
 		var spelt []byte
