@@ -15,12 +15,12 @@ import (
 	"sheetsync/mapping/problem"
 )
 
-func (a *app) checkCommand() *cobra.Command {
+func checkCommand(a *app) *cobra.Command {
 	var offline bool
 	cmd := &cobra.Command{
 		Use:   "check [NAME...]",
 		Short: "Check the file, and each warehouse, query, credential and spreadsheet",
-		RunE:  func(cmd *cobra.Command, names []string) error { return a.check(cmd.Context(), names, offline) },
+		RunE:  func(cmd *cobra.Command, names []string) error { return runCheck(cmd.Context(), a, names, offline) },
 	}
 	cmd.Flags().BoolVar(&offline, "offline", false, "check the file alone: no network, and variables may be unset")
 	return cmd
@@ -32,7 +32,7 @@ type checkedJob struct {
 	After []string    `json:"after,omitempty"`
 }
 
-func (a *app) check(ctx context.Context, names []string, offline bool) error {
+func runCheck(ctx context.Context, a *app, names []string, offline bool) error {
 	file, jobs, err := a.load(names, offline)
 	if file == nil {
 		return err
@@ -56,15 +56,15 @@ func (a *app) check(ctx context.Context, names []string, offline bool) error {
 			Problems config.Problems `json:"problems"`
 		}{checked, problems})
 	} else {
-		a.printCheck(checked, problems, offline)
+		printCheck(a, checked, problems, offline)
 	}
 	switch {
 	case len(problems) == 0:
 		return nil
 	case len(inFile) > 0 || offline:
-		return errors.New("") // a wrong file, and printed already
+		return errPrinted // a wrong file
 	default:
-		return errReported
+		return failure{errPrinted}
 	}
 }
 
@@ -77,7 +77,7 @@ func nextRuns(j *config.Job) []time.Time {
 	return times
 }
 
-func (a *app) printCheck(jobs []checkedJob, problems config.Problems, offline bool) {
+func printCheck(a *app, jobs []checkedJob, problems config.Problems, offline bool) {
 	var rows [][]styled
 	for _, j := range jobs {
 		var times []string

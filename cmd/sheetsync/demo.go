@@ -27,13 +27,13 @@ var (
 	demoWarehouse string
 )
 
-func (a *app) demoCommand() *cobra.Command {
+func demoCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "demo",
 		Short: "Take a tour that needs no account, server or network",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := a.runDemo(cmd.Context()); err != nil {
+			if err := runDemo(cmd.Context(), a); err != nil {
 				return failure{err}
 			}
 			return nil
@@ -51,7 +51,7 @@ type demo struct {
 	shown     map[string][]string // the rows last printed, by identifier
 }
 
-func (a *app) runDemo(ctx context.Context) error {
+func runDemo(ctx context.Context, a *app) error {
 	dir, err := os.MkdirTemp("", "sheetsync-demo-")
 	if err != nil {
 		return fmt.Errorf("the demo needs a temporary folder that it can write: %w", err)

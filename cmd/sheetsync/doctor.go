@@ -13,7 +13,7 @@ import (
 	"sheetsync/mapping/problem"
 )
 
-func (a *app) doctorCommand() *cobra.Command {
+func doctorCommand(a *app) *cobra.Command {
 	var credentials string
 	cmd := &cobra.Command{
 		Use:   "doctor SPREADSHEET",
@@ -22,14 +22,16 @@ func (a *app) doctorCommand() *cobra.Command {
 			"It works in hidden tabs of its own, which it removes, and takes about two minutes.\n" +
 			"With --json, the result holds nothing of yours, and can go in a bug report.",
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.doctor(cmd.Context(), args[0], credentials) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runDoctor(cmd.Context(), a, args[0], credentials)
+		},
 	}
 	cmd.Flags().StringVar(&credentials, "credentials", "",
 		"sign in with this key or login `FILE`, and read no --config")
 	return cmd
 }
 
-func (a *app) doctor(ctx context.Context, spreadsheet, credentials string) error {
+func runDoctor(ctx context.Context, a *app, spreadsheet, credentials string) error {
 	link, err := config.ParseLink(spreadsheet)
 	if err != nil {
 		return err
@@ -48,7 +50,7 @@ func (a *app) doctor(ctx context.Context, spreadsheet, credentials string) error
 			missed++
 		}
 		if !a.json {
-			a.printFinding(file, found)
+			printFinding(a.out, file, found)
 		}
 	})
 	if a.json {
@@ -70,11 +72,11 @@ func (a *app) doctor(ctx context.Context, spreadsheet, credentials string) error
 }
 
 // loadGoogle returns a file whose google section can be used, whatever is wrong with the rest.
-func (a *app) loadGoogle(credentials string) (*config.File, error) {
+func (p *project) loadGoogle(credentials string) (*config.File, error) {
 	if credentials != "" {
 		return config.OnlyGoogle(credentials)
 	}
-	file, _, err := a.load(nil, false)
+	file, _, err := p.load(nil, false)
 	if file == nil || !file.HasGoogle() {
 		return nil, err
 	}
@@ -82,10 +84,10 @@ func (a *app) loadGoogle(credentials string) (*config.File, error) {
 	return file, err
 }
 
-func (a *app) printFinding(file *config.File, found doctor.Finding) {
+func printFinding(out *terminal, file *config.File, found doctor.Finding) {
 	colours := map[doctor.Outcome]style{doctor.Held: green, doctor.Failed: red, doctor.Unfinished: yellow}
-	a.out.printLine(styled{colours[found.Outcome], fmt.Sprintf("%-11s", found.Outcome)}, styled{plain, found.Assumes})
-	detail := func(s style, text string) { a.out.printLine(styled{plain, fmt.Sprintf("%11s", "")}, styled{s, text}) }
+	out.printLine(styled{colours[found.Outcome], fmt.Sprintf("%-11s", found.Outcome)}, styled{plain, found.Assumes})
+	detail := func(s style, text string) { out.printLine(styled{plain, fmt.Sprintf("%11s", "")}, styled{s, text}) }
 	for _, timing := range found.Timings {
 		detail(faint, fmt.Sprintf("%s of %s took %.1f s", timing.Of, problem.Count(timing.Cells, "cell"),
 			timing.Seconds))

@@ -11,7 +11,7 @@ import (
 	"sheetsync/sink"
 )
 
-func (a *app) exposuresCommand() *cobra.Command {
+func exposuresCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "exposures [NAME...]",
 		Short: "Print a dbt exposure for each sync that reads from dbt",

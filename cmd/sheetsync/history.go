@@ -43,8 +43,8 @@ func openLasting(ctx context.Context, file *config.File) (store *history.Store, 
 }
 
 // withPast opens the history for a command that reads it. Offline, the file may lack what only runs need.
-func (a *app) withPast(ctx context.Context, offline bool, use func(*config.File, *history.Store) error) error {
-	file, _, err := a.load(nil, offline)
+func (p *project) withPast(ctx context.Context, offline bool, use func(*config.File, *history.Store) error) error {
+	file, _, err := p.load(nil, offline)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ var starter []byte
 
 const warehouseVariable = "WAREHOUSE_URL"
 
-func (a *app) initCommand() *cobra.Command {
+func initCommand(a *app) *cobra.Command {
 	var draft config.Draft
 	cmd := &cobra.Command{
 		Use:   "init",
@@ -36,7 +36,7 @@ func (a *app) initCommand() *cobra.Command {
 		Example: "  sheetsync init --warehouse postgres://me@localhost/shop --table customers \\\n" +
 			"    --spreadsheet https://docs.google.com/spreadsheets/d/…/edit --credentials key.json",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.runInit(cmd.Context(), draft) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return runInit(cmd.Context(), a, draft) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&draft.Warehouse, "warehouse", "", "the warehouse's `URL`; also "+warehouseVariable)
@@ -47,7 +47,7 @@ func (a *app) initCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) runInit(ctx context.Context, draft config.Draft) error {
+func runInit(ctx context.Context, a *app, draft config.Draft) error {
 	if _, err := os.Stat(a.config); err == nil {
 		return fmt.Errorf("%s exists already, and was left as it is; name another file with --config", a.config)
 	}
@@ -56,33 +56,33 @@ func (a *app) runInit(ctx context.Context, draft config.Draft) error {
 		return err
 	}
 	if draft.Warehouse+draft.Table+draft.Spreadsheet == "" {
-		return a.writeStarter()
+		return writeStarter(a)
 	}
 	address := cmp.Or(draft.Warehouse, os.Getenv(warehouseVariable))
 	if address == "" || draft.Table == "" || draft.Spreadsheet == "" {
 		return errors.New("init needs --warehouse, --table and --spreadsheet, or none of them for a starter file")
 	}
-	file, err := a.loadDraft(&draft, address)
+	file, err := loadDraft(a.config, &draft, address)
 	if err != nil {
 		return err
 	}
-	if err := a.chooseIdentifier(ctx, ask, file, &draft); err != nil {
+	if err := chooseIdentifier(ctx, a, ask, file, &draft); err != nil {
 		return err
 	}
-	if err := a.writeFile(draft.Text()); err != nil {
+	if err := writeConfig(a.config, draft.Text()); err != nil {
 		return err
 	}
-	a.printSteps(stepsAfter(draft, file, address)...)
+	printSteps(a, stepsAfter(draft, file, address)...)
 	return nil
 }
 
 // loadDraft leaves the draft's secrets to variables, and loads it as if those were set.
-func (a *app) loadDraft(draft *config.Draft, address string) (*config.File, error) {
+func loadDraft(path string, draft *config.Draft, address string) (*config.File, error) {
 	if _, _, err := engines.Parse(address); err != nil {
 		return nil, fmt.Errorf("--warehouse: %w", err)
 	}
-	if path, isFile := strings.CutPrefix(address, "sqlite:"); isFile {
-		draft.Warehouse = "sqlite:" + a.fromConfig(strings.TrimPrefix(path, "//"))
+	if database, isFile := strings.CutPrefix(address, "sqlite:"); isFile {
+		draft.Warehouse = "sqlite:" + spellFor(path, strings.TrimPrefix(database, "//"))
 	} else if draft.Warehouse == "" || config.SecretsIn(address) != nil {
 		draft.Warehouse = "${" + warehouseVariable + "}"
 	}
@@ -92,7 +92,7 @@ func (a *app) loadDraft(draft *config.Draft, address string) (*config.File, erro
 	case draft.Credentials == "":
 		draft.Credentials = "${GOOGLE_CREDENTIALS}"
 	case draft.Credentials != "default":
-		draft.Credentials = a.fromConfig(draft.Credentials)
+		draft.Credentials = spellFor(path, draft.Credentials)
 	}
 	env := func(name string) (string, bool) {
 		if name == warehouseVariable {
@@ -100,22 +100,22 @@ func (a *app) loadDraft(draft *config.Draft, address string) (*config.File, erro
 		}
 		return os.LookupEnv(name)
 	}
-	file, err := config.Load(a.config, config.Options{Env: env, Offline: true, Text: draft.Text()})
+	file, err := config.Load(path, config.Options{Env: env, Offline: true, Text: draft.Text()})
 	if problems, ok := errors.AsType[config.Problems](err); ok {
 		return nil, fmt.Errorf("%s: %s", problems[0].Key, problems[0].Text) // its line is in no file yet
 	}
 	return file, err
 }
 
-// fromConfig spells a path as the file must, whose paths are relative to itself.
-func (a *app) fromConfig(path string) string {
-	if whole, err := filepath.Abs(path); err == nil && filepath.Dir(a.config) != "." {
+// spellFor spells a path as a config file must, whose paths are relative to itself.
+func spellFor(file, path string) string {
+	if whole, err := filepath.Abs(path); err == nil && filepath.Dir(file) != "." {
 		return whole
 	}
 	return path
 }
 
-func (a *app) chooseIdentifier(ctx context.Context, ask asker, file *config.File, draft *config.Draft) error {
+func chooseIdentifier(ctx context.Context, a *app, ask asker, file *config.File, draft *config.Draft) error {
 	log, _ := a.narrate()
 	runner := job.NewRunner(file, run.Options{DryRun: true, Log: log})
 	defer runner.Close()
@@ -168,24 +168,24 @@ func stepsAfter(draft config.Draft, file *config.File, address string) (steps []
 	return append(steps, "sheetsync check", "sheetsync --now --dry-run, and then without --dry-run")
 }
 
-func (a *app) writeStarter() error {
-	if err := a.writeFile(starter); err != nil {
+func writeStarter(a *app) error {
+	if err := writeConfig(a.config, starter); err != nil {
 		return err
 	}
-	a.printSteps("Put in your query and your spreadsheet's link, and set "+warehouseVariable+".",
+	printSteps(a, "Put in your query and your spreadsheet's link, and set "+warehouseVariable+".",
 		"sheetsync preview customers",
 		"Set GOOGLE_CREDENTIALS to a service account's key file, and share the spreadsheet with that account.",
 		"sheetsync check", "sheetsync --now --dry-run, and then without --dry-run")
 	return nil
 }
 
-func (a *app) writeFile(text []byte) error {
-	dir := filepath.Dir(a.config)
+func writeConfig(path string, text []byte) error {
+	dir := filepath.Dir(path)
 	schema, err := config.Schema()
 	if err = errors.Join(err, os.MkdirAll(dir, 0o755)); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(a.config, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err
 	}
@@ -194,7 +194,7 @@ func (a *app) writeFile(text []byte) error {
 		os.WriteFile(filepath.Join(dir, config.SchemaFile), append(schema, '\n'), 0o644))
 }
 
-func (a *app) printSteps(steps ...string) {
+func printSteps(a *app, steps ...string) {
 	a.out.println(plain, fmt.Sprintf("Wrote %s, and %s for your editor. Next:", a.config, config.SchemaFile))
 	for i, step := range steps {
 		a.out.println(plain, fmt.Sprintf("  %d. %s", i+1, step))

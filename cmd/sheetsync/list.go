@@ -11,7 +11,7 @@ import (
 	"sheetsync/internal/config"
 )
 
-func (a *app) listCommand() *cobra.Command {
+func listCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "list [NAME...]",
 		Short: "List the jobs, with their tags, sources, destinations and schedules",

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func (a *app) loginCommand() *cobra.Command {
+func loginCommand(a *app) *cobra.Command {
 	var client, out string
 	var drive, bigQuery bool
 	cmd := &cobra.Command{
@@ -32,7 +32,7 @@ func (a *app) loginCommand() *cobra.Command {
 			if bigQuery {
 				scopes = append(scopes, auth.BigQuery)
 			}
-			return a.login(cmd.Context(), client, out, scopes)
+			return runLogin(cmd.Context(), a, client, out, scopes)
 		},
 	}
 	cmd.Flags().StringVar(&client, "client", "", "the OAuth client's JSON `FILE`")
@@ -42,7 +42,7 @@ func (a *app) loginCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) login(ctx context.Context, clientFile, out string, scopes []auth.Scope) error {
+func runLogin(ctx context.Context, a *app, clientFile, out string, scopes []auth.Scope) error {
 	client, err := os.ReadFile(clientFile)
 	if err != nil {
 		return err

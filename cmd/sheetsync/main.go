@@ -16,7 +16,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sheetsync/internal/config"
 	"sheetsync/internal/redact"
 )
 
@@ -26,8 +25,10 @@ var version string
 // failure is an error of something that ran. Any other error is a wrong call or file.
 type failure struct{ error }
 
-// errReported is a failure that the command has printed already.
-var errReported = failure{errors.New("")}
+func (f failure) Unwrap() error { return f.error }
+
+// errPrinted is an error that the command has printed already.
+var errPrinted = errors.New("see above")
 
 func main() {
 	// The heap is mostly packed rows, which the collector need not scan, so collecting often is cheap.
@@ -40,15 +41,15 @@ func main() {
 }
 
 func execute(ctx context.Context, args []string) int {
-	a := &app{out: newTerminal(os.Stdout), err: newTerminal(os.Stderr)}
-	root := a.rootCommand()
+	a := &app{console: console{out: newTerminal(os.Stdout), err: newTerminal(os.Stderr)}}
+	root := rootCommand(a)
 	// With --now, every name is a job's, even one that is also a command's.
 	if !slices.Contains(args, "--now") {
-		a.addCommands(root)
+		addCommands(a, root)
 	}
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
-	if err != nil && err.Error() != "" {
+	if err != nil && !errors.Is(err, errPrinted) {
 		a.err.println(plain, redact.Secrets{}.Hide(err.Error())) // it may quote an argument
 	}
 	switch {
@@ -61,7 +62,7 @@ func execute(ctx context.Context, args []string) int {
 	}
 }
 
-func (a *app) addCommands(root *cobra.Command) {
+func addCommands(a *app, root *cobra.Command) {
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, command := range commands {
@@ -72,36 +73,33 @@ func (a *app) addCommands(root *cobra.Command) {
 		}
 	}
 	cobra.EnableCommandSorting = false
-	group("Get started:", a.demoCommand(), a.initCommand(), a.loginCommand())
-	group("Look before a run:", a.checkCommand(), a.previewCommand(), a.listCommand(), a.doctorCommand())
-	group("Look back, and take back:", a.runsCommand(), a.showCommand(), a.undoCommand())
-	group("For other tools:", a.schemaCommand(), a.exposuresCommand())
+	group("Get started:", demoCommand(a), initCommand(a), loginCommand(a))
+	group("Look before a run:", checkCommand(a), previewCommand(a), listCommand(a), doctorCommand(a))
+	group("Look back, and take back:", runsCommand(a), showCommand(a), undoCommand(a))
+	group("For other tools:", schemaCommand(a), exposuresCommand(a))
 	root.SetCompletionCommandGroupID("For other tools:")
 }
 
-// completeJobs offers a shell the names and tags of the file's jobs, also of one that has problems.
-func (a *app) completeJobs(_ *cobra.Command, given []string, start string) ([]string, cobra.ShellCompDirective) {
-	var names []string
-	if file, _, _ := a.load(nil, true); file != nil {
-		names = file.Selectors()
-	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		return !strings.HasPrefix(name, start) || slices.Contains(given, name)
-	})
-	return names, cobra.ShellCompDirectiveNoFileComp
-}
-
-// app is the flags and the streams that the commands share.
+// app is what the commands share. Each command is a function of it, in a file of its own.
 type app struct {
-	out, err *terminal
-
-	shard                               config.Shard
-	config, target, listen, probe, part string
-	vars                                []string
-	json, now, dryRun, adopt, force     bool
+	console
+	project
 }
 
-func (a *app) rootCommand() *cobra.Command {
+// console is where a command prints, and in which form.
+type console struct {
+	out, err *terminal
+	json     bool
+}
+
+// runFlags are those of the root command, which runs jobs.
+type runFlags struct {
+	listen, probe, part       string
+	now, dryRun, adopt, force bool
+}
+
+func rootCommand(a *app) *cobra.Command {
+	var flags runFlags
 	root := &cobra.Command{
 		Use:   "sheetsync [NAME...]",
 		Short: "Keep Google Sheets in step with a data warehouse",
@@ -117,14 +115,14 @@ func (a *app) rootCommand() *cobra.Command {
 		ValidArgsFunction: a.completeJobs,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			switch {
-			case a.probe != "":
-				return probe(cmd.Context(), a.probe)
-			case a.now:
-				return a.runNow(cmd.Context(), names)
-			case a.dryRun || a.adopt || a.force || a.part != "":
+			case flags.probe != "":
+				return probe(cmd.Context(), flags.probe)
+			case flags.now:
+				return runNow(cmd.Context(), a, flags, names)
+			case flags.dryRun || flags.adopt || flags.force || flags.part != "":
 				return errors.New("--dry-run, --adopt, --force and --part are for a single run; add --now")
 			default:
-				return a.runWorker(cmd.Context(), names)
+				return runWorker(cmd.Context(), a, flags.listen, names)
 			}
 		},
 	}
@@ -138,26 +136,14 @@ func (a *app) rootCommand() *cobra.Command {
 	shared.Var(&a.shard, "shard", "take only the Ith of N parts of the selected jobs")
 	shared.BoolVar(&a.json, "json", false, "print results as JSON")
 	shared.StringArrayVar(&a.vars, "var", nil, "set a declared var, as `NAME=VALUE`")
-	own.BoolVar(&a.now, "now", false, "run the jobs once, and exit")
-	own.BoolVar(&a.dryRun, "dry-run", false, "with --now: show what would change, and write nothing")
-	own.BoolVar(&a.adopt, "adopt", false, "with --now: accept the named jobs' headers and tables as they are")
-	own.BoolVar(&a.force, "force", false, "with --now: let the named jobs pass their guards, once")
-	own.StringVar(&a.part, "part", "", "with --now: run only the part of a split that has this `VALUE`")
-	own.StringVar(&a.listen, "listen", "", "serve /healthz, /metrics and a status page at `ADDR`")
-	own.StringVar(&a.probe, "probe", "", "exit with 0 if the worker that listens at `ADDR` is healthy")
+	own.BoolVar(&flags.now, "now", false, "run the jobs once, and exit")
+	own.BoolVar(&flags.dryRun, "dry-run", false, "with --now: show what would change, and write nothing")
+	own.BoolVar(&flags.adopt, "adopt", false, "with --now: accept the named jobs' headers and tables as they are")
+	own.BoolVar(&flags.force, "force", false, "with --now: let the named jobs pass their guards, once")
+	own.StringVar(&flags.part, "part", "", "with --now: run only the part of a split that has this `VALUE`")
+	own.StringVar(&flags.listen, "listen", "", "serve /healthz, /metrics and a status page at `ADDR`")
+	own.StringVar(&flags.probe, "probe", "", "exit with 0 if the worker that listens at `ADDR` is healthy")
 	return root
-}
-
-// setConfig refuses a second file, which would silently take the place of the first.
-func (a *app) setConfig() func(string) error {
-	isSet := false
-	return func(path string) error {
-		if isSet && path != a.config {
-			return errors.New("there is only one --config; to use several files, list the others under include in it")
-		}
-		a.config, isSet = path, true
-		return nil
-	}
 }
 
 // buildVersion names the commit, unless the build was told a version or to leave that out.
@@ -173,26 +159,4 @@ func buildVersion() string {
 		}
 	}
 	return info.Main.Version
-}
-
-// load reads the file, and selects the jobs that names mean. It returns what it could read even if there are problems.
-func (a *app) load(names []string, offline bool) (*config.File, []*config.Job, error) {
-	vars := map[string]string{}
-	for _, assignment := range a.vars {
-		name, text, ok := strings.Cut(assignment, "=")
-		if !ok {
-			return nil, nil, fmt.Errorf("--var %s: write it as NAME=VALUE", assignment)
-		}
-		vars[name] = text
-	}
-	file, problems := config.Load(a.config,
-		config.Options{Env: os.LookupEnv, Vars: vars, Target: a.target, Offline: offline})
-	if file == nil {
-		return nil, nil, problems
-	}
-	jobs, err := file.Select(names)
-	if err = cmp.Or(err, config.CheckVars(vars, jobs)); err != nil {
-		return nil, nil, errors.Join(problems, err)
-	}
-	return file, file.InShard(jobs, a.shard), problems
 }

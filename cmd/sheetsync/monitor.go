@@ -14,16 +14,16 @@ import (
 	"sheetsync/internal/monitor"
 )
 
-// watch starts the monitor, with its pages if --listen asks for them.
-func (a *app) watch(ctx context.Context, log *slog.Logger, store *history.Store) (_ observer, stop func(), _ error) {
+// watch starts the monitor, with its pages if --listen asks for them. The function stops it.
+func watch(ctx context.Context, log *slog.Logger, store *history.Store, listen string) (observer, func(), error) {
 	watcher := monitor.New(log, store)
 	server := &http.Server{
 		Handler:           watcher.Handler(),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 	}
-	if a.listen != "" {
-		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", a.listen)
+	if listen != "" {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", listen)
 		if err != nil {
 			return observer{}, nil, fmt.Errorf("--listen: %w; give a free address, such as :8080", err)
 		}

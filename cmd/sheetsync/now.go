@@ -13,48 +13,50 @@ import (
 )
 
 // runNow runs jobs once, and prints their reports.
-func (a *app) runNow(ctx context.Context, names []string) error {
+func runNow(ctx context.Context, a *app, flags runFlags, names []string) error {
 	file, jobs, err := a.load(names, false)
 	if err != nil {
 		return err
 	}
-	if a.adopt && len(names) == 0 && len(file.Jobs()) > 1 {
+	if flags.adopt && len(names) == 0 && len(file.Jobs()) > 1 {
 		return errors.New("--adopt overrides a safeguard, so name the jobs that it is for")
 	}
-	if a.force && len(names) == 0 {
+	if flags.force && len(names) == 0 {
 		return errors.New("--force passes every guard, so name the jobs that it is for")
 	}
-	if a.part != "" && (len(jobs) != 1 || jobs[0].Sync == nil || jobs[0].Sync.SplitBy == "") {
+	if flags.part != "" && (len(jobs) != 1 || jobs[0].Sync == nil || jobs[0].Sync.SplitBy == "") {
 		return errors.New("--part is for one sync that has split_by; name it")
 	}
-	file.History.Enabled = file.History.Enabled && !a.dryRun
-	options, watcher, stop, err := a.setUp(ctx, file)
+	file.History.Enabled = file.History.Enabled && !flags.dryRun
+	options, watcher, stop, err := setUp(ctx, a, file, flags.listen)
 	if err != nil {
 		return err
 	}
 	defer stop()
 	watcher.Scheduled(ctx, file, jobs, nil)
 
-	options.DryRun, options.Adopt, options.Force, options.Part = a.dryRun, a.adopt, a.force, a.part
+	options.DryRun, options.Adopt, options.Force, options.Part = flags.dryRun, flags.adopt, flags.force, flags.part
 	runner := job.NewRunner(file, options)
 	defer runner.Close()
 	reports := runner.RunAll(ctx, jobs)
 	for _, r := range reports {
-		if !a.dryRun {
+		if !flags.dryRun {
 			watcher.Finished(r)
 		}
 	}
-	return a.printReports(options.Log, reports)
+	return a.printReports(options.Log, reports, flags.dryRun)
 }
 
 // setUp opens what runs need around them: the log, the history and the monitor.
-func (a *app) setUp(ctx context.Context, file *config.File) (_ run.Options, _ observer, stop func(), _ error) {
+func setUp(
+	ctx context.Context, a *app, file *config.File, listen string,
+) (_ run.Options, _ observer, stop func(), _ error) {
 	log, progress := a.narrate()
 	store, err := openHistory(ctx, file, log)
 	if err != nil {
 		return run.Options{}, observer{}, nil, err
 	}
-	watcher, stopWatching, err := a.watch(ctx, log, store)
+	watcher, stopWatching, err := watch(ctx, log, store, listen)
 	if err != nil {
 		store.Close()
 		return run.Options{}, observer{}, nil, err
@@ -66,21 +68,21 @@ func (a *app) setUp(ctx context.Context, file *config.File) (_ run.Options, _ ob
 }
 
 // printReports fails unless all of the reports are ok.
-func (a *app) printReports(log *slog.Logger, reports []report.Report) error {
+func (c *console) printReports(log *slog.Logger, reports []report.Report, dryRun bool) error {
 	for _, r := range reports {
 		// Results may go to a file or a pipe, and a failure belongs in the log as well.
-		if r.Status != report.OK && (a.json || !a.out.isTerminal && !a.err.isTerminal) {
+		if r.Status != report.OK && (c.json || !c.out.isTerminal && !c.err.isTerminal) {
 			r.Log(log)
 		}
-		if !a.json {
-			a.out.printReport(r, a.dryRun)
+		if !c.json {
+			c.out.printReport(r, dryRun)
 		}
 	}
-	if a.json {
-		a.out.printJSON(map[string][]report.Report{"jobs": reports})
+	if c.json {
+		c.out.printJSON(map[string][]report.Report{"jobs": reports})
 	}
 	if slices.ContainsFunc(reports, func(r report.Report) bool { return r.Status != report.OK }) {
-		return errReported
+		return failure{errPrinted}
 	}
 	return nil
 }

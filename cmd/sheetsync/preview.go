@@ -14,7 +14,7 @@ import (
 	"sheetsync/mapping/problem"
 )
 
-func (a *app) previewCommand() *cobra.Command {
+func previewCommand(a *app) *cobra.Command {
 	var rows int
 	cmd := &cobra.Command{
 		Use:   "preview NAME",
@@ -23,14 +23,14 @@ func (a *app) previewCommand() *cobra.Command {
 			if len(names) != 1 || rows < 1 {
 				return errors.New("preview takes the name of one job, and --rows of 1 or more")
 			}
-			return a.preview(cmd.Context(), names[0], rows)
+			return runPreview(cmd.Context(), a, names[0], rows)
 		},
 	}
 	cmd.Flags().IntVar(&rows, "rows", 20, "how many rows to print")
 	return cmd
 }
 
-func (a *app) preview(ctx context.Context, name string, rows int) error {
+func runPreview(ctx context.Context, a *app, name string, rows int) error {
 	// Loaded as if offline, so that the secrets which a preview does not use may be missing.
 	file, jobs, err := a.load([]string{name}, true)
 	if err != nil {

@@ -23,10 +23,10 @@ const (
 )
 
 // narrate returns the log and the sink for progress: text and a bar on a terminal, and JSON lines elsewhere.
-func (a *app) narrate() (*slog.Logger, func(run.Progress)) {
-	n := &narrator{err: a.err}
+func (c *console) narrate() (*slog.Logger, func(run.Progress)) {
+	n := &narrator{err: c.err}
 	n.log = slog.New(slog.NewJSONHandler(n, nil))
-	if a.err.isTerminal && !a.json {
+	if c.err.isTerminal && !c.json {
 		n.log = slog.New(slog.NewTextHandler(n, nil))
 	}
 	return n.log, n.update

@@ -152,6 +152,18 @@ func (t *terminal) printPlan(plan journal.Description) {
 		}
 		t.printRest(count, action)
 	}
+	for _, aside := range plan.Asides {
+		t.printAside(aside)
+	}
+}
+
+func (t *terminal) printAside(aside journal.Aside) {
+	parts := []styled{{plain, "  "}, actionSigns["update"], {plain, " " + aside.Action + " " + aside.Cells.String()}}
+	if aside.Old+aside.New != "" {
+		parts = append(parts, styled{red, "  " + shorten(aside.Old)}, styled{plain, " → "},
+			styled{green, shorten(aside.New)})
+	}
+	t.printLine(parts...)
 }
 
 func (t *terminal) printRowChange(row journal.RowChange) {

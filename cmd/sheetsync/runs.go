@@ -16,7 +16,7 @@ import (
 	"sheetsync/mapping/problem"
 )
 
-func (a *app) runsCommand() *cobra.Command {
+func runsCommand(a *app) *cobra.Command {
 	var record string
 	var limit int
 	cmd := &cobra.Command{
@@ -34,9 +34,9 @@ func (a *app) runsCommand() *cobra.Command {
 				case err != nil:
 					return err
 				case record != "":
-					return a.listChanges(ctx, past, names[0], record)
+					return listChanges(ctx, a, past, names[0], record)
 				default:
-					return a.listRuns(ctx, past, jobs, limit)
+					return listRuns(ctx, a, past, jobs, limit)
 				}
 			})
 		},
@@ -79,7 +79,7 @@ const clockLayout = "2006-01-02 15:04:05 MST"
 
 func clock(t time.Time) string { return t.Local().Format(clockLayout) }
 
-func (a *app) listRuns(ctx context.Context, past *history.Store, jobs []string, limit int) error {
+func listRuns(ctx context.Context, a *app, past *history.Store, jobs []string, limit int) error {
 	reports, err := past.Reports(ctx, jobs, limit)
 	switch {
 	case err != nil:
@@ -101,7 +101,7 @@ func (a *app) listRuns(ctx context.Context, past *history.Store, jobs []string, 
 	return nil
 }
 
-func (a *app) listChanges(ctx context.Context, past *history.Store, name, record string) error {
+func listChanges(ctx context.Context, a *app, past *history.Store, name, record string) error {
 	changes, err := past.Record(ctx, name, record)
 	switch {
 	case err != nil:

@@ -6,7 +6,7 @@ import (
 	"sheetsync/internal/config"
 )
 
-func (a *app) schemaCommand() *cobra.Command {
+func schemaCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "schema",
 		Short: "Print the file's JSON Schema",

@@ -17,7 +17,7 @@ func oneRun(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-func (a *app) showCommand() *cobra.Command {
+func showCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "show RUN",
 		Short: "Print a run's report, and what it changed",

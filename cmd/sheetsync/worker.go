@@ -12,7 +12,7 @@ import (
 )
 
 // runWorker runs jobs on their schedules until the program is told to stop.
-func (a *app) runWorker(ctx context.Context, names []string) error {
+func runWorker(ctx context.Context, a *app, listen string, names []string) error {
 	reload := make(chan os.Signal, 1)
 	signal.Notify(reload, syscall.SIGHUP)
 	load := func() (*config.File, []*config.Job, error) { return a.loadScheduled(names) }
@@ -20,7 +20,7 @@ func (a *app) runWorker(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	options, watcher, stop, err := a.setUp(ctx, file)
+	options, watcher, stop, err := setUp(ctx, a, file, listen)
 	if err != nil {
 		return err
 	}
@@ -30,12 +30,12 @@ func (a *app) runWorker(ctx context.Context, names []string) error {
 	return nil
 }
 
-func (a *app) loadScheduled(names []string) (*config.File, []*config.Job, error) {
-	file, jobs, err := a.load(names, false)
+func (p *project) loadScheduled(names []string) (*config.File, []*config.Job, error) {
+	file, jobs, err := p.load(names, false)
 	jobs = worker.Runnable(jobs)
-	if err == nil && len(jobs) == 0 && a.shard == (config.Shard{}) {
+	if err == nil && len(jobs) == 0 && p.shard == (config.Shard{}) {
 		err = fmt.Errorf(
-			"%s: no selected job is enabled and has a schedule; give one a schedule, or run once with --now", a.config)
+			"%s: no selected job is enabled and has a schedule; give one a schedule, or run once with --now", p.config)
 	}
 	return file, jobs, err
 }

@@ -16,41 +16,41 @@ import (
 
 // Two jobs of one file must not undo each other. What the file alone shows is refused here, and the rest by each run.
 
-func (d *decoder) checkConflicts(now time.Time) {
+func checkConflicts(c *checker, now time.Time) {
 	replacers := map[TableID]*Job{}
 	writers := map[columnID][]*Sync{}
-	for _, job := range d.file.Jobs() {
+	for _, job := range c.file.Jobs() {
 		switch {
 		case job.Broken || !job.Enabled:
 		case job.Sync != nil:
-			d.checkColumnsShared(job.Sync, writers, now)
+			checkColumnsShared(c, job.Sync, writers, now)
 		case job.Import.Mode == model.Replace:
-			d.checkTablesShared(job, replacers, now)
+			checkTablesShared(c, job, replacers, now)
 		}
 	}
-	d.checkWritebacksShared(now)
+	checkWritebacksShared(c, now)
 }
 
 // checkWritebacksShared keeps any other job from a writeback's tables. Each would undo the other's edits.
-func (d *decoder) checkWritebacksShared(now time.Time) {
+func checkWritebacksShared(c *checker, now time.Time) {
 	writers := map[TableID]string{}
-	for _, i := range InOrder(d.file.Imports) {
+	for _, i := range InOrder(c.file.Imports) {
 		if i.Broken || !i.Enabled {
 			continue
 		}
-		for _, table := range d.file.NamedTables(&i.Job, now) {
-			writers[d.file.TableID(i.Warehouse, table)] = i.Name
+		for _, table := range c.file.NamedTables(&i.Job, now) {
+			writers[c.file.TableID(i.Warehouse, table)] = i.Name
 		}
 	}
-	for _, s := range InOrder(d.file.Syncs) {
+	for _, s := range InOrder(c.file.Syncs) {
 		if s.Broken || !s.Enabled || s.Writeback == nil {
 			continue
 		}
 		table, log := s.Writeback.tables()
 		for _, name := range []string{table, log} {
-			id := d.file.TableID(s.Writeback.Warehouse, name)
+			id := c.file.TableID(s.Writeback.Warehouse, name)
 			if other, isTaken := writers[id]; isTaken {
-				d.report(&s.Place, problem.WritebackShared(other, name), "writeback")
+				c.report(&s.Place, problem.WritebackShared(other, name), "writeback")
 				break
 			}
 			writers[id] = s.Name
@@ -61,7 +61,7 @@ func (d *decoder) checkWritebacksShared(now time.Time) {
 // columnID is the same for two fields that the file shows to be one column.
 type columnID struct{ book, tab, header string }
 
-func (d *decoder) checkColumnsShared(s *Sync, writers map[columnID][]*Sync, now time.Time) {
+func checkColumnsShared(c *checker, s *Sync, writers map[columnID][]*Sync, now time.Time) {
 	to := s.Destination(now)
 	id := columnID{book: cmp.Or(to.ID, to.Name), tab: strings.ToLower(strings.TrimSpace(to.Tab))}
 	if to.GID != nil {
@@ -72,7 +72,7 @@ func (d *decoder) checkColumnsShared(s *Sync, writers map[columnID][]*Sync, now 
 		id.header = fold.Header(header)
 		i := slices.IndexFunc(writers[id], func(other *Sync) bool { return !isReported && s.MayConflict(other, now) })
 		if i >= 0 {
-			d.report(&s.Place, problem.ColumnShared(writers[id][i].Name, header), "fields", "tab")
+			c.report(&s.Place, problem.ColumnShared(writers[id][i].Name, header), "fields", "tab")
 			isReported = true
 		}
 		writers[id] = append(writers[id], s)
@@ -91,11 +91,11 @@ func (d Destination) IsSameBook(other Destination) bool {
 	return d.ID == other.ID && d.Name == other.Name && d.Folder == other.Folder
 }
 
-func (d *decoder) checkTablesShared(job *Job, replacers map[TableID]*Job, now time.Time) {
-	for _, table := range d.file.NamedTables(job, now) {
-		id := d.file.TableID(job.Warehouse, table)
+func checkTablesShared(c *checker, job *Job, replacers map[TableID]*Job, now time.Time) {
+	for _, table := range c.file.NamedTables(job, now) {
+		id := c.file.TableID(job.Warehouse, table)
 		if other := replacers[id]; other != nil && other != job {
-			d.report(&job.Place, problem.TableShared(other.Name, table), "table", "tabs", "tab")
+			c.report(&job.Place, problem.TableShared(other.Name, table), "table", "tabs", "tab")
 		}
 		replacers[id] = job
 	}

@@ -28,8 +28,8 @@ func (f *File) readManifest() (manifest *dbt.Manifest, err error) {
 }
 
 // relation returns the table of a node that a sync reads.
-func (d *decoder) relation(s *Sync, ref dbt.Ref) (string, error) {
-	manifest, err := d.manifest()
+func relation(c *checker, s *Sync, ref dbt.Ref) (string, error) {
+	manifest, err := c.manifest()
 	if err != nil {
 		return "", err
 	}
@@ -41,14 +41,14 @@ func (d *decoder) relation(s *Sync, ref dbt.Ref) (string, error) {
 }
 
 // resolveRefs gives a sync's dbt_model, and each ref() and source() in its query, its table.
-func (d *decoder) resolveRefs(s *Sync) (err error) {
+func resolveRefs(c *checker, s *Sync) (err error) {
 	if s.knows("dbt_model") {
-		s.Table, err = d.relation(s, dbt.ParseName(s.DBTModel))
+		s.Table, err = relation(c, s, dbt.ParseName(s.DBTModel))
 		return err
 	}
-	s.Query, err = engines.Expand(s.Query, d.file.engine(s.Warehouse), func(call string) (string, error) {
+	s.Query, err = engines.Expand(s.Query, c.file.engine(s.Warehouse), func(call string) (string, error) {
 		if ref, isRef := dbt.ParseCall(call); isRef {
-			return d.relation(s, ref)
+			return relation(c, s, ref)
 		}
 		return "", nil
 	})
@@ -56,34 +56,35 @@ func (d *decoder) resolveRefs(s *Sync) (err error) {
 }
 
 // takeProfile fills in a warehouse from dbt's profiles.yml. Its own keys win.
-func (d *decoder) takeProfile(w *Warehouse) error {
-	path, text, err := d.readProfiles()
+func takeProfile(c *checker, w *Warehouse) error {
+	path, text, err := readProfiles(c)
 	if err != nil {
 		return err
 	}
-	c, err := dbt.Connect(text, w.DBTProfile, w.DBTTarget, d.options.Env)
+	profile, err := dbt.Connect(text, w.DBTProfile, w.DBTTarget, c.options.Env)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	home, _ := d.options.Env("HOME")
+	home, _ := c.options.Env("HOME")
 	orOwn := func(own Secret, setting string) Secret {
 		if rest, isAtHome := strings.CutPrefix(setting, "~/"); isAtHome {
 			setting = filepath.Join(home, rest)
 		}
 		return cmp.Or(own, Secret(setting))
 	}
-	w.URL = Secret(c.URL)
-	w.Password, w.Passphrase = cmp.Or(w.Password, Secret(c.Password)), cmp.Or(w.Passphrase, Secret(c.Passphrase))
-	w.PrivateKey, w.Credentials = orOwn(w.PrivateKey, c.PrivateKey), orOwn(w.Credentials, c.Credentials)
+	w.URL = Secret(profile.URL)
+	w.Password = cmp.Or(w.Password, Secret(profile.Password))
+	w.Passphrase = cmp.Or(w.Passphrase, Secret(profile.Passphrase))
+	w.PrivateKey, w.Credentials = orOwn(w.PrivateKey, profile.PrivateKey), orOwn(w.Credentials, profile.Credentials)
 	return nil
 }
 
 // readProfiles looks where dbt does, and beside the file.
-func (d *decoder) readProfiles() (path string, text []byte, err error) {
-	home, _ := d.options.Env("HOME")
-	dirs := slices.Compact([]string{d.file.Dir(), ".", filepath.Join(home, ".dbt")})
+func readProfiles(c *checker) (path string, text []byte, err error) {
+	home, _ := c.options.Env("HOME")
+	dirs := slices.Compact([]string{c.file.Dir(), ".", filepath.Join(home, ".dbt")})
 	for _, variable := range []string{"DBT_PROFILES_DIR", "DBT_ENGINE_PROFILES_DIR"} {
-		if dir, _ := d.options.Env(variable); dir != "" {
+		if dir, _ := c.options.Env(variable); dir != "" {
 			dirs = []string{dir}
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"sheetsync/internal/dbt"
 	"sheetsync/mapping/problem"
 
 	"go.yaml.in/yaml/v3"
@@ -19,12 +18,11 @@ import (
 // decoder fills the types from YAML nodes. Unlike the library's own, it goes on after a
 // problem, keeps each key's line, fills in variables, and takes every scalar as it was typed.
 type decoder struct {
+	*findings
 	file     *File
 	options  Options
-	problems Problems
 	path     string // of the file that is being read
 	defaults []pair
-	manifest func() (*dbt.Manifest, error)
 	isAdrift bool // no target could be chosen, so that nothing else is worth reporting
 	count    int  // of mappings so far
 	unknowns int  // of values that could not be read
@@ -218,13 +216,4 @@ func (d *decoder) expand(node *yaml.Node, path string) (string, bool) {
 	})
 	d.file.secrets.AddFrom(expanded)
 	return expanded, d.unknowns == before
-}
-
-// postpone notes a problem of the surroundings, which does not count offline.
-func (d *decoder) postpone(problem Problem) {
-	if d.options.Offline {
-		d.file.deferred = append(d.file.deferred, problem)
-	} else {
-		d.problems = append(d.problems, problem)
-	}
 }

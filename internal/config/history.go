@@ -38,17 +38,17 @@ func (s *Size) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func (d *decoder) checkHistory() {
-	h := &d.file.History
+func checkHistory(c *checker) {
+	h := &c.file.History
 	if h.has("path") && h.has("warehouse") {
-		d.refuse(&h.Place, "warehouse", "path is set too; keep one of them")
+		c.refuse(&h.Place, "warehouse", "path is set too; keep one of them")
 	}
 	if !h.knows("warehouse") || h.Warehouse == "" {
 		return
 	}
-	d.checkWarehouseName(&h.Place, h.Warehouse)
-	if w := d.file.Warehouses[h.Warehouse]; w != nil && w.Engine != nil && !engines.IsPostgres(string(w.URL)) {
-		d.refuse(&h.Place, "warehouse", "a shared history needs PostgreSQL, and %q is not that", h.Warehouse)
+	checkWarehouseName(c, &h.Place, h.Warehouse)
+	if w := c.file.Warehouses[h.Warehouse]; w != nil && w.Engine != nil && !engines.IsPostgres(string(w.URL)) {
+		c.refuse(&h.Place, "warehouse", "a shared history needs PostgreSQL, and %q is not that", h.Warehouse)
 	}
 }
 

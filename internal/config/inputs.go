@@ -53,10 +53,10 @@ func (f *File) Writeback(s *Sync) ingest.Writeback {
 	return writeback
 }
 
-func (d *decoder) checkInputs(s *Sync) {
+func checkInputs(c *checker, s *Sync) {
 	if fits := s.Header && !s.Mode.Mode().Positional(); !fits {
 		if len(s.Inputs) > 0 && s.sets("inputs") {
-			d.refuse(&s.Place, "inputs", "they need a header, and rows that keep their place; use mode: mirror")
+			c.refuse(&s.Place, "inputs", "they need a header, and rows that keep their place; use mode: mirror")
 		}
 		s.Inputs = nil
 	}
@@ -67,48 +67,48 @@ func (d *decoder) checkInputs(s *Sync) {
 	for _, input := range InOrder(s.Inputs) {
 		switch key := fold.Loose(input.Name); {
 		case key == "":
-			d.refuse(&input.Place, "", "a header cannot be blank")
+			c.refuse(&input.Place, "", "a header cannot be blank")
 		case taken[key] != "":
-			d.refuse(&input.Place, "", "in a tab this is the same header as %s; rename one", taken[key])
+			c.refuse(&input.Place, "", "in a tab this is the same header as %s; rename one", taken[key])
 		case input.Link:
-			d.refuse(&input.Place, "link", "an input is stored as it is shown; only an import can load its link")
+			c.refuse(&input.Place, "link", "an input is stored as it is shown; only an import can load its link")
 		default:
 			taken[key] = "another input"
 		}
 	}
 }
 
-func (d *decoder) checkWriteback(s *Sync) {
+func checkWriteback(c *checker, s *Sync) {
 	w := s.Writeback
 	if w == nil {
 		return
 	}
-	d.checkWarehouseName(&w.Place, w.Warehouse)
+	checkWarehouseName(c, &w.Place, w.Warehouse)
 	w.Warehouse = cmp.Or(w.Warehouse, s.Warehouse)
-	d.checkLoads(&w.Place, w.Warehouse)
+	checkLoads(c, &w.Place, w.Warehouse)
 	switch {
 	case strings.TrimSpace(w.Table) == "":
 		if !w.has("table") || w.knows("table") {
-			d.refuse(&w.Place, "table", "set table to the one that is to hold the inputs")
+			c.refuse(&w.Place, "table", "set table to the one that is to hold the inputs")
 		}
 	case len(s.Inputs) == 0:
-		d.refuse(&s.Place, "writeback", "it stores the columns that inputs lists, and there is none")
+		c.refuse(&s.Place, "writeback", "it stores the columns that inputs lists, and there is none")
 	case !s.Mode.Mode().Keyed:
-		d.refuse(&s.Place, "writeback", "inputs are stored by identifier, and mode %s has none", s.Mode)
+		c.refuse(&s.Place, "writeback", "inputs are stored by identifier, and mode %s has none", s.Mode)
 	case s.HasDatedTab():
-		d.refuse(&s.Place, "writeback", "what people type in an earlier day's tab would never be stored; "+
+		c.refuse(&s.Place, "writeback", "what people type in an earlier day's tab would never be stored; "+
 			"take the date out of the tab's name")
 	default:
-		d.checkStoredNames(s)
+		checkStoredNames(c, s)
 	}
 }
 
-func (d *decoder) checkStoredNames(s *Sync) {
-	writeback := d.file.Writeback(s)
+func checkStoredNames(c *checker, s *Sync) {
+	writeback := c.file.Writeback(s)
 	taken, ofLog := ingest.ReservedNames()
 	for _, part := range writeback.Identifier {
 		if slices.Contains(slices.Concat(taken, ofLog), part.Name) {
-			d.refuse(&s.Place, "identifier", "the writeback has another column called %q; rename this one with AS",
+			c.refuse(&s.Place, "identifier", "the writeback has another column called %q; rename this one with AS",
 				part.Name)
 		}
 		taken = append(taken, part.Name)
@@ -116,9 +116,9 @@ func (d *decoder) checkStoredNames(s *Sync) {
 	for _, rule := range writeback.Inputs {
 		at, name := &s.Inputs[rule.Header].Place, strings.ToLower(rule.Name)
 		if name == "" {
-			d.refuse(at, "", "this header makes no name for a column; set name")
+			c.refuse(at, "", "this header makes no name for a column; set name")
 		} else if slices.Contains(taken, name) {
-			d.refuse(at, "name", "the table has another column called %q; set name to a different one", rule.Name)
+			c.refuse(at, "name", "the table has another column called %q; set name to a different one", rule.Name)
 		}
 		taken = append(taken, name)
 	}

@@ -43,8 +43,22 @@ func Load(name string, options Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &decoder{file: &File{Path: name}, path: name, options: options}
-	d.manifest = sync.OnceValues(d.file.readManifest) // only if a job needs it
+	found := &findings{isOffline: options.Offline}
+	file, err := decodeFile(name, root, options, found)
+	if err != nil {
+		return nil, err
+	}
+	check(&checker{findings: found, file: file, options: options, manifest: sync.OnceValues(file.readManifest)})
+	file.deferred = found.deferred
+	if len(found.problems) > 0 {
+		return file, file.Redacted(found.problems)
+	}
+	return file, nil
+}
+
+// decodeFile fills in a file under its target, with the files that it includes. It fails only if that is hopeless.
+func decodeFile(name string, root *yaml.Node, options Options, found *findings) (*File, error) {
+	d := &decoder{findings: found, file: &File{Path: name}, path: name, options: options}
 	d.file.defaultHistory, _ = options.Env("SHEETSYNC_HISTORY")
 	keys := d.pairs(root, "")
 	target := d.chooseTarget(keys)
@@ -59,11 +73,6 @@ func Load(name string, options Options) (*File, error) {
 		return nil, Problems{
 			{File: name, Text: "with their defaults, the jobs have over 250,000 fields and columns; split the project"},
 		}
-	}
-	d.applyTarget()
-	d.check()
-	if len(d.problems) > 0 {
-		return d.file, d.file.Redacted(d.problems)
 	}
 	return d.file, nil
 }

@@ -98,3 +98,30 @@ type placed interface{ place() *Place }
 func InOrder[T placed](entries map[string]T) []T {
 	return slices.SortedFunc(maps.Values(entries), func(a, b T) int { return a.place().order - b.place().order })
 }
+
+// findings are the problems that one load has found so far.
+type findings struct {
+	isOffline bool
+	problems  Problems
+	deferred  Problems // of the surroundings, which do not count offline
+}
+
+// report notes err, if there is one, at the first of the keys that is set.
+func (f *findings) report(at *Place, err error, keys ...string) {
+	if err != nil {
+		f.problems = append(f.problems, at.Problem(err, keys...))
+	}
+}
+
+func (f *findings) refuse(at *Place, key, format string, args ...any) {
+	f.report(at, fmt.Errorf(format, args...), key)
+}
+
+// postpone notes a problem of the surroundings, such as a variable that is not set.
+func (f *findings) postpone(problem Problem) {
+	if f.isOffline {
+		f.deferred = append(f.deferred, problem)
+	} else {
+		f.problems = append(f.problems, problem)
+	}
+}

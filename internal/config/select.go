@@ -107,16 +107,16 @@ func (f *File) InShard(jobs []*Job, shard Shard) []*Job {
 }
 
 // checkOrder refuses an after that names no job, or that leads back to its own.
-func (d *decoder) checkOrder() {
+func checkOrder(c *checker) {
 	jobs := map[string]*Job{}
-	for _, job := range d.file.Jobs() {
+	for _, job := range c.file.Jobs() {
 		jobs[job.Name] = job
 	}
 	isDone := map[*Job]bool{}
 	var visit func(job *Job, trail []string)
 	visit = func(job *Job, trail []string) {
 		if start := slices.Index(trail, job.Name); start >= 0 {
-			d.refuse(&job.Place, "after", "these jobs would wait for each other: %s → %s",
+			c.refuse(&job.Place, "after", "these jobs would wait for each other: %s → %s",
 				strings.Join(trail[start:], " → "), job.Name)
 			return
 		}
@@ -126,13 +126,13 @@ func (d *decoder) checkOrder() {
 			case jobs[name] != nil:
 				visit(jobs[name], append(trail, job.Name))
 			case job.knows("after"):
-				d.refuse(&job.Place, "after", "there is no job %q; %s", name,
+				c.refuse(&job.Place, "after", "there is no job %q; %s", name,
 					problem.Suggest(name, slices.Sorted(maps.Keys(jobs))))
 			}
 		}
 		isDone[job] = true
 	}
-	for _, job := range d.file.Jobs() {
+	for _, job := range c.file.Jobs() {
 		visit(job, nil)
 	}
 }

@@ -88,8 +88,8 @@ func mappingOf(at *yaml.Node, pairs []pair) *yaml.Node {
 }
 
 // applyTarget does what is left once the file has been read: the target's vars, and its sandbox.
-func (d *decoder) applyTarget() {
-	f := d.file
+func applyTarget(c *checker) {
+	f := c.file
 	target := f.Targets[f.Target]
 	if target == nil {
 		return
@@ -107,7 +107,7 @@ func (d *decoder) applyTarget() {
 	}
 	link, err := ParseLink(target.Sandbox)
 	if target.knows("sandbox") {
-		d.report(&target.Place, err, "sandbox")
+		c.report(&target.Place, err, "sandbox")
 	}
 	f.IsSandboxed = true
 	f.confine(link.ID, target)

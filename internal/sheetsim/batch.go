@@ -80,24 +80,24 @@ func (b *batch) apply(r request) (object, error) {
 	case r.UpdateBook != nil:
 		return nil, b.setZone(r.UpdateBook.Properties.Zone, r.UpdateBook.Fields)
 	case r.AddTable != nil:
-		return nil, b.with(r.AddTable.Table.Range.ID, func(t *Tab) error { return t.addTable(r.AddTable.Table) })
+		return nil, b.with(r.AddTable.Table.Range.ID, func(t *Tab) error { return addTable(t, r.AddTable.Table) })
 	case r.UpdateTable != nil:
 		return nil, b.with(r.UpdateTable.Table.Range.ID,
-			func(t *Tab) error { return t.updateTable(r.UpdateTable.Table, r.UpdateTable.Fields) })
+			func(t *Tab) error { return updateTable(t, r.UpdateTable.Table, r.UpdateTable.Fields) })
 	case r.SortRange != nil && len(r.SortRange.Keys) == 1:
 		key := r.SortRange.Keys[0]
 		return nil, b.with(r.SortRange.Range.ID, func(t *Tab) error {
-			return t.sortRange(r.SortRange.Range, key.Column, key.Order)
+			return sortRange(t, r.SortRange.Range, key.Column, key.Order)
 		})
 	case r.UpdateDimension != nil && r.UpdateDimension.Fields == "pixelSize":
 		update := r.UpdateDimension
 		return nil, b.with(update.Range.ID, func(t *Tab) error {
-			return t.setWidth(update.Range, update.Properties.Pixels)
+			return setWidth(t, update.Range, update.Properties.Pixels)
 		})
 	case r.UpdateDimension != nil:
 		update := r.UpdateDimension
 		return nil, b.with(update.Range.ID,
-			func(t *Tab) error { return t.hide(update.Range, update.Properties.Hidden, update.Fields) })
+			func(t *Tab) error { return hideLines(t, update.Range, update.Properties.Hidden, update.Fields) })
 	case r.AddSheet != nil:
 		tab, err := b.addTab(r.AddSheet.Properties)
 		if err != nil {
@@ -119,19 +119,21 @@ func (b *batch) apply(r request) (object, error) {
 		return nil, b.with(deleted.ID, func(t *Tab) error { return b.delete(t, deleted) })
 	case r.AppendDimension != nil:
 		return nil, b.with(r.AppendDimension.ID,
-			func(t *Tab) error { return t.append(r.AppendDimension.Dimension, r.AppendDimension.Length) })
+			func(t *Tab) error { return appendLines(t, r.AppendDimension.Dimension, r.AppendDimension.Length) })
 	case r.UpdateCells != nil:
 		return nil, b.with(r.UpdateCells.Start.ID, func(t *Tab) error { return b.updateCells(t, r.UpdateCells) })
 	case r.RepeatCell != nil:
 		return nil, b.with(r.RepeatCell.Range.ID,
-			func(t *Tab) error { return t.repeat(r.RepeatCell.Range, r.RepeatCell.Cell, r.RepeatCell.Fields) })
+			func(t *Tab) error { return repeatCell(t, r.RepeatCell.Range, r.RepeatCell.Cell, r.RepeatCell.Fields) })
 	case r.SetValidation != nil:
 		set := r.SetValidation
 		return nil, b.with(set.Range.ID,
 			func(t *Tab) error { return b.setValidation(t, set.Range, set.Rule, set.WithFiltered) })
 	case r.AddProtection != nil:
 		p := r.AddProtection.Protection
-		return nil, b.with(p.Range.ID, func(t *Tab) error { return t.protect(p.Range, p.Description, p.WarningOnly) })
+		return nil, b.with(p.Range.ID, func(t *Tab) error {
+			return addProtection(t, p.Range, p.Description, p.WarningOnly)
+		})
 	case r.DeleteProtection != nil:
 		return nil, b.unprotect(r.DeleteProtection.ID)
 	case r.CreateMetadata != nil:

@@ -73,10 +73,10 @@ func (b *batch) insert(t *Tab, r dimensionRange, inheritFromBefore bool) error {
 	for row := r.Start; row < r.End; row++ {
 		t.cells[row] = formats
 	}
-	return t.hide(r, isHidden, "hiddenByUser")
+	return hideLines(t, r, isHidden, "hiddenByUser")
 }
 
-func (t *Tab) setWidth(r dimensionRange, pixels int) error {
+func setWidth(t *Tab, r dimensionRange, pixels int) error {
 	if r.Start < 0 || r.End > t.Columns || pixels <= 0 {
 		return invalid("Invalid range or size.")
 	}
@@ -90,7 +90,7 @@ func (t *Tab) setWidth(r dimensionRange, pixels int) error {
 }
 
 // sortRange sorts whole rows.
-func (t *Tab) sortRange(r gridRange, column int, order string) error {
+func sortRange(t *Tab, r gridRange, column int, order string) error {
 	a, err := t.clip(r)
 	isVertical := func(merge Area) bool { return merge.Bottom-merge.Top > 1 && (Table{Area: merge}).overlaps(a) }
 	switch {
@@ -105,7 +105,7 @@ func (t *Tab) sortRange(r gridRange, column int, order string) error {
 	return t.checkUnprotected(a)
 }
 
-func (t *Tab) hide(r dimensionRange, isHidden bool, fields string) error {
+func hideLines(t *Tab, r dimensionRange, isHidden bool, fields string) error {
 	if r.Dimension != "ROWS" || fields != "hiddenByUser" || r.Start < 0 || r.End > t.Rows {
 		return invalid("Only hiddenByUser is modelled, on rows of the grid.")
 	}
@@ -140,7 +140,7 @@ func (b *batch) delete(t *Tab, r dimensionRange) error {
 	return err
 }
 
-func (t *Tab) append(dimension string, length int) error {
+func appendLines(t *Tab, dimension string, length int) error {
 	extent, err := t.extent(dimension)
 	if err != nil || length <= 0 {
 		return cmp.Or(err, invalid("length must be positive"))
@@ -245,8 +245,8 @@ func (b *batch) stored(data *cellData) *cellData {
 	return data
 }
 
-// repeat skips the rows that a filter hides, as Google does.
-func (t *Tab) repeat(r gridRange, data cellData, fieldsText string) error {
+// repeatCell skips the rows that a filter hides, as Google does.
+func repeatCell(t *Tab, r gridRange, data cellData, fieldsText string) error {
 	a, rangeErr := t.clip(r)
 	fields, err := parseCellMask(fieldsText)
 	err = cmp.Or(rangeErr, err, t.checkWrite(a, fields))

@@ -69,7 +69,7 @@ func (s *Server) render(b *Book, asked selection) (object, error) {
 	var tabs, named, threads []object
 	for _, tab := range b.Tabs {
 		for _, r := range tab.Ranges {
-			named = append(named, object{"name": r.Name, "range": tab.renderArea(r.Area)})
+			named = append(named, object{"name": r.Name, "range": renderArea(tab, r.Area)})
 		}
 		areas := asked.areas[tab]
 		if len(asked.areas) == 0 {
@@ -80,10 +80,10 @@ func (s *Server) render(b *Book, asked selection) (object, error) {
 		}
 		rendered := b.renderTab(tab, areas, asked.fields.has("sheets", "developerMetadata"))
 		if asked.withData && !tab.Chart {
-			rendered["data"] = tab.renderData(areas, asked.fields.at("sheets", "data"))
+			rendered["data"] = renderData(tab, areas, asked.fields.at("sheets", "data"))
 		}
 		if asked.comments == commentsIncluded {
-			anchors, own := tab.renderComments()
+			anchors, own := renderComments(tab)
 			rendered["commentAnchors"], threads = anchors, append(threads, own...)
 		}
 		tabs = append(tabs, rendered)
@@ -140,7 +140,7 @@ func (b *Book) renderTab(t *Tab, areas []area, withMetadata bool) object {
 		metadata = renderMetadata(t.Metadata)
 	}
 	for _, p := range t.Protected {
-		covered := t.renderArea(Area{p.Top, p.Bottom, p.Left, p.Right})
+		covered := renderArea(t, Area{p.Top, p.Bottom, p.Left, p.Right})
 		protected = append(protected, object{
 			"protectedRangeId": p.ID, "description": p.Description, "range": covered,
 			"warningOnly": p.WarningOnly, "requestingUserCanEdit": p.WarningOnly,
@@ -149,11 +149,11 @@ func (b *Book) renderTab(t *Tab, areas []area, withMetadata bool) object {
 	rendered := object{"properties": b.properties(t), "developerMetadata": metadata, "protectedRanges": protected}
 	var merges, tables []object
 	for _, merge := range t.Merges {
-		merges = append(merges, t.renderArea(merge))
+		merges = append(merges, renderArea(t, merge))
 	}
 	for _, table := range t.Tables {
 		if slices.ContainsFunc(areas, table.overlaps) {
-			tables = append(tables, t.renderTable(table))
+			tables = append(tables, renderTable(t, table))
 		}
 	}
 	rendered["merges"], rendered["tables"] = merges, tables
@@ -171,7 +171,7 @@ func renderMetadata(all []Metadata) (rendered []object) {
 	return rendered
 }
 
-func (t *Tab) renderArea(a Area) object {
+func renderArea(t *Tab, a Area) object {
 	return object{
 		"sheetId":          t.ID,
 		"startRowIndex":    a.Top,
@@ -182,10 +182,10 @@ func (t *Tab) renderArea(a Area) object {
 }
 
 // renderComments gives a comment whose row was deleted an empty range.
-func (t *Tab) renderComments() (anchors, threads []object) {
+func renderComments(t *Tab) (anchors, threads []object) {
 	add := func(a Area, status Comment) {
 		id := fmt.Sprint(t.ID, "-", len(anchors))
-		anchors = append(anchors, object{"anchorId": id, "range": t.renderArea(a)})
+		anchors = append(anchors, object{"anchorId": id, "range": renderArea(t, a)})
 		threads = append(threads, object{"anchorId": id, "status": commentStatuses[status]})
 	}
 	for row := 0; t.hasComments && row < len(t.cells); row++ {
@@ -203,7 +203,7 @@ func (t *Tab) renderComments() (anchors, threads []object) {
 
 var commentStatuses = map[Comment]string{OpenComment: "OPEN", ResolvedComment: "RESOLVED"}
 
-func (t *Tab) renderData(areas []area, asked mask) []object {
+func renderData(t *Tab, areas []area, asked mask) []object {
 	fields := asked.at("rowData", "values")
 	w := cellWriter{
 		entered: fields.has("userEnteredValue", "stringValue"), formula: fields.has("userEnteredValue", "formulaValue"),
@@ -225,14 +225,14 @@ func (t *Tab) renderData(areas []area, asked mask) []object {
 			block["rowData"] = jsontext.Value(rows)
 		}
 		if asked["rowMetadata"] != nil {
-			block["rowMetadata"] = t.renderRows(a)
+			block["rowMetadata"] = renderRows(t, a)
 		}
 		data = append(data, block)
 	}
 	return data
 }
 
-func (t *Tab) renderRows(a area) (rows []object) {
+func renderRows(t *Tab, a area) (rows []object) {
 	for row := a.top; row < a.bottom; row++ {
 		rows = append(rows, object{
 			"hiddenByUser": slices.Contains(t.HiddenRows, row), "hiddenByFilter": t.Filtered && row > 0,

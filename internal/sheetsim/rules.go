@@ -57,7 +57,7 @@ func (b *batch) setValidation(t *Tab, r gridRange, data *validationData, withFil
 	return err
 }
 
-func (t *Tab) protect(r gridRange, description string, isWarning bool) error {
+func addProtection(t *Tab, r gridRange, description string, isWarning bool) error {
 	if !isWarning {
 		return invalid("Only a warning is modelled.")
 	}

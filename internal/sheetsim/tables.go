@@ -19,13 +19,13 @@ func (t Table) overlaps(a area) bool {
 	return a.top < t.Bottom && a.bottom > t.Top && a.left < t.Right && a.right > t.Left
 }
 
-func (t *Tab) renderTable(table Table) object {
+func renderTable(t *Tab, table Table) object {
 	var columns []object
 	for i, kind := range pad(slices.Clip(table.Types), table.Right-table.Left) {
 		columns = append(columns, object{"columnIndex": i, "columnType": kind})
 	}
 	rendered := object{
-		"tableId": table.id(), "name": table.Name, "range": t.renderArea(table.Area), "columnProperties": columns,
+		"tableId": table.id(), "name": table.Name, "range": renderArea(t, table.Area), "columnProperties": columns,
 	}
 	if table.HasFooter {
 		rendered["rowsProperties"] = object{"footerColorStyle": object{"themeColor": "ACCENT1"}}
@@ -55,26 +55,26 @@ func (t *Tab) growTables(at, count int) {
 	}
 }
 
-func (t *Tab) addTable(data tableData) error {
+func addTable(t *Tab, data tableData) error {
 	table := Table{Name: data.Name}
 	for _, column := range data.Columns {
 		table.Types = pad(table.Types, column.Index+1)
 		table.Types[column.Index] = column.Type
 	}
 	t.Tables = append(t.Tables, table)
-	return t.placeTable(len(t.Tables)-1, data.Range)
+	return placeTable(t, len(t.Tables)-1, data.Range)
 }
 
-func (t *Tab) updateTable(data tableData, fields string) error {
+func updateTable(t *Tab, data tableData, fields string) error {
 	i := slices.IndexFunc(t.Tables, func(table Table) bool { return table.id() == data.ID })
 	if i < 0 || fields != "range" {
 		return invalid("No table with id %q, or fields other than range.", data.ID)
 	}
-	return t.placeTable(i, data.Range)
+	return placeTable(t, i, data.Range)
 }
 
 // placeTable gives a Table its range, and a name to each of its columns that has none.
-func (t *Tab) placeTable(i int, r gridRange) error {
+func placeTable(t *Tab, i int, r gridRange) error {
 	a := area{r.Top, r.Bottom, r.Left, r.Right}
 	if clipped, err := t.clip(r); err != nil || clipped != a {
 		return invalid("The table's range must lie in the grid.")

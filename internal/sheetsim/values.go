@@ -56,7 +56,7 @@ func (s *Server) getValues(book *Book, a1 string, query url.Values) (object, err
 	}
 	option := query.Get("valueRenderOption")
 	answer := object{"range": tab.spell(a), "majorDimension": "ROWS"}
-	values := tab.renderValues(a, func(cell *Cell) any {
+	values := renderValues(tab, a, func(cell *Cell) any {
 		switch {
 		case option == "FORMULA" && cell.Spilled && s.BlankSpills:
 			return nil
@@ -75,7 +75,7 @@ func (s *Server) getValues(book *Book, a1 string, query url.Values) (object, err
 }
 
 // renderValues drops the blank cells at the end of each row, and the blank rows at the end.
-func (t *Tab) renderValues(a area, render func(*Cell) any) jsontext.Value {
+func renderValues(t *Tab, a area, render func(*Cell) any) jsontext.Value {
 	out, end := []byte("["), 0
 	for row := a.top; row < min(a.bottom, len(t.cells)); row++ {
 		out = append(out, '[')

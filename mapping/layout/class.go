@@ -67,32 +67,32 @@ type profile struct {
 }
 
 // sample profiles each column. Where the query returns some of the rows, those speak for all.
-func (r *reader) sample() {
+func (s *shaped) sample() {
 	const size = 200
 	var known, others []int
-	for row := r.top(); row < r.Second && len(known) < size; row++ {
+	for row := s.top(); row < s.end && len(known) < size; row++ {
 		switch {
-		case r.isKnown(row):
+		case s.isKnown(row):
 			known = append(known, row)
-		case len(others) < size && r.countFilled(row) >= min(2, len(r.span)):
+		case len(others) < size && s.countFilled(row) >= min(2, len(s.span)):
 			others = append(others, row)
 		}
 	}
-	r.sampled = others
+	s.sampled = others
 	if known != nil {
-		r.sampled = known
+		s.sampled = known
 	}
-	r.profile = map[int]*profile{}
-	for _, column := range r.span {
-		r.profile[column] = &profile{texts: map[string]int{}}
+	s.profile = map[int]*profile{}
+	for _, column := range s.span {
+		s.profile[column] = &profile{texts: map[string]int{}}
 	}
-	for i, expected := range r.Expected {
-		r.profile[r.Columns[i]].expected = expected
+	for i, expected := range s.Expected {
+		s.profile[s.Columns[i]].expected = expected
 	}
-	for _, row := range r.sampled {
-		cells := r.cells(row)
-		for _, column := range r.span {
-			r.profile[column].count(cells[column], 1)
+	for _, row := range s.sampled {
+		cells := s.cells(row)
+		for _, column := range s.span {
+			s.profile[column].count(cells[column], 1)
 		}
 	}
 }
@@ -115,10 +115,10 @@ func (p *profile) count(cell grid.Cell, times int) {
 }
 
 // besides calls ask with a column's profile, less what one row has added to it.
-func (r *reader) besides(row, column int, ask func(*profile) bool) bool {
-	p := r.profile[column]
-	if _, isSampled := slices.BinarySearch(r.sampled, row); isSampled {
-		cell := r.tab.Row(row).At(column)
+func (s *shaped) besides(row, column int, ask func(*profile) bool) bool {
+	p := s.profile[column]
+	if _, isSampled := slices.BinarySearch(s.sampled, row); isSampled {
+		cell := s.tab.Row(row).At(column)
 		p.count(cell, -1)
 		defer p.count(cell, 1)
 	}

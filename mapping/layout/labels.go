@@ -9,28 +9,37 @@ import (
 	"sheetsync/sink/grid"
 )
 
+// labeller gives each row of a table its label, by its shape and its place.
+type labeller struct {
+	*shaped
+	*Table
+}
+
 // labelByShape gives each row the label that it has in the middle of a table.
-func (r *reader) labelByShape() {
+func (l *labeller) labelByShape() {
 	roles := [...]Role{
 		blank: Blank, filler: Filler, known: Record, full: Record, lone: Record, wordy: Record,
 		label: Heading, summing: Total, repeat: Header,
 	}
-	for row := r.top(); row < r.Second; row++ {
-		shape := r.shapes[row]
-		r.labels[row] = Label{Role: roles[shape], InDoubt: shape == lone && !r.IsSparse}
+	for row := l.top(); row < l.Second; row++ {
+		shape := l.shapes[row]
+		l.labels[row] = Label{Role: roles[shape], InDoubt: shape == lone && !l.IsSparse}
+	}
+	for row := l.Second; row < len(l.labels); row++ {
+		l.labels[row] = Label{Role: Below}
 	}
 }
 
 // labelUnits finds the rows directly under the header that say more of the columns, and nothing of a record.
-func (r *reader) labelUnits() {
-	for row := r.top(); row < r.Second && !r.NoHeader; row++ {
-		switch shape := r.shapes[row]; {
-		case shape == known || shape == summing || shape == repeat || r.hasAlike(row):
+func (l *labeller) labelUnits() {
+	for row := l.top(); row < l.Second && !l.NoHeader; row++ {
+		switch shape := l.shapes[row]; {
+		case shape == known || shape == summing || shape == repeat || l.hasAlike(row):
 			return
-		case r.isUnits(row):
-			r.labels[row] = Label{Role: Units}
+		case l.isUnits(row):
+			l.labels[row] = Label{Role: Units}
 		case shape == wordy:
-			r.labels[row].InDoubt = true
+			l.labels[row].InDoubt = true
 			return
 		case shape != blank:
 			return
@@ -40,10 +49,10 @@ func (r *reader) labelUnits() {
 
 var bracketed = regexp.MustCompile(`^\s*[(\[].*[)\]]\s*$`)
 
-func (r *reader) isUnits(row int) bool {
-	cells := r.tab.Row(row).Cells(nil, grid.Reach(r.span))
+func (s *shaped) isUnits(row int) bool {
+	cells := s.tab.Row(row).Cells(nil, grid.Reach(s.span))
 	var words, brackets, numbered, marks int
-	for i, column := range r.span {
+	for i, column := range s.span {
 		cell := cells[column]
 		switch {
 		case !IsEntry(cell):
@@ -62,105 +71,105 @@ func (r *reader) isUnits(row int) bool {
 	if numbered > 0 {
 		// The columns are numbered, also those that hold words.
 		holdsWords := func(column int) bool {
-			return r.besides(row, column, func(p *profile) bool { return p.filled > 0 && !p.holdsValues() })
+			return s.besides(row, column, func(p *profile) bool { return p.filled > 0 && !p.holdsValues() })
 		}
-		return numbered == len(r.span) && numbered >= 3 && slices.ContainsFunc(r.span, holdsWords)
+		return numbered == len(s.span) && numbered >= 3 && slices.ContainsFunc(s.span, holdsWords)
 	}
-	isUnlabelled := !IsEntry(cells[r.Columns[0]])
-	isFrozen := row < r.tab.Frozen
-	isSetApart := isUnlabelled || isFrozen || words == 0 || r.shapes[row] == label && words+brackets > 1
-	isOverValues := r.hasWordsOverValues(row, true) || isUnlabelled && isFrozen
+	isUnlabelled := !IsEntry(cells[s.Columns[0]])
+	isFrozen := row < s.tab.Frozen
+	isSetApart := isUnlabelled || isFrozen || words == 0 || s.shapes[row] == label && words+brackets > 1
+	isOverValues := s.hasWordsOverValues(row, true) || isUnlabelled && isFrozen
 	return words+brackets > 0 && isSetApart && isOverValues
 }
 
 // labelUnderTotal takes what follows the closing total for below the table,
 // unless it goes on as the records do and may be a section that has no total.
-func (r *reader) labelUnderTotal() {
-	total, found := r.closingTotal()
+func (l *labeller) labelUnderTotal() {
+	total, found := l.closingTotal()
 	if !found {
 		return
 	}
-	isFull := func(row int) bool { return row < r.Second && r.shapes[row] == full }
+	isFull := func(row int) bool { return row < l.Second && l.shapes[row] == full }
 	goesOn := func(row int) bool { return isFull(row) && (row == total+1 || isFull(row-1) || isFull(row+1)) }
-	section := slices.DeleteFunc(grid.Span(total+1, r.Second), func(row int) bool { return !goesOn(row) })
-	missing := r.Written - count(r.labels[:total], Label.IsRecord)
-	for row := total + 1; row < r.Second; row++ {
-		switch role := r.labels[row].Role; {
+	section := slices.DeleteFunc(grid.Span(total+1, l.Second), func(row int) bool { return !goesOn(row) })
+	missing := l.Written - count(l.labels[:total], Label.IsRecord)
+	for row := total + 1; row < l.Second; row++ {
+		switch role := l.labels[row].Role; {
 		case role == Total || role == Blank || role == Filler:
-		case goesOn(row) && (r.IsInclusive || missing > 0):
-			r.labels[row].InDoubt = missing != len(section)
+		case goesOn(row) && (l.IsInclusive || missing > 0):
+			l.labels[row].InDoubt = missing != len(section)
 		default:
-			r.labels[row] = Label{Role: Below}
+			l.labels[row] = Label{Role: Below}
 		}
 	}
 }
 
 // labelEnd sorts out the rows under the last one that is plainly a record. Those that
 // follow it without a gap may be sparse records, unless they are remarks or lead into some.
-func (r *reader) labelEnd() {
-	last := r.Second - 1
-	for last >= r.top() && !r.isPlainRecord(last) {
+func (l *labeller) labelEnd() {
+	last := l.Second - 1
+	for last >= l.top() && !l.isPlainRecord(last) {
 		last--
 	}
 	row := last + 1
-	for row < r.Second && (r.labels[row].Role == Units || last < r.top() && r.shapes[row] == blank) {
+	for row < l.Second && (l.labels[row].Role == Units || last < l.top() && l.shapes[row] == blank) {
 		row++
 	}
-	for row < r.Second && r.mayBeRecord(row) && !r.endsRecords(row) {
-		r.labels[row] = Label{Record, r.labels[row].InDoubt || r.shapes[row] == wordy || r.shapes[row] == label}
+	for row < l.Second && l.mayBeRecord(row) && !l.endsRecords(row) {
+		l.labels[row] = Label{Record, l.labels[row].InDoubt || l.shapes[row] == wordy || l.shapes[row] == label}
 		row++
 	}
-	for ; row < r.Second; row++ {
-		if role := r.labels[row].Role; role == Record || role == Heading {
-			r.labels[row] = Label{Role: Below}
+	for ; row < l.Second; row++ {
+		if role := l.labels[row].Role; role == Record || role == Heading {
+			l.labels[row] = Label{Role: Below}
 		}
 	}
 }
 
-func (r *reader) mayBeRecord(row int) bool {
-	role := r.labels[row].Role
-	return role == Record || role == Heading && r.IsInclusive && !r.isMergedAcross(row)
+func (l *labeller) mayBeRecord(row int) bool {
+	role := l.labels[row].Role
+	return role == Record || role == Heading && l.IsInclusive && !l.isMergedAcross(row)
 }
 
-func (r *reader) isPlainRecord(row int) bool {
-	switch shape := r.shapes[row]; {
-	case r.labels[row].Role != Record:
+func (l *labeller) isPlainRecord(row int) bool {
+	switch shape := l.shapes[row]; {
+	case l.labels[row].Role != Record:
 		return false
 	case shape == known:
 		return true
-	case r.Evidence.End > 0 && row >= r.Evidence.End:
+	case l.Evidence.End > 0 && row >= l.Evidence.End:
 		return false // only rows that go on from a native Table without a gap are still its records
 	case shape == lone:
-		return r.IsSparse && !r.isRemark(row)
+		return l.IsSparse && !l.isRemark(row)
 	default:
-		isThin := 2*r.countFilled(row) <= len(r.span)
-		isAfterGap := row > r.top() && r.shapes[row-1] == blank
-		isFootnote := isThin && isAfterGap && !r.hasNumber(row) && r.isRemark(row)
+		isThin := 2*l.countFilled(row) <= len(l.span)
+		isAfterGap := row > l.top() && l.shapes[row-1] == blank
+		isFootnote := isThin && isAfterGap && !l.hasNumber(row) && l.isRemark(row)
 		return shape == full && !isFootnote
 	}
 }
 
 // endsRecords reports whether a sparse row under the last record is a remark, or the start of some.
-func (r *reader) endsRecords(row int) bool {
-	if r.shapes[row] == full {
+func (s *shaped) endsRecords(row int) bool {
+	if s.shapes[row] == full {
 		return false
 	}
 	next := row + 1
-	isNextSparse := next < r.Second && (r.shapes[next] == lone || r.shapes[next] == wordy || r.shapes[next] == label)
-	leadsIntoRemarks := !r.IsSparse && isNextSparse && r.isRemark(next)
-	isOutsideTable := r.Evidence.End > 0 && row >= r.Evidence.End
-	return r.isRemark(row) || leadsIntoRemarks || isOutsideTable
+	isNextSparse := next < s.end && (s.shapes[next] == lone || s.shapes[next] == wordy || s.shapes[next] == label)
+	leadsIntoRemarks := !s.IsSparse && isNextSparse && s.isRemark(next)
+	isOutsideTable := s.End > 0 && row >= s.End
+	return s.isRemark(row) || leadsIntoRemarks || isOutsideTable
 }
 
 // labelSections takes lone cells for headings if each opens a block of rows, and the first opens the table.
-func (r *reader) labelSections() {
+func (l *labeller) labelSections() {
 	var openers []int
 	hasRecord := false
-	for row := r.top(); row < r.Second; row++ {
-		label := r.labels[row]
-		opensBlock := !hasRecord || r.labels[row-1].Role != Record
-		isOverRecord := r.Label(row + 1).IsRecord()
-		if label.InDoubt && r.shapes[row] == lone && opensBlock && isOverRecord && (!hasRecord || openers != nil) {
+	for row := l.top(); row < l.Second; row++ {
+		label := l.labels[row]
+		opensBlock := !hasRecord || l.labels[row-1].Role != Record
+		isOverRecord := l.Label(row + 1).IsRecord()
+		if label.InDoubt && l.shapes[row] == lone && opensBlock && isOverRecord && (!hasRecord || openers != nil) {
 			openers = append(openers, row)
 		}
 		hasRecord = hasRecord || label.Role == Record
@@ -169,6 +178,36 @@ func (r *reader) labelSections() {
 		return
 	}
 	for _, row := range openers {
-		r.labels[row].Role = Heading
+		l.labels[row].Role = Heading
 	}
+}
+
+func (l *labeller) findExtent() {
+	if last := l.lastWhere(Label.IsRecord); last >= l.top() {
+		l.First = slices.IndexFunc(l.labels, Label.IsRecord)
+		l.End = last + 1
+		return
+	}
+	l.First = l.top()
+	for row := l.top(); row < l.Second; row++ {
+		role := l.labels[row].Role
+		if role == Units || role == Total && l.sumsRowsBelow(row) {
+			l.First = row + 1
+		} else if role != Blank {
+			break
+		}
+	}
+	if row, isAwaited := l.awaitedAt(l.First); isAwaited {
+		l.First = row
+	}
+	l.End = l.First
+}
+
+// lastWhere returns the last row whose label fits, or the header's if none does.
+func (l *labeller) lastWhere(fits func(Label) bool) int {
+	row := l.Second - 1
+	for row >= l.top() && !fits(l.labels[row]) {
+		row--
+	}
+	return row
 }

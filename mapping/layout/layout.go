@@ -17,8 +17,6 @@
 package layout
 
 import (
-	"slices"
-
 	"sheetsync/sink/grid"
 )
 
@@ -110,114 +108,20 @@ func (t *Table) Sections() grid.Sections {
 	return sections
 }
 
-// reader labels the rows of one table.
-type reader struct {
-	Evidence
-	*Table
-	tab      *grid.Snapshot
-	span     []int // the columns, and their neighbours that have a header too
-	buffer   []grid.Cell
-	buffered grid.Row
-
-	sampled []int            // the rows that the profiles are of
-	profile map[int]*profile // by column
-	shapes  []shape
-}
-
-// Read labels the rows under a header.
+// Read labels the rows under a header. It judges each row by itself, and then by its place among the others.
 func Read(tab *grid.Snapshot, evidence Evidence) *Table {
-	rows := max(len(tab.Rows), evidence.Header+1)
-	table := &Table{
-		Header:       evidence.Header,
-		Second:       rows,
-		TypedTotal:   -1,
-		SecondHeader: -1,
-		labels:       make([]Label, rows),
-	}
-	r := &reader{Evidence: evidence, Table: table, tab: tab, shapes: make([]shape, rows)}
-	r.findSpan()
-	r.findSecondTable()
-	r.sample()
-	r.findShapes()
+	rows := newBody(tab, evidence)
+	table := &Table{Header: evidence.Header, TypedTotal: -1, labels: make([]Label, rows.end)}
+	table.Second, table.SecondHeader = rows.findSecondTable()
+	rows.end = table.Second
 
-	r.labelByShape()
-	r.labelUnits()
-	r.labelUnderTotal()
-	r.labelEnd()
-	r.labelTypedTotal()
-	r.labelSections()
-	r.findExtent()
+	l := &labeller{shapesOf(rows), table}
+	l.labelByShape()
+	l.labelUnits()
+	l.labelUnderTotal()
+	l.labelEnd()
+	l.labelTypedTotal()
+	l.labelSections()
+	l.findExtent()
 	return table
-}
-
-// top is the first row under the header.
-func (r *reader) top() int { return r.Table.Header + 1 }
-
-// cells returns a row's cells, which are valid until the next call.
-func (r *reader) cells(row int) []grid.Cell {
-	if r.buffer == nil || r.tab.Row(row) != r.buffered {
-		r.buffered = r.tab.Row(row)
-		r.buffer = r.buffered.Cells(r.buffer, grid.Reach(r.span))
-	}
-	return r.buffer
-}
-
-func (r *reader) isKnown(row int) bool { return r.IsKnown != nil && r.IsKnown(row) }
-
-func (r *reader) isSure(row int) bool { return r.isKnown(row) || r.IsOwn != nil && r.IsOwn(row) }
-
-// findSpan takes in people's columns among and next to the table's own: what they hold shows a record too.
-func (r *reader) findSpan() {
-	r.span = slices.Sorted(slices.Values(r.Columns))
-	if r.NoHeader {
-		return
-	}
-	headers := r.tab.Row(r.Table.Header).Cells(nil, grid.Reach(r.span)+1)
-	hasHeader := func(column int) bool { return column >= 0 && column < len(headers) && !IsEmpty(headers[column]) }
-	left, right := r.span[0], grid.Reach(r.span)
-	for hasHeader(left-1) || hasHeader(left-2) && !r.isGutter(left-1) {
-		left--
-	}
-	for hasHeader(right) || hasHeader(right+1) && !r.isGutter(right) {
-		right++
-	}
-	r.span = slices.Concat(r.span, slices.DeleteFunc(grid.Span(left, right), func(c int) bool { return !hasHeader(c) }))
-	slices.Sort(r.span)
-	r.span = slices.Compact(r.span)
-}
-
-// isGutter reports whether a column is blank at the top of the table, and so parts it from what stands beside it.
-func (r *reader) isGutter(column int) bool {
-	hasEntry := func(row int) bool { return IsEntry(r.tab.Row(row).At(column)) }
-	return !slices.ContainsFunc(grid.Span(r.top(), r.top()+HeaderRows), hasEntry)
-}
-
-func (r *reader) findExtent() {
-	if last := r.lastWhere(Label.IsRecord); last >= r.top() {
-		r.First = slices.IndexFunc(r.labels, Label.IsRecord)
-		r.Table.End = last + 1
-		return
-	}
-	r.First = r.top()
-	for row := r.top(); row < r.Second; row++ {
-		role := r.labels[row].Role
-		if role == Units || role == Total && r.sumsRowsBelow(row) {
-			r.First = row + 1
-		} else if role != Blank {
-			break
-		}
-	}
-	if row, isAwaited := r.awaitedAt(r.First); isAwaited {
-		r.First = row
-	}
-	r.Table.End = r.First
-}
-
-// lastWhere returns the last row whose label fits, or the header's if none does.
-func (r *reader) lastWhere(fits func(Label) bool) int {
-	row := r.Second - 1
-	for row >= r.top() && !fits(r.labels[row]) {
-		row--
-	}
-	return row
 }

@@ -9,38 +9,37 @@ import (
 
 // findSecondTable finds a header that follows a blank row, perhaps under a title of its own.
 // That outranks identifiers: what stands under it is another table's, even if they match.
-func (r *reader) findSecondTable() {
+// It returns the row at which that table starts, and its header's; or the end of the content, and -1.
+func (b *body) findSecondTable() (first, header int) {
 	const maxTitles = 2
 	start := -1 // of the block of rows that the last blank one opened
 	hasContent := false
-	for row := r.top(); row < r.Second; row++ {
-		if r.isSure(row) {
+	for row := b.top(); row < b.end; row++ {
+		if b.isSure(row) {
 			start, hasContent = -1, true
 			continue
 		}
-		switch filled := r.countTyped(row); {
+		switch filled := b.countTyped(row); {
 		case filled == 0 && hasContent:
 			start = row + 1
 		case filled == 0:
-		case r.WasSecond != nil && r.WasSecond(row) && start < 0:
-			r.Second, r.SecondHeader = row, row
-		case start == row && r.IsInclusive && r.repeatsHeader(row):
+		case b.WasSecond != nil && b.WasSecond(row) && start < 0:
+			return row, row
+		case start == row && b.IsInclusive && b.repeatsHeader(row):
 			start = -1 // as on each page of a printed report
-		case start >= 0 && r.isSecondHeader(row):
-			r.Second, r.SecondHeader = start, row
+		case start >= 0 && b.isSecondHeader(row):
+			return start, row
 		case filled > 1 || row-start >= maxTitles:
 			start, hasContent = -1, true
 		}
 	}
-	for row := r.Second; row < len(r.labels); row++ {
-		r.labels[row] = Label{Role: Below}
-	}
+	return b.end, -1
 }
 
-func (r *reader) countTyped(row int) (typed int) {
-	cells := r.cells(row)
-	for _, column := range r.span {
-		if IsEntry(cells[column]) && (!cells[column].IsComputed() || column == r.Columns[0]) {
+func (b *body) countTyped(row int) (typed int) {
+	cells := b.cells(row)
+	for _, column := range b.span {
+		if IsEntry(cells[column]) && (!cells[column].IsComputed() || column == b.Columns[0]) {
 			typed++
 		}
 	}
@@ -48,39 +47,39 @@ func (r *reader) countTyped(row int) (typed int) {
 }
 
 // isSecondHeader reports whether a row repeats the header, or has text over the numbers or dates of the next.
-func (r *reader) isSecondHeader(row int) bool {
-	if r.repeatsHeader(row) {
+func (b *body) isSecondHeader(row int) bool {
+	if b.repeatsHeader(row) {
 		return true
 	}
-	cells := r.tab.Row(row).Cells(nil, grid.Reach(r.span))
-	under := r.tab.Row(row+1).Cells(nil, grid.Reach(r.span))
+	cells := b.tab.Row(row).Cells(nil, grid.Reach(b.span))
+	under := b.tab.Row(row+1).Cells(nil, grid.Reach(b.span))
 	hasPeriods := arePeriods(cells)
 	var headers, overValues int
-	for _, column := range r.span {
+	for _, column := range b.span {
 		isValue := ClassOf(under[column])&(Numbers|Dates) != 0
 		switch cell := cells[column]; {
 		case !IsEntry(cell):
 			continue
-		case ClassOf(cell) != Words && !hasPeriods, r.isInRecords(cell, column, row):
+		case ClassOf(cell) != Words && !hasPeriods, b.isInRecords(cell, column, row):
 			return false
 		case isValue:
 			overValues++
 		}
 		headers++
 	}
-	isWrittenSo := isUniform(cells) || !r.IsInclusive && !hasDuplicates(cells)
-	return overValues > 0 && headers >= min(2, len(r.span)) && isWrittenSo && !r.hasAlikeIdentifier(row)
+	isWrittenSo := isUniform(cells) || !b.IsInclusive && !hasDuplicates(cells)
+	return overValues > 0 && headers >= min(2, len(b.span)) && isWrittenSo && !b.hasAlikeIdentifier(row)
 }
 
 // isInRecords reports whether a text is one that its column has among the first records too, or a mark such as n/a.
-func (r *reader) isInRecords(cell grid.Cell, column, before int) bool {
+func (b *body) isInRecords(cell grid.Cell, column, before int) bool {
 	const sampled = 200
 	if missingMark.MatchString(cell.Text) {
 		return true
 	}
-	for row := r.top(); row < min(before, r.top()+sampled); row++ {
-		other := r.tab.Row(row).At(column)
-		areYears := column != r.span[0] && isYear(other) && isYear(cell)
+	for row := b.top(); row < min(before, b.top()+sampled); row++ {
+		other := b.tab.Row(row).At(column)
+		areYears := column != b.span[0] && isYear(other) && isYear(cell)
 		if other.SameValue(cell) || areYears {
 			return true
 		}

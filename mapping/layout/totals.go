@@ -13,11 +13,11 @@ var aggregate = regexp.MustCompile(`^(SUM|SUBTOTAL$|AGGREGATE$|AVERAGE|COUNT|MIN
 
 // isSumming reports whether a row is made of formulas over other rows.
 // One such formula among typed values, or at the side of a whole record, is that record's own.
-func (r *reader) isSumming(row int) bool {
+func (s *shaped) isSumming(row int) bool {
 	var inside, outside, values int
-	for column, cell := range r.tab.Row(row).Cells(nil, 0) {
-		isOwn := slices.Contains(r.Columns, column)
-		switch sums := cell.Formula != "" && r.sums(grid.Address{Row: row, Column: column}, cell.Formula); {
+	for column, cell := range s.tab.Row(row).Cells(nil, 0) {
+		isOwn := slices.Contains(s.Columns, column)
+		switch sums := cell.Formula != "" && s.sums(grid.Address{Row: row, Column: column}, cell.Formula); {
 		case sums && isOwn:
 			inside++
 		case sums:
@@ -29,12 +29,12 @@ func (r *reader) isSumming(row int) bool {
 	if inside > 0 {
 		return inside >= values
 	}
-	return outside > 0 && values == 0 && r.countOwnEntries(row) <= 1 && !r.hasAlikeIdentifier(row)
+	return outside > 0 && values == 0 && s.countOwnEntries(row) <= 1 && !s.hasAlikeIdentifier(row)
 }
 
-func (r *reader) countOwnEntries(row int) (entries int) {
-	cells := r.cells(row)
-	for _, column := range r.Columns {
+func (b *body) countOwnEntries(row int) (entries int) {
+	cells := b.cells(row)
+	for _, column := range b.Columns {
 		if IsEntry(cells[column]) {
 			entries++
 		}
@@ -43,7 +43,7 @@ func (r *reader) countOwnEntries(row int) (entries int) {
 }
 
 // sums reports whether the formula at an address is over other rows, and not about its own.
-func (r *reader) sums(at grid.Address, formula string) bool {
+func (s *shaped) sums(at grid.Address, formula string) bool {
 	var cellsInColumn int
 	var hasRange, hasRangeInColumn, usesOwnRow, usesTotal bool
 	parsed := grid.Parse(formula)
@@ -51,7 +51,7 @@ func (r *reader) sums(at grid.Address, formula string) bool {
 		area := ref.Area()
 		isInColumn := area.Left <= at.Column && at.Column < area.Right
 		switch {
-		case !ref.IsIn(r.tab.Title) || area.Bottom <= r.top():
+		case !ref.IsIn(s.tab.Title) || area.Bottom <= s.top():
 		case area.Bottom != grid.End && area.Top <= at.Row && at.Row < area.Bottom:
 			usesOwnRow = true
 		case ref.IsRange || ref.IsOpen:
@@ -59,7 +59,7 @@ func (r *reader) sums(at grid.Address, formula string) bool {
 			hasRangeInColumn = hasRangeInColumn || isInColumn
 		case isInColumn:
 			cellsInColumn++
-			usesTotal = usesTotal || area.Top < at.Row && r.shapes[area.Top] == summing
+			usesTotal = usesTotal || area.Top < at.Row && s.shapes[area.Top] == summing
 		}
 	}
 	isAggregate := slices.ContainsFunc(parsed.Functions, aggregate.MatchString) &&
@@ -68,7 +68,7 @@ func (r *reader) sums(at grid.Address, formula string) bool {
 	if !isAggregate && !isArithmetic {
 		return false
 	}
-	return !IsDragged(r.tab, grid.Formula{At: at, Text: formula}) || r.isCriterion(at, formula)
+	return !IsDragged(s.tab, grid.Formula{At: at, Text: formula}) || s.isCriterion(at, formula)
 }
 
 // refersByName reports whether a formula is about other cells, though it has no address of any.
@@ -113,19 +113,19 @@ func Stretch(formula string, records grid.Area, insertion grid.Insertion) string
 }
 
 // isCriterion reports whether a formula sums a fixed range of its own column, as in a block of SUMIFs under the table.
-func (r *reader) isCriterion(at grid.Address, formula string) bool {
+func (b *body) isCriterion(at grid.Address, formula string) bool {
 	return slices.ContainsFunc(grid.References(formula), func(ref grid.Reference) bool {
 		area := ref.Area()
 		isFixed := ref.IsRange && ref.From.FixedRow && ref.To.FixedRow
-		return isFixed && ref.IsIn(r.tab.Title) && area.Left == at.Column && area.Bottom <= at.Row
+		return isFixed && ref.IsIn(b.tab.Title) && area.Left == at.Column && area.Bottom <= at.Row
 	})
 }
 
 // rangesOf returns the ranges in the tab that a row's formulas name.
-func (r *reader) rangesOf(row int) (ranges []grid.Area) {
-	for _, cell := range r.tab.Row(row).Cells(nil, 0) {
+func (b *body) rangesOf(row int) (ranges []grid.Area) {
+	for _, cell := range b.tab.Row(row).Cells(nil, 0) {
 		for _, ref := range grid.References(cell.Formula) {
-			if ref.IsRange && ref.IsIn(r.tab.Title) {
+			if ref.IsRange && ref.IsIn(b.tab.Title) {
 				ranges = append(ranges, ref.Area())
 			}
 		}
@@ -133,48 +133,48 @@ func (r *reader) rangesOf(row int) (ranges []grid.Area) {
 	return ranges
 }
 
-func (r *reader) sumsRowsBelow(row int) bool {
-	return slices.ContainsFunc(r.rangesOf(row), func(area grid.Area) bool { return area.Top > row })
+func (b *body) sumsRowsBelow(row int) bool {
+	return slices.ContainsFunc(b.rangesOf(row), func(area grid.Area) bool { return area.Top > row })
 }
 
 // awaitedAt returns the blank row, from one on, at which the first total under it starts its range.
-func (r *reader) awaitedAt(from int) (row int, found bool) {
-	total := slices.Index(r.shapes[from:r.Second], summing)
+func (s *shaped) awaitedAt(from int) (row int, found bool) {
+	total := slices.Index(s.shapes[from:s.end], summing)
 	if total < 0 {
 		return 0, false
 	}
-	ranges := r.rangesOf(from + total)
+	ranges := s.rangesOf(from + total)
 	if len(ranges) == 0 {
 		return 0, false
 	}
 	row = ranges[0].Top
-	return row, row >= from && row < from+total && r.shapes[row] == blank
+	return row, row >= from && row < from+total && s.shapes[row] == blank
 }
 
 // closingTotal returns the total that ends the table: the first under every row that is known, or summed up.
-func (r *reader) closingTotal() (row int, found bool) {
-	reach := slices.IndexFunc(r.labels, func(l Label) bool { return l.Role == Record })
+func (l *labeller) closingTotal() (row int, found bool) {
+	reach := slices.IndexFunc(l.labels, func(label Label) bool { return label.Role == Record })
 	if reach < 0 {
 		return 0, false
 	}
-	for row := reach; row < r.Second; row++ {
-		if r.shapes[row] == known {
+	for row := reach; row < l.Second; row++ {
+		if l.shapes[row] == known {
 			reach = max(reach, row)
 		}
 	}
-	for row := r.top(); row < r.Second; row++ {
-		if r.shapes[row] == summing {
-			reach = max(reach, r.reachOf(row))
+	for row := l.top(); row < l.Second; row++ {
+		if l.shapes[row] == summing {
+			reach = max(reach, l.reachOf(row))
 		}
 	}
-	after := slices.Index(r.shapes[reach:r.Second], summing)
+	after := slices.Index(l.shapes[reach:l.Second], summing)
 	return reach + after, after >= 0
 }
 
 // reachOf returns the last row above a total that it sums up. A sum that starts from another total adds no records.
-func (r *reader) reachOf(total int) (reach int) {
-	for _, area := range r.rangesOf(total) {
-		if area.Bottom <= total && r.shapes[area.Top] != summing {
+func (s *shaped) reachOf(total int) (reach int) {
+	for _, area := range s.rangesOf(total) {
+		if area.Bottom <= total && s.shapes[area.Top] != summing {
 			reach = max(reach, area.Bottom-1)
 		}
 	}
@@ -182,62 +182,62 @@ func (r *reader) reachOf(total int) (reach int) {
 }
 
 // labelTypedTotal finds a last row whose numbers are the sums of all the records.
-func (r *reader) labelTypedTotal() {
-	last := r.Second - 1
-	for last >= r.top() && !r.hasNumber(last) && !r.labels[last].IsRecord() {
+func (l *labeller) labelTypedTotal() {
+	last := l.Second - 1
+	for last >= l.top() && !l.hasNumber(last) && !l.labels[last].IsRecord() {
 		last--
 	}
-	if last < r.top() || r.shapes[last] == known || r.shapes[last] == summing || !r.isLabelledSums(last) {
+	if last < l.top() || l.shapes[last] == known || l.shapes[last] == summing || !l.isLabelledSums(last) {
 		return
 	}
-	if r.WasTotal != nil && r.WasTotal(last) || r.addsUp(last) {
-		r.labels[last] = Label{Role: Total}
-		r.TypedTotal = last
+	if l.WasTotal != nil && l.WasTotal(last) || l.addsUp(last) {
+		l.labels[last] = Label{Role: Total}
+		l.TypedTotal = last
 	}
 }
 
-func (r *reader) hasNumber(row int) bool {
-	cells := r.cells(row)
-	return slices.ContainsFunc(r.Columns, func(column int) bool { return cells[column].Kind == grid.Number })
+func (b *body) hasNumber(row int) bool {
+	cells := b.cells(row)
+	return slices.ContainsFunc(b.Columns, func(column int) bool { return cells[column].Kind == grid.Number })
 }
 
 // isLabelledSums reports whether a row holds numbers, not all zero, and at most a label beside them.
-func (r *reader) isLabelledSums(row int) bool {
-	cells := r.cells(row)
+func (s *shaped) isLabelledSums(row int) bool {
+	cells := s.cells(row)
 	var labels, numbers int
-	for i, column := range r.Columns {
+	for i, column := range s.Columns {
 		switch cell := cells[column]; {
-		case !r.isOwnEntry(cell, column):
+		case !s.isOwnEntry(cell, column):
 		case ClassOf(cell) == Words:
 			labels++
-		case cell.Kind != grid.Number || cell.Format.IsTemporal() || i < r.Parts:
+		case cell.Kind != grid.Number || cell.Format.IsTemporal() || i < s.Parts:
 			return false
 		case cell.Number != 0:
 			numbers++
 		}
 	}
-	return numbers > 0 && labels <= 1 && !r.hasAlike(row)
+	return numbers > 0 && labels <= 1 && !s.hasAlike(row)
 }
 
-func (r *reader) addsUp(total int) bool {
+func (l *labeller) addsUp(total int) bool {
 	const minRecords, halfACent = 3, 0.005
-	sums := make([]float64, len(r.Columns))
+	sums := make([]float64, len(l.Columns))
 	records := 0
-	for row := r.top(); row < total; row++ {
-		if r.labels[row].Role != Record {
+	for row := l.top(); row < total; row++ {
+		if l.labels[row].Role != Record {
 			continue
 		}
 		records++
-		cells := r.cells(row)
-		for i, column := range r.Columns {
+		cells := l.cells(row)
+		for i, column := range l.Columns {
 			sums[i] += cells[column].Number
 		}
 	}
-	cells := r.cells(total)
-	for i, column := range r.Columns {
+	cells := l.cells(total)
+	for i, column := range l.Columns {
 		cell := cells[column]
 		tolerance := min(halfACent, math.Abs(sums[i])/1000) + math.Abs(sums[i])*1e-12
-		if cell.Kind == grid.Number && r.isOwnEntry(cell, column) && math.Abs(cell.Number-sums[i]) > tolerance {
+		if cell.Kind == grid.Number && l.isOwnEntry(cell, column) && math.Abs(cell.Number-sums[i]) > tolerance {
 			return false
 		}
 	}

@@ -37,7 +37,7 @@ func findHoles(tab *grid.Snapshot, updates []grid.Change) (found holes, all bool
 
 // allLanded reports whether every update is on the row that it was meant for. Each of those cells
 // differed before, so each was hit by one of our writes, and no write is left over to do harm.
-func (r *repairer) allLanded(updates []grid.Change, allStand bool) bool {
+func (r *race) allLanded(updates []grid.Change, allStand bool) bool {
 	// That argument fails if someone else wrote too, or if a line is known only by what we wrote in it.
 	isKnownByOurWrite := r.Batch.Starts(grid.Head) || allStand && !r.Batch.Identified
 	if len(updates) == 0 || r.Rival || isKnownByOurWrite {
@@ -130,7 +130,7 @@ func (r *repairer) restoration(at grid.Address, update grid.Change, allStand boo
 	wroteValue := slices.Contains(update.Values, at.Column)
 	if !isSure {
 		if allStand && wroteValue && !r.nextDiffHeals(at) {
-			r.doubt(at, olds...)
+			r.doubts.addCell(at, olds...)
 		}
 		// Left in a record, a total's formula would make a total of it.
 		isFormula := func(old grid.Cell) bool { return old.Formula != "" }
@@ -139,14 +139,14 @@ func (r *repairer) restoration(at grid.Address, update grid.Change, allStand boo
 	old := olds[0].Reentered()
 	if old.Formula != "" && wroteValue {
 		if old.Formula, isSure = r.formulaAt(at, old.Formula); !isSure {
-			r.doubt(at, olds[0])
+			r.doubts.addCell(at, olds[0])
 		}
 	}
 	return old, true
 }
 
 // landedAsMeant reports whether a hole is the very cell that the update was for.
-func (r *repairer) landedAsMeant(at grid.Address, update grid.Change) bool {
+func (r *race) landedAsMeant(at grid.Address, update grid.Change) bool {
 	if update.Op == grid.Head {
 		// What stands under a new header is a person's, unless a rival has been filling the column.
 		_, isSure := r.earlier(at)
@@ -157,7 +157,7 @@ func (r *repairer) landedAsMeant(at grid.Address, update grid.Change) bool {
 }
 
 // overwritten returns what a hole may have held, and whether that is sure.
-func (r *repairer) overwritten(at grid.Address, update grid.Change) (olds []grid.Cell, isSure bool) {
+func (r *race) overwritten(at grid.Address, update grid.Change) (olds []grid.Cell, isSure bool) {
 	olds, isSure = r.earlier(at)
 	if update.Op == grid.Head && r.Now.Size.Columns < r.Before.Size.Columns {
 		olds, isSure = []grid.Cell{{}}, true // with columns deleted, it landed further right of everything
@@ -168,7 +168,7 @@ func (r *repairer) overwritten(at grid.Address, update grid.Change) (olds []grid
 }
 
 // nextDiffHeals reports whether the next diff will put a cell right, whatever it holds.
-func (r *repairer) nextDiffHeals(at grid.Address) bool {
+func (r *race) nextDiffHeals(at grid.Address) bool {
 	roles := r.Roles
 	field := slices.Index(roles.Columns, r.columns.from[at.Column])
 	isInSyncedColumn := field >= 0 && at.Row > r.header && !r.Batch.Starts(grid.Head)

@@ -16,7 +16,7 @@ type missingRow struct{ was, place int }
 func (r *repairer) repairDeletes() {
 	r.alignment = align(r.Roles, r.Before, r.Now, nil)
 	if r.Rival {
-		r.auditNotes()
+		r.auditor().auditNotes()
 	}
 	var putBack problem.Sample
 	missing := r.missingRows()
@@ -51,7 +51,7 @@ func (r *repairer) countSurvivors() (survivors int) {
 }
 
 // missingRows returns the rows to put back, from the top down.
-func (r *repairer) missingRows() (missing []missingRow) {
+func (r *race) missingRows() (missing []missingRow) {
 	isMeant := map[int]bool{}
 	for _, change := range r.Batch.Changes {
 		isMeant[change.Row] = true
@@ -67,7 +67,7 @@ func (r *repairer) missingRows() (missing []missingRow) {
 }
 
 // missingGaps returns the blank rows that are all that set something under the table apart from it, and are gone.
-func (r *repairer) missingGaps() (missing []missingRow) {
+func (r *race) missingGaps() (missing []missingRow) {
 	isBlank := func(tab *grid.Snapshot, row int) bool { return tab.Row(row).Width() == 0 }
 	for was := r.Roles.End; was+1 < len(r.Before.Rows); was++ {
 		if !isBlank(r.Before, was) || isBlank(r.Before, was+1) {
@@ -85,7 +85,7 @@ func (r *repairer) missingGaps() (missing []missingRow) {
 
 // placeFor returns where a lost row belongs: under the row that was above it or,
 // for a title or the header, over the one below.
-func (r *repairer) placeFor(was int) int {
+func (r *race) placeFor(was int) int {
 	for above := was - 1; above >= max(0, r.Roles.HeaderRow); above-- {
 		if r.rows.to[above] != absent && was >= r.Roles.End && above < r.Roles.End {
 			return slices.Max(r.rows.to[:r.Roles.End]) + 1 // the records may have been sorted
@@ -120,7 +120,7 @@ func (r *repairer) reinsert(was, row int) grid.Change {
 			change.Values = append(change.Values, column)
 		}
 		if old.Formula != "" || old.Noted {
-			r.doubt(address(row, column), old)
+			r.doubts.addCell(address(row, column), old)
 		}
 	}
 	change.Formats = change.Values

@@ -11,7 +11,7 @@ import (
 // update of the tab without those rows, which is right only if what the total refers to has not moved.
 
 // withStretches returns the updates with one for each stretch, down the tab.
-func (r *repairer) withStretches(updates, stretches []grid.Change) []grid.Change {
+func (r *race) withStretches(updates, stretches []grid.Change) []grid.Change {
 	updates = slices.Clone(updates)
 	for _, stretch := range stretches {
 		row, column := stretch.Row, stretch.Values[0]
@@ -34,7 +34,7 @@ func (r *repairer) withStretches(updates, stretches []grid.Change) []grid.Change
 func byRow(change grid.Change, row int) int { return change.Row - row }
 
 // total returns the formula that stood at an address, if the batch knew it for a total.
-func (r *repairer) total(at grid.Address) (formula string, found bool) {
+func (r *race) total(at grid.Address) (formula string, found bool) {
 	if i := slices.IndexFunc(r.Batch.Totals, func(total grid.Formula) bool { return total.At == at }); i >= 0 {
 		return r.Batch.Totals[i].Text, true
 	}
@@ -42,14 +42,14 @@ func (r *repairer) total(at grid.Address) (formula string, found bool) {
 }
 
 // stillFits reports whether the total at an address refers to cells that have not moved.
-func (r *repairer) stillFits(at grid.Address) bool {
+func (r *race) stillFits(at grid.Address) bool {
 	formula, _ := r.total(at)
 	moved, isSure := r.followed(formula)
 	return isSure && moved == formula
 }
 
 // formulaAt returns how an old formula must read where its cell stands now, and whether that is sure.
-func (r *repairer) formulaAt(at grid.Address, old string) (formula string, isSure bool) {
+func (r *race) formulaAt(at grid.Address, old string) (formula string, isSure bool) {
 	was := address(r.rows.from[at.Row], r.columns.from[at.Column])
 	if total, isTotal := r.total(was); isTotal {
 		return r.followed(total)
@@ -62,7 +62,7 @@ func (r *repairer) formulaAt(at grid.Address, old string) (formula string, isSur
 }
 
 // followed returns a formula with its references following the cells that they covered.
-func (r *repairer) followed(formula string) (_ string, isSure bool) {
+func (r *race) followed(formula string) (_ string, isSure bool) {
 	isSure = true
 	return grid.Rewrite(formula, func(ref grid.Reference) grid.Reference {
 		if !ref.IsIn(r.Before.Title) {
@@ -91,7 +91,7 @@ func (r *repairer) followed(formula string) (_ string, isSure bool) {
 }
 
 // rowsNow returns the first and the last of where some rows stand now. Blank rows at their ends keep their distance.
-func (r *repairer) rowsNow(first, last int) (top, bottom int, found bool) {
+func (r *race) rowsNow(first, last int) (top, bottom int, found bool) {
 	filled := slices.DeleteFunc(grid.Span(first, min(last+1, len(r.Before.Rows))), func(was int) bool {
 		return r.printBefore(&r.rows, &r.columns, was).isBlank
 	})
@@ -114,7 +114,7 @@ func (r *repairer) rowsNow(first, last int) (top, bottom int, found bool) {
 }
 
 // amongInserts returns a change to the tab without the inserted rows, for the tab that has them.
-func (r *repairer) amongInserts(change grid.Change) grid.Change {
+func (r *race) amongInserts(change grid.Change) grid.Change {
 	for _, insertion := range r.inserted {
 		change.Row = insertion.Row(change.Row)
 		for _, column := range change.Values {
@@ -127,7 +127,7 @@ func (r *repairer) amongInserts(change grid.Change) grid.Change {
 }
 
 // totalsFollowed reports whether no stretch has gone astray.
-func (r *repairer) totalsFollowed() bool {
+func (r *race) totalsFollowed() bool {
 	for at := range r.stretched {
 		if r.holes[at] && !r.landedAsMeant(at, grid.Change{Op: grid.Stretch}) {
 			return false
@@ -163,7 +163,7 @@ func (r *repairer) stretchOver(missing []missingRow) {
 }
 
 // widened returns a formula whose ranges take in the missing records that they covered before.
-func (r *repairer) widened(formula string, before []grid.Reference, missing []missingRow) string {
+func (r *race) widened(formula string, before []grid.Reference, missing []missingRow) string {
 	if len(grid.References(formula)) != len(before) {
 		return formula
 	}
@@ -186,9 +186,9 @@ func (r *repairer) widened(formula string, before []grid.Reference, missing []mi
 }
 
 // auditStretches doubts each cell that has come to hold a formula like one of those that were stretched.
-func (r *repairer) auditStretches(repaired *grid.Snapshot) {
+func (a auditor) auditStretches(repaired *grid.Snapshot) {
 	sent := map[string]bool{}
-	for _, stretch := range r.Batch.Only(grid.Stretch) {
+	for _, stretch := range a.Batch.Only(grid.Stretch) {
 		sent[grid.Shape(stretch.New.At(stretch.Values[0]).Formula)] = true
 	}
 	for row := 0; row < len(repaired.Rows) && len(sent) > 0; row++ {
@@ -196,8 +196,8 @@ func (r *repairer) auditStretches(repaired *grid.Snapshot) {
 			if cell.Formula == "" || !sent[grid.Shape(cell.Formula)] && !grid.Parse(cell.Formula).HasLostReference {
 				continue
 			}
-			if olds, _ := r.earlier(address(row, column)); len(olds) == 0 || olds[0].Formula == "" {
-				r.doubt(address(row, column), olds...)
+			if olds, _ := a.earlier(address(row, column)); len(olds) == 0 || olds[0].Formula == "" {
+				a.doubts.addCell(address(row, column), olds...)
 			}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // insertsStand reports whether every inserted row is still where and as it was written.
-func (r *repairer) insertsStand(inserts []grid.Change) bool {
+func (r *race) insertsStand(inserts []grid.Change) bool {
 	// A new row can inherit a checkbox.
 	stands := func(want, have grid.Cell) bool { return want.Resembles(have) || want.IsBlank() && have.IsUnticked() }
 	for _, insert := range inserts {
@@ -38,7 +38,7 @@ func (r *repairer) takeOutIfMisplaced(inserts []grid.Change) {
 }
 
 // endsTable reports whether rows inserted at a row stand under the last record, with the right formulas.
-func (r *repairer) endsTable(row int) bool {
+func (r *race) endsTable(row int) bool {
 	above := row - 1
 	isUnderSurroundings := above > r.header && !r.isRecord(above) && r.rows.was(above) != above
 	if above < r.header || isUnderSurroundings {
@@ -54,7 +54,7 @@ func (r *repairer) endsTable(row int) bool {
 }
 
 // isRecord reports whether a row of the tab now is a record.
-func (r *repairer) isRecord(row int) bool {
+func (r *race) isRecord(row int) bool {
 	if was := r.rows.was(row); was >= 0 {
 		return r.Roles.Role(was) >= table.Kept
 	}
@@ -66,51 +66,51 @@ func (r *repairer) isRecord(row int) bool {
 }
 
 // traceInserts finds inserted rows that have moved since. Under moved columns or outside the table, they are debris.
-func (r *repairer) traceInserts(inserts []grid.Change) {
+func (a auditor) traceInserts(inserts []grid.Change) {
 	var sent, now []int // the written columns that the tab still has, and where
 	for _, column := range inserts[0].Values {
-		if r.columns.to[column] != absent {
+		if a.columns.to[column] != absent {
 			sent = append(sent, column)
-			now = append(now, r.columns.to[column])
+			now = append(now, a.columns.to[column])
 		}
 	}
 	freshRows := map[uint64]int{}
-	for row, cells := range r.now.Rows {
-		if r.rows.from[row] == fresh {
+	for row, cells := range a.now.Rows {
+		if a.rows.from[row] == fresh {
 			freshRows[cells.Hash(now)] = row
 		}
 	}
-	columnsMoved := r.columnsMoved()
-	below := r.rowBelow()
+	columnsMoved := a.columnsMoved()
+	below := a.rowBelow()
 	for _, insert := range inserts {
 		row, found := freshRows[insert.New.Hash(sent)]
 		isRecord := insert.Record != grid.NoRecord && insert.New.Width() > 0
-		isOutside := found && isRecord && (row < r.header || row > below)
+		isOutside := found && isRecord && (row < a.header || row > below)
 		// A rival may have mended the synced cells of debris, and left the rest.
-		mayBeDebris := columnsMoved && (!found || r.Rival)
+		mayBeDebris := columnsMoved && (!found || a.Rival)
 		switch {
 		case isOutside:
-			r.doubts.Add(problem.Misplaced(row))
+			a.doubts.Add(problem.Misplaced(row))
 		case mayBeDebris:
-			r.doubts.Add(problem.AddedAs(insert.Row, insert.New))
-			r.doubtFreshRows()
-			r.doubtTotals()
+			a.doubts.Add(problem.AddedAs(insert.Row, insert.New))
+			a.doubtFreshRows()
+			a.doubtTotals()
 		}
 	}
 }
 
 // doubtTotals names the totals that were to take in the inserted rows, and may have missed them.
-func (r *repairer) doubtTotals() {
-	for _, total := range r.Batch.Totals {
-		if at := address(r.rows.to[total.At.Row], r.columns.to[total.At.Column]); at.Row != absent &&
+func (a auditor) doubtTotals() {
+	for _, total := range a.Batch.Totals {
+		if at := address(a.rows.to[total.At.Row], a.columns.to[total.At.Column]); at.Row != absent &&
 			at.Column != absent {
-			r.doubt(at)
+			a.doubts.addCell(at)
 		}
 	}
 }
 
 // rowBelow returns where the first row under the table stands now, or grid.End.
-func (r *repairer) rowBelow() int {
+func (r *race) rowBelow() int {
 	for was := r.Roles.End; was < len(r.Before.Rows); was++ {
 		if r.rows.to[was] != absent && r.Roles.Role(was) == table.Below {
 			return r.rows.to[was]

@@ -43,26 +43,29 @@ type Repair struct {
 	Doubts problem.List // what it cannot, for a person to check
 }
 
-// repairer makes one Repair.
-type repairer struct {
+// race is a write, and how the tab now lines up with the tab before it. It answers questions, and decides nothing.
+type race struct {
 	Write
 	*alignment
 	updates   []grid.Change    // those of the batch that may have gone astray, down the tab
 	inserted  []grid.Insertion // the batch's new rows, if they stand where they were written
 	stretched map[grid.Address]bool
+}
 
+// repairer makes the changes of one Repair.
+type repairer struct {
+	race
 	changes []grid.Change
 	kept    grid.Plan // the inserts that stand right, and were left out of the lining up
 	mends   problem.List
-	doubts  problem.Sample
-	doubted map[grid.Address]bool
-
-	hasDoubtedFreshRows bool
+	doubts  *doubts
 }
+
+func (r *repairer) auditor() auditor { return auditor{r.race, r.doubts} }
 
 // Plan works out what a write damaged.
 func Plan(write Write) Repair {
-	r := repairer{Write: write, stretched: map[grid.Address]bool{}, doubted: map[grid.Address]bool{}}
+	r := repairer{race: race{Write: write, stretched: map[grid.Address]bool{}}, doubts: newDoubts()}
 	if write.Batch.Starts(grid.Delete) {
 		r.repairDeletes()
 	} else {
@@ -72,7 +75,7 @@ func Plan(write Write) Repair {
 	// These rows may have no identifier, so all of their cells tell them apart.
 	repair.Plan = grid.Plan{Changes: r.changes, Header: r.header, Keys: grid.Span(0, len(r.columns.from))}
 	repair.Plan.Linked = grid.LinkedIn(r.changes)
-	repair.Doubts.AddFor(r.doubts, problem.RepairInDoubt)
+	repair.Doubts.AddFor(r.doubts.Sample, problem.RepairInDoubt)
 	if native, isAstray := r.strayTable(); isAstray {
 		repair.Doubts.Add(problem.TableAstray(native))
 	}
@@ -82,7 +85,7 @@ func Plan(write Write) Repair {
 }
 
 // strayTable returns a native Table that the batch gave a range which no longer was its own.
-func (r *repairer) strayTable() (_ grid.NativeTable, isAstray bool) {
+func (r *race) strayTable() (_ grid.NativeTable, isAstray bool) {
 	if _, wasResized := r.Batch.TableAfter(); !wasResized {
 		return grid.NativeTable{}, false
 	}
@@ -146,20 +149,12 @@ func (r *repairer) repairWrites() {
 	case insertsStand:
 		r.takeOutIfMisplaced(inserts)
 	default:
-		r.traceInserts(inserts)
+		r.auditor().traceInserts(inserts)
 	}
 	if len(r.updates) > 0 {
-		r.audit(rest, !allStand || r.Rival)
+		r.auditor().audit(rest, !allStand || r.Rival)
 	}
-	r.auditStretches(rest)
-}
-
-// doubt names a cell for a person to check, with what may have stood there.
-func (r *repairer) doubt(at grid.Address, olds ...grid.Cell) {
-	if !r.doubted[at] {
-		r.doubted[at] = true
-		r.doubts.Add(problem.Cell(at).Was(olds...))
-	}
+	r.auditor().auditStretches(rest)
 }
 
 func address(row, column int) grid.Address { return grid.Address{Row: row, Column: column} }
