@@ -25,7 +25,7 @@ lint: $(LINTER)
 	done
 
 soak:
-	go test ./internal/job -run TestSimulation -count 1 -timeout 1h -v -seeds 10000
+	go test ./integration/simulation -count 1 -timeout 1h -v -seeds 10000
 
 # Calls Google, and works in tabs of its own in the spreadsheet. See docs/guarantees.md.
 test-live: build

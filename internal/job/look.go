@@ -16,23 +16,23 @@ import (
 
 // Check finds what would keep some jobs from running. The runner must be one for dry runs.
 func (r *Runner) Check(ctx context.Context, jobs []*config.Job) config.Problems {
-	r.env.Google.Attempts = min(r.env.Google.Attempts, 3) // someone is waiting for the answer
+	r.Env.Google.Attempts = min(r.Env.Google.Attempts, 3) // someone is waiting for the answer
 	list := run.NewChecklist()
 	for _, job := range jobs {
 		switch {
 		case job.Broken:
 		case job.Sync != nil:
-			syncer.Check(ctx, r.env.Start(ctx, job), list)
+			syncer.Check(ctx, r.Env.Start(ctx, job), list)
 		default:
-			importer.Check(ctx, r.env.Start(ctx, job), &r.replacers, list)
+			importer.Check(ctx, r.Env.Start(ctx, job), &r.replacers, list)
 		}
 	}
-	return r.env.File.Redacted(list.Problems)
+	return r.Env.File.Redacted(list.Problems)
 }
 
 // Preview shows up to limit rows of a job. For a sync it does not call Google.
 func (r *Runner) Preview(ctx context.Context, job *config.Job, limit int) (report.Preview, error) {
-	started, preview := r.env.Start(ctx, job), syncer.Preview
+	started, preview := r.Env.Start(ctx, job), syncer.Preview
 	if job.Import != nil {
 		preview = importer.Preview
 	}
@@ -47,9 +47,9 @@ func (r *Runner) Preview(ctx context.Context, job *config.Job, limit int) (repor
 
 // Candidates reads the first rows of a sync's query, to propose an identifier.
 func (r *Runner) Candidates(ctx context.Context, job *config.Job) (*record.Candidates, error) {
-	candidates, err := syncer.Candidates(ctx, r.env.Start(ctx, job))
+	candidates, err := syncer.Candidates(ctx, r.Env.Start(ctx, job))
 	if err != nil {
-		return nil, errors.New(r.env.File.Redact(err.Error()))
+		return nil, errors.New(r.Env.File.Redact(err.Error()))
 	}
 	return candidates, nil
 }

@@ -92,7 +92,7 @@ func (r *Runner) launch(ctx context.Context, t *task, running *sync.WaitGroup) {
 
 // waitsFor reports whether an import reads a tab that another job, a sync, has yet to make or fill.
 func (r *Runner) waitsFor(ctx context.Context, imported, other *config.Job) bool {
-	own, theirs := r.env.Start(ctx, imported), r.env.Start(ctx, other)
+	own, theirs := r.Env.Start(ctx, imported), r.Env.Start(ctx, other)
 	if other.Sync == nil || !own.To.IsSameBook(theirs.To) {
 		return false
 	}

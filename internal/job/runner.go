@@ -6,7 +6,7 @@
 //	defer runner.Close()
 //	reports := runner.RunAll(ctx, file.Jobs()) // the imports side by side, and then the syncs
 //
-// The runs themselves are those of the packages syncer and importer. This package's tests are of whole runs.
+// The runs themselves are those of the packages syncer and importer.
 package job
 
 import (
@@ -30,7 +30,7 @@ import (
 
 // Runner runs the jobs of one file.
 type Runner struct {
-	env       *run.Env
+	Env       *run.Env
 	slots     chan struct{}
 	replacers importer.Replacers
 
@@ -41,14 +41,14 @@ type Runner struct {
 // NewRunner returns a runner. It connects to nothing until a job needs it.
 func NewRunner(file *config.File, options run.Options) *Runner {
 	r := &Runner{slots: make(chan struct{}, file.Concurrency), warehouses: map[string]run.Warehouse{}}
-	r.env = &run.Env{File: file, Options: options, Google: NewClient(file, options.Transport), Warehouse: r.warehouse}
+	r.Env = &run.Env{File: file, Options: options, Google: NewClient(file, options.Transport), Warehouse: r.warehouse}
 	return r
 }
 
 // Successor returns a runner for a reloaded file, which goes on sharing r's quota and slots.
 func (r *Runner) Successor(file *config.File) *Runner {
-	next := NewRunner(file, r.env.Options)
-	next.env.Google.ShareQuota(r.env.Google)
+	next := NewRunner(file, r.Env.Options)
+	next.Env.Google.ShareQuota(r.Env.Google)
 	if cap(next.slots) == cap(r.slots) {
 		next.slots = r.slots
 	}
@@ -57,10 +57,10 @@ func (r *Runner) Successor(file *config.File) *Runner {
 
 // Close ends the runner's connections. No run may be under way.
 func (r *Runner) Close() {
-	r.env.Google.Close()
+	r.Env.Google.Close()
 	for name, w := range r.warehouses {
 		if err := w.Close(); err != nil {
-			r.env.Log.Warn("closing a warehouse failed", "warehouse", name, "error", r.env.File.Redact(err.Error()))
+			r.Env.Log.Warn("closing a warehouse failed", "warehouse", name, "error", r.Env.File.Redact(err.Error()))
 		}
 	}
 }
@@ -71,7 +71,7 @@ func (r *Runner) warehouse(name string) (run.Warehouse, error) {
 	if w, ok := r.warehouses[name]; ok {
 		return w, nil
 	}
-	file := r.env.File
+	file := r.Env.File
 	declared := file.Warehouses[name]
 	settings, err := file.Settings(declared)
 	if err != nil {
@@ -79,7 +79,7 @@ func (r *Runner) warehouse(name string) (run.Warehouse, error) {
 	}
 	settings.Google = func() (*http.Client, error) {
 		credentials, err := file.Credentials(cmp.Or(declared.Credentials, file.Google.Credentials))
-		return r.env.Google.SignedIn(credentials, auth.BigQuery), err
+		return r.Env.Google.SignedIn(credentials, auth.BigQuery), err
 	}
 	w, err := engines.Open(settings)
 	if err != nil {
@@ -96,7 +96,7 @@ func (r *Runner) Run(ctx context.Context, job *config.Job) report.Report {
 }
 
 func (r *Runner) run(ctx context.Context, job *config.Job) report.Report {
-	started := r.env.Start(ctx, job)
+	started := r.Env.Start(ctx, job)
 	return started.Do(ctx, func() error {
 		if job.Import != nil {
 			return importer.Import(ctx, started, &r.replacers)
@@ -107,12 +107,12 @@ func (r *Runner) run(ctx context.Context, job *config.Job) report.Report {
 
 // Skip reports that a job does not run, because a job that it comes after has failed.
 func (r *Runner) Skip(ctx context.Context, job *config.Job, leader string) report.Report {
-	return r.env.Start(ctx, job).Do(ctx, func() error { return problem.LeaderFailed(leader) })
+	return r.Env.Start(ctx, job).Do(ctx, func() error { return problem.LeaderFailed(leader) })
 }
 
 // Undo takes back a run of a sync, and pauses the sync. It fails only if the history cannot give that run.
 func (r *Runner) Undo(ctx context.Context, id string) (report.Report, error) {
-	return syncer.Undo(ctx, r.env, id)
+	return syncer.Undo(ctx, r.Env, id)
 }
 
 // NewClient returns a file's way to Google. The transport is nil for the network.

@@ -1,4 +1,4 @@
-package job
+package simulation_test
 
 import (
 	"fmt"
@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	. "sheetsync/integration/world"
+
 	"sheetsync/internal/sheetsim"
 	"sheetsync/mapping/problem"
 )
@@ -18,7 +20,7 @@ import (
 func TestSimulationOfUndo(t *testing.T) {
 	eachSeed(t, *seeds/3, func(t *testing.T, seed uint64) (*simulation, []string) {
 		s := newSimulation(t, seed)
-		defer s.remember()()
+		defer s.Remember()()
 		return s, s.playUndo()
 	})
 }
@@ -29,7 +31,7 @@ func (s *simulation) playUndo() []string {
 	run := s.runWorkers(s.plot.kill)[0]
 	time.Sleep(time.Hour)
 	s.tell("the run is %s: %q %s", run.Status, run.Problems, run.Error)
-	journal, _ := s.options.History.Journal(s.t.Context(), run.Run)
+	journal, _ := s.Options.History.Journal(s.T.Context(), run.Run)
 	if s.outcome = "nothing to undo"; journal == nil || !s.exists || run.Status == Partial || s.reshaped {
 		return nil
 	}
@@ -39,15 +41,15 @@ func (s *simulation) playUndo() []string {
 		s.cues = []cue{{n: s.writes + 1 + s.random.IntN(2), atWrite: true}}
 	}
 	var before sight
-	s.edit(func(tab *sheetsim.Tab) { before = look(tab) })
+	s.Edit(func(tab *sheetsim.Tab) { before = look(tab) })
 
-	s.options.Transport = &line{simulation: s, name: "worker 0", random: rand.New(rand.NewPCG(s.random.Uint64(), 0))}
-	undo := s.undo(run)
+	s.Options.Transport = &line{simulation: s, name: "worker 0", random: rand.New(rand.NewPCG(s.random.Uint64(), 0))}
+	undo := s.Undo(run)
 	time.Sleep(time.Hour)
 	s.tell("the undo is %s: %q %s", undo.Status, undo.Problems, undo.Error)
 	s.outcome = string(undo.Status)
 	var faults []string
-	s.edit(func(tab *sheetsim.Tab) { faults = s.judgeUndo(undo, typed, before, look(tab)) })
+	s.Edit(func(tab *sheetsim.Tab) { faults = s.judgeUndo(undo, typed, before, look(tab)) })
 	return faults
 }
 
@@ -56,7 +58,7 @@ func (s *simulation) workInTab() map[string]entry {
 	typed := map[string]entry{}
 	for range s.random.IntN(4) {
 		var did string
-		s.book(func(book *sheetsim.Book) {
+		s.Book(func(book *sheetsim.Book) {
 			if did = s.typeOver(book.Tab("Data"), typed); did == "" {
 				did = s.act(book)
 			}

@@ -1,4 +1,4 @@
-package job
+package simulation_test
 
 import (
 	"context"
@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	. "sheetsync/integration/world"
 
 	"sheetsync/internal/sheetsim"
 )
@@ -31,11 +33,11 @@ var regions = []any{"a", "b", "c"}
 
 func (s *splitSimulation) play() (faults []string) {
 	s.oracle = &oracle{}
-	s.google = "retry: {attempts: 40}, share_domains: example.com"
-	s.keys = pick(s.random, intoTabs+", exclude: manager", sharing, sharing) +
+	s.Google = "retry: {attempts: 40}, share_domains: example.com"
+	s.keys = pick(s.random, IntoTabs+", exclude: manager", Sharing, Sharing) +
 		", max_delete: 100%, allow: twins, batch_rows: 2"
-	s.sheets.SearchLag = pick(s.random, 0, 0, 5*time.Second)
-	var result rows
+	s.Sheets.SearchLag = pick(s.random, 0, 0, 5*time.Second)
+	var result Rows
 	for range 3 {
 		result = s.nextResult()
 		s.race(result)
@@ -60,7 +62,7 @@ func (s *splitSimulation) play() (faults []string) {
 	return faults
 }
 
-func (s *splitSimulation) nextResult() rows {
+func (s *splitSimulation) nextResult() Rows {
 	var of []any
 	for range 1 + s.random.IntN(7) {
 		of = append(of, pick(s.random, regions...))
@@ -69,14 +71,14 @@ func (s *splitSimulation) nextResult() rows {
 	for _, region := range regions {
 		managers[region] = fmt.Sprintf("m%d@example.com", s.random.IntN(4))
 	}
-	result := managed(deals(of...), managers)
+	result := Managed(Deals(of...), managers)
 	for _, fact := range factsOf(result, true) {
 		s.given[fact] = true
 	}
 	return result
 }
 
-func factsOf(result rows, withAccess bool) (facts []string) {
+func factsOf(result Rows, withAccess bool) (facts []string) {
 	for _, row := range result[1:] {
 		facts = append(facts, fmt.Sprint(row[1], " has ", row[0]))
 		if withAccess {
@@ -86,18 +88,18 @@ func factsOf(result rows, withAccess bool) (facts []string) {
 	return slices.Compact(slices.Sorted(slices.Values(facts)))
 }
 
-func (s *splitSimulation) race(result rows) []Report {
-	s.results["main"] = result
+func (s *splitSimulation) race(result Rows) []Report {
+	s.Results["main"] = result
 	reports := make([]Report, s.plot.workers)
 	var running sync.WaitGroup
 	for i := range reports {
-		ctx, kill := context.WithCancel(s.t.Context())
+		ctx, kill := context.WithCancel(s.T.Context())
 		line := &line{simulation: s.simulation, random: rand.New(rand.NewPCG(s.random.Uint64(), 0)), kill: kill}
 		if s.plot.kill || s.plot.edits > 1 {
 			line.lifetime = 2 + s.random.IntN(40)
 		}
-		s.options.Transport = line
-		runner, jobs := s.runner(map[string]string{"main": s.keys})
+		s.Options.Transport = line
+		runner, jobs := s.Runner(map[string]string{"main": s.keys})
 		running.Go(func() {
 			defer kill()
 			time.Sleep(line.delay())
@@ -106,12 +108,12 @@ func (s *splitSimulation) race(result rows) []Report {
 	}
 	running.Wait()
 	if *oneSeed != 0 {
-		s.t.Log(s.keys, s.sheets.SearchLag, result)
+		s.T.Log(s.keys, s.Sheets.SearchLag, result)
 		for _, report := range reports {
-			s.t.Log("a run is", report.Status, report.Problems, report.Error)
+			s.T.Log("a run is", report.Status, report.Problems, report.Error)
 		}
 		for _, book := range s.books() {
-			s.t.Log(book.ID, book.Title, book.Tabs[0].Values(), book.Permissions)
+			s.T.Log(book.ID, book.Title, book.Tabs[0].Values(), book.Permissions)
 		}
 	}
 	return reports
@@ -146,8 +148,8 @@ func (s *splitSimulation) judge(isRight func(fact string) bool) (faults []string
 
 // books returns copies of the spreadsheets that are not in the bin.
 func (s *splitSimulation) books() (books []sheetsim.Book) {
-	for _, id := range s.sheets.Books() {
-		s.sheets.Edit(id, func(book *sheetsim.Book) { books = append(books, *book) })
+	for _, id := range s.Sheets.Books() {
+		s.Sheets.Edit(id, func(book *sheetsim.Book) { books = append(books, *book) })
 	}
 	return books
 }

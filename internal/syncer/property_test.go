@@ -1,9 +1,11 @@
-package job
+package syncer_test
 
 import (
 	"fmt"
 	"slices"
 	"testing"
+
+	. "sheetsync/integration/world"
 
 	"pgregory.net/rapid"
 
@@ -23,14 +25,14 @@ func TestAfterASyncTheTabIsRight(t *testing.T) {
 		place := func(cells ...any) []any {
 			return []any{cells[order[0]], cells[order[1]], cells[order[2]], cells[order[3]]}
 		}
-		result, known := rows{{"id", "a", "b"}}, map[int][]any{}
+		result, known := Rows{{"id", "a", "b"}}, map[int][]any{}
 		for _, id := range ids.Draw(r, "query") {
 			known[int(id)] = []any{int(id), anyValue.Draw(r, "a"), anyValue.Draw(r, "b")}
 			result = append(result, known[int(id)])
 		}
 
-		before := slices.Concat(slices.Repeat(rows{{"", "Title"}}, rapid.IntRange(0, 2).Draw(r, "titles")),
-			rows{place("ID", "A", "b ", "Notes")})
+		before := slices.Concat(slices.Repeat(Rows{{"", "Title"}}, rapid.IntRange(0, 2).Draw(r, "titles")),
+			Rows{place("ID", "A", "b ", "Notes")})
 		after := slices.Clone(before)
 		for _, drawn := range ids.Draw(r, "tab") {
 			id, note := int(drawn), rapid.SampledFrom([]any{"", "note"}).Draw(r, "note")
@@ -52,12 +54,12 @@ func TestAfterASyncTheTabIsRight(t *testing.T) {
 			}
 		}
 
-		w := newWorld(t, before...)
+		w := NewWorld(t, before...)
 		keys := fmt.Sprintf("mode: %s, max_delete: 100%%, fields: {a: a, b: b}, allow: emptying, batch_rows: %d", mode,
 			rapid.IntRange(1, 20).Draw(r, "batch"))
-		first, second := w.sync(keys, result...), w.sync(keys, result...)
+		first, second := w.Sync(keys, result...), w.Sync(keys, result...)
 		var got string
-		w.edit(func(tab *sheetsim.Tab) { got = fmt.Sprintf("%#v", tab.Values()) })
+		w.Edit(func(tab *sheetsim.Tab) { got = fmt.Sprintf("%#v", tab.Values()) })
 		if expected := fmt.Sprintf("%#v",
 			new(sheetsim.Book).AddTab("", after...).Values()); got != expected || first.Status != OK ||
 			second.Writes > 0 {

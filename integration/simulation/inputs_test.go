@@ -1,4 +1,4 @@
-package job
+package simulation_test
 
 import (
 	"context"
@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	. "sheetsync/integration/world"
 
 	"sheetsync/internal/sheetsim"
 )
@@ -32,10 +34,10 @@ type inputSimulation struct {
 
 func (s *inputSimulation) play() (faults []string) {
 	s.oracle = &oracle{}
-	s.notes = filepath.Join(s.t.TempDir(), "notes.db")
-	s.google = "retry: {attempts: 40}"
-	s.smallTab = s.random.IntN(2)
-	s.keys = pick(s.random, "mode: mirror", "mode: mirror", intoTabs) + writeback +
+	s.Notes = filepath.Join(s.T.TempDir(), "notes.db")
+	s.Google = "retry: {attempts: 40}"
+	s.SmallTab = s.random.IntN(2)
+	s.keys = pick(s.random, "mode: mirror", "mode: mirror", IntoTabs) + ToNotes +
 		", inputs: {Notes: {}, Done: {type: boolean}}, protect: warn, max_delete: 100%, allow: twins, batch_rows: 2"
 	s.log(s.plot.name, s.failRate, s.keys)
 	for range 5 {
@@ -43,18 +45,18 @@ func (s *inputSimulation) play() (faults []string) {
 		s.race(s.nextResult())
 		time.Sleep(time.Hour) // for any late copy to land
 		faults = append(faults, s.judgeKept(before)...)
-		s.book(s.loseRow)
+		s.Book(s.loseRow)
 	}
 	s.failRate, s.plot = 0, plot{workers: 1}
-	s.results["main"] = s.nextResult()
-	if report := s.sync(s.keys, s.results["main"]...); report.Status == Failed {
+	s.Results["main"] = s.nextResult()
+	if report := s.Sync(s.keys, s.Results["main"]...); report.Status == Failed {
 		return append(faults, report.Error)
 	}
 	return append(faults, s.judgeLog()...)
 }
 
-func (s *inputSimulation) nextResult() rows {
-	result := rows{{"id", "region"}}
+func (s *inputSimulation) nextResult() Rows {
+	result := Rows{{"id", "region"}}
 	for id := range 6 {
 		if id == 0 || s.random.IntN(3) > 0 {
 			result = append(result, []any{id, pick(s.random, regions[:2]...)})
@@ -63,17 +65,17 @@ func (s *inputSimulation) nextResult() rows {
 	return result
 }
 
-func (s *inputSimulation) race(result rows) {
-	s.results["main"] = result
+func (s *inputSimulation) race(result Rows) {
+	s.Results["main"] = result
 	var running sync.WaitGroup
 	for range s.plot.workers {
-		ctx, kill := context.WithCancel(s.t.Context())
+		ctx, kill := context.WithCancel(s.T.Context())
 		line := &line{simulation: s.simulation, random: rand.New(rand.NewPCG(s.random.Uint64(), 0)), kill: kill}
 		if s.plot.kill {
 			line.lifetime = 2 + s.random.IntN(20)
 		}
-		s.options.Transport = line
-		runner, jobs := s.runner(map[string]string{"main": s.keys})
+		s.Options.Transport = line
+		runner, jobs := s.Runner(map[string]string{"main": s.keys})
 		running.Go(func() {
 			defer kill()
 			defer runner.Close()
@@ -84,15 +86,15 @@ func (s *inputSimulation) race(result rows) {
 	}
 	for range 4 {
 		time.Sleep(time.Duration(s.random.Int64N(int64(2 * time.Second))))
-		s.book(s.typeInput)
+		s.Book(s.typeInput)
 	}
 	running.Wait()
-	s.options.Transport = nil
+	s.Options.Transport = nil
 }
 
 func (s *inputSimulation) log(args ...any) {
 	if *oneSeed != 0 {
-		s.t.Log(args...)
+		s.T.Log(args...)
 	}
 }
 
@@ -134,7 +136,7 @@ func (s *inputSimulation) loseRow(book *sheetsim.Book) {
 // standing returns the notes in the tabs, for each identifier.
 func (s *inputSimulation) standing() map[string][]string {
 	notes := map[string][]string{}
-	s.book(func(book *sheetsim.Book) {
+	s.Book(func(book *sheetsim.Book) {
 		for _, tab := range book.Tabs {
 			s.log("the tab", tab.Title, "is", tab.Values())
 			for row := 1; row < len(tab.Values()); row++ {
@@ -149,10 +151,10 @@ func (s *inputSimulation) standing() map[string][]string {
 
 func (s *inputSimulation) storedNotes() map[string]string {
 	notes := map[string]string{}
-	if s.ask("select count(*) from sqlite_schema where name = 'notes'") == "0" {
+	if s.Ask("select count(*) from sqlite_schema where name = 'notes'") == "0" {
 		return notes
 	}
-	for line := range strings.SplitSeq(s.ask("select concat(id, ':', notes) from notes"), "; ") {
+	for line := range strings.SplitSeq(s.Ask("select concat(id, ':', notes) from notes"), "; ") {
 		id, note, _ := strings.Cut(line, ":")
 		notes[id] = note
 	}
@@ -182,7 +184,7 @@ func (s *inputSimulation) judgeKept(before map[string][]string) (faults []string
 
 func (s *inputSimulation) judgeLog() (faults []string) {
 	last := map[string]string{}
-	log := s.ask("select concat_ws(':', id, ifnull(old_value, ''), ifnull(new_value, '')) from notes_changes")
+	log := s.Ask("select concat_ws(':', id, ifnull(old_value, ''), ifnull(new_value, '')) from notes_changes")
 	for line := range strings.FieldsFuncSeq(log, func(r rune) bool { return r == ';' }) {
 		parts := strings.Split(strings.TrimSpace(line), ":")
 		id, old, now := parts[0], parts[1], parts[2]

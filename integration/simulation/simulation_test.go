@@ -1,4 +1,4 @@
-package job
+package simulation_test
 
 import (
 	"context"
@@ -12,6 +12,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	. "sheetsync/integration/world"
 
 	"sheetsync/internal/report"
 	"sheetsync/internal/sheetsim"
@@ -38,7 +40,7 @@ func TestSimulationOfSkims(t *testing.T) {
 		}
 		s.setUp(newSeasonedOracle(s.random, pick(s.random, modes...)))
 		s.stakeClaims()
-		s.smallTab = 1
+		s.SmallTab = 1
 		return s
 	})
 }
@@ -69,7 +71,8 @@ func eachSeed(t *testing.T, count int, play func(t *testing.T, seed uint64) (_ *
 		}
 		if faults != nil {
 			failures++
-			t.Errorf("%s: %s\nreplay: go test ./internal/job -run '%s$' -seed %d", s.plot.name, faults[0], t.Name(),
+			t.Errorf("%s: %s\nreplay: go test ./integration/simulation -run '%s$' -seed %d",
+				s.plot.name, faults[0], t.Name(),
 				seed)
 		}
 	}
@@ -104,7 +107,8 @@ var plots = []plot{
 func (p plot) isHard() bool { return p.edits > 1 || p.edits > 0 && p.workers > 1 }
 
 type simulation struct {
-	*world
+	mu sync.Mutex // of the faults that befall its calls
+	*World
 	*oracle
 	random   *rand.Rand
 	plot     plot
@@ -130,12 +134,12 @@ type cue struct {
 func newPlot(t *testing.T, seed uint64) *simulation {
 	random := rand.New(rand.NewPCG(seed, 0))
 	s := &simulation{
-		world:    newWorld(t),
+		World:    NewWorld(t),
 		random:   random,
 		plot:     pick(random, plots...),
 		failRate: pick(random, 0, 0.1, 0.3),
 	}
-	s.sheets.Quirks = sheetsim.QuirksOf(int(seed))
+	s.Sheets.Quirks = sheetsim.QuirksOf(int(seed))
 	return s
 }
 
@@ -154,7 +158,7 @@ func (s *simulation) setUp(o *oracle) {
 	random := s.random
 	s.oracle = o
 	s.hard = s.plot.isHard()
-	s.google = "retry: {attempts: 40}"
+	s.Google = "retry: {attempts: 40}"
 	s.trail = trail{map[int32][]grid.Address{}}
 	s.keys = fmt.Sprintf("mode: %s, max_delete: 100%%, allow: [emptying, twins], batch_rows: %d, order: as_listed",
 		s.mode, pick(random, 1, 2, 3, 5, 20, 100))
@@ -164,7 +168,7 @@ func (s *simulation) setUp(o *oracle) {
 	if s.clears {
 		s.keys += ", missing: clear"
 	}
-	s.book(s.build)
+	s.Book(s.build)
 	for i := range s.plot.edits {
 		next := cue{n: 1 + random.IntN(3), atWrite: random.IntN(5) > 0, after: random.IntN(3) == 0}
 		if i > 0 && random.IntN(2) == 0 {
@@ -181,10 +185,10 @@ func (s *simulation) stakeClaims() {
 	s.query = slices.DeleteFunc(slices.Clone(s.table), func(row entry) bool { return row["id"] == "" })
 	for i := range s.plot.workers {
 		name, columns := s.syncOf(i)
-		s.results[name] = s.result(columns...)
-		runner, jobs := s.runner(map[string]string{name: s.keys + s.fields(columns)})
-		if report := runner.Run(s.t.Context(), jobs[0]); report.Status != OK || report.CellsWritten > 0 {
-			s.t.Fatalf("the first run is %s, and wrote %d cells: %s", report.Status, report.CellsWritten, report.Error)
+		s.Results[name] = s.result(columns...)
+		runner, jobs := s.Runner(map[string]string{name: s.keys + s.fields(columns)})
+		if report := runner.Run(s.T.Context(), jobs[0]); report.Status != OK || report.CellsWritten > 0 {
+			s.T.Fatalf("the first run is %s, and wrote %d cells: %s", report.Status, report.CellsWritten, report.Error)
 		}
 	}
 	s.query = query
@@ -203,7 +207,7 @@ func (s *simulation) tell(format string, args ...any) {
 		return
 	}
 	line := fmt.Sprintf(format, args...)
-	s.edit(func(tab *sheetsim.Tab) {
+	s.Edit(func(tab *sheetsim.Tab) {
 		if tab != nil {
 			for _, row := range tab.Values() {
 				line += "\n    " + strings.ReplaceAll(strings.Trim(fmt.Sprint(row), "[]"), " ", "|")
@@ -253,7 +257,7 @@ func (s *simulation) play() []string {
 		return faults
 	}
 	s.cues, s.failRate = nil, 0
-	s.edit(s.trail.note)
+	s.Edit(s.trail.note)
 	next := s.runWorkers(false)
 	if next[0].Status == Failed {
 		return append(faults, s.judgeStop(append(reports, next...))...)
@@ -269,7 +273,7 @@ func (s *simulation) fields(columns []string) string {
 
 // judge lets a wrong cell pass only if a problem names that cell.
 func (s *simulation) judge(reports []Report) (faults []string) {
-	s.edit(func(tab *sheetsim.Tab) {
+	s.Edit(func(tab *sheetsim.Tab) {
 		v := verdict{problemsOf(reports), tab, s.trail}
 		for _, flaw := range s.flaws(look(tab)) {
 			if !v.excuses(flaw) {
@@ -316,7 +320,7 @@ func (s *simulation) judgeStop(reports []Report) (faults []string) {
 		}
 	}
 	said := strings.Join(problemsOf(reports).Texts(), " ")
-	s.edit(func(tab *sheetsim.Tab) {
+	s.Edit(func(tab *sheetsim.Tab) {
 		for _, lost := range s.lostValues(look(tab)) {
 			if !strings.Contains(said, lost) {
 				faults = append(faults, lost+" is lost, and no problem quotes it")
@@ -331,7 +335,7 @@ func (s *simulation) runWorkers(doomed bool) []Report {
 	var running sync.WaitGroup
 	for i := range reports {
 		name, columns := s.syncOf(i)
-		ctx, kill := context.WithCancel(s.t.Context())
+		ctx, kill := context.WithCancel(s.T.Context())
 		line := &line{
 			simulation: s,
 			name:       fmt.Sprint("worker ", i),
@@ -341,9 +345,9 @@ func (s *simulation) runWorkers(doomed bool) []Report {
 		if doomed {
 			line.lifetime = 2 + s.random.IntN(8)
 		}
-		s.results[name] = s.result(columns...)
-		s.options.Transport = line
-		runner, jobs := s.runner(map[string]string{name: s.keys + s.fields(columns)})
+		s.Results[name] = s.result(columns...)
+		s.Options.Transport = line
+		runner, jobs := s.Runner(map[string]string{name: s.keys + s.fields(columns)})
 		running.Go(func() {
 			defer kill()
 			time.Sleep(line.delay())
@@ -374,7 +378,7 @@ func (l *line) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	time.Sleep(l.delay())
 	defer time.Sleep(l.delay())
-	return sheetsim.Transport{Handler: l.sheets.Faulty(l.befall)}.RoundTrip(request)
+	return sheetsim.Transport{Handler: l.Sheets.Faulty(l.befall)}.RoundTrip(request)
 }
 
 func (l *line) befall(call sheetsim.Call) sheetsim.Fault {
@@ -402,7 +406,7 @@ func (l *line) befall(call sheetsim.Call) sheetsim.Fault {
 			return sheetsim.Fault{Status: 502, HTML: true}
 		}
 	case l.failRate > 0 && l.made == 6 && l.name == "worker 0":
-		l.sheets.ExpireTokens()
+		l.Sheets.ExpireTokens()
 	}
 	if call.Token {
 		return fault
@@ -432,17 +436,17 @@ func (l *line) befall(call sheetsim.Call) sheetsim.Fault {
 // actOn has people make the edits that are due before a call, or after it.
 func (s *simulation) actOn(due []cue, after bool) {
 	if s.edited && s.plot.workers > 1 {
-		s.edit(s.trail.note) // a rival may be about to move rows
+		s.Edit(s.trail.note) // a rival may be about to move rows
 	}
 	for _, c := range due {
 		if c.after != after {
 			continue
 		}
 		if s.edited {
-			s.edit(s.trail.note)
+			s.Edit(s.trail.note)
 		}
 		var did string
-		s.book(func(book *sheetsim.Book) { did = s.act(book) })
+		s.Book(func(book *sheetsim.Book) { did = s.act(book) })
 		s.tell("a person %s", did)
 	}
 }

@@ -1,4 +1,4 @@
-package job
+package simulation_test
 
 import (
 	"fmt"

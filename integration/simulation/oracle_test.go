@@ -1,4 +1,4 @@
-package job
+package simulation_test
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	. "sheetsync/integration/world"
 
 	"sheetsync/internal/sheetsim"
 	"sheetsync/model/value"
@@ -193,9 +195,9 @@ func typed(text string) (any, sheetsim.Cell) {
 	switch day, isDay := value.ParseISO(text); {
 	case isDay:
 		serial := float64(day.Time.Unix())/86400 + 25569
-		return day, formatted(serial, "DATE", "yyyy-mm-dd")
+		return day, Formatted(serial, "DATE", "yyyy-mm-dd")
 	case err == nil && strings.Contains(text, "."):
-		return number, formatted(number, "NUMBER", "0.00")
+		return number, Formatted(number, "NUMBER", "0.00")
 	case err == nil:
 		return number, sheetsim.Cell{Value: number}
 	case text == "TRUE":
@@ -206,9 +208,9 @@ func typed(text string) (any, sheetsim.Cell) {
 }
 
 // result returns the query's rows, with the identifier and some of the synced columns.
-func (o *oracle) result(columns ...string) rows {
+func (o *oracle) result(columns ...string) Rows {
 	columns = slices.Concat(o.identifier, columns)
-	result := rows{{}}
+	result := Rows{{}}
 	for _, column := range columns {
 		result[0] = append(result[0], column)
 	}
@@ -239,9 +241,9 @@ func (o *oracle) build(book *sheetsim.Book) {
 			switch {
 			case row[header] != "=":
 			case header == "Sum":
-				cell = formula("=NOW()", 7)
+				cell = Formula("=NOW()", 7)
 			default:
-				cell = formula(fmt.Sprintf("=SUM(%c%d:%[1]c%[3]d)", 'A'+column, o.titles+2, o.titles+1+len(o.table)), 7)
+				cell = Formula(fmt.Sprintf("=SUM(%c%d:%[1]c%[3]d)", 'A'+column, o.titles+2, o.titles+1+len(o.table)), 7)
 			}
 			tab.Set(o.titles+1+i, column, cell)
 		}

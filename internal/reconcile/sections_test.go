@@ -1,0 +1,101 @@
+package reconcile_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	. "sheetsync/integration/world"
+
+	"sheetsync/internal/sheetsim"
+)
+
+var subtotalled = Rows{
+	{"id", "v"},
+	{"North"}, {1, 1}, {2, 2}, {3, 3}, {"Subtotal", Formula("=SUM(B3:B5)", 6)}, {},
+	{"South"}, {4, 4}, {5, 5}, {"Subtotal", Formula("=SUM(B9:B10)", 9)},
+	{"Total", Formula("=B6+B11", 15)},
+}
+
+// resultWith returns a result with a record for each number.
+func resultWith(ids ...int) Rows {
+	result := Rows{{"id", "v"}}
+	for _, id := range ids {
+		result = append(result, []any{id, id})
+	}
+	return result
+}
+
+func TestTheLastSectionsSubtotalTakesInNewRecords(t *testing.T) {
+	w := NewWorld(t, subtotalled...)
+	report := w.Settle("batch_rows: 2", resultWith(1, 2, 3, 4, 5, 6, 7, 8)...)
+	Want(t, "problems", fmt.Sprint(report.Problems), "[]")
+	w.WantTab(slices.Concat(subtotalled[:10],
+		Rows{{6, 6}, {7, 7}, {8, 8}, {"Subtotal", "=SUM(B9:B13)"}, {"Total", "=B6+B14"}})...)
+}
+
+func TestASubtotalFollowsThoughRowsMoveUnderTheWrite(t *testing.T) {
+	for name, c := range map[string]struct {
+		edit  func(*sheetsim.Tab)
+		shift int
+	}{
+		"a row above the header":     {func(tab *sheetsim.Tab) { tab.InsertRows(0, 1) }, 1},
+		"a row in the first section": {func(tab *sheetsim.Tab) { tab.InsertRows(3, 1) }, 1},
+		"the gap is deleted":         {func(tab *sheetsim.Tab) { tab.DeleteRows(6, 1) }, -1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := NewWorld(t, subtotalled...)
+			w.Once(sheetsim.Fault{Before: w.Person(c.edit)})
+			report := w.Sync("", resultWith(1, 2, 3, 4, 5, 6)...)
+			Want(t, "added", report.Added, 1)
+			Want(t, "the subtotal", w.Cell(11+c.shift, 1).Formula, fmt.Sprintf("=SUM(B%d:B%d)", 9+c.shift, 11+c.shift))
+			Want(t, "the total", w.Cell(12+c.shift, 1).Formula,
+				fmt.Sprintf("=B%d+B%d", 6+max(0, c.shift), 12+c.shift))
+		})
+	}
+}
+
+func TestNewRecordsGoWhereATotalWaitsForThem(t *testing.T) {
+	for _, gap := range [][]any{{"North"}, {}} {
+		w := NewWorld(t, []any{"id", "v"}, gap, []any{}, []any{"Total", Formula("=SUM(B3:B3)", 0)})
+		w.Settle("", resultWith(1, 2)...)
+		w.WantTab([]any{"id", "v"}, gap, []any{1, 1}, []any{2, 2}, []any{}, []any{"Total", "=SUM(B3:B5)"})
+	}
+}
+
+func TestAnUndoPutsEachRowBackInItsSection(t *testing.T) {
+	headed := Rows{
+		{"id", "v"}, {"North"}, {1, 1}, {2, 2}, {3, 3}, {"South"}, {4, 4}, {5, 5},
+		{"Total", Formula("=SUM(B3:B8)", 15)},
+	}
+	eachHasOne := [][]int{{2, 3, 5}, {1, 2, 4}, {2, 5}, {3, 4}, {1, 3, 4, 5}}
+	for name, c := range map[string]struct {
+		tab     Rows
+		results [][]int
+	}{
+		"subtotals": {subtotalled, eachHasOne},
+		"headings":  {headed, append(eachHasOne, []int{4, 5}, []int{1, 2, 3}, []int{5})},
+	} {
+		for _, ids := range c.results {
+			t.Run(fmt.Sprint(name, ids), func(t *testing.T) {
+				w := NewWorld(t, c.tab...)
+				defer w.Remember()()
+				run := w.Sync("mode: mirror, max_delete: 100%", resultWith(ids...)...)
+				Want(t, "deleted", run.Deleted, 5-len(ids))
+				Want(t, "problems", fmt.Sprint(w.Undo(run).Problems), "[]")
+				w.WantTab(c.tab...)
+			})
+		}
+	}
+}
+
+func TestAnUndoThatIsCutShortKeepsTheRowsInOrder(t *testing.T) {
+	before := resultWith(1, 2, 3, 4, 5, 6)
+	w := NewWorld(t, before...)
+	defer w.Remember()()
+	run := w.Sync("mode: mirror, max_delete: 100%", resultWith(1, 6)...)
+	w.Once(sheetsim.Fault{After: func() { w.Once(sheetsim.Fault{Status: 403}) }})
+	Want(t, "rows put back at first", w.Undo(run).Added, 2)
+	Want(t, "and then", w.Undo(run).Added, 2)
+	w.WantTab(before...)
+}

@@ -1,0 +1,113 @@
+package syncer_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	. "sheetsync/integration/world"
+
+	"sheetsync/internal/sheetsim"
+)
+
+func TestAnUndoRestoresTheTabAndCanBeUndone(t *testing.T) {
+	before := Rows{
+		{"id", "v", "Twice"},
+		{1, "a", Formula("=2*A2", 2)},
+		{2, Formula("=1+1", 2), Formula("=2*A3", 4)},
+		{3, "c", Formula("=2*A4", 6)},
+		{4, "d", Formula("=2*A5", 8)},
+		{"Total", Formula("=COUNTA(B2:B5)", 4)},
+	}
+	modes := []string{"mode: upsert", "mode: mirror", "mode: add", "missing: clear", "mode: append", "mode: overwrite"}
+	for _, keys := range modes {
+		t.Run(keys, func(t *testing.T) {
+			w := NewWorld(t, before...)
+			defer w.Remember()()
+			w.Options.Adopt = true
+			run := w.Sync(keys+", max_delete: 9", []any{"id", "v", "w"}, []any{2, "x", 1}, []any{3, nil, 2},
+				[]any{5, "y", 3})
+			var after Rows
+			w.Edit(func(tab *sheetsim.Tab) { after = tab.Values() })
+
+			undo := w.Undo(run)
+			Want(t, "the undo", fmt.Sprint(undo.Status, undo.Problems, undo.Error), "ok[]")
+			w.WantTab(before...)
+			Want(t, "the undo of the undo", w.Undo(undo).Status, OK)
+			w.WantTab(after...)
+		})
+	}
+}
+
+func TestAnUndoLeavesWhatPeopleHaveTouched(t *testing.T) {
+	w := NewWorld(t, []any{"id", "v", "Notes"}, []any{1, "a"}, []any{2, "b"}, []any{3, "c"})
+	defer w.Remember()()
+	run := w.Settle("mode: mirror", []any{"id", "v"}, []any{1, "x"}, []any{2, "x"}, []any{4, "x"}, []any{5, "x"})
+	w.Edit(func(tab *sheetsim.Tab) {
+		tab.Set(2, 1, "typed")
+		tab.Set(4, 2, "note")
+		tab.Sort(1, 5, 0, true)
+		tab.MoveColumn(1, 2)
+	})
+	undo := w.Undo(run)
+	w.WantTab([]any{"id", "Notes", "v"}, []any{5, "note", "x"}, []any{2, "", "typed"}, []any{3, "", "c"},
+		[]any{1, "", "a"})
+	Want(t, "status", undo.Status, Partial)
+	WantText(t, strings.Join(undo.Problems, ""), "row 2 (it has been typed in", `C3 (was "b")`)
+}
+
+func TestAnUndoPausesItsSync(t *testing.T) {
+	w, result := NewWorld(t), Rows{{"id"}, {1}}
+	defer w.Remember()()
+	undo := w.Undo(w.Settle("", result...))
+	w.WantTab([]any{"id"})
+	w.Options.History = nil // the pause is in the tab
+	w.Refuse("", result, "paused by the undo "+undo.Run, "--now --force main")
+	w.Options.Force = true
+	w.Settle("", result...)
+	w.Options.Force = false
+	w.Settle("", []any{"id"}, []any{2})
+}
+
+func TestRowsWithoutAnIdentifierMustBeAsTheRunLeftThem(t *testing.T) {
+	for _, mode := range []string{"append", "overwrite"} {
+		w := NewWorld(t, []any{"k"}, []any{"b"})
+		defer w.Remember()()
+		run := w.Settle("mode: "+mode, []any{"k"}, []any{"c"}, []any{"a"})
+		w.Edit(func(tab *sheetsim.Tab) { tab.Sort(1, 4, 0, false) })
+		undo := w.Undo(run)
+		WantText(t, undo.Error, "not as the run left them")
+		Want(t, "writes", undo.Writes, 0)
+	}
+}
+
+func TestARunDoesNotDependOnTheHistory(t *testing.T) {
+	w := NewWorld(t)
+	w.Remember()()
+	Want(t, "its id", w.Settle("", []any{"id"}, []any{1}).Run, "")
+	w.WantTab([]any{"id"}, []any{1})
+}
+
+func TestARowPutBackOnTopIsInsideATotalThatReachesPastTheRecords(t *testing.T) {
+	for _, sum := range []string{"=SUM(B3:B)", "=SUM(B3:B100)"} {
+		before := Rows{{"Total", Formula(sum, 6)}, {"id", "v"}, {1, 1}, {2, 2}, {3, 3}}
+		w := NewWorld(t, before...)
+		closeHistory := w.Remember()
+		w.Undo(w.Sync("mode: mirror", []any{"id", "v"}, []any{2, 2}, []any{3, 3}))
+		w.WantTab(before...)
+		closeHistory()
+	}
+}
+
+func TestAnUndoKeepsARowTypedAfterAnOverwriteThatRaced(t *testing.T) {
+	w := NewWorld(t, []any{"id", "v"}, []any{"a", 1}, []any{"b", 2}, []any{"c", 3}, []any{"d", 4})
+	defer w.Remember()()
+	w.Options.Adopt = true
+	w.Once(sheetsim.Fault{Before: w.Person(func(tab *sheetsim.Tab) { tab.InsertRows(0, 1) })})
+	run := w.Sync("mode: overwrite, batch_rows: 2", []any{"id", "v"}, []any{"e", 5}, []any{"f", 6}, []any{"g", 7},
+		[]any{"h", 8})
+	w.Edit(func(tab *sheetsim.Tab) { tab.Set(6, 0, "typed", 9) })
+
+	Want(t, "the undo", w.Undo(run).ErrorDetails.Code, "rows_not_as_left")
+	Want(t, "the typed cell", w.Cell(6, 0).Value, any("typed"))
+}
