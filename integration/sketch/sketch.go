@@ -12,6 +12,8 @@ package sketch
 import (
 	"cmp"
 	"fmt"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -142,4 +144,14 @@ func Problems(problems ...problem.Problem) string {
 		texts = append(texts, strings.TrimSpace(string(p.Code)+" "+strings.Trim(fmt.Sprint(p.Cells), "[]")))
 	}
 	return strings.Join(texts, ", ")
+}
+
+// WantEveryField expects each field of a struct to be set, but for some. A stored format's test then covers new fields.
+func WantEveryField[T any](t testing.TB, sample T, but ...string) {
+	t.Helper()
+	for field, value := range reflect.ValueOf(sample).Fields() {
+		if value.IsZero() && !slices.Contains(but, field.Name) {
+			t.Errorf("the sample of a %T has no %s", sample, field.Name)
+		}
+	}
 }

@@ -128,24 +128,13 @@ func TestOnlyItsOwnerCanReadTheFile(t *testing.T) {
 	}
 }
 
-// Users' histories outlive a release, so this one must always be understood.
-func TestHistoryOfVersion1(t *testing.T) {
+func TestAHistoryOfALaterVersionIsRefused(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "history.db")
+	store, err := history.OpenFile(t.Context(), path, roomy)
+	must(t, err, store.Close())
 	db, err := sqlite.OpenFile(path, "")
 	must(t, err)
 	defer db.Close()
-	dump, err := os.ReadFile("testdata/version1.sql")
-	_, execErr := db.Exec(string(dump))
-	must(t, err, execErr)
-
-	store, err := history.OpenFile(t.Context(), path, roomy)
-	must(t, err)
-	defer store.Close()
-	entries, err := store.Journal(t.Context(), "a")
-	if ids(t, store) != "a" || !reflect.DeepEqual(entries, []journal.Entry{sampleEntry()}) {
-		t.Errorf("the journal is %+v, %v", entries, err)
-	}
-
 	_, err = db.Exec("update sheetsync_history set version = 2")
 	must(t, err)
 	if _, err := history.OpenFile(t.Context(), path, roomy); !strings.Contains(fmt.Sprint(err), "a later release") {

@@ -17,6 +17,7 @@ import (
 // Check finds what would keep some jobs from running. The runner must be one for dry runs.
 func (r *Runner) Check(ctx context.Context, jobs []*config.Job) config.Problems {
 	r.Env.Google.Attempts = min(r.Env.Google.Attempts, 3) // someone is waiting for the answer
+	r.Env.DryRun = true
 	list := run.NewChecklist()
 	for _, job := range jobs {
 		switch {

@@ -240,3 +240,26 @@ func TestRowsThatAreAddedAboveAMergedOrProtectedFootnoteAreSorted(t *testing.T) 
 		w.WantTab([]any{"id", "v"}, []any{1, 1}, []any{2, 2}, []any{3, 3}, []any{4, 4}, []any{}, []any{footnote})
 	}
 }
+
+func TestKeepTakesNoneOfOurOwnCellsForPeoples(t *testing.T) {
+	for name, keys := range map[string]string{
+		"inputs":   "inputs: {Status: {one_of: [open]}, Done: {type: boolean}}",
+		"template": "template_tab: Blank",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			w := NewWorld(t)
+			w.Book(func(book *sheetsim.Book) {
+				book.AddTab("Blank", []any{"Pipeline"}, []any{"id", "c01", "Notes"}).Hidden = true
+			})
+			on := func(day int) Report {
+				dated := fmt.Sprintf("tab: 'S {{day}}', vars: {day: 2027-01-0%d}, keep: 1, ", day)
+				return w.Settle(dated+keys, Numbered(2, 2)...)
+			}
+			on(1)
+			WantText(t, fmt.Sprint(name, on(2).Problems), `deleted: "S 2027-01-01"`)
+			w.Book(func(book *sheetsim.Book) { book.Tab("S 2027-01-02").Set(2, 2, "open") })
+			WantText(t, fmt.Sprint(name, on(3).Problems), `"S 2027-01-02"`, "C3")
+			w.Book(func(book *sheetsim.Book) { Want(t, name+": tabs", len(book.Tabs), 4) })
+		})
+	}
+}

@@ -281,3 +281,60 @@ func TestASplitIsUndoneWholeOrByPart(t *testing.T) {
 		wantParts(w, "a:1 b:2 c:3 4")
 	}
 }
+
+// valued returns two records in each of some regions, which all have one value.
+func valued(regions int, v any) Rows {
+	result := Rows{{"id", "region", "v"}}
+	for id := range 2 * regions {
+		result = append(result, []any{id, fmt.Sprint("r", id/2), v})
+	}
+	return result
+}
+
+func TestChangedTabsShareTheirWrites(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := NewWorld(t)
+		defer w.Remember()()
+		made := w.Settle(IntoTabs, valued(20, 1)...)
+		changed := w.Settle(IntoTabs, valued(20, 2)...)
+		Want(t, "the requests", fmt.Sprint(made.Reads, made.Writes, changed.Reads, changed.Writes), "1 2 4 1")
+		Want(t, "updated", changed.Updated, 40)
+		Want(t, "what the undo of one part restores", w.Undo(changed.Parts[3], IntoTabs).Updated, 2)
+	})
+}
+
+func TestASharedWriteEndsRightWhateverBefallsIt(t *testing.T) {
+	for name, fault := range map[string]func(*World) sheetsim.Fault{
+		"a lost reply": func(*World) sheetsim.Fault { return sheetsim.Fault{Drop: true, Applied: true} },
+		"a 503":        func(*World) sheetsim.Fault { return sheetsim.Fault{Status: 503} },
+		"a sort in one tab": func(w *World) sheetsim.Fault {
+			return sheetsim.Fault{Before: func() { w.Book(func(b *sheetsim.Book) { b.Tab("r1").Sort(1, 3, 0, true) }) }}
+		},
+		"one tab is deleted": func(w *World) sheetsim.Fault {
+			return sheetsim.Fault{Before: func() { w.Book(func(b *sheetsim.Book) { b.Tabs = b.Tabs[:3] }) }}
+		},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			w, next := NewWorld(t), valued(3, 1)
+			w.Settle(IntoTabs, next...)
+			next[1][2], next[3][2], next[5][2] = 2, 2, 2
+			w.Once(fault(w))
+			Want(t, name, w.Sync(IntoTabs, next...).Error, "")
+			Want(t, name+": what is left to write", w.Sync(IntoTabs, next...).Writes, 0)
+		})
+	}
+}
+
+func TestATabThatRefusesASharedWriteFailsAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := NewWorld(t)
+		w.Settle(IntoTabs, valued(3, 1)...)
+		protect := func(book *sheetsim.Book) { book.Tab("r1").Protected = []sheetsim.Protection{{}} }
+		w.Once(sheetsim.Fault{Before: func() { w.Book(protect) }})
+		var outcomes []string
+		for _, part := range w.Sync(IntoTabs, valued(3, 2)...).Parts {
+			outcomes = append(outcomes, fmt.Sprint(part.Status, part.Updated))
+		}
+		Want(t, "the parts", fmt.Sprint(outcomes), "[ok2 failed0 ok2]")
+	})
+}

@@ -53,7 +53,7 @@ func TestATabOfVersion1GoesOnWithoutAStopOrARewrite(t *testing.T) {
 	}
 }
 
-func TestClaimOfVersion2(t *testing.T) {
+func TestWhatARunStoresInItsClaim(t *testing.T) {
 	w := NewWorld(t, []any{"Title"}, []any{"id", "v", "old"}, []any{"a", 1}, []any{"b", 2}, []any{"c", 4},
 		[]any{"All", 7}, []any{}, []any{"Rate", "Value"}, []any{"USD", 2})
 	w.Edit(func(tab *sheetsim.Tab) { tab.ID = 7 })

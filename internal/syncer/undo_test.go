@@ -111,3 +111,11 @@ func TestAnUndoKeepsARowTypedAfterAnOverwriteThatRaced(t *testing.T) {
 	Want(t, "the undo", w.Undo(run).ErrorDetails.Code, "rows_not_as_left")
 	Want(t, "the typed cell", w.Cell(6, 0).Value, any("typed"))
 }
+
+func TestAnUndoBringsBackAColumnThatOverwriteEmptied(t *testing.T) {
+	w, first := NewWorld(t), Rows{{"id", "v", "w"}, {1, "a", "x"}, {2, "b", "y"}}
+	defer w.Remember()()
+	w.Settle("mode: overwrite", first...)
+	Want(t, "the error", w.Undo(w.Settle("mode: overwrite", []any{"id", "v"}, []any{2, "c"})).Error, "")
+	w.WantTab(first...)
+}

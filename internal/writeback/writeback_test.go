@@ -410,3 +410,20 @@ func TestClaimOfInputs(t *testing.T) {
 			`"inputs":{"BzwWNM":"ZoqRcp","q1qpcH":""},"filled":["5S6KgX","DRdAgB"],"key_types":["number"]}`)
 	})
 }
+
+func TestCheckExcusesOnlyTheTableThatARunWillMake(t *testing.T) {
+	for query, says := range map[string]string{
+		"select id, internal_notes from accounts":               "internal_notes",
+		"select id, v from accounts left join notes using (id)": "",
+		"select id from accounts join old_notes using (id)":     "old_notes",
+	} {
+		w := newRoundTrip(t)
+		w.Ask("create table accounts (id, v)")
+		runner, jobs := w.Load(fmt.Sprintf("syncs: {s: {warehouse: notes, spreadsheet: book, identifier: id, "+
+			"inputs: {Status: {}}, writeback: notes, query: %q}}", query))
+		problems := runner.Check(t.Context(), jobs)
+		runner.Close()
+		Want(t, query+": problems", len(problems), min(1, len(says)))
+		WantText(t, problems.Error(), says)
+	}
+}

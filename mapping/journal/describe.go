@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"slices"
 
 	"sheetsync/mapping/diff"
@@ -79,7 +80,8 @@ func describeEdit(entry Entry, edit Edit) RowChange {
 	}
 	before, after := edit.Old.Pick(columns), edit.New.Pick(columns)
 	for i, column := range columns {
-		cell := CellChange{Column: entry.HeaderOf(column), Old: before[i].Entered(), New: after[i].Entered()}
+		name := cmp.Or(entry.HeaderOf(column), grid.ColumnName(column))
+		cell := CellChange{Column: name, Old: before[i].Entered(), New: after[i].Entered()}
 		if !after[i].IsBlank() && after[i].Format != before[i].Format {
 			cell.Format = after[i].Format.Pattern
 		}

@@ -37,12 +37,12 @@ type Entry struct {
 // IsOfRows reports whether the entry's batch has changed any of a table's rows.
 func (e Entry) IsOfRows() bool { return len(e.Columns) > 0 }
 
-// HeaderOf returns a column's header, or else its letters.
+// HeaderOf returns a column's header, or "".
 func (e Entry) HeaderOf(column int) string {
-	if column < len(e.Headers) && e.Headers[column] != "" {
+	if column < len(e.Headers) {
 		return e.Headers[column]
 	}
-	return grid.ColumnName(column)
+	return ""
 }
 
 // Edit is what happens to one row. An update holds only the cells that it needs.

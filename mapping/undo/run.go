@@ -43,8 +43,21 @@ type trace struct {
 	old, new grid.Row
 	written  []int // the fields of an update
 
-	anchors journal.Anchors      // for a deleted row: where it stood,
-	beside  map[string]grid.Cell // and what it had in people's columns, by header
+	anchors journal.Anchors        // for a deleted row: where it stood,
+	beside  map[columnID]grid.Cell // and what it had in people's columns
+}
+
+// columnID tells one of people's columns by its header or, if it has none, by its place.
+type columnID struct {
+	header string
+	column int
+}
+
+func idOf(header string, column int) columnID {
+	if header == "" {
+		return columnID{column: column}
+	}
+	return columnID{header: fold.Header(header)}
 }
 
 func readRun(entries []journal.Entry) *run {
@@ -97,7 +110,10 @@ func (r *run) addEntry(entry journal.Entry) {
 	before := len(r.traces)
 	for _, edit := range entry.Edits {
 		// What the run brought back into an input is people's, and stays.
-		isInput := func(column int) bool { return !slices.Contains(entry.Columns, column) }
+		isInput := func(column int) bool {
+			dropsHeader := edit.Op == grid.Head && edit.New.At(column).IsBlank()
+			return !slices.Contains(entry.Columns, column) && !dropsHeader
+		}
 		isUpdate := edit.Written != nil
 		edit.Written = slices.DeleteFunc(slices.Clone(edit.Written), isInput)
 		switch {
@@ -130,10 +146,10 @@ func traceOf(entry journal.Entry, edit journal.Edit, columns []int) *trace {
 		t.key = record.Key(strconv.Itoa(t.slot))
 	}
 	if edit.Op == grid.Delete {
-		t.beside = map[string]grid.Cell{}
+		t.beside = map[columnID]grid.Cell{}
 		for column, cell := range edit.Old.Cells(nil, 0) {
 			if !cell.IsBlank() && !cell.Spilled && !slices.Contains(entry.Columns, column) {
-				t.beside[fold.Header(entry.HeaderOf(column))] = cell
+				t.beside[idOf(entry.HeaderOf(column), column)] = cell
 			}
 		}
 	}

@@ -20,7 +20,6 @@ import (
 	"sheetsync/mapping"
 	"sheetsync/mapping/claim"
 	"sheetsync/mapping/diff"
-	"sheetsync/mapping/fold"
 	"sheetsync/mapping/formula"
 	"sheetsync/mapping/inputs"
 	"sheetsync/mapping/journal"
@@ -168,7 +167,7 @@ func (c *comparison) putBack(t *trace, row int) grid.Change {
 	headers := c.Tab.Row(c.HeaderRow).Cells(nil, max(c.Width(), c.Tab.Size.Columns))
 	cells := make([]grid.Cell, len(headers))
 	for column, header := range headers {
-		old, wasFilled := t.beside[fold.Header(cmp.Or(header.String(), grid.ColumnName(column)))]
+		old, wasFilled := t.beside[idOf(header.String(), column)]
 		if field := slices.Index(c.Columns, column); field >= 0 && c.hasColumn(field) {
 			old, wasFilled = t.old.At(field), true
 		}

@@ -1,0 +1,92 @@
+package claim_test
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"testing"
+
+	"sheetsync/integration/sketch"
+	"sheetsync/mapping"
+	"sheetsync/mapping/claim"
+	"sheetsync/sink/grid"
+)
+
+func tabWith(stored ...string) grid.Properties {
+	tab := grid.Properties{ID: 7, MetadataRoom: 300}
+	for i, value := range stored {
+		tab.Metadata = append(tab.Metadata, grid.Metadata{ID: int64(i + 1), Key: "sheetsync.claim", Value: value})
+	}
+	return tab
+}
+
+// wantClaim expects a stored text to be read as a claim, and that claim to be written as the same text.
+func wantClaim(t *testing.T, stored string, want claim.Claim) {
+	t.Helper()
+	if got := claim.Of(tabWith(stored), "main"); !reflect.DeepEqual(got, &want) {
+		t.Errorf("the claim is\n%+v, want\n%+v", got, want)
+	}
+	if written := claim.Store(tabWith(), want)[0].Value; written != stored {
+		t.Errorf("it is written as %s", written)
+	}
+}
+
+// 27e6054 wrote claims of this form.
+func TestClaimOfVersion1(t *testing.T) {
+	wantClaim(t, `{"tab_id":7,"sync":"main","tab":"Data","headers":["pWFFJw"],"formats":{"pWFFJw":{"now":"0"}}}`,
+		claim.Claim{
+			Sync: "main", Tab: "Data", Headers: []string{claim.HeaderDigest("ID")},
+			Formats: map[string]claim.Pattern{"pWFFJw": {Now: "0"}},
+		})
+}
+
+// 152c030 wrote this text.
+func TestClaimOfVersion2(t *testing.T) {
+	const stored = `{"tab_id":7,"sync":"main","tab":"Data","headers":["TJRIXg","pWFFJw"],` +
+		`"formats":{"TJRIXg":{"now":"0.0","former":["0"]}},"version":2,"identifier":["pWFFJw"],"former":["y6BrVz"],` +
+		`"fields":"yB0UCg","start_row":1,"only_adds":true,"rows":3,"records":["fe9lzj"],"total":"pSrOQg",` +
+		`"second":"P1dM5j","target":"prod","builds":{"orders":"marts"},"notes":["BzwWNM"],"paused":"abcd1234",` +
+		`"widths":{"TJRIXg":50},"pivoted":["TJRIXg"],"series":"q1qpcH","part":"a","reformats":true,` +
+		`"inputs":{"BzwWNM":"ZoqRcp"},"filled":["5S6KgX"],"key_types":["number"]}`
+	id, v := claim.HeaderDigest("id"), claim.HeaderDigest("v")
+	want := claim.Claim{
+		Sync: "main", Tab: "Data", Headers: []string{v, id}, Version: 2, Identifier: []string{id},
+		Formats: map[string]claim.Pattern{v: {Now: "0.0", Former: []string{"0"}}},
+		Former:  []string{claim.HeaderDigest("old")}, Fields: "yB0UCg", StartRow: 1, OnlyAdds: true,
+		Rows: 3, Records: []string{"fe9lzj"}, Total: "pSrOQg", Second: "P1dM5j",
+		Target: "prod", Builds: map[string]string{"orders": "marts"}, Notes: []string{"BzwWNM"}, Paused: "abcd1234",
+		Widths: map[string]int{v: 50}, Pivoted: []string{v}, Series: "q1qpcH", Part: "a", Reformats: true,
+		Inputs: map[string]string{"BzwWNM": "ZoqRcp"}, Filled: []string{"5S6KgX"}, KeyTypes: []mapping.Type{"number"},
+	}
+	sketch.WantEveryField(t, want)
+	wantClaim(t, stored, want)
+}
+
+func TestClaimOfVersion3(t *testing.T) {
+	const stored = `{"tab_id":7,"sync":"main","tab":"Data","headers":["a","b","c","d","e","f","g","id"],"version":3,` +
+		`"former":["h"],"widths":{"id":20},"groups":[{"of":"6b","format":{"now":"0"},"width":50,"pivoted":true}]}`
+	days := []string{"a", "b", "c", "d", "e", "f", "g", "h"}
+	want := claim.Claim{
+		Sync: "main", Tab: "Data", Headers: slices.Concat(days[:7], []string{"id"}), Former: days[7:], Pivoted: days,
+		Version: claim.Version, Formats: map[string]claim.Pattern{}, Widths: map[string]int{"id": 20},
+	}
+	for _, day := range days {
+		want.Formats[day], want.Widths[day] = claim.Pattern{Now: "0"}, 50
+	}
+	wantClaim(t, stored, want)
+}
+
+func TestStoringAClaimLeavesThoseOfOtherSyncs(t *testing.T) {
+	tab := tabWith(`{"sync":"other","headers":["a"]}`, `{"sync":"main","headers":["b"]}`, "no claim")
+	changes := claim.Store(tab, claim.Claim{Sync: "main", Headers: []string{"c"}})
+	if got := fmt.Sprint(len(changes), changes[0].ID, changes[1].ID); got != "2 2 0" {
+		t.Errorf("the changes are %+v", changes)
+	}
+	if err := claim.CheckRoom(tab, changes, 1); err != nil {
+		t.Error(err)
+	}
+	wide := claim.Store(tab, claim.Claim{Sync: "main", Headers: slices.Repeat([]string{"pWFFJw"}, 30)})
+	if claim.CheckRoom(tab, wide, 30) == nil {
+		t.Error("a claim past the budget has room")
+	}
+}
