@@ -26,6 +26,9 @@ linters:
       errorf: false # an error that must not be retried is left unwrapped on purpose
     gocognit:
       min-complexity: 20
+    revive:
+      enable-default-rules: true
+      rules: [{name: dot-imports, arguments: [{allowedPackages: [sheetsync/integration/world]}]}]
     lll:
       line-length: 120
       tab-width: 4

@@ -144,7 +144,7 @@ func TestTroubleshootingHasEachCode(t *testing.T) {
 	sources, _ := filepath.Glob("../mapping/problem/*.go")
 	made := map[string]bool{}
 	for _, source := range append(sources, "../internal/report/trouble.go") {
-		for _, call := range regexp.MustCompile(`\b(?:word|Foreign)\(\s*"(\w+)"`).FindAllSubmatch(stage.ReadFile(t,
+		for _, call := range regexp.MustCompile(`\b(?:word|External)\(\s*"(\w+)"`).FindAllSubmatch(stage.ReadFile(t,
 			source), -1) {
 			made[string(call[1])] = true
 		}

@@ -56,7 +56,8 @@ syncs:
 		},
 	} {
 		s.Book(func(book *sheetsim.Book) {
-			tab, claim := book.AddTab(released.title, released.rows...), fmt.Sprintf(`{"tab_id":%d,%s}`, id, released.claim)
+			tab := book.AddTab(released.title, released.rows...)
+			claim := fmt.Sprintf(`{"tab_id":%d,%s}`, id, released.claim)
 			tab.ID, tab.Metadata = id, []sheetsim.Metadata{{ID: id, Key: "sheetsync.claim", Value: claim}}
 		})
 		stage.WantText(t, s.Start("show", released.run).WantExit(0).Said(), released.shown)

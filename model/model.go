@@ -4,6 +4,10 @@
 // which runs statements, and may be a Loader too. A Warehouse wraps a Source in what every engine
 // needs: the check that a Query is one SELECT, its vars as parameters, and cancellation.
 // No driver's types leave these packages.
+//
+//	err := warehouse.Query(ctx, model.Query{Table: "customers"}, model.RowFunc(func(row []value.Value) error {
+//		return nil // each row as it arrives
+//	}))
 package model
 
 import (

@@ -75,20 +75,20 @@ func (s Syntax) checkReadOnly(tokens []token) error {
 	if s.Writes == nil {
 		return nil
 	}
-	if found := s.Writes.FindStringSubmatch(outline(tokens)); found != nil {
+	if found := s.Writes.FindStringSubmatch(spellWords(tokens)); found != nil {
 		return fmt.Errorf("the query has %q, but a model is read-only: one SELECT; if that is a name, put it in quotes",
 			strings.Join(found[1:], ""))
 	}
 	return nil
 }
 
-// Outline returns a query's words and signs in lower case, with a space around each. Whatever is quoted is a ' alone.
-func (s Syntax) Outline(sql string) string {
+// Words returns a query's words and signs in lower case, with a space around each. Whatever is quoted is a ' alone.
+func (s Syntax) Words(sql string) string {
 	tokens, _ := s.split(sql) // it has been compiled
-	return outline(tokens)
+	return spellWords(tokens)
 }
 
-func outline(tokens []token) string {
+func spellWords(tokens []token) string {
 	words := []string{""}
 	for _, t := range tokens {
 		switch {

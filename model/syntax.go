@@ -13,7 +13,7 @@ import (
 type Syntax struct {
 	Tokens        *regexp.Regexp // from Tokens
 	NestsComments bool
-	// Writes, which may be nil, finds in a query's Outline what could write, though the query starts as a SELECT.
+	// Writes, which may be nil, finds in a query's Words what could write, though the query starts as a SELECT.
 	// Its groups are the words to name.
 	Writes *regexp.Regexp
 

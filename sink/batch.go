@@ -10,8 +10,8 @@ import (
 
 // Packer encodes plans for one tab. It is a copy of what that takes, so it can work while a batch is in flight.
 type Packer struct {
-	tab     int64
-	foreign int // pieces of metadata that the next batch prunes
+	tab       int64
+	leftovers int // pieces of metadata that the next batch prunes
 	grid.Properties
 }
 
@@ -40,7 +40,7 @@ func (p Packer) Pack(batch grid.Plan) Packed {
 func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 	// What is not rows: the marker, the ranges to check, the metadata to prune, and the claim.
 	const envelopeBytes, rangeBytes = 32 << 10, 24
-	maxBytes -= envelopeBytes + requestBytes*(p.foreign+len(plan.Widths)+2*len(plan.Warnings)) +
+	maxBytes -= envelopeBytes + requestBytes*(p.leftovers+len(plan.Widths)+2*len(plan.Warnings)) +
 		2*MaxAreas*(rangeBytes+len(p.Title))
 	for _, entry := range plan.Metadata {
 		maxBytes -= requestBytes + 2*len(entry.Value)

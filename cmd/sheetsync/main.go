@@ -1,4 +1,10 @@
 // Command sheetsync keeps Google Sheets in step with a data warehouse.
+//
+//	sheetsync                   the worker: worker.go
+//	sheetsync --now customers   one run: now.go
+//	sheetsync check             any other command: a file of its name
+//
+// It holds flags, output and the exit status, which execute chooses. All else is in the packages that it calls.
 package main
 
 import (

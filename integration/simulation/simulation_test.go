@@ -30,8 +30,8 @@ var (
 // calls fail, people edit, rivals write and workers die. A plain model judges the result.
 func TestSimulation(t *testing.T) { simulate(t, *seeds, newSimulation) }
 
-// TestSimulationOfSkims does the same with tabs that are mostly in step, and are read as plain values.
-func TestSimulationOfSkims(t *testing.T) {
+// TestSimulationOfScans does the same with tabs that are mostly in step, and are read as plain values.
+func TestSimulationOfScans(t *testing.T) {
 	simulate(t, *seeds/3, func(t *testing.T, seed uint64) *simulation {
 		s := newPlot(t, seed)
 		modes := []string{"upsert", "update", "mirror", "mirror", "overwrite"}

@@ -1,6 +1,13 @@
 // Package config reads the YAML file: its defaults, its checks and its schema.
 //
 // Load returns a File, whose Jobs are each a Sync or an Import. about.yaml describes every key.
+//
+//	defaults: {warehouse: main}          file.Syncs["customers"] has the warehouse main, the mode upsert,
+//	syncs:                               the tab customers, and the line of each key
+//	  customers: {mode: Upsert, ...}
+//
+// A decoder fills in the types, and knows nothing of what they mean. The checks then judge them, and know nothing of
+// YAML. Both go on after a problem, so that one load reports them all.
 package config
 
 import (

@@ -1,5 +1,8 @@
 // Package dbt reads a dbt project: its Manifest, which says where each model was built, and a
 // Connection from its profiles.
+//
+//	ref, _ := dbt.ParseCall("ref('orders')")
+//	node, err := manifest.Find(ref) // node.Relation is "shop"."marts"."orders"
 package dbt
 
 import (

@@ -1,4 +1,8 @@
 // Package doctor finds out whether Google behaves as sheetsync assumes, in a spreadsheet of the user's.
+//
+//	err := doctor.Examine(ctx, client, spreadsheetID, func(f doctor.Finding) {
+//		fmt.Println(f.Name, f.Outcome) // each check as it ends, on a scratch tab that is removed afterwards
+//	})
 package doctor
 
 import (

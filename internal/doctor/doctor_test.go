@@ -141,7 +141,7 @@ func TestEachCheckCanFail(t *testing.T) {
 		"values":        asks("=FORMULA", "=FORMATTED_VALUE"),
 		"many_ranges":   refuses("getByDataFilter", http.StatusBadRequest),
 		"comments":      refuses("INCLUDED", http.StatusForbidden),
-		"large":         func(g *google) { g.MostBytes = 1 << 20 },
+		"large":         func(g *google) { g.MaxBytes = 1 << 20 },
 		"sync":          asks(`"=b"`, `"b"`),
 	}
 	all := checks

@@ -1,6 +1,11 @@
 // Package monitor shows how runs are going: a health check, metrics, status pages and alerts.
 //
 // A Monitor is told of Jobs and their reports. What must outlast a restart, it reads from the history.
+//
+//	run of a job    alert
+//	failed          it has failed, and why
+//	failed again    none, while the cause is the same
+//	ok              it is ok again
 package monitor
 
 import (

@@ -54,7 +54,7 @@ func (w watched) run(name, outcome string) {
 	case report.Partial:
 		r.Details.Add(problem.RepairInDoubt(cells))
 	default:
-		r.Status, r.ErrorDetails = report.Failed, new(problem.Foreign("query", outcome, errors.New("a salary")))
+		r.Status, r.ErrorDetails = report.Failed, new(problem.External("query", outcome, errors.New("a salary")))
 	}
 	ctx := w.t.Context()
 	_, err := w.store.Remember(ctx, r)

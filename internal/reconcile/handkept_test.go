@@ -141,7 +141,7 @@ func TestACellThatAMisplacedWriteEmptiesInANewRowIsNamed(t *testing.T) {
 	WantText(t, strings.Join(report.Problems, "\n"), "B2, C2 lay in a new or blank row")
 }
 
-func TestARowDeletedAfterTheSkimDoesNotFailTheInsert(t *testing.T) {
+func TestARowDeletedAfterTheScanDoesNotFailTheInsert(t *testing.T) {
 	w := NewWorld(t, resultWith(1, 2, 3)...)
 	w.SmallTab = 1
 	w.Settle("", resultWith(1, 2, 3)...)

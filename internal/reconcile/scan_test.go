@@ -13,8 +13,8 @@ import (
 	"sheetsync/internal/sheetsim"
 )
 
-// skimmed runs a test either way, on a tab of 300 synced records that runs read as plain values.
-func skimmed(t *testing.T, keys string, test func(*testing.T, *World, Rows)) {
+// scanned runs a test either way, on a tab of 300 synced records that runs read as plain values.
+func scanned(t *testing.T, keys string, test func(*testing.T, *World, Rows)) {
 	for _, quirks := range []int{0, -1} {
 		synctest.Test(t, func(t *testing.T) {
 			w, result := NewWorld(t), Rows{{"id", "day", "v"}}
@@ -30,8 +30,8 @@ func skimmed(t *testing.T, keys string, test func(*testing.T, *World, Rows)) {
 	}
 }
 
-// wantSkim expects that the runs since the last look have read less than the tab has as grid data.
-func wantSkim(w *World) {
+// wantScan expects that the runs since the last look have read less than the tab has as grid data.
+func wantScan(w *World) {
 	w.T.Helper()
 	if read := w.Sheets.TakeUsage().BytesOut; read > 90_000 {
 		w.T.Errorf("%d bytes were read", read)
@@ -40,7 +40,7 @@ func wantSkim(w *World) {
 
 func TestAnUnchangedTabIsReadOnlyAsValues(t *testing.T) {
 	for _, keys := range []string{"mode: mirror", "mode: overwrite", "mode: update, fields: {day: {format: d.m.yy}}"} {
-		skimmed(t, "", func(t *testing.T, w *World, result Rows) {
+		scanned(t, "", func(t *testing.T, w *World, result Rows) {
 			w.Settle(keys, result...)
 			w.Edit(func(tab *sheetsim.Tab) {
 				if !strings.Contains(keys, "overwrite") {
@@ -52,13 +52,13 @@ func TestAnUnchangedTabIsReadOnlyAsValues(t *testing.T) {
 			report := w.Sync(keys, result...)
 			Want(t, "reads, writes and unchanged", [3]int{report.Reads, report.Writes, report.Unchanged},
 				[3]int{2, 0, 300})
-			wantSkim(w)
+			wantScan(w)
 		})
 	}
 }
 
-func TestASkimFindsWhatLooksRightAsAValue(t *testing.T) {
-	skimmed(t, "", func(t *testing.T, w *World, result Rows) {
+func TestAScanFindsWhatLooksRightAsAValue(t *testing.T) {
+	scanned(t, "", func(t *testing.T, w *World, result Rows) {
 		result[100][2], result[150][2] = "=A1", "#N/A"
 		w.Settle("", result...)
 		w.Edit(func(tab *sheetsim.Tab) {
@@ -73,8 +73,8 @@ func TestASkimFindsWhatLooksRightAsAValue(t *testing.T) {
 	})
 }
 
-func TestASkimSeesIdentifiersThatFormulasMake(t *testing.T) {
-	skimmed(t, "", func(t *testing.T, w *World, result Rows) {
+func TestAScanSeesIdentifiersThatFormulasMake(t *testing.T) {
+	scanned(t, "", func(t *testing.T, w *World, result Rows) {
 		w.Edit(func(tab *sheetsim.Tab) {
 			tab.Set(100, 0, Formula("={100;101}", 100))
 			tab.Set(101, 0, sheetsim.Cell{Value: 101, Spilled: true})
@@ -82,16 +82,16 @@ func TestASkimSeesIdentifiersThatFormulasMake(t *testing.T) {
 		result[101][2] = "new"
 		report := w.Sync("", result...)
 		Want(t, "added and updated", [2]int{report.Added, report.Updated}, [2]int{0, 1})
-		wantSkim(w)
+		wantScan(w)
 	})
 }
 
-func TestARepairAfterASkimBringsBackWhatValuesDoNotShow(t *testing.T) {
+func TestARepairAfterAScanBringsBackWhatValuesDoNotShow(t *testing.T) {
 	for name, cell := range map[string]sheetsim.Cell{
 		"text like a formula": {Value: "=not one"},
 		"a spill":             {Value: "spilled", Spilled: true},
 	} {
-		skimmed(t, "", func(t *testing.T, w *World, result Rows) {
+		scanned(t, "", func(t *testing.T, w *World, result Rows) {
 			w.Edit(func(tab *sheetsim.Tab) {
 				tab.Set(0, 3, "Notes")
 				tab.Set(149, 3, Formula("={1;2}", 1))
@@ -111,8 +111,8 @@ func TestARepairAfterASkimBringsBackWhatValuesDoNotShow(t *testing.T) {
 	}
 }
 
-func TestARowPutBackAfterASkimHasItsFormat(t *testing.T) {
-	skimmed(t, "mode: mirror", func(t *testing.T, w *World, result Rows) {
+func TestARowPutBackAfterAScanHasItsFormat(t *testing.T) {
+	scanned(t, "mode: mirror", func(t *testing.T, w *World, result Rows) {
 		w.Edit(func(tab *sheetsim.Tab) { tab.Set(200, 1, Formatted(45720, "DATE", "d.m.yy")) })
 		w.Once(sheetsim.Fault{Before: w.Person(func(tab *sheetsim.Tab) { tab.MoveRow(200, 100) })})
 		report := w.Settle("mode: mirror", slices.Delete(result, 100, 101)...)
@@ -123,19 +123,19 @@ func TestARowPutBackAfterASkimHasItsFormat(t *testing.T) {
 
 func TestANewFormatReachesEveryRowThoughTheRunIsStopped(t *testing.T) {
 	const keys = "batch_rows: 100, all_columns: true, fields: {day: {format: d.m.yy}}"
-	skimmed(t, "", func(t *testing.T, w *World, result Rows) {
+	scanned(t, "", func(t *testing.T, w *World, result Rows) {
 		ctx, stop := context.WithCancel(t.Context())
 		w.Once(sheetsim.Fault{After: stop})
 		Want(t, "updated before the stop", w.SyncUntil(ctx, keys, result...).Updated, 100)
 		Want(t, "updated after it", w.Settle(keys, result...).Updated, 200)
 		w.Sheets.TakeUsage()
 		w.Sync(keys, result...)
-		wantSkim(w)
+		wantScan(w)
 	})
 }
 
 func TestAMissingFormatInAChangedRowIsLookedForInAll(t *testing.T) {
-	skimmed(t, "", func(t *testing.T, w *World, result Rows) {
+	scanned(t, "", func(t *testing.T, w *World, result Rows) {
 		w.Edit(func(tab *sheetsim.Tab) {
 			tab.Set(100, 1, sheetsim.Cell{Value: 45720})
 			tab.Set(200, 1, sheetsim.Cell{Value: 45720})
@@ -150,7 +150,7 @@ func TestASortBetweenPagesOfValuesDoublesNoRow(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w, result := NewWorld(t), Numbered(15_000, 2)
 		w.Settle("", result...)
-		w.Sheets.MostCells = 20_000
+		w.Sheets.MaxCells = 20_000
 		pages := 0
 		w.Inject = func(call sheetsim.Call) (fault sheetsim.Fault) {
 			if strings.Contains(call.Path, "values") {

@@ -77,9 +77,9 @@ func TestLongTextMakesSmallerBatches(t *testing.T) {
 
 func TestWhatIsTooMuchForGoogleIsRetriedSmaller(t *testing.T) {
 	limits := map[string]func(*sheetsim.Server){
-		"cells":           func(s *sheetsim.Server) { s.MostCells = 12_000 },
-		"bytes":           func(s *sheetsim.Server) { s.MostBytes = 300_000 },
-		"bytes as packed": func(s *sheetsim.Server) { s.MostBytes, s.CountsPacked = 30_000, true },
+		"cells":           func(s *sheetsim.Server) { s.MaxCells = 12_000 },
+		"bytes":           func(s *sheetsim.Server) { s.MaxBytes = 300_000 },
+		"bytes as packed": func(s *sheetsim.Server) { s.MaxBytes, s.CountsPacked = 30_000, true },
 	}
 	for name, limit := range limits {
 		synctest.Test(t, func(t *testing.T) {

@@ -61,7 +61,7 @@ func TestAStampThatRacesAnInsertIsNamed(t *testing.T) {
 		w.Once(sheetsim.Fault{Before: w.Person(func(tab *sheetsim.Tab) { tab.InsertRows(0, 1) })})
 		report := w.Sync(stamped, Numbered(1, 1)...)
 		Want(t, "the status", report.Status, Partial)
-		Want(t, "the problem", fmt.Sprint(report.Details[0].Code, report.Details[0].Cells), "stamp_astray[B1]")
+		WantText(t, fmt.Sprint(report.Details[0].Code, report.Problems), "stamp_astray", "B1")
 	})
 }
 

@@ -37,23 +37,23 @@ func diagnoseOne(err error) problem.Problem {
 		class = " (" + class + ")"
 	}
 	if google, isGoogle := errors.AsType[sink.APIError](err); isGoogle {
-		return problem.Foreign("google", google.Summary, err)
+		return problem.External("google", google.Summary, err)
 	}
 	switch {
 	case errors.Is(err, sink.ErrStopped):
-		return problem.Foreign("stopped", sink.ErrStopped.Error(), err)
+		return problem.External("stopped", sink.ErrStopped.Error(), err)
 	case errors.Is(err, sink.ErrNoSpreadsheet):
-		return problem.Foreign("no_spreadsheet", "no spreadsheet has that name", err)
+		return problem.External("no_spreadsheet", "no spreadsheet has that name", err)
 	case errors.Is(err, auth.ErrSignIn), errors.As(err, new(*auth.Error)):
-		return problem.Foreign("sign_in", auth.ErrSignIn.Error(), err)
+		return problem.External("sign_in", auth.ErrSignIn.Error(), err)
 	case errors.As(err, new(model.ConnectError)):
-		return problem.Foreign("connect", "cannot connect to the warehouse"+class, err)
+		return problem.External("connect", "cannot connect to the warehouse"+class, err)
 	case errors.Is(err, model.ErrQuery):
-		return problem.Foreign("query", model.ErrQuery.Error()+class, err)
+		return problem.External("query", model.ErrQuery.Error()+class, err)
 	case class != "":
-		return problem.Foreign("load", "the warehouse refused the load"+class, err)
+		return problem.External("load", "the warehouse refused the load"+class, err)
 	default:
-		return problem.Foreign("failed", "the run failed, and the log says why", err)
+		return problem.External("failed", "the run failed, and the log says why", err)
 	}
 }
 

@@ -1,4 +1,9 @@
 // Package schedule reads cron schedules, and keeps them right on the days when clocks change.
+//
+// With 30 2 * * * in Europe/Berlin:
+//
+//	2027-03-28   02:30 is skipped       it runs at 03:00
+//	2027-10-31   02:30 comes twice      it runs once
 package schedule
 
 import (

@@ -107,7 +107,7 @@ func (s *Server) permit(b *Book, asked selection) error {
 		return invalid("Comments can be asked for only with a commentsViewMode that includes them.")
 	case asked.comments == commentsIncluded && b.Access == Viewer:
 		return errForbidden
-	case asked.withData && s.MostCells > 0 && cells > s.MostCells:
+	case asked.withData && s.MaxCells > 0 && cells > s.MaxCells:
 		return errTooMuch
 	}
 	return nil

@@ -1,6 +1,10 @@
 // Package sheetsim is a local Google Sheets server, for the demo and the tests. It covers the calls
 // that sheetsync makes, and is as strict as Google: it has its limits, errors and atomic batches,
 // and refuses any field that it does not model. It shares no code with the product.
+//
+//	server := sheetsim.New()
+//	server.Edit("book", func(book *sheetsim.Book) { book.AddTab("Data", []any{"id"}, []any{1}) }) // as a person
+//	handler := server.Faulty(func(sheetsim.Call) sheetsim.Fault { return sheetsim.Fault{Status: 503} })
 package sheetsim
 
 import (
@@ -24,8 +28,8 @@ type Server struct {
 
 	PerMinute int // reads, and as many writes; 0 for no quota
 	CellLimit int // for each spreadsheet
-	MostBytes int // in one request
-	MostCells int // in the ranges of one read or reply, past which it is a 503; 0 for no limit
+	MaxBytes  int // in one request
+	MaxCells  int // in the ranges of one read or reply, past which it is a 503; 0 for no limit
 
 	Disabled     bool // the API is off in the caller's project
 	NeedsProject bool // the caller must name a quota project, as with a login from gcloud
@@ -61,7 +65,7 @@ type window struct {
 // New returns a server with Google's limits and no spreadsheets.
 func New() *Server {
 	return &Server{
-		PerMinute: 60, CellLimit: 20_000_000, MostBytes: 10 << 20,
+		PerMinute: 60, CellLimit: 20_000_000, MaxBytes: 10 << 20,
 		books: map[string]*Book{}, tokens: map[string]string{},
 	}
 }
@@ -251,8 +255,8 @@ func (s *Server) admit(c call) error {
 				metric),
 			"RATE_LIMIT_EXCEEDED",
 		}
-	case c.sent > s.MostBytes || len(c.body) > s.MostBytes && !s.CountsPacked:
-		return invalid("Request payload size exceeds the limit: %d bytes.", s.MostBytes)
+	case c.sent > s.MaxBytes || len(c.body) > s.MaxBytes && !s.CountsPacked:
+		return invalid("Request payload size exceeds the limit: %d bytes.", s.MaxBytes)
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (s *Server) getValues(book *Book, a1 string, query url.Values) (object, err
 		return nil, err
 	case query.Get("majorDimension") == "COLUMNS":
 		return nil, invalid("Only ROWS is modelled.")
-	case s.MostCells > 0 && a.cells() > s.MostCells:
+	case s.MaxCells > 0 && a.cells() > s.MaxCells:
 		return nil, errTooMuch
 	}
 	option := query.Get("valueRenderOption")

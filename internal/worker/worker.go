@@ -1,4 +1,7 @@
 // Package worker runs jobs on their schedules, reloads them, and stops them in good order.
+//
+//	w := worker.Worker{Load: load, Options: options, Observer: monitor}
+//	w.Run(ctx, file, jobs, hangUps) // until ctx ends; each signal has it call Load again
 package worker
 
 import (

@@ -76,7 +76,7 @@ func withoutStrays(s source, columns []column, records []int) []column {
 // It returns the columns of the table, and those of the tab that unpivot turns into rows.
 func chooseColumns(s source, all []column, records []int) (columns, spread []column, err error) {
 	s.spec.name(all)
-	if err := recall(s, all, records); err != nil {
+	if err := matchOrigins(s, all, records); err != nil {
 		return nil, nil, err
 	}
 	// A header that is excluded must be found, or renaming it would leak the column.

@@ -101,5 +101,5 @@ func NoRoomForClaim(columns, size, room int) Problem {
 // StampAstray is a stamp that was written just as someone inserted or deleted rows or columns.
 func StampAstray(at grid.Address) Problem {
 	return word("stamp_astray", Warning, "someone inserted or deleted rows or columns just as the stamp was written; "+
-		"check that %s held nothing else, which the spreadsheet's version history would have", at)
+		"check that %s held nothing else, which the spreadsheet's version history would have", at.String())
 }

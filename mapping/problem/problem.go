@@ -3,6 +3,11 @@
 // A Problem is data: a code, a severity, the cells that it concerns, and its text with and without
 // users' values. Each code has one function here, so other packages say what they found and never
 // how to put it. A Sample gathers the Examples for one, and a List is what a run has found so far.
+//
+//	Code      repair_in_doubt
+//	Cells     B2
+//	Text      ... please check B2 (was "90,000")     for the terminal and the history
+//	Summary   ... please check B2                       for alerts and pages
 package problem
 
 import (
@@ -48,8 +53,8 @@ func Failure(err error) Problem {
 	return word("failed", Error, "%v", err)
 }
 
-// Foreign is the problem of an error from outside, whose own text may quote any value.
-func Foreign(code Code, summary string, err error) Problem {
+// External is the problem of an error from outside, whose own text may quote any value.
+func External(code Code, summary string, err error) Problem {
 	return Problem{Code: code, Severity: Error, Cells: []grid.Area{}, Text: err.Error(), Summary: summary}
 }
 

@@ -1,4 +1,8 @@
 // Package bigquery has the Engine for BigQuery, on its REST API.
+//
+// It opens a URL such as:
+//
+//	bigquery://PROJECT/DATASET?location=EU
 package bigquery
 
 import (

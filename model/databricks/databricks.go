@@ -1,4 +1,8 @@
 // Package databricks has the Engine for Databricks.
+//
+// It opens a URL such as:
+//
+//	databricks://token:TOKEN@HOST/sql/1.0/warehouses/ID
 package databricks
 
 import (

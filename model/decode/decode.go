@@ -1,4 +1,9 @@
 // Package decode turns what drivers give into values. Each engine has a table of these Funcs, by type name.
+//
+//	the driver gives        with       the value is
+//	[]byte("1.50")          Decimal    the decimal 1.5
+//	int64(1)                Bool       true
+//	"0000-00-00"            ISO        that text, since it is no date
 package decode
 
 import (

@@ -1,4 +1,7 @@
 // Package engines lists the kinds of warehouse, and opens the one that a URL names.
+//
+//	warehouse, err := engines.Open(model.Settings{URL: "sqlite:warehouse.db"})
+//	err = warehouse.Query(ctx, model.Query{Table: "customers"}, consumer)
 package engines
 
 import (

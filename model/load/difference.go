@@ -11,11 +11,11 @@ import (
 	"sheetsync/model/value"
 )
 
-// standing is how a row of a load stands to the table.
-type standing uint8
+// outcome is what becomes of a row of a load.
+type outcome uint8
 
 const (
-	unseen standing = iota
+	unseen outcome = iota
 	unchanged
 	changed
 	added
@@ -31,7 +31,7 @@ type Difference struct {
 	load      model.Load
 	index     map[string]int
 	row       []value.Value
-	standings []standing
+	outcomes  []outcome
 	deleted   int
 	v1Matches []Change // rows of the table that have a row of the load's identifier, as that displays
 }
@@ -45,10 +45,10 @@ type Change struct {
 // byIdentifier reads a table, and compares it with a load.
 func byIdentifier(load model.Load, scan value.Scan) (*Difference, error) {
 	d := &Difference{
-		load:      load,
-		index:     make(map[string]int, load.Rows),
-		standings: make([]standing, load.Rows),
-		row:       make([]value.Value, len(load.Columns)),
+		load:     load,
+		index:    make(map[string]int, load.Rows),
+		outcomes: make([]outcome, load.Rows),
+		row:      make([]value.Value, len(load.Columns)),
 	}
 	for i := load.Rows + load.Spared - 1; i >= 0; i-- {
 		load.Row(i, d.row)
@@ -73,19 +73,19 @@ func (d *Difference) take(values []value.Value) error {
 	case i < 0:
 		d.v1Matches = append(d.v1Matches, Change{^i, d.KeyOf(values)})
 	case i >= d.load.Rows:
-	case replaces && d.standings[i] != unseen:
+	case replaces && d.outcomes[i] != unseen:
 		// No statement can tell two such rows apart, so both go, and one is added.
 		d.leave(d.KeyOf(values))
-		if d.standings[i] != added {
+		if d.outcomes[i] != added {
 			d.load.Row(i, d.row)
 			d.leave(d.KeyOf(d.row))
 		}
-		d.standings[i] = added
+		d.outcomes[i] = added
 	case d.differs(i, values):
-		d.standings[i] = changed
+		d.outcomes[i] = changed
 		d.Changes = append(d.Changes, Change{i, d.KeyOf(values)})
 	default:
-		d.standings[i] = max(d.standings[i], unchanged)
+		d.outcomes[i] = max(d.outcomes[i], unchanged)
 	}
 	return nil
 }
@@ -105,17 +105,17 @@ func (d *Difference) leave(key []value.Value) {
 // finish gives the v1Matches to the rows that have found no other, and adds the rest.
 func (d *Difference) finish() {
 	for _, match := range d.v1Matches {
-		if d.standings[match.Row] != unseen {
+		if d.outcomes[match.Row] != unseen {
 			d.leave(match.Key)
 			continue
 		}
-		d.standings[match.Row] = changed
+		d.outcomes[match.Row] = changed
 		d.Changes = append(d.Changes, match)
 		d.Respells = true
 	}
-	for i, standing := range d.standings {
-		if standing == unseen {
-			d.standings[i] = added
+	for i, outcome := range d.outcomes {
+		if outcome == unseen {
+			d.outcomes[i] = added
 		}
 	}
 	// Some warehouses refuse to update a row from two others.
@@ -124,7 +124,7 @@ func (d *Difference) finish() {
 		key := fmt.Sprintf("%q", change.Key)
 		isRepeat := isSeen[key]
 		isSeen[key] = true
-		return isRepeat || d.standings[change.Row] == added
+		return isRepeat || d.outcomes[change.Row] == added
 	})
 }
 
@@ -156,7 +156,7 @@ func (d *Difference) KeyOf(row []value.Value) []value.Value {
 
 // added yields the rows that the table lacks, in one buffer.
 func (d *Difference) added() iter.Seq[[]value.Value] {
-	return d.load.Those(func(i int) bool { return d.standings[i] == added })
+	return d.load.Those(func(i int) bool { return d.outcomes[i] == added })
 }
 
 // Written returns the columns that an update sets.
@@ -172,8 +172,8 @@ func (d *Difference) Written() (columns []int) {
 // counts says what becomes of the rows.
 func (d *Difference) counts() model.Loaded {
 	var counts [added + 1]int
-	for _, standing := range d.standings {
-		counts[standing]++
+	for _, outcome := range d.outcomes {
+		counts[outcome]++
 	}
 	return model.Loaded{Added: counts[added], Updated: counts[changed], Unchanged: counts[unchanged],
 		Deleted: d.deleted}

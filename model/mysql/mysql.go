@@ -1,4 +1,8 @@
 // Package mysql has the Engine for MySQL and MariaDB.
+//
+// It opens a URL such as:
+//
+//	mysql://USER:PASSWORD@HOST:3306/DATABASE
 package mysql
 
 import (
@@ -60,7 +64,7 @@ func convertBits(statement model.Statement, columns []sqldb.Column) model.Statem
 	if !hasBits {
 		return statement
 	}
-	if !endsInLimit.MatchString(syntax.Outline(statement.SQL)) {
+	if !endsInLimit.MatchString(syntax.Words(statement.SQL)) {
 		statement.SQL += "\nlimit 18446744073709551615" // or MariaDB would drop its ORDER BY
 	}
 	statement.SQL = "select " + strings.Join(selected, ", ") + " from (\n" + statement.SQL + "\n) as sheetsync_model"
@@ -84,7 +88,7 @@ func open(u *url.URL, settings model.Settings) (model.Source, error) {
 		return nil, model.ConnectError{Cause: err}
 	}
 	source := &sqldb.Source{Pool: sqldb.OpenPool(reader), Spare: sqldb.OpenPool(describer), Decoder: decoder}
-	source.Foresee, source.Convert = source.ForeseeIn(source.Spare), convertBits
+	source.Types, source.Convert = source.TypesIn(source.Spare), convertBits
 	source.Watch = func(ctx context.Context, tx *sqlx.Tx) (func(), error) { return killOnCancel(ctx, tx, source.Spare) }
 	return &sqldb.Loader{Source: source, Writer: source.Pool, Syntax: syntax, Target: target{}}, nil
 }

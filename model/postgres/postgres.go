@@ -1,4 +1,8 @@
 // Package postgres has the Engine for PostgreSQL, and Redshift, which speaks its protocol.
+//
+// It opens a URL such as:
+//
+//	postgres://USER:PASSWORD@HOST:5432/DATABASE
 package postgres
 
 import (
@@ -54,7 +58,7 @@ func open(u *url.URL, _ model.Settings) (model.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	source.Foresee = source.ForeseeIn(source.Pool)
+	source.Types = source.TypesIn(source.Pool)
 	source.Convert = sqldb.Casting(cast)
 	source.Decoder = func(typeName string) decode.Func {
 		if cast(typeName) != "" {

@@ -1,4 +1,8 @@
 // Package snowflake has the Engine for Snowflake.
+//
+// It opens a URL such as:
+//
+//	snowflake://USER@ORG-ACCOUNT/DATABASE/SCHEMA?warehouse=NAME
 package snowflake
 
 import (

@@ -2,6 +2,10 @@
 //
 // A Source runs models so that they change nothing. A Loader adds imports to it, and leaves
 // to a Target the statements that differ between engines, which run in a Session.
+//
+//	Lock → Inspect → Create, or Retype and Comment → Stage and Insert → Delete, Update and Insert → commit
+//
+// is the order in which a load by identifier calls its Target. Package load decides what each step has to do.
 package sqldb
 
 import (
@@ -35,8 +39,8 @@ type Source struct {
 	Unprepared bool
 	// Bind returns what to hand the driver for the nth argument, in place of Exact.
 	Bind func(n int, v value.Value) any
-	// Foresee learns a result's types ahead, where the result itself would not tell enough.
-	Foresee func(context.Context, model.Statement) ([]Column, error)
+	// Types learns a result's types ahead, where the result itself would not tell enough.
+	Types func(context.Context, model.Statement) ([]Column, error)
 	// Convert has the server convert those of such columns that the driver cannot read.
 	Convert func(model.Statement, []Column) model.Statement
 	// Refine corrects the types of a result.
@@ -80,20 +84,20 @@ func (s *Source) Close() error {
 
 // Query implements model.Source.
 func (s *Source) Query(ctx context.Context, statement model.Statement, into model.Consumer) error {
-	var foreseen []Column
-	if s.Foresee != nil {
+	var early []Column
+	if s.Types != nil {
 		// If that fails in any other way, the query itself gives the better message.
 		var err error
-		if foreseen, err = s.Foresee(ctx, statement); errors.As(err, new(model.ConnectError)) {
+		if early, err = s.Types(ctx, statement); errors.As(err, new(model.ConnectError)) {
 			return err
 		}
 	}
 	if s.Convert != nil {
-		statement = s.Convert(statement, foreseen)
+		statement = s.Convert(statement, early)
 	}
 	return s.run(ctx, s.Pool, statement, func(rows *sqlx.Rows, columns []Column) error {
-		if len(foreseen) == len(columns) {
-			columns = foreseen
+		if len(early) == len(columns) {
+			columns = early
 		}
 		if s.Refine != nil {
 			s.Refine(ctx, statement, columns)
@@ -102,14 +106,14 @@ func (s *Source) Query(ctx context.Context, statement model.Statement, into mode
 	})
 }
 
-// ForeseeIn returns a Foresee that runs statements for no rows.
-func (s *Source) ForeseeIn(pool *sqlx.DB) func(context.Context, model.Statement) ([]Column, error) {
-	return func(ctx context.Context, statement model.Statement) (foreseen []Column, err error) {
+// TypesIn returns a Types that runs statements for no rows.
+func (s *Source) TypesIn(pool *sqlx.DB) func(context.Context, model.Statement) ([]Column, error) {
+	return func(ctx context.Context, statement model.Statement) (early []Column, err error) {
 		err = s.run(ctx, pool, statement.WithoutRows(), func(_ *sqlx.Rows, columns []Column) error {
-			foreseen = columns
+			early = columns
 			return nil
 		})
-		return foreseen, err
+		return early, err
 	}
 }
 

@@ -1,4 +1,8 @@
 // Package sqlite has the Engine for SQLite, which is built in.
+//
+// It opens a URL such as:
+//
+//	sqlite:warehouse.db
 package sqlite
 
 import (
@@ -52,7 +56,7 @@ func open(u *url.URL, settings model.Settings) (model.Source, error) {
 		return nil, err
 	}
 	source := &sqldb.Source{Pool: reader, Spare: writer, Decoder: decoder}
-	source.Foresee, source.Convert = f.describe, sqldb.Casting(cast)
+	source.Types, source.Convert = f.describe, sqldb.Casting(cast)
 	source.Bind = func(_ int, v value.Value) any { return sqldb.Plain(v) }
 	f.Loader = &sqldb.Loader{Source: source, Writer: writer, Syntax: syntax, Target: target{}}
 	return f, nil

@@ -1,4 +1,8 @@
 // Package sqlserver has the Engine for SQL Server and Synapse.
+//
+// It opens a URL such as:
+//
+//	sqlserver://USER:PASSWORD@HOST:1433?database=DATABASE
 package sqlserver
 
 import (

@@ -1,4 +1,8 @@
 // Package trino has the Engine for Trino.
+//
+// It opens a URL such as:
+//
+//	trino://USER:PASSWORD@HOST:443/CATALOG/SCHEMA
 package trino
 
 import (

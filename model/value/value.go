@@ -1,4 +1,8 @@
 // Package value holds warehouse data in a form that no driver's types leak into.
+//
+//	value.OfDecimal("12345678901234567.5")   keeps every digit
+//	value.ParseISO("2025-03-04 10:30:00")    is a DateTime, which no zone shifts
+//	value.ParseISO("2025-03-04T10:30:00Z")   is an Instant
 package value
 
 import (

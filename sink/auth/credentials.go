@@ -1,6 +1,9 @@
 // Package auth signs in to Google.
 //
 // Credentials are one way of doing so, and give a token for each Scope. Login makes a person's credentials.
+//
+//	credentials, err := auth.Parse(keyFile)
+//	err = credentials.Sign(request, auth.ReadSheets, client) // signs in the first time, and when the token expires
 package auth
 
 import (

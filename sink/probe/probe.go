@@ -1,6 +1,9 @@
 // Package probe tries on a real spreadsheet what sheetsync assumes of Google.
 //
 // Each Check gets a Scratch tab of its own from a Bench, which makes them all at once and removes them again.
+//
+//	scratch.Do(write)                                  // a request that should succeed
+//	scratch.Expect(cell == "7", "it reads %q", cell)   // what is assumed
 package probe
 
 import (

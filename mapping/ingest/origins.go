@@ -39,8 +39,8 @@ func filledBy(s source, header string) (columns []value.Column) {
 	return columns
 }
 
-// recall gives the columns their origins, and the names that they have in the table.
-func recall(s source, columns []column, records []int) error {
+// matchOrigins gives the columns their origins, and the names that they have in the table.
+func matchOrigins(s source, columns []column, records []int) error {
 	groups := traceOrigins(s, columns, records)
 	isRecalled := map[*column]bool{}
 	isTaken := map[string]bool{}

@@ -1,0 +1,60 @@
+package inputs_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"sheetsync/integration/scene"
+	"sheetsync/mapping"
+	"sheetsync/mapping/inputs"
+	"sheetsync/mapping/table"
+	"sheetsync/sink/grid"
+)
+
+// statuses is a store of one input, by identifier.
+type statuses map[string]string
+
+func (statuses) Name() string                                        { return "notes" }
+func (statuses) Pasted([]grid.Cell) []grid.Cell                      { return nil }
+func (statuses) IsOutdated(string, []grid.Cell, int, grid.Cell) bool { return false }
+
+func (s statuses) Cells(identifier []grid.Cell) []grid.Cell {
+	if status, isStored := s[identifier[0].String()]; isStored {
+		return []grid.Cell{grid.TextCell(status)}
+	}
+	return nil
+}
+
+func (s statuses) Holds(identifier []grid.Cell, _ int, cell grid.Cell) bool {
+	return s[identifier[0].String()] == cell.String()
+}
+
+var withStatus = mapping.Spec{Inputs: []mapping.Input{{Header: "Status"}}}
+
+func TestStoredInputs(t *testing.T) {
+	scenes := map[string]scene.Scene{
+		"come back with their record": {
+			Earlier: "id / 9", Query: "id / 9 / 7", Before: "id|Status / 9|open", After: "id|Status / 9|open / 7|won",
+		},
+		"fill a column that is new": {Query: "id / 9 / 8", Before: "id / 9 / 8", After: "id|Status / 9|open / 8"},
+		"let a row go": {
+			Earlier: "id / 9", Query: "id / 8", Before: "id|Status / 8 / 9|open", After: "id|Status / 8",
+		},
+		"keep a row that differs from them": {
+			Earlier: "id / 9", Query: "id / 8", Before: "id|Status / 8 / 9|lost",
+		},
+	}
+	for name, s := range scenes {
+		s.Mode, s.Spec, s.Store = "mirror", withStatus, statuses{"7": "won", "9": "open"}
+		t.Run(name, s.Check)
+	}
+}
+
+func TestFindNeedsNoQuery(t *testing.T) {
+	s := scene.Scene{Spec: withStatus, Earlier: "id|v / 1|a", Before: "Deals / Status|v|id / won|a|1 /  / |b|2"}
+	typed, err := inputs.Find(s.Request(t).Spec, s.Tab(t), time.UTC, table.Options{Store: statuses{}})
+	if got := fmt.Sprint(typed.Columns, typed.Rows, err); got != "[2 0] [{2 true} {4 true}] <nil>" {
+		t.Errorf("it finds %s", got)
+	}
+}

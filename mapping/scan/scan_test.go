@@ -1,0 +1,48 @@
+package scan_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"sheetsync/integration/scene"
+	"sheetsync/integration/sketch"
+	"sheetsync/mapping/scan"
+)
+
+// numbered draws a header and 300 records, each of whose v is its id.
+func numbered() string {
+	lines := []string{"id|v"}
+	for id := range 300 {
+		lines = append(lines, fmt.Sprintf("%d|%[1]d", id))
+	}
+	return strings.Join(lines, " / ")
+}
+
+func TestValuesLeaveLittleToReadInFull(t *testing.T) {
+	query := numbered()
+	// Any write takes both ends of the table too, where its surroundings are.
+	for name, c := range map[string]struct{ tab, want string }{
+		"in step":     {query, "[] true"},
+		"one differs": {strings.Replace(query, " 150|150 ", " 150|0 ", 1), "[1:21 152:152 282:2147483647] true"},
+	} {
+		s := scene.Scene{Earlier: query, Before: c.tab}
+		spec, tab := s.Request(t).Spec, s.Tab(t)
+		values := scan.NewValues(spec, sketch.Records(t, spec, query, tab.Claim))
+		values.AddRows(tab)
+		if got := fmt.Sprint(values.AreasToRead()); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestEdgesDoOnlyUnderAKnownHeader(t *testing.T) {
+	for top, want := range map[string]bool{"id|v / 1|a": true, "id / 1": false, "": false} {
+		s := scene.Scene{Mode: "add", Earlier: "id|v / 1|a", Before: top}
+		spec, tab := s.Request(t).Spec, s.Tab(t)
+		fields := sketch.Records(t, spec, s.Earlier, tab.Claim).Fields
+		if _, mayDo := scan.EdgesOf(spec, fields, tab, ""); mayDo != want {
+			t.Errorf("the edges of %q may do: %t", top, mayDo)
+		}
+	}
+}
