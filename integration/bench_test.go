@@ -184,6 +184,8 @@ func BenchmarkSplit(b *testing.B) {
 	s.Configure("syncs: {out: {table: customers, split_by: part, tab: 'Part {{part}}', exclude: part}}")
 	measure(s, "100 tabs of 1,000 rows: backfill", 0, run(s))
 	measure(s, "nothing changed", 0, run(s))
+	s.DB.Run("update customers set seats = seats + 1 where id <= 1000")
+	measure(s, "ten cells in each tab", 0, run(s))
 }
 
 func BenchmarkHugeResults(b *testing.B) {

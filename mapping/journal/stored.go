@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 
 	"github.com/go-json-experiment/json"
@@ -23,19 +24,19 @@ var opNames = map[grid.Op]string{
 }
 
 type storedEntry struct {
-	Version  int          `json:"version"`
-	Round    int          `json:"round,omitzero"`
-	Mode     storedMode   `json:"mode,omitzero"`
-	Start    grid.Area    `json:"start,omitzero"`
-	NoHeader bool         `json:"no_header,omitzero"`
-	Header   int          `json:"header"`
-	Headers  []string     `json:"headers,omitzero"`
-	Columns  []int        `json:"columns,omitzero"`
-	Parts    int          `json:"parts,omitzero"`
-	Edits    []storedEdit `json:"edits,omitzero"`
-	Slots    int          `json:"slots,omitzero"`
-	Earlier  []storedRow  `json:"earlier,omitzero"`
-	Asides   []Aside      `json:"asides,omitzero"`
+	Version  int         `json:"version"`
+	Round    int         `json:"round,omitzero"`
+	Mode     storedMode  `json:"mode,omitzero"`
+	Start    grid.Area   `json:"start,omitzero"`
+	NoHeader bool        `json:"no_header,omitzero"`
+	Header   int         `json:"header"`
+	Headers  []string    `json:"headers,omitzero"`
+	Columns  []int       `json:"columns,omitzero"`
+	Parts    int         `json:"parts,omitzero"`
+	Edits    storedEdits `json:"edits,omitzero"`
+	Slots    int         `json:"slots,omitzero"`
+	Earlier  []storedRow `json:"earlier,omitzero"`
+	Asides   []Aside     `json:"asides,omitzero"`
 }
 
 type storedMode struct {
@@ -57,23 +58,52 @@ type storedEdit struct {
 	Heading string     `json:"heading,omitzero"`
 }
 
+// storedEdits are converted one at a time, since a batch may have tens of thousands.
+type storedEdits []Edit
+
+
+// MarshalJSONTo implements json.MarshalerTo.
+func (edits storedEdits) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	var stored storedEdit
+	err := encoder.WriteToken(jsontext.BeginArray)
+	for _, edit := range edits {
+		stored = storedEdit{
+			opNames[edit.Op], edit.Row, edit.Slot, storedRow{edit.Old}, storedRow{edit.New}, edit.Written,
+			edit.Anchors.Record, edit.Anchors.Heading,
+		}
+		err = cmp.Or(err, json.MarshalEncode(encoder, &stored))
+	}
+	return cmp.Or(err, encoder.WriteToken(jsontext.EndArray))
+}
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (edits *storedEdits) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	var stored []storedEdit
+	err := json.UnmarshalDecode(decoder, &stored)
+	*edits = mapped(stored, func(edit storedEdit) Edit {
+		op, isKnown := keyOf(opNames, edit.Op)
+		if !isKnown {
+			err = fmt.Errorf("it has the operation %q", edit.Op)
+		}
+		anchors := Anchors{edit.Above, edit.Heading}
+		return Edit{op, edit.Row, edit.Slot, edit.Old.cells, edit.New.cells, edit.Written, anchors}
+	})
+	return err
+}
+
 // Encode returns an entry as the history stores it.
 func Encode(e Entry) ([]byte, error) {
 	stored := storedEntry{
 		Version: version, Round: e.Round, Mode: storedMode(e.Mode), NoHeader: e.NoHeader, Header: e.Header,
-		Headers: e.Headers, Columns: e.Columns, Parts: e.Parts, Slots: e.Slots, Asides: e.Asides,
+		Headers: e.Headers, Columns: e.Columns, Parts: e.Parts, Slots: e.Slots, Edits: e.Edits, Asides: e.Asides,
 		Earlier: mapped(e.Earlier, func(row grid.Row) storedRow { return storedRow{row} }),
 	}
 	if e.Start != (grid.Address{}) {
 		stored.Start = e.Start.Area()
 	}
-	stored.Edits = mapped(e.Edits, func(edit Edit) storedEdit {
-		return storedEdit{
-			opNames[edit.Op], edit.Row, edit.Slot, storedRow{edit.Old}, storedRow{edit.New}, edit.Written,
-			edit.Anchors.Record, edit.Anchors.Heading,
-		}
-	})
-	return json.Marshal(stored, jsontext.AllowInvalidUTF8(true))
+	var encoded bytes.Buffer
+	err := json.MarshalWrite(&encoded, stored, jsontext.AllowInvalidUTF8(true))
+	return encoded.Bytes(), err
 }
 
 // Decode reads a stored entry of any version.
@@ -89,17 +119,9 @@ func Decode(encoded []byte) (Entry, error) {
 	e := Entry{
 		Round: stored.Round, Mode: mapping.Mode(stored.Mode), Start: stored.Start.Corner(), NoHeader: stored.NoHeader,
 		Header: stored.Header, Headers: stored.Headers, Columns: stored.Columns, Parts: stored.Parts,
-		Slots: stored.Slots, Asides: stored.Asides,
+		Slots: stored.Slots, Edits: stored.Edits, Asides: stored.Asides,
 		Earlier: mapped(stored.Earlier, func(row storedRow) grid.Row { return row.cells }),
 	}
-	e.Edits = mapped(stored.Edits, func(edit storedEdit) Edit {
-		op, isKnown := keyOf(opNames, edit.Op)
-		if !isKnown {
-			err = fmt.Errorf("it has the operation %q", edit.Op)
-		}
-		anchors := Anchors{edit.Above, edit.Heading}
-		return Edit{op, edit.Row, edit.Slot, edit.Old.cells, edit.New.cells, edit.Written, anchors}
-	})
 	return e, err
 }
 
