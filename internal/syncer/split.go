@@ -133,6 +133,8 @@ func (s *split) groups() iter.Seq[[]*part] {
 			own := s.result.Cells(p.rows)
 			if tab := p.target.Tab(); tab != nil {
 				own = max(own, tab.Size.Cells())
+			} else {
+				own *= 3 // each row of a new tab is held as a record, as a change and as a request
 			}
 			if cells += own; i > first && (s.book == nil || cells > sink.SharedCells) {
 				if !yield(s.parts[first:i]) {

@@ -1,9 +1,13 @@
 package journal_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"fmt"
+	"io"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -87,5 +91,21 @@ func TestAPlanInWords(t *testing.T) {
 		"{delete 3 2 [{id 2  } {v b  }]}]"
 	if words := journal.DescribePlan(d); fmt.Sprint(words.NewColumns, words.Rows) != want {
 		t.Errorf("the plan is %v", words)
+	}
+}
+
+func TestALargeEntryIsTheSameJSONInGzip(t *testing.T) {
+	want := fullEntry()
+	want.Edits = slices.Repeat(want.Edits, 300)
+	stored, err := journal.Encode(want)
+	if got, decodeErr := journal.Decode(stored); !reflect.DeepEqual(got, want) || err != nil || decodeErr != nil {
+		t.Fatalf("it comes back otherwise: %v, %v", err, decodeErr)
+	}
+	unpacked, err := gzip.NewReader(bytes.NewReader(stored))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if text, err := io.ReadAll(unpacked); !bytes.HasPrefix(text, []byte(`{"version":2,"round":2,`)) || err != nil {
+		t.Errorf("it holds %.40s, %v", text, err)
 	}
 }

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/klauspost/compress/gzip"
 
 	"sheetsync/mapping"
 	"sheetsync/mapping/record"
@@ -18,6 +20,11 @@ import (
 
 // version is that of the entries which this release writes. Version 1 was gob.
 const version = 2
+
+// An entry of more rows than this is compressed, since storing it holds it several times in memory.
+const maxPlainRows = 1000
+
+const gzipMagic = "\x1f\x8b"
 
 var opNames = map[grid.Op]string{
 	grid.Head: "head", grid.Update: "update", grid.Clear: "clear", grid.Insert: "add", grid.Delete: "delete",
@@ -61,7 +68,6 @@ type storedEdit struct {
 // storedEdits are converted one at a time, since a batch may have tens of thousands.
 type storedEdits []Edit
 
-
 // MarshalJSONTo implements json.MarshalerTo.
 func (edits storedEdits) MarshalJSONTo(encoder *jsontext.Encoder) error {
 	var stored storedEdit
@@ -102,17 +108,35 @@ func Encode(e Entry) ([]byte, error) {
 		stored.Start = e.Start.Area()
 	}
 	var encoded bytes.Buffer
-	err := json.MarshalWrite(&encoded, stored, jsontext.AllowInvalidUTF8(true))
+	write := func(w io.Writer) error { return json.MarshalWrite(w, stored, jsontext.AllowInvalidUTF8(true)) }
+	if len(e.Edits)+len(e.Earlier) <= maxPlainRows {
+		err := write(&encoded)
+		return encoded.Bytes(), err
+	}
+	packer, _ := gzip.NewWriterLevel(&encoded, gzip.BestSpeed) // the level is valid
+	err := cmp.Or(write(packer), packer.Close())
 	return encoded.Bytes(), err
 }
 
 // Decode reads a stored entry of any version.
 func Decode(encoded []byte) (Entry, error) {
-	if !bytes.HasPrefix(encoded, []byte(`{"version":`)) {
+	switch {
+	case bytes.HasPrefix(encoded, []byte(`{"version":`)):
+		return decodeJSON(bytes.NewReader(encoded))
+	case bytes.HasPrefix(encoded, []byte(gzipMagic)):
+		unpacked, err := gzip.NewReader(bytes.NewReader(encoded))
+		if err != nil {
+			return Entry{}, err
+		}
+		return decodeJSON(unpacked)
+	default:
 		return decodeV1(encoded)
 	}
+}
+
+func decodeJSON(encoded io.Reader) (Entry, error) {
 	var stored storedEntry
-	err := json.Unmarshal(encoded, &stored)
+	err := json.UnmarshalRead(encoded, &stored)
 	if stored.Version > version {
 		return Entry{}, fmt.Errorf("a later release wrote it, as version %d; upgrade sheetsync", stored.Version)
 	}
