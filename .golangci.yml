@@ -147,7 +147,8 @@ linters:
         mapping-formula:
           <<: *mapping
           files: ["**/mapping/formula/*.go", "!$test"]
-          allow: [sheetsync/mapping/diff, sheetsync/mapping/layout, sheetsync/mapping/problem, sheetsync/mapping/table]
+          allow: [sheetsync/mapping/claim, sheetsync/mapping/diff, sheetsync/mapping/layout, sheetsync/mapping/problem,
+            sheetsync/mapping/table]
         mapping-guard:
           <<: *mapping
           files: ["**/mapping/guard/*.go", "!$test"]

@@ -165,6 +165,34 @@ func BenchmarkHistory(b *testing.B) {
 	}
 }
 
+// BenchmarkFormulas adds and deletes rows beside a column of formulas, and under a second tab of lookups.
+func BenchmarkFormulas(b *testing.B) {
+	const count = 50_000
+	const twice, lookup = "=A%d*2", "=VLOOKUP(A%d,Data!A:C,2,FALSE)"
+	for _, c := range []struct{ name, beside, lookup string }{
+		{"open ranges", twice, lookup},
+		{"a share", "=A%d/SUM($A$2:$A$50001)", lookup},
+		{"closed lookups", twice, "=VLOOKUP(A%d,Data!$A$2:$C$50001,2,FALSE)"},
+	} {
+		s := benchStage(b)
+		s.DB.Run("create table customers as " + stage.SampleQuery(count))
+		s.Configure("syncs: {out: {mode: mirror, query: select * from customers order by id}}")
+		run(s)().WantExit(0)
+		s.Book(func(book *sheetsim.Book) {
+			data, lookups := book.Tab("Data"), book.AddTab("Lookups")
+			data.Set(0, 10, "Mine")
+			for row := 1; row <= count; row++ {
+				data.Set(row, 10, sheetsim.Cell{Formula: fmt.Sprintf(c.beside, row+1), Value: 1})
+				lookups.Set(row, 0, row, sheetsim.Cell{Formula: fmt.Sprintf(c.lookup, row+1), Value: 1})
+			}
+		})
+		measure(s, c.name+": nothing changed", 0, run(s))
+		s.DB.Run("update customers set id = id + 1000000, name = 'new ' || id, email = id where id % 100 = 0")
+		measure(s, c.name+": 1% turns over", 0, run(s))
+		s.Book(func(book *sheetsim.Book) { book.Tabs = nil })
+	}
+}
+
 func BenchmarkManySyncs(b *testing.B) {
 	s := benchStage(b)
 	s.DB.Run("create table customers as " + stage.SampleQuery(1000))

@@ -21,11 +21,18 @@ func (t *Tab) Packer() Packer { return Packer{t.ID, len(t.copied), t.Properties}
 // Packed is a plan that fits one request, with its cells encoded.
 type Packed struct {
 	grid.Plan
-	cells *encoder
+	cells  *encoder
+	remote []*encoder // of other tabs
 }
 
 // Bytes is about the size of the request, before it is compressed.
-func (p Packed) Bytes() int { return p.cells.bytes }
+func (p Packed) Bytes() int {
+	bytes := p.cells.bytes
+	for _, e := range p.remote {
+		bytes += e.bytes
+	}
+	return bytes
+}
 
 // Pack encodes a batch.
 func (p Packer) Pack(batch grid.Plan) Packed {
@@ -33,7 +40,7 @@ func (p Packer) Pack(batch grid.Plan) Packed {
 	for _, change := range batch.Changes {
 		e.add(change)
 	}
-	return Packed{batch, e}
+	return Packed{batch, e, encodeRemote(batch.Elsewhere)}
 }
 
 // Fit returns how many of the plan's first changes one request of maxBytes holds. That is at least one.
@@ -59,12 +66,11 @@ func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 		insertBytes += validationBytes(control)
 	}
 	fillBytes := 0
-	for _, fill := range plan.Fills {
-		fillBytes += 64 + 4*len(fill.Text)
+	for _, column := range plan.Dependants.Columns {
+		fillBytes += 64 + 4*len(column.Form.Text)
 	}
-	for _, total := range plan.Totals {
-		maxBytes -= 2*requestBytes + 4*len(total.Text)
-	}
+	// Each batch that moves rows writes them all, so smaller batches would only make more of those.
+	maxBytes -= min(dependantBytes(plan.Dependants), maxBytes/2)
 	e := newEncoder(p, plan)
 	e.onlyCounts = true
 	for i, change := range plan.Changes {
@@ -79,22 +85,41 @@ func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 	return len(plan.Changes)
 }
 
+// dependantBytes is about what it takes to write some dependants again.
+func dependantBytes(dependants grid.Dependants) (bytes int) {
+	for _, column := range dependants.Columns {
+		bytes += len(column.Copies) * (64 + 2*len(column.Form.Text))
+	}
+	for _, formula := range dependants.Cells {
+		bytes += 2*requestBytes + 4*len(formula.Text)
+	}
+	for _, formula := range dependants.Remote {
+		bytes += 2*requestBytes + 4*len(formula.Text)
+	}
+	return bytes
+}
+
 // appendBatch adds the JSON of a batch's requests, with a comma after each. Its marker goes before its changes.
 func appendBatch(body []byte, batch TabBatch, m marker) ([]byte, error) {
 	t := batch.Tab
 	shaping, _ := shape(t, batch.Plan)
 	before, err := marshalEach(slices.Concat(addTab(t), metadataRequests(t, m, batch.Metadata),
-		setRules(t, batch.Rules), shaping, setRules(t, newRowRules(batch.Packed))))
+		setRules(t, batch.Rules), shaping, setRules(t, newRowRules(batch.Packed)), reorder(t, batch.Order)))
 	if err != nil {
 		return nil, err
 	}
 	after, err := marshalEach(slices.Concat(resizeTable(t, batch.Plan), noteRequests(t, batch.Notes),
-		setWidths(t, batch.Widths), setWarnings(t, batch.Warnings), openGaps(t, batch.Gaps), reorder(t, batch.Order)))
+		setWidths(t, batch.Widths), setWarnings(t, batch.Warnings), openGaps(t, batch.Gaps),
+		moveNamedRanges(t, batch.Elsewhere)))
 	if err != nil {
 		return nil, err
 	}
 	body = slices.Grow(body, len(before)+batch.Bytes()+len(after))
-	return append(batch.cells.appendRequests(append(body, before...)), after...), nil
+	body = batch.cells.appendRequests(append(body, before...))
+	for _, e := range batch.remote {
+		body = e.appendRequests(body)
+	}
+	return append(body, after...), nil
 }
 
 // marshalEach returns the JSON of requests, with a comma after each.

@@ -25,7 +25,7 @@ const (
 		"columnProperties(columnIndex,columnType))"
 	tabFields = propertyFields + "," + metadataFields + "," + lockFields + "," + tableFields +
 		",basicFilter(range),merges,charts(chartId)"
-	bookFields = "properties(title,timeZone,locale)," + metadataFields + ",namedRanges(name,range)," +
+	bookFields = "properties(title,timeZone,locale)," + metadataFields + ",namedRanges(namedRangeId,name,range)," +
 		"sheets(" + tabFields + ")"
 )
 
@@ -48,6 +48,7 @@ type Book struct {
 
 // NamedRange is cells that people have given a name.
 type NamedRange struct {
+	ID    string // empty for a native Table
 	Name  string
 	TabID int64
 	Area  grid.Area
@@ -81,7 +82,7 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 		tab.Merges = mergesOf(sheet.Merges, tab.Size)
 		tab.Tables = tablesOf(sheet.Tables)
 		for _, table := range tab.Tables {
-			book.Ranges = append(book.Ranges, NamedRange{table.Name, tab.ID, table.Area})
+			book.Ranges = append(book.Ranges, NamedRange{"", table.Name, tab.ID, table.Area})
 		}
 		takeMetadata(tab, sheet.DeveloperMetadata)
 		book.Tabs = append(book.Tabs, tab)
@@ -89,7 +90,8 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 	}
 	for _, named := range found.NamedRanges {
 		if named.Range != nil {
-			book.Ranges = append(book.Ranges, NamedRange{named.Name, named.Range.SheetId, areaOf(named.Range)})
+			book.Ranges = append(book.Ranges,
+				NamedRange{named.NamedRangeId, named.Name, named.Range.SheetId, areaOf(named.Range)})
 		}
 	}
 	for _, entry := range entries {

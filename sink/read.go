@@ -57,12 +57,15 @@ const maxAreasInURL = 12
 // countSharing returns how many of the first readings fit one request. That is at least one.
 func countSharing(reads []TabRead) int {
 	const longestURL, perRange = 6000, 32
-	cells, length := 0, 0
+	cells, length, most := 0, 0, SharedCells
+	if reads[0].Detail == Formulas {
+		most = 2 * PageCells // nearly all of which take three bytes
+	}
 	for i, read := range reads {
 		cells += cellsIn(read.Areas, read.Tab.Size)
 		length += len(read.Areas) * (perRange + len(url.QueryEscape(read.Tab.Title)))
 		isRepeated := slices.ContainsFunc(reads[:i], func(other TabRead) bool { return other.Tab.ID == read.Tab.ID })
-		isTooMuch := cells > SharedCells || length > longestURL || len(read.Areas) > maxAreasInURL
+		isTooMuch := cells > most || length > longestURL || len(read.Areas) > maxAreasInURL
 		if isTooMuch || isRepeated || read.Detail != reads[0].Detail {
 			return max(1, i)
 		}

@@ -2,7 +2,6 @@ package sink
 
 import (
 	"strconv"
-	"strings"
 
 	"google.golang.org/api/googleapi"
 
@@ -34,6 +33,8 @@ const (
 	Formats
 	// Values is only the plain values and the formulas, in an eighth of the bytes. See grid.Cell.MayBe.
 	Values
+	// Formulas is only the formulas.
+	Formulas
 	// Shown is what an import needs: what each cell displays.
 	Shown
 	// Annotated is that, with notes, links and chips.
@@ -49,6 +50,7 @@ var cellFields = map[Detail]string{
 	Entered:   "userEnteredValue,effectiveValue," + formatFields,
 	Styled:    "userEnteredValue,effectiveValue,userEnteredFormat,note,dataValidation(condition(type))",
 	Formats:   formatFields,
+	Formulas:  "userEnteredValue(formulaValue)",
 	Shown:     shownFields,
 	Annotated: shownFields + ",note,hyperlink,textFormatRuns(format(link)),chipRuns(chip)",
 }
@@ -90,7 +92,7 @@ func within(areas []grid.Area, size grid.Size) (inside []grid.Area) {
 
 // a1Ranges spells areas in A1 form.
 func a1Ranges(t *Tab, areas []grid.Area) (ranges []string) {
-	title := "'" + strings.ReplaceAll(t.Title, "'", "''") + "'!"
+	title := grid.QuoteTitle(t.Title) + "!"
 	for _, area := range areas {
 		end := grid.ColumnName(area.Right - 1)
 		if area.Bottom != grid.End {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"google.golang.org/api/sheets/v4"
@@ -61,7 +62,11 @@ func (b *Book) Duplicate(ctx context.Context, t *Tab, title string) error {
 // Delete deletes a tab, unless a batch has changed it that t does not know of.
 func (b *Book) Delete(ctx context.Context, t *Tab) error {
 	isGone := func(later *Book) bool { return later.ByID(t.ID) == nil }
-	return b.rewriteUntil(ctx, isGone, append(metadataRequests(t, nextMarker(t), nil), deleteTab(t))...)
+	err := b.rewriteUntil(ctx, isGone, append(metadataRequests(t, nextMarker(t), nil), deleteTab(t))...)
+	if err == nil {
+		b.Tabs = slices.DeleteFunc(slices.Clone(b.Tabs), func(other *Tab) bool { return other == t })
+	}
+	return err
 }
 
 func deleteTab(t *Tab) *sheets.Request {

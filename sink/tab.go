@@ -20,6 +20,7 @@ type Tab struct {
 	Missing  bool // its first batch will make it
 
 	book     *Book
+	cache    formulaCache
 	markers  []marker // ascending
 	copied   []int64  // the metadata that came along when the tab was duplicated from another
 	resized  bool     // someone else has added or deleted rows

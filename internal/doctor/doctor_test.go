@@ -134,6 +134,7 @@ func TestEachCheckCanFail(t *testing.T) {
 		"tables":        asks(`("updateTable".*"endRowIndex"):3`, "$1:2"),
 		"sort":          asks("ASCENDING", "DESCENDING"),
 		"lift":          answers("A2:A", "A3:A"),
+		"references":    answers("B2:B5", "B2:B6"),
 		"links":         asks("b=c", ""),
 		"controls":      answers("dataValidation", "other"),
 		"warnings":      asks(`"description":"doctor",`, ""),

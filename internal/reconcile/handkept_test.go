@@ -27,7 +27,7 @@ func TestATotalOutlastsAllOfItsRecords(t *testing.T) {
 	const keys = "mode: mirror, max_delete: 100%"
 	w.Settle(keys, []any{"id", "v"})
 	w.Settle(keys, []any{"id", "v"}, []any{3, 3})
-	w.WantTab([]any{"id", "v"}, []any{3, 3}, []any{}, []any{"Total", "=SUM(B2:B3)"})
+	w.WantTab([]any{"id", "v"}, []any{3, 3}, []any{"Total", "=SUM(B2:B2)"})
 }
 
 func TestATotalThatIsEditedBeforeTheWriteIsNotWrittenOver(t *testing.T) {

@@ -55,6 +55,11 @@ func Prune(ctx context.Context, t *Target, k Keep) (problems problem.List, err e
 // deleteUnlessUsed returns the reason for which it has spared a tab, if it has.
 func deleteUnlessUsed(ctx context.Context, t *Target, tab *sink.Tab, own keep.Own, isDryRun bool) (string, error) {
 	reason, err := reasonToSpare(ctx, t.Spec, tab, own)
+	if err == nil && reason == "" {
+		var remote []grid.Remote
+		remote, _, err = sink.Remote(ctx, tab)
+		reason = keep.ReasonOfDependants(tab.Title, remote)
+	}
 	if err != nil || reason != "" || isDryRun {
 		return reason, err
 	}

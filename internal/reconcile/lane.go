@@ -173,6 +173,9 @@ func inAdvisedSizes(requests []request) (groups [][]*writing) {
 	bytes := 0
 	for _, r := range requests {
 		own := r.write.Bytes() + bytesPerTab
+		if r.write.Elsewhere != nil || isEntangled(r.write.Plan) {
+			own += advisedBytes // it goes alone, since the other batches may change the formulas that it writes
+		}
 		if bytes += own; groups == nil || bytes > advisedBytes {
 			groups, bytes = append(groups, nil), own
 		}

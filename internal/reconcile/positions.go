@@ -17,7 +17,7 @@ func checksBefore(batch grid.Plan, tab *grid.Snapshot) checks {
 	case batch.Gaps != nil:
 		return checks{rowCheck(batch.Header)}
 	case batch.Order != nil:
-		return checks{rowCheck(max(0, batch.Header)), everyKey(batch, tab)}
+		return append(checksOfSort(batch, tab), replacedBefore(batch)...)
 	case batch.Starts(grid.Put):
 		return checks{{area: grid.Address{Row: batch.Changes[0].Row, Column: batch.Changes[0].Values[0]}.Area()}}
 	case batch.Keys == nil:
@@ -31,9 +31,12 @@ func checksBefore(batch grid.Plan, tab *grid.Snapshot) checks {
 	}
 	if inserted := batch.RowsWith(grid.Insert); inserted != nil {
 		all = append(all, around(batch, inserted[0]))
-		all = append(all, totalsBefore(batch)...)
 	}
-	return all
+	return append(all, replacedBefore(batch)...)
+}
+
+func checksOfSort(batch grid.Plan, tab *grid.Snapshot) checks {
+	return checks{rowCheck(max(0, batch.Header)), everyKey(batch, tab)}
 }
 
 // checksAfter returns what holds once a batch has landed where it was meant to.
@@ -41,7 +44,9 @@ func checksAfter(batch grid.Plan, tab *grid.Snapshot) checks {
 	switch {
 	case batch.Gaps != nil, batch.Starts(grid.Put): // only the size of the grid can tell
 		return nil
-	case batch.Order != nil, batch.Keys == nil:
+	case batch.Order != nil:
+		return checksOfSort(batch, tab)
+	case batch.Keys == nil:
 		return checksBefore(batch, tab)
 	}
 	all := anchors(batch)
@@ -99,14 +104,14 @@ func everyKey(plan grid.Plan, tab *grid.Snapshot) check {
 	return keys
 }
 
-// totalsBefore checks that the totals still read as they did, since a stretch writes their whole text.
-func totalsBefore(batch grid.Plan) checks {
+// replacedBefore checks that the dependants still read as they did, since a stretch writes their whole text.
+func replacedBefore(batch grid.Plan) checks {
 	formulas := map[grid.Address]string{}
-	for _, total := range batch.Totals {
+	for _, total := range batch.Replaced {
 		formulas[total.At] = total.Text
 	}
 	var all checks
-	for _, area := range aroundRecords(slices.Collect(maps.Keys(formulas)), batch.Sections.All()) {
+	for _, area := range aroundRecords(slices.Collect(maps.Keys(formulas)), batch.Dependants.Sections.All()) {
 		all = append(all, check{area: area, formulas: formulas})
 	}
 	return all
@@ -114,7 +119,7 @@ func totalsBefore(batch grid.Plan) checks {
 
 // totalsAfter checks the columns of the stretched totals, where one that a stretch has missed would show twice.
 func totalsAfter(batch grid.Plan) checks {
-	records := batch.Sections.All()
+	records := batch.Dependants.Sections.All()
 	records.Bottom += batch.Count(grid.Insert)
 	var stretched []grid.Address
 	for _, change := range batch.Only(grid.Stretch) {

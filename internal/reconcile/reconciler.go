@@ -8,6 +8,7 @@ import (
 
 	"sheetsync/mapping/claim"
 	"sheetsync/mapping/diff"
+	"sheetsync/mapping/formula"
 	"sheetsync/mapping/guard"
 	"sheetsync/mapping/journal"
 	"sheetsync/mapping/plan"
@@ -23,8 +24,9 @@ type reconciler struct {
 	isDryRun bool
 	lane     *lane
 
-	diff      *diff.Diff // the latest
-	opened    []grid.Gap // by the last round
+	diff      *diff.Diff    // the latest
+	opened    []grid.Gap    // by the last round
+	remote    []grid.Remote // as this round has read them
 	entries   journal.Writer
 	size      batchSize
 	unchecked []*uncheckedWrite // the latest last
@@ -123,7 +125,11 @@ func (r *reconciler) planAndWrite(ctx, grace context.Context, s *sender) (isDone
 			return false, err
 		}
 	}
+	r.remote = nil
 	p, err := r.planOnEnough(ctx, s)
+	if err == nil && p.diff != nil {
+		p, err = r.planWithRemote(ctx, s, p)
+	}
 	if err != nil || p.diff == nil || p.guardErr != nil && !r.isDryRun {
 		return false, cmp.Or(err, p.guardErr)
 	}
@@ -142,6 +148,9 @@ func (r *reconciler) planAndWrite(ctx, grace context.Context, s *sender) (isDone
 	}
 	if isDone, err = r.write(ctx, grace, s, d); err != nil || !isDone || d.Table.Records.SortBy == nil {
 		return isDone, err
+	}
+	if formula.Matters(d) && slices.ContainsFunc(s.content.Rows, grid.Row.HasFormula) {
+		return false, nil // Sheets has rewritten those, and the sort goes by them
 	}
 	return true, r.sort(ctx, grace, s, d)
 }
@@ -165,11 +174,11 @@ type planned struct {
 func (r *reconciler) plan(content Content) (p planned) {
 	target, tab := r.Target, r.Target.tabIn(content.Snapshot)
 	if r.Undo != nil {
-		p.diff, p.guardErr = r.Undo.Plan(tab, r.opened)
+		p.diff, p.guardErr = r.Undo.Plan(tab, table.Options{Opened: r.opened, Remote: r.remote})
 	} else {
 		p.diff, p.guardErr = plan.Sync(target.Request, r.Records, tab, plan.Round{
 			IsNewTab: target.tab.Missing, IsLarge: !target.isSmall(len(r.Records.Fields)),
-			Opened: r.opened, WasAdded: r.tally.wasAdded,
+			Opened: r.opened, Remote: r.remote, WasAdded: r.tally.wasAdded,
 		})
 	}
 	if p.guardErr != nil {
@@ -213,6 +222,29 @@ func (r *reconciler) planOnEnough(ctx context.Context, s *sender) (planned, erro
 	}
 	*s = *newSender(s.link, content, &r.size)
 	return r.plan(content), nil
+}
+
+// planWithRemote plans again with the formulas outside the tab, if they can matter and there are any.
+func (r *reconciler) planWithRemote(ctx context.Context, s *sender, p planned) (planned, error) {
+	own := p.diff.Table.Tab.Claim
+	if s.tab.Missing || !formula.Matters(p.diff) && (own == nil || own.Stuck == nil) {
+		return p, nil
+	}
+	remote, hasRead, err := sink.Remote(ctx, s.tab)
+	if err != nil {
+		return planned{}, err
+	}
+	if r.remote = remote; remote != nil {
+		if p, err = r.planOnEnough(ctx, s); err != nil || p.diff == nil {
+			return p, err
+		}
+	}
+	// What is deleted or written over must have been seen in the very last request.
+	batch := p.diff.Plan
+	if hasRead && (batch.Starts(grid.Delete) || batch.Lift.IsSet() || !batch.Dependants.IsEmpty()) {
+		s.isVerified = false
+	}
+	return p, nil
 }
 
 // describe gives a dry run its result.

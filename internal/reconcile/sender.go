@@ -112,7 +112,7 @@ func (s *sender) checkBefore(ctx context.Context, l link, batch grid.Plan, hasWa
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if !s.tab.Missing && (!s.isVerified || hasWaited) {
+	if !s.tab.Missing && (!s.isVerified || hasWaited || isEntangled(batch)) {
 		if err := checksBefore(batch, s.content.Snapshot).verify(ctx, l, s.content); err != nil {
 			return err
 		}
@@ -120,7 +120,16 @@ func (s *sender) checkBefore(ctx context.Context, l link, batch grid.Plan, hasWa
 	if _, resizes := batch.TableAfter(); resizes && s.tab.Table(batch.Table.ID).Area != batch.Table.Area {
 		return sink.ErrMoved
 	}
-	return nil
+	return sink.CheckRemote(ctx, s.tab.Book(), batch.Elsewhere)
+}
+
+// isEntangled reports whether a batch writes a formula of its own tab that names a tab.
+// Sheets changes such a formula whenever another run moves the rows of that tab.
+func isEntangled(batch grid.Plan) bool {
+	namesTab := func(ref grid.Reference) bool { return ref.Tab != "" }
+	return slices.ContainsFunc(batch.Replaced, func(formula grid.Formula) bool {
+		return slices.ContainsFunc(grid.References(formula.Text), namesTab)
+	})
 }
 
 // checkLift keeps a record from being written over a hidden row, which a sort would leave in its place.
@@ -232,5 +241,5 @@ func madeBy(batch grid.Plan) grid.View {
 // needsLastLook reports whether every row must be checked once a plan has applied. Rows that go by
 // their place can be sorted where no batch comes near them. The check after a delete covers them all.
 func needsLastLook(plan grid.Plan) bool {
-	return plan.Ordered && len(plan.Changes) > 0 && plan.Changes[len(plan.Changes)-1].Op != grid.Delete
+	return plan.Ordered && len(plan.Changes) > 0 && plan.Count(grid.Delete) == 0
 }

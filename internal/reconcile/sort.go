@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"sheetsync/mapping/diff"
+	"sheetsync/mapping/formula"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/repair"
 	"sheetsync/mapping/style"
@@ -42,7 +43,12 @@ func (r *reconciler) sort(ctx, grace context.Context, s *sender, d *diff.Diff) e
 		return err
 	}
 	s.isVerified = false
-	plan := grid.Plan{Order: order, Header: d.Plan.Header, Keys: d.Plan.Keys, Identified: d.Plan.Identified}
+	plan, formulas := formula.FollowSort(before, order)
+	if formulas.Stuck != nil {
+		r.result.Problems.Add(problem.SortBends(formulas.Stuck[0].At))
+		return nil
+	}
+	plan.Header, plan.Keys, plan.Identified = d.Plan.Header, d.Plan.Keys, d.Plan.Identified
 	failed, err := s.send(ctx, grace, plan, batchHooks{r.Journal, &r.entries, func(grid.Plan) {
 		r.result.Sorted = order.Moves()
 		r.result.Problems.Shift(order.Shift())
@@ -53,6 +59,9 @@ func (r *reconciler) sort(ctx, grace context.Context, s *sender, d *diff.Diff) e
 		return nil
 	case failed == nil || !errors.Is(err, sink.ErrMoved):
 		return err
+	}
+	if failed.Count(grid.Stretch) > 0 {
+		r.result.Problems.Add(problem.SortAstray(order.Rows())) // no repair takes its formulas back
 	}
 	sorted := repair.Sort{Before: s.content.Snapshot, Roles: table.RolesOf(before), Order: *order}
 	if err := r.repairSort(grace, sorted, s.tab.Sequence()); err != nil {

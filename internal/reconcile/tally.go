@@ -75,7 +75,7 @@ func (t *tally) plan(d *diff.Diff) {
 			t.raise(change.Record, pending)
 		}
 	}
-	t.deletes.plan(d.Plan.Count(grid.Delete))
+	t.deletes.plan(d.Plan.CountRecords(grid.Delete))
 	t.clears.plan(d.Plan.Count(grid.Clear))
 	t.left = len(d.Plan.Changes)
 	t.unmatched = d.Unmatched
@@ -95,7 +95,7 @@ func (t *tally) count(batch grid.Plan) {
 			t.raise(change.Record, updated)
 		}
 	}
-	t.deletes.count(batch.Count(grid.Delete))
+	t.deletes.count(batch.CountRecords(grid.Delete))
 	t.clears.count(batch.Count(grid.Clear))
 	t.left -= len(batch.Changes) - batch.Count(grid.Stretch)
 }

@@ -143,8 +143,8 @@ func TestAPivotThatIsAmbiguousStops(t *testing.T) {
 		tab.Set(1, 2, Formula("=SUM(B2:B2)", 5), "call")
 	})
 	w.Refuse(byMonth, months([]any{1, "a", 5}, []any{1, "notes", 6}), "notes", "--adopt")
-	WantText(t, strings.Join(w.Sync(byMonth, months([]any{1, "a", 5}, []any{1, "b", 6})...).Problems, ""),
-		"D2 ends just beside")
+	w.Settle(byMonth, months([]any{1, "a", 5}, []any{1, "b", 6})...)
+	Want(t, "the sum", w.Cell(1, 3).Formula, "=SUM(B2:C2)")
 }
 
 func TestLinks(t *testing.T) {

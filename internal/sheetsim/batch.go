@@ -134,6 +134,10 @@ func (b *batch) apply(r request) (object, error) {
 		return nil, b.with(p.Range.ID, func(t *Tab) error {
 			return addProtection(t, p.Range, p.Description, p.WarningOnly)
 		})
+	case r.UpdateNamedRange != nil:
+		named := r.UpdateNamedRange.Named
+		return nil, b.with(named.Range.ID,
+			func(t *Tab) error { return moveNamed(t, named.ID, named.Range, r.UpdateNamedRange.Fields) })
 	case r.DeleteProtection != nil:
 		return nil, b.unprotect(r.DeleteProtection.ID)
 	case r.CreateMetadata != nil:

@@ -54,6 +54,10 @@ type Tab struct {
 	Charts                int
 	LostComments          []int // where rows were deleted that had an open one
 
+	// What others have reported of the references to a tab.
+	SortsLeaveNamedTabs bool // a sort does not drag a reference such as Data!B2
+	ShortensRanges      bool // a range that comes to have one cell is stored as that cell
+
 	cells       [][]Cell // a row is replaced and never changed, so that copies of a tab can share it
 	hasFormulas bool
 	hasComments bool
@@ -109,6 +113,8 @@ type Named struct {
 	Name string
 	Area
 }
+
+func (n Named) id() string { return "id-" + n.Name }
 
 // Protection is a range that the caller may not edit. An end of 0 is the end of the grid.
 type Protection struct {
@@ -340,6 +346,6 @@ func (t *Tab) Sort(top, bottom, column int, descending bool) {
 	})
 	for i, was := range rows {
 		t.cells[places[i]] = unsorted[was]
-		t.adjustRow(places[i], t, dragging(places[i]-was))
+		t.dragRow(places[i], places[i]-was)
 	}
 }

@@ -64,7 +64,7 @@ func (t *Tab) adjusted(formula string, target *Tab, adjust adjustment) string {
 		switch {
 		case !adjust(&from, &to):
 			return "#REF!"
-		case len(corners) == 1:
+		case len(corners) == 1, target.ShortensRanges && from == to && from.row >= 0:
 			return prefix + from.String()
 		default:
 			return prefix + from.String() + ":" + to.String()
@@ -156,6 +156,18 @@ func (a *Area) follow(adjust adjustment) {
 	from, to := corner{row: a.Top, column: a.Left}, corner{row: a.Bottom - 1, column: a.Right - 1}
 	adjust(&from, &to)
 	*a = Area{from.row, to.row + 1, from.column, to.column + 1}
+}
+
+// dragRow does to the formulas of a row what a sort does that has moved it down by some rows.
+func (t *Tab) dragRow(row, rows int) {
+	target := t
+	if t.SortsLeaveNamedTabs {
+		target = &Tab{ShortensRanges: t.ShortensRanges} // which no name means
+	}
+	t.cells[row] = slices.Clone(t.cells[row])
+	for i, cell := range t.cells[row] {
+		t.cells[row][i].Formula = target.adjusted(cell.Formula, target, dragging(rows))
+	}
 }
 
 // dragging is what a sort does to the formulas of a row that it moves.

@@ -69,7 +69,8 @@ func (s *Server) render(b *Book, asked selection) (object, error) {
 	var tabs, named, threads []object
 	for _, tab := range b.Tabs {
 		for _, r := range tab.Ranges {
-			named = append(named, object{"name": r.Name, "range": renderArea(tab, r.Area)})
+			named = append(named, object{"namedRangeId": r.id(), "name": r.Name,
+				"range": renderArea(tab, r.Area)})
 		}
 		areas := asked.areas[tab]
 		if len(asked.areas) == 0 {

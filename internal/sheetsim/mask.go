@@ -17,7 +17,8 @@ const (
 	tabFields = "sheetId,title,index,sheetType,hidden," +
 		"gridProperties(rowCount,columnCount,frozenRowCount,frozenColumnCount)"
 	bookFields = "spreadsheetId,properties(title,locale,timeZone)," +
-		"developerMetadata(metadataId,metadataKey,metadataValue),namedRanges(name,range),comments(anchorId,status)," +
+		"developerMetadata(metadataId,metadataKey,metadataValue),comments(anchorId,status)," +
+		"namedRanges(namedRangeId,name,range)," +
 		"sheets(properties(" + tabFields + "),commentAnchors(anchorId,range)," +
 		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range,merges,charts.chartId," +
 		"tables(tableId,name,range,rowsProperties.footerColorStyle,columnProperties(columnIndex,columnType))," +

@@ -72,6 +72,13 @@ type request struct {
 			WarningOnly bool      `json:"warningOnly"`
 		} `json:"protectedRange"`
 	} `json:"addProtectedRange"`
+	UpdateNamedRange *struct {
+		Named struct {
+			ID    string    `json:"namedRangeId"`
+			Range gridRange `json:"range"`
+		} `json:"namedRange"`
+		Fields string `json:"fields"`
+	} `json:"updateNamedRange"`
 	DeleteProtection *struct {
 		ID int `json:"protectedRangeId"`
 	} `json:"deleteProtectedRange"`

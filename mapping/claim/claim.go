@@ -18,6 +18,7 @@ import (
 
 	"sheetsync/mapping"
 	"sheetsync/mapping/fold"
+	"sheetsync/sink/grid"
 )
 
 // Version is that of a claim which this release has made. A claim of version 1 has no number.
@@ -59,6 +60,19 @@ type Claim struct {
 	Inputs   map[string]string `json:"inputs,omitempty"`    // by header, the validation that it has set
 	Filled   []string          `json:"filled,omitempty"`    // the inputs in which a blank cell has been emptied
 	KeyTypes []mapping.Type    `json:"key_types,omitempty"` // of the identifier's parts, as the query has them
+
+	// Only version 3 has these.
+	Formulas map[string]Formula `json:"formulas,omitempty"` // by header, while too few records are left to show them
+	Stuck    []string           `json:"stuck,omitempty"`    // the formulas that have not followed the rows
+
+	// HasSpareRow says that the blank row under the header is the sync's, for ranges to hold on to.
+	HasSpareRow bool `json:"spare_row,omitempty"`
+}
+
+// Formula is the formula of one of people's columns, as it reads in one cell.
+type Formula struct {
+	At   grid.Area `json:"at"`
+	Text string    `json:"text"`
 }
 
 // Digest stands for a text in a claim.

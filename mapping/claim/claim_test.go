@@ -58,17 +58,20 @@ func TestClaimOfVersion2(t *testing.T) {
 		Widths: map[string]int{v: 50}, Pivoted: []string{v}, Series: "q1qpcH", Part: "a", Reformats: true,
 		Inputs: map[string]string{"BzwWNM": "ZoqRcp"}, Filled: []string{"5S6KgX"}, KeyTypes: []mapping.Type{"number"},
 	}
-	sketch.WantEveryField(t, want)
+	sketch.WantEveryField(t, want, "Formulas", "Stuck", "HasSpareRow")
 	wantClaim(t, stored, want)
 }
 
 func TestClaimOfVersion3(t *testing.T) {
 	const stored = `{"tab_id":7,"sync":"main","tab":"Data","headers":["a","b","c","d","e","f","g","id"],"version":3,` +
-		`"former":["h"],"widths":{"id":20},"groups":[{"of":"6b","format":{"now":"0"},"width":50,"pivoted":true}]}`
+		`"former":["h"],"widths":{"id":20},"formulas":{"fee":{"at":"C3","text":"=B3*2"}},"stuck":["pSrOQg"],` +
+		`"spare_row":true,"groups":[{"of":"6b","format":{"now":"0"},"width":50,"pivoted":true}]}`
 	days := []string{"a", "b", "c", "d", "e", "f", "g", "h"}
 	want := claim.Claim{
 		Sync: "main", Tab: "Data", Headers: slices.Concat(days[:7], []string{"id"}), Former: days[7:], Pivoted: days,
 		Version: claim.Version, Formats: map[string]claim.Pattern{}, Widths: map[string]int{"id": 20},
+		Formulas: map[string]claim.Formula{"fee": {At: grid.Address{Row: 2, Column: 2}.Area(), Text: "=B3*2"}},
+		Stuck:    []string{"pSrOQg"}, HasSpareRow: true,
 	}
 	for _, day := range days {
 		want.Formats[day], want.Widths[day] = claim.Pattern{Now: "0"}, 50

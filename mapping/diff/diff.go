@@ -80,6 +80,28 @@ func (d *Diff) Delete(rows []int) {
 	}
 }
 
+// InsertSpare has the plan insert a blank row above one of the tab's rows, after any other that it inserts there.
+func (d *Diff) InsertSpare(above int) {
+	changes := slices.DeleteFunc(d.Plan.Changes, func(change grid.Change) bool { return change.Op == grid.Delete })
+	row := grid.Plan{Changes: changes}.Shift()(above)
+	blank := grid.Change{Op: grid.Insert, IsSpare: true, Row: row, Record: grid.NoRecord}
+	at := len(changes)
+	for ; at > 0 && changes[at-1].Op == grid.Insert && changes[at-1].Row > blank.Row; at-- {
+		changes[at-1].Row++
+	}
+	d.Plan.Changes = slices.Insert(changes, at, blank)
+	d.Delete(d.Deleted)
+}
+
+// DeleteSpare has a plan that deletes nothing else delete a blank row.
+func (d *Diff) DeleteSpare(row int) {
+	d.Delete([]int{row})
+	d.Plan.Changes[len(d.Plan.Changes)-1].IsSpare = true
+}
+
+// MovesRows reports whether the plan inserts or deletes any row.
+func (d *Diff) MovesRows() bool { return len(d.Deleted) > 0 || d.Plan.Count(grid.Insert) > 0 }
+
 // Updated returns a row as the plan's updates leave it.
 func (d *Diff) Updated(row int) grid.Row {
 	changes := d.Plan.Changes

@@ -1,73 +1,163 @@
 package formula
 
 import (
+	"cmp"
 	"slices"
 
-	"sheetsync/mapping/layout"
 	"sheetsync/sink/grid"
 )
 
-// What a formula must read depends on the rows that have been inserted so far, so it is worked out batch by batch.
+// What a formula must read depends on the rows that have moved so far, so it is worked out batch by batch.
 
-// ForBatch gives a batch's new rows their formulas and stretches the totals over them.
-// The rest of the plan gets its formulas as they will read by then.
+// ForBatch gives a batch's new rows their formulas, and has it write again each formula that Sheets would bend.
+// The rest of the plan gets the dependants as they will stand and read by then.
 func ForBatch(batch, rest *grid.Plan, title string) {
-	count := batch.Count(grid.Insert)
-	if count == 0 {
+	if batch.Count(grid.Insert) == 0 {
 		batch.Lift = grid.Lift{}
-		return
+	} else {
+		rest.Lift = grid.Lift{}
 	}
-	if rest.Lift = (grid.Lift{}); len(batch.Fills)+len(batch.Totals) == 0 {
-		return
-	}
-	rest.Fills, rest.Totals = slices.Clone(batch.Fills), slices.Clone(batch.Totals)
-	unstretched := slices.Clone(batch.Totals)
-	for _, insertion := range batch.Insertions(title) {
-		for i, total := range rest.Totals {
-			rest.Totals[i].At.Row = insertion.Row(total.At.Row)
-			rest.Totals[i].Text = layout.Stretch(total.Text, rest.Sections.At(insertion.At), insertion)
-		}
-		shift(rest.Fills, insertion)
-		shift(unstretched, insertion)
-		rest.Sections = rest.Sections.After(insertion)
-	}
-	batch.Changes = slices.Clone(batch.Changes)
-	fillDown(batch.Changes[len(batch.Changes)-count:], rest.Fills)
-	for i, total := range rest.Totals {
-		if total != unstretched[i] || batch.Lift.IsSet() {
-			batch.Changes = append(batch.Changes, total.Replacing(unstretched[i].Text))
-		}
+	if m := moveOf(*batch, title); !m.isStill() && !batch.Dependants.IsEmpty() && !batch.Starts(grid.Head) {
+		batch.Changes = slices.Clone(batch.Changes)
+		rest.Dependants = follow(batch, m)
 	}
 }
 
-// shift does to formulas what Sheets does as rows are inserted.
-func shift(formulas []grid.Formula, insertion grid.Insertion) {
-	for i, formula := range formulas {
-		formulas[i].At.Row = insertion.Row(formula.At.Row)
-		formulas[i].Text = grid.Rewrite(formula.Text, insertion.Reference)
+// follower adds to a batch what its dependants need.
+type follower struct {
+	move
+	batch     *grid.Plan
+	stretches []grid.Change
+}
+
+// follow adds to a batch what its dependants need, and returns those as it leaves them.
+func follow(batch *grid.Plan, m move) grid.Dependants {
+	f := &follower{move: m, batch: batch}
+	before, after := batch.Dependants, grid.Dependants{Sections: m.sectionsAfter()}
+	for _, column := range before.Columns {
+		after.Columns = append(after.Columns, f.followColumn(column))
+	}
+	for _, formula := range before.Cells {
+		row, stays := m.row(formula.At.Row)
+		if text := m.typed(formula); stays && text != lostText {
+			meant := grid.Formula{At: grid.Address{Row: row, Column: formula.At.Column}, Text: text}
+			f.rewrite(formula, meant)
+			after.Cells = append(after.Cells, meant)
+		}
+	}
+	for _, formula := range before.Added {
+		added := grid.Formula{At: grid.Address{Row: m.below(formula.At.Row), Column: formula.At.Column}}
+		added.Text = m.typed(formula)
+		f.stretches, after.Cells = append(f.stretches, added.Replacing("")), append(after.Cells, added)
+		batch.Replaced = append(batch.Replaced, grid.Formula{At: formula.At})
+	}
+	for _, remote := range before.Remote {
+		text := m.remote(remote.Text)
+		if text == lostText {
+			continue
+		}
+		if text != m.each(remote.Text, "", m.bySheets) {
+			batch.Elsewhere = append(batch.Elsewhere, grid.Rewritten{Remote: remote, New: text})
+		}
+		remote.Text = text
+		after.Remote = append(after.Remote, remote)
+	}
+	slices.SortStableFunc(f.stretches, func(a, b grid.Change) int { return cmp.Compare(a.Row, b.Row) })
+	batch.Changes = append(batch.Changes, f.stretches...)
+	return after
+}
+
+// rewrite has the batch write what a cell is meant to hold, unless Sheets leaves it so.
+func (f *follower) rewrite(old, meant grid.Formula) {
+	if natural, isSure := f.natural(old); !isSure || natural != meant.Text {
+		f.stretches = append(f.stretches, meant.Replacing(natural))
+		f.batch.Replaced = append(f.batch.Replaced, old)
 	}
 }
 
-func fillDown(inserts []grid.Change, fills []grid.Formula) {
-	if len(fills) == 0 {
-		return
+// followColumn returns a column's formula as the batch leaves it.
+func (f *follower) followColumn(column grid.ColumnFormula) grid.ColumnFormula {
+	after := column
+	after.Copies, after.Typed = nil, nil
+	for _, row := range column.Typed {
+		if moved, stays := f.row(row); stays {
+			after.Typed = append(after.Typed, moved)
+		}
 	}
-	var values []int
-	var cells []grid.Cell
-	var sent []int // the columns that values was made from, which most rows share
-	for i, insert := range inserts {
-		if !slices.Equal(sent, insert.Values) {
-			sent, values = insert.Values, slices.Clone(insert.Values)
-			for _, fill := range fills {
-				values = append(values, fill.At.Column)
+	after.Form = f.copied(column.Form, f.below(column.Form.At.Row), f.inColumn)
+	after.First = f.firstAfter(column.First, after.Typed)
+	// cellAt returns what the column is to have in a row, in place of some formula.
+	cellAt := func(row int, otherwise string) grid.Formula {
+		at := grid.Address{Row: row, Column: column.Column}
+		if after.First.Text != "" && after.First.At == at {
+			return after.First
+		}
+		if otherwise != "" {
+			after.Copies = append(after.Copies, grid.Formula{At: at, Text: otherwise})
+		}
+		return grid.Formula{At: at, Text: otherwise}
+	}
+	formAt := func(row int) string { return grid.Drag(after.Form.Text, row-after.Form.At.Row) }
+
+	for _, old := range f.cellsOf(column, after.First) {
+		row, stays := f.row(old.At.Row)
+		switch {
+		case !stays:
+		case old == column.First:
+			f.rewrite(old, cellAt(row, formAt(row)))
+		default:
+			f.rewrite(old, cellAt(row, f.copied(old, row, f.inColumn).Text))
+		}
+	}
+	for i, change := range f.batch.Changes {
+		switch {
+		case change.Op != grid.Insert:
+		case column.IsFilled && change.Record != grid.NoRecord:
+			f.fill(&f.batch.Changes[i], cellAt(change.Row, formAt(change.Row)))
+		case column.First.Text != "":
+			f.fill(&f.batch.Changes[i], cellAt(change.Row, ""))
+		}
+	}
+	if !mayBend(column, f.title) {
+		after.Copies = nil // which spares each later batch the look at them
+	}
+	slices.SortFunc(after.Copies, func(a, b grid.Formula) int { return a.At.Row - b.At.Row })
+	return after
+}
+
+// firstAfter returns the formula of the first position as the batch leaves it. It gives way to what is typed there.
+func (f *follower) firstAfter(first grid.Formula, typed []int) grid.Formula {
+	top := f.above(f.sections.All().Top)
+	if first.Text == "" || slices.Contains(typed, top) {
+		return grid.Formula{}
+	}
+	return f.copied(first, top, f.atFirst)
+}
+
+// cellsOf returns a column's formulas before the batch, and the blank cell that comes to the first position, if any.
+func (f *follower) cellsOf(column grid.ColumnFormula, first grid.Formula) []grid.Formula {
+	if column.First.Text == "" {
+		return column.Copies
+	}
+	cells := append([]grid.Formula{column.First}, column.Copies...)
+	for row := f.sections.All().Top; first.Text != "" && row < f.sections.All().Bottom; row++ {
+		if moved, stays := f.row(row); stays && moved == first.At.Row {
+			if !slices.ContainsFunc(cells, func(cell grid.Formula) bool { return cell.At.Row == row }) {
+				cells = append(cells, grid.Formula{At: grid.Address{Row: row, Column: column.Column}})
 			}
-			values = grid.Distinct(values)
+			break
 		}
-		cells = insert.New.Cells(cells, grid.Reach(values))
-		for _, fill := range fills {
-			cells[fill.At.Column].Formula = grid.Drag(fill.Text, insert.Row-fill.At.Row)
-		}
-		inserts[i].New = grid.NewRow(cells...)
-		inserts[i].Values = values
 	}
+	return cells
+}
+
+// fill gives a new row a formula. One without text only takes away the formula that a row had before it was deleted.
+func (f *follower) fill(insert *grid.Change, formula grid.Formula) {
+	column := formula.At.Column
+	cell := insert.New.At(column)
+	if cell.Formula == formula.Text || cell.IsTyped() {
+		return
+	}
+	insert.New = insert.New.With(column, grid.Cell{Formula: formula.Text, Format: cell.Format})
+	insert.Values, f.batch.FillsDown = grid.Including(insert.Values, column), true
 }

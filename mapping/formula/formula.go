@@ -1,101 +1,233 @@
-// Package formula works out what people's formulas must become as a plan inserts and deletes rows.
+// Package formula keeps the meaning of people's formulas, in any tab, as a plan inserts, deletes and sorts rows.
 //
-// Sheets stretches a range over the rows that are inserted inside it, but not over rows under its end, which is where
-// new records go. So a batch that inserts rows writes the totals again, and fills down what people have filled down:
+// Sheets rewrites a reference by its position. People mean "all the records", "the row above" or "this record":
 //
-//	    A      B            C             A      B            C
-//	1   id     seats        Twice     1   id     seats        Twice
-//	2   7      10           =B2*2     2   7      10           =B2*2
-//	3   9      20           =B3*2     3   9      20           =B3*2
-//	4   Total  =SUM(B2:B3)            4   12     3            =B4*2
-//	                                  5   Total  =SUM(B2:B4)
+//	    A      B            C                   by Sheets alone          as it is meant
+//	1   id     v            Balance
+//	2   7      10           =B2                 =B2                      =B2
+//	3   9      20           =C2+B3    leaves
+//	4   4      30           =C3+B4              =#REF!+B3                =C2+B3
+//	           5                      is new                             =C3+B4
+//	5   Total  =SUM(B2:B4)                      =SUM(B2:B3)              =SUM(B2:B4)
 //
-// Follow and Lift find those formulas for a plan, and ForBatch spells them for each of its batches.
+// Follow finds the dependants of a plan, and names those that cannot follow it. ForBatch works out for each
+// batch what Sheets would make of them, and has it write those that would differ. Only references ever change.
 package formula
 
 import (
 	"slices"
 
 	"sheetsync/mapping/diff"
+	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
 )
 
-// Follow finds the formulas that must follow a plan's inserts and deletes, and names those that cannot.
-func Follow(d *diff.Diff) {
+// maxRewritten is how many formulas one batch can write again, within the size of a request.
+const maxRewritten = 60_000
+
+// Follow gives a plan its dependants. It returns the formulas that cannot follow, and those of the columns as the
+// plan leaves them.
+func Follow(d *diff.Diff, isNewTab bool) Outcome {
 	t := d.Table
-	if d.AddsRecords() || len(d.Deleted) > 0 {
-		d.Plan.Sections = t.Layout.Sections()
-		followTotals(d)
-	}
 	if total := t.Layout.TypedTotal; total >= 0 && len(d.Plan.Changes) > 0 {
 		var row problem.Sample
 		row.Add(problem.Row(total))
 		d.Problems.Add(problem.TotalTyped(row))
 	}
-	if d.AddsRecords() {
-		findFills(d)
+	if !Matters(d) {
+		return Outcome{}
 	}
-	nameShortSums(d)
+	d.Plan.Dependants.Sections = sectionsFor(d)
+	followPivot(t, &d.Plan.Dependants)
+	keepEmptiedSections(d)
+	dropSpareRow(d)
+	if !isNewTab {
+		lift(d)
+	}
+	m := moveOf(d.Plan, t.Tab.Title)
+	m.deleted = d.Deleted
+	outcome := choose(&d.Plan, t, m)
+	outcome.Columns = columnsAfter(t, m)
+	nameShortTotals(d, m)
+	return outcome
 }
 
-// findFills finds the formulas that people have filled down to the last two records.
-// An array formula stands in one row only, and is so left to spill.
-func findFills(d *diff.Diff) {
-	t, last := d.Table, d.Table.LastRecords()
-	if len(last) < 2 {
-		return
-	}
-	var stuck problem.Sample
-	for column, cell := range t.Tab.Row(last[0]).Cells(nil, 0) {
-		fill := grid.Formula{At: grid.Address{Row: last[0], Column: column}, Text: cell.Formula}
-		owner := t.Owner(fill.At)
-		isPeoples := owner == table.People || owner == table.Input && !t.IsWrittenBack(column)
-		isFilledDown := cell.Formula != "" && t.Tab.Row(last[1]).At(column).Formula != ""
-		switch {
-		case !isPeoples || !isFilledDown || slices.Contains(d.Plan.Totals, fill):
-		case !canWriteBack(t.Tab, fill):
-			stuck.Add(problem.Cell(fill.At))
-		default:
-			d.Plan.Fills = append(d.Plan.Fills, fill)
+// Matters reports whether a plan can bend any formula.
+func Matters(d *diff.Diff) bool { return d.MovesRows() || gainsColumns(d.Table) }
+
+// FollowSort returns the plan of a sort, with its dependants, and the formulas that cannot follow it.
+func FollowSort(t *table.Table, order *grid.Order) (grid.Plan, Outcome) {
+	plan := grid.Plan{Order: order, Dependants: grid.Dependants{Sections: t.Layout.Sections()}}
+	return plan, choose(&plan, t, moveOf(plan, t.Tab.Title))
+}
+
+// sectionsFor returns a table's sections. A blank row at the top, or one above which the plan inserts,
+// stands for a section without records.
+func sectionsFor(d *diff.Diff) grid.Sections {
+	rows := d.Table.Layout
+	sections := slices.DeleteFunc(rows.Sections(), func(s grid.Area) bool { return s.Top == s.Bottom })
+	for _, at := range grid.Distinct(moveOf(d.Plan, "").inserted, []int{rows.First}) {
+		isJoined := slices.ContainsFunc(sections, func(s grid.Area) bool { return s.Top <= at && at <= s.Bottom })
+		if role := rows.Label(at).Role; !isJoined && (role == layout.Blank || role == layout.Filler) {
+			sections = append(sections, grid.WholeRows(at, at))
 		}
 	}
-	d.Problems.AddFor(stuck, problem.FillStuck)
+	slices.SortFunc(sections, func(a, b grid.Area) int { return a.Top - b.Top })
+	return sections
 }
 
-// nameShortSums names the formulas across the first record that end just where a pivot's new column starts.
-func nameShortSums(d *diff.Diff) {
+// keepEmptiedSections leaves one blank row of a section whose records all go, if a formula holds on to that section.
+// A range that loses all of its rows is lost for good, and so is the formula of the first position.
+func keepEmptiedSections(d *diff.Diff) {
 	t := d.Table
-	isNewAt := func(column int) bool {
-		field := slices.Index(t.Columns, column)
-		return field >= 0 && t.Fields[field].IsPivoted && !t.HasHeader(field)
+	m := moveOf(d.Plan, t.Tab.Title)
+	m.deleted = d.Deleted
+	hasFirst := func(column grid.ColumnFormula) bool { return column.First.Text != "" }
+	holdsFirst := len(m.sections) == 1 && slices.ContainsFunc(t.Formulas().Columns, hasFirst)
+	for _, section := range slices.Backward(m.sections) {
+		isEmptied := section.Top < section.Bottom && m.above(section.Top) == m.below(section.Bottom)
+		if isEmptied && (holdsFirst || savesARange(t, m, section.Bottom)) {
+			d.InsertSpare(section.Bottom)
+		}
+	}
+}
+
+// savesARange reports whether one more row would save a range that a move loses.
+func savesARange(t *table.Table, m move, row int) bool {
+	with := m
+	with.inserted = slices.Sorted(slices.Values(append([]int{row}, m.inserted...)))
+	isSaved := func(formula, home string) bool {
+		return m.each(formula, home, m.meant) == lostText && with.each(formula, home, with.meant) != lostText
+	}
+	return slices.ContainsFunc(t.Formulas().Others, func(f grid.Formula) bool { return isSaved(f.Text, m.title) }) ||
+		slices.ContainsFunc(t.Remote, func(f grid.Remote) bool { return isSaved(f.Text, "") })
+}
+
+// dropSpareRow deletes the blank row that an earlier run has left, once there are records again.
+func dropSpareRow(d *diff.Diff) {
+	t, row := d.Table, d.Table.Layout.First
+	role := t.Layout.Label(row).Role
+	isSpare := t.Tab.Claim != nil && t.Tab.Claim.HasSpareRow && (role == layout.Blank || role == layout.Filler)
+	if isSpare && d.Deleted == nil && slices.Contains(moveOf(d.Plan, "").inserted, row) && !t.IsTypedIn(row) {
+		d.DeleteSpare(row)
+	}
+}
+
+// choose gives a plan the dependants that a move would bend, and that can be written. It returns the others.
+func choose(plan *grid.Plan, t *table.Table, m move) (outcome Outcome) {
+	chosen, room := &plan.Dependants, maxRewritten
+	for _, column := range t.Formulas().Columns {
+		chosen.Columns = append(chosen.Columns, chooseColumn(t, m, column, &room, &outcome))
+	}
+	for _, formula := range t.Formulas().Others {
+		_, stays := m.row(formula.At.Row)
+		natural, isSure := m.natural(formula)
+		switch meant := m.typed(formula); {
+		case !stays || meant == natural && isSure && meant != lostText && !m.gainsAndLoses(formula.Text, m.title):
+		case meant != lostText && room > 0 && canWrite(t.Tab.Properties, formula):
+			chosen.Cells, room = append(chosen.Cells, formula), room-1
+		case meant != natural || meant == lostText:
+			outcome.Stuck = append(outcome.Stuck, grid.Remote{Formula: formula})
+		}
+	}
+	for _, remote := range t.Remote {
+		switch meant := m.remote(remote.Text); {
+		case meant == m.each(remote.Text, "", m.bySheets) && meant != lostText && !m.gainsAndLoses(remote.Text, ""):
+		case meant != lostText && room > 0 && !remote.IsProtected && canSpell(t.Tab.Properties, remote.Text):
+			chosen.Remote, room = append(chosen.Remote, remote), room-1
+		default:
+			outcome.Stuck = append(outcome.Stuck, remote)
+		}
+	}
+	return outcome
+}
+
+// gainsAndLoses reports whether a formula needs the move's inserts to be followed, though its deletes undo the need.
+func (m move) gainsAndLoses(formula, home string) bool {
+	m.deleted = nil
+	return m.each(formula, home, m.meant) != m.each(formula, home, m.bySheets)
+}
+
+// chooseColumn returns as much of a column's formula as a move needs, and as can be written.
+func chooseColumn(t *table.Table, m move, column grid.ColumnFormula, room *int, outcome *Outcome) grid.ColumnFormula {
+	tab := t.Tab.Properties
+	if column.IsFilled && m.inserted != nil && !canSpell(tab, column.Form.Text) {
+		column.IsFilled, outcome.Unfilled = false, append(outcome.Unfilled, column.Form)
+	}
+	if !mayBend(column, m.title) && m.sorted == nil && m.pivot == m.wider {
+		// Only a lift's sort can touch such a column, in the one row that it moves.
+		column.Copies = slices.DeleteFunc(slices.Clone(column.Copies), func(cell grid.Formula) bool {
+			return !m.isLifted(cell.At.Row) || !canWrite(tab, cell)
+		})
+		return column
+	}
+	trial := &follower{move: m, batch: &grid.Plan{}}
+	trial.followColumn(column)
+	count := len(trial.stretches)
+	if count > len(column.Copies)/2 {
+		count += len(m.inserted) // each batch writes the rows of the batches before it too
+	}
+	isStuck := func(cell grid.Formula) bool { return !canWrite(tab, cell) }
+	if count > *room || slices.ContainsFunc(trial.batch.Replaced, isStuck) {
+		outcome.Stuck = append(outcome.Stuck, grid.Remote{Formula: trial.batch.Replaced[0]})
+		column.First, column.Copies, column.IsLeft = grid.Formula{}, nil, true
+		return column
+	}
+	*room -= count
+	return column
+}
+
+// mayBend reports whether rows that come or go can bend a column's formula. Most read only their own row,
+// and cells outside the records.
+func mayBend(column grid.ColumnFormula, title string) bool {
+	form := column.Form
+	return !column.IsLeft && (column.First.Text != "" ||
+		slices.ContainsFunc(grid.References(form.Text), func(ref grid.Reference) bool {
+			isOwn := func(corner grid.Corner) bool { return corner.Row == form.At.Row && !corner.FixedRow }
+			return ref.IsIn(title) && ref.From.Row != grid.Unbounded && (!isOwn(ref.From) || !isOwn(ref.To))
+		}))
+}
+
+// columnsAfter returns the columns' formulas as a whole plan leaves them, each as it reads in the second record's row.
+func columnsAfter(t *table.Table, m move) (forms []grid.Formula) {
+	second := m.above(t.Layout.First) + 1
+	for _, column := range t.Formulas().Columns {
+		if column.IsFilled {
+			forms = append(forms, m.copied(column.Form, second, m.inColumn))
+		}
+	}
+	return forms
+}
+
+// canSpell reports whether Google will take a formula as it gave it. It refuses the likes of Sales[Q1],
+// and where the decimal mark is a comma, it may give a formula in either spelling.
+func canSpell(tab grid.Properties, formula string) bool {
+	isClear := !tab.DecimalComma || grid.IsClearWithDecimalComma(formula)
+	return !grid.Parse(formula).HasTableColumn && isClear
+}
+
+// canWrite reports whether a formula can be written again in its own cell.
+func canWrite(tab grid.Properties, formula grid.Formula) bool {
+	return canSpell(tab, formula.Text) && !tab.IsProtected(formula.At)
+}
+
+// nameShortTotals names the totals under the table that are over some of its records, and not over the new ones.
+func nameShortTotals(d *diff.Diff, m move) {
+	t := d.Table
+	endsInRecords := func(ref grid.Reference) bool {
+		last := ref.Area().Bottom - 1
+		return ref.IsIn(m.title) && last >= t.Layout.First && last < t.Layout.End &&
+			t.Layout.Label(last).Role != layout.Total
 	}
 	var short problem.Sample
-	for column, cell := range t.Tab.Row(t.Layout.First).Cells(nil, 0) {
-		for _, ref := range grid.References(cell.Formula) {
-			if area := ref.Area(); ref.IsRange && (isNewAt(area.Right) || isNewAt(area.Left-1)) {
-				short.Add(problem.Cell(grid.Address{Row: t.Layout.First, Column: column}))
-			}
+	for _, formula := range t.Formulas().Others {
+		isUnder := formula.At.Row >= t.Layout.End && t.Layout.Label(formula.At.Row).Role == layout.Total
+		if isUnder && slices.Contains(m.inserted, t.Layout.End) && !m.gainsAndLoses(formula.Text, m.title) &&
+			slices.ContainsFunc(grid.References(formula.Text), endsInRecords) {
+			short.Add(problem.Cell(formula.At))
 		}
 	}
-	d.Problems.AddFor(short, problem.SumShort)
-}
-
-// canWriteBack reports whether Google will take a formula as it gave it. It refuses the likes of Sales[Q1],
-// and where the decimal mark is a comma, it may give a formula in either spelling.
-func canWriteBack(tab table.Tab, formula grid.Formula) bool {
-	isClear := !tab.DecimalComma || grid.IsClearWithDecimalComma(formula.Text)
-	return !grid.Parse(formula.Text).HasTableColumn && isClear
-}
-
-// canRewrite reports whether a formula can be written again in its own cell.
-func canRewrite(tab table.Tab, formula grid.Formula) bool {
-	return canWriteBack(tab, formula) && !tab.IsProtected(formula.At)
-}
-
-// referencesOf returns the references of a formula to its own tab.
-func referencesOf(tab table.Tab, formula grid.Formula) []grid.Reference {
-	isElsewhere := func(ref grid.Reference) bool { return !ref.IsIn(tab.Title) }
-	return slices.DeleteFunc(grid.References(formula.Text), isElsewhere)
+	d.Problems.AddFor(short, problem.TotalShort)
 }

@@ -52,7 +52,7 @@ func writtenColumns(t *table.Table) []int {
 // Entry returns the entry for the next batch to a tab. It reports false if the batch changes nothing that people see.
 func (w *Writer) Entry(batch grid.Plan, tab *grid.Snapshot) (_ Entry, isWorthIt bool) {
 	asides := AsidesOf(batch, tab)
-	if len(batch.Changes) == 0 || batch.Starts(grid.Put) {
+	if len(batch.Changes) == batch.Count(grid.Stretch) || batch.Starts(grid.Put) {
 		return Entry{Asides: asides}, asides != nil
 	}
 	t := w.diff.Table
@@ -76,7 +76,7 @@ func (w *Writer) Entry(batch grid.Plan, tab *grid.Snapshot) (_ Entry, isWorthIt 
 		}
 	}
 	for _, change := range batch.Changes {
-		if change.Op != grid.Stretch && (change.Op != grid.Insert || change.Record != grid.NoRecord) {
+		if change.Op != grid.Stretch && !change.IsSpare {
 			entry.Edits = append(entry.Edits, w.edit(change, entry))
 		}
 	}

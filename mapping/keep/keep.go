@@ -10,6 +10,7 @@ package keep
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"sheetsync/mapping"
 	"sheetsync/mapping/panel"
@@ -85,4 +86,15 @@ func contentOf(template *grid.Snapshot) map[content]bool {
 		}
 	}
 	return all
+}
+
+// ReasonOfDependants names a formula elsewhere that would break if a tab were deleted, or returns "" if none would.
+func ReasonOfDependants(title string, remote []grid.Remote) string {
+	reaches := func(ref grid.Reference) bool { return ref.Reaches(title, "") }
+	for _, formula := range remote {
+		if formula.Tab != nil && slices.ContainsFunc(grid.References(formula.Text), reaches) {
+			return formula.Place() + " refers to it"
+		}
+	}
+	return ""
 }

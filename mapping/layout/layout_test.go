@@ -56,19 +56,3 @@ func TestLabels(t *testing.T) {
 		})
 	}
 }
-
-func TestStretch(t *testing.T) {
-	// The records are rows 2 to 4, and two rows go in under them.
-	records, insertion := grid.WholeRows(1, 4), grid.Insertion{Tab: "Data", At: 4, Count: 2}
-	for formula, want := range map[string]string{
-		"=SUM(B2:B4)":                       "=SUM(B2:B6)",
-		`=sumif($A$1:$A$4; "B2:B4"; c2:c4)`: `=sumif($A$1:$A$6; "B2:B4"; c2:c6)`,
-		"=SUM(Data!B2:B4)/B5":               "=SUM(Data!B2:B6)/B7",
-		"=SUM(Other!B2:B4)+SUM(B3:B4)+B4":   "=SUM(Other!B2:B4)+SUM(B3:B4)+B4",
-		"=SUM(B2:B)":                        "=SUM(B2:B)",
-	} {
-		if got := layout.Stretch(formula, records, insertion); got != want {
-			t.Errorf("%s became %s, want %s", formula, got, want)
-		}
-	}
-}

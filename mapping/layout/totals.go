@@ -54,7 +54,7 @@ func (s *shaped) sums(at grid.Address, formula string) bool {
 		case !ref.IsIn(s.tab.Title) || area.Bottom <= s.top():
 		case area.Bottom != grid.End && area.Top <= at.Row && at.Row < area.Bottom:
 			usesOwnRow = true
-		case ref.IsRange || ref.IsOpen:
+		case ref.IsRange || ref.IsOpen || ref.IsSummed:
 			hasRange = true
 			hasRangeInColumn = hasRangeInColumn || isInColumn
 		case isInColumn:
@@ -84,34 +84,6 @@ func IsDragged(tab *grid.Snapshot, formula grid.Formula) bool {
 	})
 }
 
-// Misses reports whether a range is over some records, and would leave out the rows that join them at one of its ends.
-// Where there are none yet, it starts where they will.
-func Misses(ref grid.Reference, records grid.Area, at int) bool {
-	area := ref.Area()
-	isAcrossOneRow := area.Bottom-area.Top == 1 && area.Right-area.Left > 1
-	switch {
-	case !ref.IsRange || isAcrossOneRow:
-		return false
-	case records.Top == records.Bottom:
-		return at == area.Top
-	default:
-		return area.Top <= records.Top && records.Bottom <= area.Bottom && (at == area.Top || at == area.Bottom)
-	}
-}
-
-// Stretch returns a formula as it must read once rows have joined some records, for its ranges to take them in.
-func Stretch(formula string, records grid.Area, insertion grid.Insertion) string {
-	return grid.Rewrite(formula, func(ref grid.Reference) grid.Reference {
-		if !ref.IsIn(insertion.Tab) || !Misses(ref, records, insertion.At) {
-			return insertion.Reference(ref)
-		}
-		if ref.To.Row != grid.Unbounded {
-			ref.To.Row += insertion.Count
-		}
-		return ref
-	})
-}
-
 // isCriterion reports whether a formula sums a fixed range of its own column, as in a block of SUMIFs under the table.
 func (b *body) isCriterion(at grid.Address, formula string) bool {
 	return slices.ContainsFunc(grid.References(formula), func(ref grid.Reference) bool {
@@ -125,7 +97,7 @@ func (b *body) isCriterion(at grid.Address, formula string) bool {
 func (b *body) rangesOf(row int) (ranges []grid.Area) {
 	for _, cell := range b.tab.Row(row).Cells(nil, 0) {
 		for _, ref := range grid.References(cell.Formula) {
-			if ref.IsRange && ref.IsIn(b.tab.Title) {
+			if (ref.IsRange || ref.IsSummed) && ref.IsIn(b.tab.Title) {
 				ranges = append(ranges, ref.Area())
 			}
 		}

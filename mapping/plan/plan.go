@@ -39,6 +39,7 @@ type Round struct {
 	IsNewTab bool // the run makes the tab, so nothing refers to it yet
 	IsLarge  bool // later runs may read only the tab's values
 
+	Remote   []grid.Remote         // the formulas outside the tab, if they have been read
 	Opened   []grid.Gap            // the columns that the last round has inserted for new fields
 	WasAdded func(record int) bool // in an earlier round; may be nil
 }
@@ -49,7 +50,9 @@ func Bind(r Request, records *record.Set, tab table.Tab, round Round) (*table.Ta
 	if err != nil {
 		return nil, err
 	}
-	options := table.Options{Adopt: r.Flags.Adopt, Store: r.Store, Opened: round.Opened, WasAdded: round.WasAdded}
+	options := table.Options{
+		Adopt: r.Flags.Adopt, Store: r.Store, Remote: round.Remote, Opened: round.Opened, WasAdded: round.WasAdded,
+	}
 	return table.Bind(header, records, options)
 }
 
@@ -63,15 +66,13 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 	if err != nil {
 		return nil, err
 	}
-	formula.Follow(d)
-	if !round.IsNewTab {
-		formula.Lift(d)
-	}
+	formulas := formula.Follow(d, round.IsNewTab)
 	diff.JoinNativeTable(d)
 	diff.NameDoubts(d)
 	style.Warn(d)
 
 	next := table.Remember(t, r.Origin, d.Dropped)
+	formula.Remember(d, formulas, &next)
 	next.Notes = style.Describe(d)
 	next.Widths = style.SetWidths(d)
 	next.Inputs = inputs.SetValidations(d)

@@ -30,6 +30,9 @@ func Cell(at grid.Address) Example { return Cells(at.Area()) }
 // Cells is an example that is a range.
 func Cells(area grid.Area) Example { return Example{cells: area, place: grid.Area.String} }
 
+// Place is an example outside the tab, by a name that holds no cell's value.
+func Place(name string) Example { return Example{place: func(grid.Area) string { return name }} }
+
 // Row is an example that is a whole row.
 func Row(row int) Example { return labelledRow("row ", row) }
 

@@ -113,11 +113,11 @@ func MergesInTheWay(merges Sample) Problem {
 		"merged cells cover synced cells that must differ, and those were not written: %s; unmerge them", merges)
 }
 
-// TotalStuck names the formulas that should take in the new rows, and could not be rewritten.
+// TotalStuck names the formulas that should follow the rows, and could not be rewritten.
 func TotalStuck(cells Sample) Problem {
 	return word("total_stuck", Warning,
-		"the formula in %s does not reach the new rows, and could not be rewritten safely; stretch its range, "+
-			"or end that with INDEX, as in B2:INDEX(B:B,ROW()-1), and it will follow by itself", cells)
+		"the formula in %s has not followed the records, and cannot be rewritten safely; mend it, and give it "+
+			"a range that follows by itself, such as B2:B or B2:INDEX(B:B,ROW()-1)", cells)
 }
 
 // IdentifiersAltered names the new rows whose identifier Google has stored otherwise.
@@ -140,13 +140,6 @@ func TotalShort(cells Sample) Problem {
 	return word("total_short", Info,
 		"the total in %s stops short of the new rows; it has no range over all the records, so it was left as it is",
 		cells)
-}
-
-// TotalEmptied names the formulas that lose every row that one of their references names.
-func TotalEmptied(cells Sample) Problem {
-	return word("total_emptied", Warning,
-		"the formula in %s refers only to records that left the query, so it shows #REF! once they are deleted; "+
-			"mend or delete it", cells)
 }
 
 // TotalTyped is a total that is a number, under records that change.

@@ -33,6 +33,11 @@ func SortBeside(at grid.Address) Problem {
 		"move it away or, if it belongs to the record, delete the blank column before it", at)
 }
 
+// SortBends is a formula that a sort would bend, and that cannot be written again.
+func SortBends(at grid.Address) Problem {
+	return word("not_sorted", Info, unsorted+"that would bend the formula in %s, which cannot be rewritten safely", at)
+}
+
 // SortTooLong is more rows than one request can sort.
 func SortTooLong(rows, most int) Problem {
 	return word("not_sorted", Info, unsorted+"%s would have to be sorted, and one run can sort %s; "+
@@ -68,12 +73,6 @@ func PivotCellTwice(header, record string) Problem {
 		"two rows of the result are for one cell of the pivot%s, so nothing was written; "+
 			"add them up with GROUP BY, or set duplicates: last", Private(" ("+Quote(record)+" under "+
 			Quote(header)+")"))
-}
-
-// SumShort names the formulas that end just beside a pivot's new column.
-func SumShort(cells Sample) Problem {
-	return word("sum_short", Warning, "the formula in %s ends just beside a new column, and does not take it in; "+
-		"stretch its range, up to a column that stays beside the pivot's", cells)
 }
 
 // LinksRefused names the rows whose link is none that may be followed.

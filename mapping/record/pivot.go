@@ -125,10 +125,11 @@ func (p *Pivoter) Headers() []string {
 		n, _ := strconv.ParseFloat(v.String(), 64) // 0 for any other kind
 		return n
 	}
+	calendar := calendarRanks(slices.Collect(maps.Keys(p.headers)))
 	return slices.SortedFunc(maps.Keys(p.headers), func(a, b string) int {
 		first, second := p.headers[a], p.headers[b]
 		return cmp.Or(first.Time.Compare(second.Time), cmp.Compare(number(first), number(second)),
-			alphabet.CompareString(a, b), cmp.Compare(a, b))
+			calendar[a]-calendar[b], alphabet.CompareString(a, b), cmp.Compare(a, b))
 	})
 }
 

@@ -14,7 +14,10 @@ type missingRow struct{ was, place int }
 
 // repairDeletes inserts every missing row that was not meant to go.
 func (r *repairer) repairDeletes() {
-	r.alignment = align(r.Roles, r.Before, r.Now, nil)
+	stretches := r.Batch.Only(grid.Stretch)
+	r.Batch.Changes = r.Batch.Only(grid.Delete)
+	holes, _ := findHoles(r.Now, stretches)
+	r.alignment = align(r.Roles, r.Before, r.Now, holes)
 	if r.Rival {
 		r.auditor().auditNotes()
 	}
@@ -28,10 +31,24 @@ func (r *repairer) repairDeletes() {
 		}
 	}
 	r.stretchOver(missing)
+	r.doubtStretches(stretches)
 	survivors := r.countSurvivors()
 	r.mends.AddFor(putBack, problem.RowsPutBack)
 	if survivors > putBack.Count && (r.Batch.Identified || r.Batch.Changes[0].Record != grid.NoRecord) {
 		r.mends.Add(problem.DeleteAstray(r.Batch.Rows()))
+	}
+}
+
+// doubtStretches names the formulas that were written for rows which may have stood elsewhere.
+func (r *repairer) doubtStretches(stretches []grid.Change) {
+	shift := grid.Plan{Changes: r.changes}.Shift()
+	for _, stretch := range stretches {
+		at := address(stretch.Row, stretch.Values[0])
+		var olds []grid.Cell
+		if r.holes[at] {
+			olds, _ = r.earlier(at)
+		}
+		r.doubts.addCell(address(shift(at.Row), at.Column), olds...)
 	}
 }
 

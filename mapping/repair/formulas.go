@@ -33,12 +33,10 @@ func (r *race) withStretches(updates, stretches []grid.Change) []grid.Change {
 
 func byRow(change grid.Change, row int) int { return change.Row - row }
 
-// total returns the formula that stood at an address, if the batch knew it for a total.
+// total returns the formula that stood at an address, if the batch has written it again.
 func (r *race) total(at grid.Address) (formula string, found bool) {
-	if i := slices.IndexFunc(r.Batch.Totals, func(total grid.Formula) bool { return total.At == at }); i >= 0 {
-		return r.Batch.Totals[i].Text, true
-	}
-	return "", false
+	formula, found = r.replaced[at]
+	return formula, found
 }
 
 // stillFits reports whether the total at an address refers to cells that have not moved.

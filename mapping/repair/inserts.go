@@ -45,7 +45,7 @@ func (r *race) endsTable(row int) bool {
 		return false
 	}
 	hasShifted := func(row int) bool { return r.rows.was(row) >= 0 && r.rows.was(row) != row }
-	if len(r.Batch.Fills) > 0 && slices.ContainsFunc(grid.Span(0, row), hasShifted) {
+	if r.Batch.FillsDown && slices.ContainsFunc(grid.Span(0, row), hasShifted) {
 		return false // their formulas name rows by the old numbers
 	}
 	below := r.rows.was(row)
@@ -101,7 +101,7 @@ func (a auditor) traceInserts(inserts []grid.Change) {
 
 // doubtTotals names the totals that were to take in the inserted rows, and may have missed them.
 func (a auditor) doubtTotals() {
-	for _, total := range a.Batch.Totals {
+	for _, total := range a.Batch.Replaced {
 		if at := address(a.rows.to[total.At.Row], a.columns.to[total.At.Column]); at.Row != absent &&
 			at.Column != absent {
 			a.doubts.addCell(at)

@@ -50,6 +50,7 @@ type race struct {
 	updates   []grid.Change    // those of the batch that may have gone astray, down the tab
 	inserted  []grid.Insertion // the batch's new rows, if they stand where they were written
 	stretched map[grid.Address]bool
+	replaced  map[grid.Address]string // the formulas that the stretches were for, as they stood before
 }
 
 // repairer makes the changes of one Repair.
@@ -66,6 +67,10 @@ func (r *repairer) auditor() auditor { return auditor{r.race, r.doubts} }
 // Plan works out what a write damaged.
 func Plan(write Write) Repair {
 	r := repairer{race: race{Write: write, stretched: map[grid.Address]bool{}}, doubts: newDoubts()}
+	r.replaced = map[grid.Address]string{}
+	for _, formula := range write.Batch.Replaced {
+		r.replaced[formula.At] = formula.Text
+	}
 	if write.Batch.Starts(grid.Delete) {
 		r.repairDeletes()
 	} else {

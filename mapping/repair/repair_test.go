@@ -23,7 +23,7 @@ type race struct {
 func (r race) check(t *testing.T, mode mapping.ModeName, query string) {
 	t.Helper()
 	d := scene.Scene{Mode: mode, Query: query, Before: r.before}.Rows(t)
-	formula.Follow(d)
+	formula.Follow(d, true)
 	now := sketch.Tab(r.now)
 	write := repair.Write{Before: d.Table.Tab.Snapshot, Roles: table.RolesOf(d.Table), Batch: d.Plan, Now: now}
 	planned := repair.Plan(write)

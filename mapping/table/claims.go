@@ -101,7 +101,7 @@ func withoutOurs(h *Header, other claim.Claim) claim.Claim {
 func OtherClaims(t *Table) (changed []claim.Claim) {
 	for _, other := range t.Tab.Others {
 		updated := other
-		if t.adopts && isInSameTable(t.Header, other) {
+		if t.Adopts && isInSameTable(t.Header, other) {
 			updated = withoutOurs(t.Header, other)
 		}
 		if holdsNoColumn(t.Header, other) {
@@ -129,7 +129,7 @@ func holdsNoColumn(h *Header, other claim.Claim) bool {
 // having accepted that. Readers would go on trusting it.
 func HasLeftUnasked(t *Table, column int) bool {
 	own, selection, title := t.Tab.Claim, t.Spec.Selection, t.Title(column).String()
-	wasDecided := t.adopts || own.Fields != claim.FieldsDigest(selection) || !own.Holds(t.digestAt(column))
+	wasDecided := t.Adopts || own.Fields != claim.FieldsDigest(selection) || !own.Holds(t.digestAt(column))
 	isInResult := slices.ContainsFunc(t.Records.Columns, func(name string) bool { return fold.Same(name, title) })
 	isExpected := wasDecided || isInResult || selection.Excludes(title) || WasPivoted(t.Header, column)
 	return selection.TakesAllColumns() && !t.Spec.Mode.Positional() && !isExpected

@@ -94,36 +94,14 @@ func firstSlot(t *Table) int {
 	if t.Layout.First == first {
 		return first
 	}
-	records := grid.WholeRows(t.Layout.First, t.Layout.End)
-	for _, formula := range SurroundingFormulas(t) {
+	for _, formula := range t.Formulas().Others {
 		for _, ref := range grid.References(formula.Text) {
-			if ref.IsIn(t.Tab.Title) && layout.Misses(ref, records, t.Layout.End) {
-				first = max(first, ref.Area().Top)
+			area := ref.Area()
+			isOverAll := area.Top <= t.Layout.First && (area.Bottom == t.Layout.End || area.Top == t.Layout.End)
+			if ref.IsIn(t.Tab.Title) && (ref.IsRange || ref.IsSummed) && isOverAll {
+				first = max(first, area.Top)
 			}
 		}
 	}
 	return first
-}
-
-// SurroundingFormulas returns the formulas that are no record's own: above the table, under it, among its
-// records, and at its side in a column without a header.
-func SurroundingFormulas(t *Table) (formulas []grid.Formula) {
-	headers := t.Tab.Row(t.HeaderRow)
-	for row, cells := range t.Tab.Rows {
-		if !cells.HasFormula() {
-			continue
-		}
-		isRecord := t.Layout.Label(row).Role == layout.Record
-		for column, cell := range cells.Cells(nil, 0) {
-			if cell.Formula == "" {
-				continue
-			}
-			formula := grid.Formula{At: grid.Address{Row: row, Column: column}, Text: cell.Formula}
-			isInColumn := t.ColumnOwner(column).IsSynced() || !headers.At(column).IsBlank()
-			if !isRecord || !isInColumn && !layout.IsDragged(t.Tab.Snapshot, formula) {
-				formulas = append(formulas, formula)
-			}
-		}
-	}
-	return formulas
 }

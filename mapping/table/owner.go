@@ -48,10 +48,12 @@ func (t *Table) Owner(at grid.Address) Owner {
 // MayDelete reports whether a row that has left the query can go, with nothing of people's in it.
 func (t *Table) MayDelete(row int) bool { return t.Spec.Mode.Deletes && !t.IsTypedIn(row) }
 
-// IsTypedIn reports whether a row has a note, or a value of people's that is stored nowhere else.
+// IsTypedIn reports whether a row has a note, or a value or formula of people's that is stored nowhere else.
+// A row at which one of their formulas points counts too.
 func (t *Table) IsTypedIn(row int) bool {
 	_, isTyped := t.FirstTyped(row, 0)
-	return isTyped || slices.ContainsFunc(t.Tab.Row(row).Cells(nil, 0), func(cell grid.Cell) bool { return cell.Noted })
+	isNoted := slices.ContainsFunc(t.Tab.Row(row).Cells(nil, 0), func(cell grid.Cell) bool { return cell.Noted })
+	return isTyped || isNoted || t.Formulas().keeps[row]
 }
 
 // FirstTyped returns the first column, from left on, in which a row has a value that someone would have to type again.

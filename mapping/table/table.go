@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"sheetsync/mapping"
 	"sheetsync/mapping/convert"
@@ -23,10 +24,13 @@ type Table struct {
 	KeyTypes []mapping.Type // of the identifier's parts: text, number or date
 	Altered  problem.Sample // the rows that the run has added, and whose identifiers Google has stored otherwise
 
-	matches matches
-	oddRows []string // in a positional mode, the labels of the records that do not look like records
-	store   Store
-	adopts  bool
+	Remote []grid.Remote // the formulas outside the tab that may refer to it, if they have been read
+	Adopts bool
+
+	formulas func() *Formulas
+	matches  matches
+	oddRows  []string // in a positional mode, the labels of the records that do not look like records
+	store    Store
 }
 
 // Store is what a warehouse holds of the inputs, by the cells of a record's identifier.
@@ -44,6 +48,7 @@ type Options struct {
 	Adopt        bool
 	Store        Store // nil without a writeback
 	AddsNoInputs bool
+	Remote       []grid.Remote
 
 	// What the run has done in its earlier rounds.
 	Opened   []grid.Gap            // the columns that its last plan has inserted for new fields
@@ -77,7 +82,12 @@ func Bind(found *Header, records *record.Set, options Options) (*Table, error) {
 }
 
 func newTable(h *Header, records *record.Set, options Options) *Table {
-	return &Table{Header: h, Records: records, KeyTypes: keyTypes(h), store: options.Store, adopts: options.Adopt}
+	t := &Table{
+		Header: h, Records: records, KeyTypes: keyTypes(h), Remote: options.Remote, Adopts: options.Adopt,
+		store: options.Store,
+	}
+	t.formulas = sync.OnceValue(func() *Formulas { return findFormulas(t) })
+	return t
 }
 
 // In returns the table in a later snapshot of its tab, in which its place is known.
@@ -88,7 +98,7 @@ func (t *Table) In(later *grid.Snapshot, place Place) *Table {
 	}
 	h.Columns, h.Former = place.Columns, nil
 	h.Former = formerColumns(h)
-	moved := newTable(h, t.Records, Options{Store: t.store})
+	moved := newTable(h, t.Records, Options{Store: t.store, Remote: t.Remote})
 	moved.matches = matchRows(h, t.Records, t.matches.aliases)
 	moved.oddRows = findOddRows(h, t.Records)
 	moved.Layout = readLayout(moved)

@@ -13,14 +13,14 @@ import (
 // Rows without an identifier can only be found by their place, so they must be as the run left them.
 
 // byPlace works out what the table held, once. From then on the undo is an overwrite with those rows.
-func (u *Undo) byPlace(c *comparison, tab table.Tab, opened []grid.Gap) (*diff.Diff, error) {
+func (u *Undo) byPlace(c *comparison, tab table.Tab, options table.Options) (*diff.Diff, error) {
 	if !u.isChecked {
 		earlier, err := earlierRows(c)
 		if err != nil {
 			return nil, err
 		}
 		u.Records, u.isChecked = record.SetOf(u.run.fields, earlier, nil), true
-		if c, err = u.compare(tab, opened); err != nil {
+		if c, err = u.compare(tab, options); err != nil {
 			return nil, err
 		}
 	}

@@ -71,9 +71,9 @@ func New(sync Sync, id string, entries []journal.Entry) *Undo {
 	return u
 }
 
-// Plan returns what is left to undo in a tab. The run's last plan has opened some gaps, or none.
-func (u *Undo) Plan(tab table.Tab, opened []grid.Gap) (*diff.Diff, error) {
-	c, err := u.compare(tab, opened)
+// Plan returns what is left to undo in a tab. Of the options, it takes only Opened and Remote.
+func (u *Undo) Plan(tab table.Tab, options table.Options) (*diff.Diff, error) {
+	c, err := u.compare(tab, options)
 	if err != nil {
 		return nil, err
 	}
@@ -83,22 +83,21 @@ func (u *Undo) Plan(tab table.Tab, opened []grid.Gap) (*diff.Diff, error) {
 		d = byKey(c)
 		d.Mode = mode
 	case mode.Positional():
-		d, err = u.byPlace(c, tab, opened)
+		d, err = u.byPlace(c, tab, options)
 	default:
 		d, err = u.ofAppend(c)
 	}
 	if err != nil {
 		return nil, err
 	}
-	formula.Follow(d)
-	formula.Lift(d)
+	formulas := formula.Follow(d, false)
 	if u.store != nil {
 		inputs.Restore(d, u.store, "")
 	}
 	removeHeaders(d, u.run.newHeaders)
 	diff.JoinNativeTable(d)
 	d.Plan.Linked = grid.LinkedIn(d.Plan.Changes)
-	pause(d, u.run, u.id)
+	pause(d, u.run, u.id, formulas)
 	d.Problems.AddFor(c.left, problem.NotUndone)
 	return d, nil
 }
@@ -111,12 +110,12 @@ type comparison struct {
 	left problem.Sample // what someone has changed since
 }
 
-func (u *Undo) compare(tab table.Tab, opened []grid.Gap) (*comparison, error) {
+func (u *Undo) compare(tab table.Tab, options table.Options) (*comparison, error) {
 	header, err := table.Locate(u.Spec, u.Records, tab)
 	if err != nil {
 		return nil, err
 	}
-	options := table.Options{Adopt: true, Store: u.store, AddsNoInputs: true, Opened: opened}
+	options.Adopt, options.Store, options.AddsNoInputs = true, u.store, true
 	t, err := table.Bind(header, u.Records, options)
 	if err != nil {
 		return nil, err
@@ -224,11 +223,12 @@ func removeHeaders(d *diff.Diff, newHeaders map[string]bool) {
 }
 
 // pause keeps the sync's next run from doing the damage again. Its claim lets go of the columns that the run added.
-func pause(d *diff.Diff, undone *run, id string) {
+func pause(d *diff.Diff, undone *run, id string, formulas formula.Outcome) {
 	t := d.Table
 	fresh := table.Remember(t, claim.Origin{}, d.Dropped)
 	next := *cmp.Or(t.Tab.Claim, &fresh)
 	next.Paused = id
+	formula.Remember(d, formulas, &next)
 	if undone.mode.Positional() {
 		next.Rows, next.Records = fresh.Rows, fresh.Records
 	}

@@ -4,13 +4,13 @@ import "slices"
 
 // Apply changes s as sending the batch changes the tab. Columns that the batch inserts are left out.
 func (s *Snapshot) Apply(batch Plan) {
+	if batch.Order != nil {
+		s.reorder(*batch.Order)
+	}
 	s.replay(batch.Changes)
 	s.followRows(batch)
 	for _, note := range batch.Notes {
 		s.SetNote(note)
-	}
-	if batch.Order != nil {
-		s.reorder(*batch.Order)
 	}
 }
 
@@ -89,6 +89,7 @@ func (s *Snapshot) replay(changes []Change) {
 		case Stretch:
 			for _, change := range changes[:same] {
 				column := change.Values[0]
+				s.extend(change.Row + 1)
 				s.Rows[change.Row] = s.Rows[change.Row].With(column, change.New.At(column))
 			}
 		default:

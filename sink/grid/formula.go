@@ -67,3 +67,14 @@ func Shape(formula string) string {
 		return ref.WithRows(func(Corner) int { return 0 })
 	})
 }
+
+// Skeleton returns a formula without its references, also those that it has lost.
+func Skeleton(formula string) string {
+	var skeleton strings.Builder
+	for t := range tokens(formula) {
+		if t.kind != referenceToken && t.kind != errorToken && t.kind != spaceToken {
+			skeleton.WriteString(strings.ToUpper(t.text))
+		}
+	}
+	return skeleton.String()
+}

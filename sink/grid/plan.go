@@ -14,9 +14,9 @@ const (
 	Update           // write the cells that differ
 	Clear            // empty the synced cells of a record that left the query
 	Insert
-	Stretch // rewrite one formula, so that its range takes in the batch's new rows; Old and New hold only that cell
 	Delete
-	Put // write a cell outside the table
+	Stretch // write one formula again, once the batch's rows have moved; Old and New hold only that cell
+	Put     // write a cell outside the table
 )
 
 // NoRecord marks a change that writes no record of the query.
@@ -25,8 +25,9 @@ const NoRecord = -1
 // Change is what happens to one row.
 type Change struct {
 	Op       Op
-	Row      int // where the row is once the changes before this one have applied
-	Record   int // which of the query's records this writes, or NoRecord
+	IsSpare  bool // it inserts or deletes the blank row that stands in for the records while there are none
+	Row      int  // where the row is once the changes before this one have applied
+	Record   int  // which of the query's records this writes, or NoRecord
 	Old, New Row
 	Values   []int // the columns whose value is taken from New, ascending
 	Formats  []int // the columns whose number format is
@@ -45,10 +46,8 @@ type Plan struct {
 
 	Lift Lift // of the first inserted row
 
-	// Each batch that inserts rows works out its own changes from these.
-	Fills    []Formula // in people's columns, which inserted rows get too
-	Totals   []Formula // whose ranges must take in the inserted rows
-	Sections Sections  // the rows that the totals' ranges cover
+	Dependants Dependants // from which each batch that moves rows works out its stretches,
+	Rewrites              // and these
 
 	Styles      map[int]Style      // for inserted rows, by the columns in which they would inherit another
 	Validations map[int]Validation // likewise
@@ -102,25 +101,6 @@ type Note struct {
 	Text string
 }
 
-// Formula is a formula in its cell.
-type Formula struct {
-	At   Address
-	Text string
-}
-
-// Replacing returns the stretch that writes f over an old formula.
-func (f Formula) Replacing(old string) Change {
-	column := f.At.Column
-	return Change{
-		Op:     Stretch,
-		Row:    f.At.Row,
-		Record: NoRecord,
-		Old:    Row{}.With(column, Cell{Formula: old}),
-		New:    Row{}.With(column, Cell{Formula: f.Text}),
-		Values: []int{column},
-	}
-}
-
 // IsEmpty reports whether there is nothing to send.
 func (p Plan) IsEmpty() bool {
 	settings := len(p.Metadata) + len(p.Notes) + len(p.Widths) + len(p.Rules) + len(p.Warnings)
@@ -132,6 +112,17 @@ func (p Plan) Count(op Op) int {
 	count := 0
 	for i := range p.Changes {
 		if p.Changes[i].Op == op {
+			count++
+		}
+	}
+	return count
+}
+
+// CountRecords is Count, without the changes of a spare row.
+func (p Plan) CountRecords(op Op) int {
+	count := 0
+	for i := range p.Changes {
+		if p.Changes[i].Op == op && !p.Changes[i].IsSpare {
 			count++
 		}
 	}

@@ -10,6 +10,7 @@ type Reference struct {
 	Tab      string // empty for the formula's own
 	From, To Corner // the same for a single cell
 	IsRange  bool
+	IsSummed bool // it is one cell, where a function wants a range: Sheets stores SUM(B2:B2) as SUM(B2)
 	IsOpen   bool // a function gives its end, as in B2:INDEX(…)
 }
 
@@ -33,6 +34,17 @@ func (r Reference) Area() Area {
 
 // IsIn reports whether r, in a formula of the named tab, refers to that tab.
 func (r Reference) IsIn(title string) bool { return r.Tab == "" || strings.EqualFold(r.Tab, title) }
+
+// Reaches reports whether r refers to the named tab, in a formula that stands in the home tab.
+func (r Reference) Reaches(title, home string) bool {
+	if r.Tab == "" {
+		return home == title
+	}
+	return strings.EqualFold(r.Tab, title)
+}
+
+// QuoteTitle spells a tab's name as a reference may have it.
+func QuoteTitle(title string) string { return "'" + strings.ReplaceAll(title, "'", "''") + "'" }
 
 // WithRows returns r with each row that it names replaced.
 func (r Reference) WithRows(move func(Corner) int) Reference {

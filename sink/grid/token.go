@@ -40,13 +40,46 @@ type token struct {
 // tokens yields pieces that add up to the formula, whatever it holds.
 func tokens(formula string) iter.Seq[token] {
 	return func(yield func(token) bool) {
+		var calls []string // the function of each open bracket, if it has one
+		var last token
 		for rest := formula; rest != ""; {
 			t := nextToken(rest)
+			rest = rest[len(t.text):]
+			switch {
+			case t.text == "(" && last.kind == functionToken:
+				calls = append(calls, last.text)
+			case t.text == "(":
+				calls = append(calls, "")
+			case t.text == ")":
+				calls = calls[:max(0, len(calls)-1)]
+			case t.kind == referenceToken && !t.ref.IsRange && len(calls) > 0:
+				t.ref.IsSummed = wantsRange(calls[len(calls)-1], last.text, strings.TrimSpace(rest))
+			}
 			if !yield(t) {
 				return
 			}
-			rest = rest[len(t.text):]
+			if t.kind != spaceToken {
+				last = t
+			}
 		}
+	}
+}
+
+// wantsRange reports whether a function takes a range where a reference stands, between two pieces of text.
+func wantsRange(function, before, after string) bool {
+	isFirst, isLast := before == "(", strings.HasPrefix(after, ")")
+	if !strings.ContainsAny(before, "(,;") || !isLast && strings.IndexAny(after, ",;") != 0 {
+		return false // it is not a whole argument
+	}
+	switch strings.ToUpper(function) {
+	case "SUM", "AVERAGE", "COUNT", "COUNTA", "COUNTUNIQUE", "MIN", "MAX", "MEDIAN":
+		return isFirst && isLast
+	case "SUMIF", "AVERAGEIF":
+		return isFirst || isLast
+	case "COUNTIF":
+		return isFirst
+	default:
+		return strings.EqualFold(function, "SUBTOTAL") || strings.EqualFold(function, "SUMPRODUCT")
 	}
 }
 
@@ -191,8 +224,11 @@ type spelling struct{ from, to end }
 
 // of spells a reference like the old one, changing no more of the text than it must.
 func (s spelling) of(ref Reference) string {
-	if s.to.word == "" {
+	if s.to.word == "" && (!ref.IsRange || ref.From == ref.To) {
 		return s.from.movedTo(ref.From)
+	}
+	if s.to.word == "" {
+		s.to = end{Corner: s.from.Corner, word: s.from.word} // one cell grows into a range
 	}
 	return s.from.movedTo(ref.From) + ":" + s.to.movedTo(ref.To)
 }

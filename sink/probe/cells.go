@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"strings"
 
@@ -41,6 +42,10 @@ var cellChecks = []Check{
 	{
 		"lift", "A range that starts at a row takes in a new row that is sorted into its place.",
 		"A formula such as SUM(Data!B2:B) may miss the first rows of an empty tab. Write Data!B:B.", liftsRows,
+	},
+	{
+		"references", "A range grows only by rows inside it, and a reference follows its cell past other rows.",
+		"Totals and running balances may be left wrong as rows come and go. Use open ranges.", movesReferences,
 	},
 	{
 		"links", "A cell's link is stored with its text, and reads back.",
@@ -158,6 +163,15 @@ func liftsRows(ctx context.Context, s *Scratch) {
 	after := s.look(ctx)
 	s.Expect(after.Row(2).At(0).Text == "old", "the old row did not give way")
 	s.Expect(grid.SameFormula(after.Row(0).At(0).Formula, total), "the range became %s", after.Row(0).At(0).Formula)
+}
+
+func movesReferences(ctx context.Context, s *Scratch) {
+	_, tab := s.open(ctx)
+	s.write(ctx, tab, changes(grid.Update, 0, []grid.Cell{{Formula: "=SUM(B2:B4)+B4"}}))
+	s.send(ctx, insertRow(4, true), insertRow(2, true), insertRow(2, true),
+		fmt.Sprintf(`{"deleteDimension":{"range":%s}}`, oneRow(1)))
+	formula := s.look(ctx).Row(0).At(0).Formula
+	s.Expect(grid.SameFormula(formula, "=SUM(B2:B5)+B5"), "the formula became %s", formula)
 }
 
 func links(ctx context.Context, s *Scratch) {

@@ -1,0 +1,75 @@
+package simulation_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	. "sheetsync/integration/world"
+	"sheetsync/internal/sheetsim"
+)
+
+// TestSimulationOfFormulas has records come, go and be sorted under formulas of every kind, while writes fail,
+// runs are stopped half way, and some are undone. It judges the formulas by what they calculate.
+func TestSimulationOfFormulas(t *testing.T) {
+	eachSeed(t, *seeds/8, func(t *testing.T, seed uint64) (*simulation, []string) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		s := &simulation{World: NewWorld(t), random: random, plot: plot{name: "formulas"}}
+		defer s.Remember()()
+		s.SmallTab = pick(random, 0, 1)
+		result := amounts(random, []int{1, 2, 3, 4, 5})
+		book := newWorkbook(s.World, random, result)
+		keys := fmt.Sprint("max_delete: 100%, allow: [twins], batch_rows: ", pick(random, 1, 2, 100), pick(random,
+			", mode: mirror", ", mode: mirror", ", mode: mirror, sort: amount", ", mode: upsert, sort: -amount"))
+		if book.split == 0 && random.IntN(5) == 0 {
+			keys = "max_delete: 100%, mode: overwrite"
+		}
+		s.story = append(s.story, keys)
+		s.Sync(keys, result...)
+		for range 6 {
+			if faults := append(s.playRun(keys), book.faults()...); faults != nil {
+				return s, faults
+			}
+		}
+		return s, nil
+	})
+}
+
+func amounts(random *rand.Rand, ids []int) Rows {
+	result := Rows{{"id", "amount"}}
+	for _, id := range ids {
+		result = append(result, []any{id, 1 + id*100 + random.IntN(2)*1000})
+	}
+	return result
+}
+
+// playRun syncs some records, or none. The run may be stopped or undone.
+func (s *simulation) playRun(keys string) (faults []string) {
+	ids := s.random.Perm(9)[:pick(s.random, 0, 1, 2, 3, 5, 8)]
+	for i := range ids {
+		ids[i]++
+	}
+	ctx, stop := context.WithCancel(s.T.Context())
+	defer stop()
+	s.Inject = func(call sheetsim.Call) sheetsim.Fault {
+		if !call.Changes() || s.random.IntN(5) > 0 {
+			return sheetsim.Fault{}
+		}
+		return pick(s.random, sheetsim.Fault{Status: 503}, sheetsim.Fault{Drop: true, Applied: true},
+			sheetsim.Fault{After: stop})
+	}
+	s.Options.Force = true // past the pause of an undo
+	report := s.SyncUntil(ctx, keys, amounts(s.random, ids)...)
+	s.Inject, s.Options.Force = nil, false
+	s.story = append(s.story, fmt.Sprint(ids, " ", report.Outcome(), report.Error, report.Problems))
+	if report.Status != OK && ctx.Err() == nil {
+		faults = append(faults, fmt.Sprint("the run is ", report.Status, ": ", report.Error, report.Problems))
+	}
+	if report.Added+report.Deleted > 0 && s.random.IntN(4) == 0 {
+		undo := s.Undo(report)
+		s.story = append(s.story, fmt.Sprint(undo.Outcome(), undo.Error, undo.Problems))
+	}
+	s.Edit(func(tab *sheetsim.Tab) { s.story = append(s.story, fmt.Sprint(tab.Values())) })
+	return faults
+}

@@ -1,0 +1,182 @@
+package reconcile_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	. "sheetsync/integration/world"
+	"sheetsync/internal/sheetsim"
+)
+
+const freeMirror = "mode: mirror, max_delete: 100%"
+
+// feeding returns a world whose three records feed a formula in A1 of the tab Other.
+func feeding(t *testing.T, formula string) *World {
+	w := NewWorld(t)
+	w.Settle(freeMirror, Numbered(3, 2)...)
+	setElsewhere(w, formula)
+	return w
+}
+
+func setElsewhere(w *World, formula string) {
+	w.Book(func(book *sheetsim.Book) { book.Tab("Other").Set(0, 0, Formula(formula, 1)) })
+}
+
+func elsewhere(w *World, row, column int) (formula string) {
+	w.Book(func(book *sheetsim.Book) { formula = book.Tab("Other").At(row, column).Formula })
+	return formula
+}
+
+func TestAFormulaElsewhereIsWrittenWithItsRows(t *testing.T) {
+	w := feeding(t, "=SUM(Data!B2:B4)+SUM(B2:B4)+SUM(Data!B2:B3)")
+	report := w.Settle(freeMirror, Numbered(5, 2)...)
+	Want(t, "the formula", elsewhere(w, 0, 0), "=SUM(Data!B2:B6)+SUM(B2:B4)+SUM(Data!B2:B3)")
+	Want(t, "reads and writes", fmt.Sprint(report.Reads, report.Writes), "5 1")
+	changed := Numbered(5, 2)
+	changed[1][1] = 9
+	Want(t, "the reads of a run that changes a value", w.Settle(freeMirror, changed...).Reads, 2)
+}
+
+func TestARowThatAnotherTabPointsAtIsEmptied(t *testing.T) {
+	w := feeding(t, "=Data!B4")
+	w.Settle(freeMirror, Numbered(1, 2)...)
+	w.WantTab([]any{"id", "c01"}, []any{1, 1}, []any{3})
+	Want(t, "the formula", elsewhere(w, 0, 0), "=Data!B3")
+}
+
+func TestAFormulaElsewhereThatIsEditedBeforeTheWriteIsNotWrittenOver(t *testing.T) {
+	w := feeding(t, "=SUM(Data!B2:B4)")
+	w.Inject = func(call sheetsim.Call) (fault sheetsim.Fault) {
+		if strings.Contains(call.Query, "Other") {
+			w.Inject = nil
+			fault.After = func() { setElsewhere(w, "=MAX(Data!B2:B4)") }
+		}
+		return fault
+	}
+	w.Settle(freeMirror, Numbered(4, 2)...)
+	Want(t, "the formula", elsewhere(w, 0, 0), "=MAX(Data!B2:B5)")
+}
+
+func TestAFormulaThatCannotFollowIsNamedUntilItIsMended(t *testing.T) {
+	w := feeding(t, "=SUM(Data!B2:B4)")
+	w.Book(func(book *sheetsim.Book) { book.Tab("Other").Protected = []sheetsim.Protection{{}} })
+	for range 3 {
+		report := w.Sync(freeMirror, Numbered(4, 2)...)
+		Want(t, "the status", report.Status, Partial)
+		WantText(t, fmt.Sprint(report.Problems), "'Other'!A1 has not followed")
+	}
+	setElsewhere(w, "=SUM(Data!B2:B)")
+	w.Settle(freeMirror, Numbered(4, 2)...)
+}
+
+func TestARangeThatLosesAllOfItsRowsIsNamedUntilItIsMended(t *testing.T) {
+	w := feeding(t, "=SUM(Data!B3:B4)")
+	for range 2 {
+		WantText(t, fmt.Sprint(w.Sync(freeMirror, Numbered(1, 2)...).Problems), "'Other'!A1 has not followed")
+	}
+	w.Book(func(book *sheetsim.Book) { book.Tab("Other").Set(0, 0, nil) })
+	w.Settle(freeMirror, Numbered(1, 2)...)
+}
+
+func TestAFormulaThatNewRowsDoNotGetIsNamedUntilTheyHaveIt(t *testing.T) {
+	rate := Formula("=SUM(Rates[Tax])", 1)
+	w := NewWorld(t, []any{"id", "Tax"}, []any{1, rate}, []any{2, rate})
+	for range 2 {
+		WantText(t, fmt.Sprint(w.Sync("", Numbered(5, 1)...).Problems), "the new rows do not have it")
+	}
+	w.Edit(func(tab *sheetsim.Tab) { tab.Set(5, 1, rate) })
+	w.Settle("", Numbered(5, 1)...)
+}
+
+func TestOfALargeTabOnlyTheColumnsThatReferToTheTableAreRead(t *testing.T) {
+	w := feeding(t, "=SUM(Data!B2:B4)")
+	w.Book(func(book *sheetsim.Book) {
+		book.Tab("Other").Set(9000, 0, Formula("=MAX(Data!B2:B4)", 3), Formula("=MIN(Data!B2:B4)", 1))
+	})
+	w.Settle(freeMirror, Numbered(4, 2)...)
+	Want(t, "the formulas", elsewhere(w, 9000, 0)+elsewhere(w, 9000, 1), "=MAX(Data!B2:B5)=MIN(Data!B2:B4)")
+}
+
+func TestTabsThatFeedOneFormulaEachStretchTheirOwnRange(t *testing.T) {
+	for name, syncs := range map[string]map[string]string{
+		"two syncs": {"a": "tab: a", "b": "tab: b"},
+		"a split":   {"both": "split_by: region, tab: '{{region}}'"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			w := NewWorld(t)
+			for n := 2; n < 5; n++ {
+				w.Results["a"], w.Results["b"] = Numbered(n, 1), Numbered(n, 1)
+				w.Results["both"] = Deals([]any{"a", "b", "a", "b", "a", "b", "a", "b"}[:2*n]...)
+				runner, jobs := w.Runner(syncs)
+				for _, report := range runner.RunAll(t.Context(), jobs) {
+					Want(t, name+": "+report.Error, report.Status, OK)
+				}
+				if runner.Close(); n == 2 {
+					w.Book(func(book *sheetsim.Book) {
+						book.Tab("Other").Set(0, 0, Formula("=SUM(a!A2:A3)+SUM(b!A2:A3)", 6))
+						book.Tab("a").Set(3, 0, Formula("=SUM(A2:A3)+SUM(b!A2:A3)", 6))
+					})
+				}
+			}
+			Want(t, name, elsewhere(w, 0, 0), "=SUM(a!A2:A5)+SUM(b!A2:A5)")
+			w.Book(func(book *sheetsim.Book) {
+				Want(t, name, book.Tab("a").At(5, 0).Formula, "=SUM(A2:A5)+SUM(b!A2:A5)")
+			})
+		})
+	}
+}
+
+func TestAPivotsNewColumnsJoinItsTotals(t *testing.T) {
+	w := NewWorld(t,
+		[]any{"id", "Feb", "Mar", "Year"},
+		[]any{1, 1, 1, Formula("=SUM(B2:C2)", 2)},
+		[]any{2, 1, 1, Formula("=SUM(B3:C3)", 2)},
+		[]any{"Total", Formula("=SUM(B2:B3)", 2), Formula("=SUM(C2:C3)", 2), Formula("=SUM(D2:D3)", 4)})
+	setElsewhere(w, "=SUM(Data!B2:C3)")
+	w.Settle(byMonth, months([]any{1, "Apr", 1}, []any{1, "Feb", 1}, []any{1, "Mar", 1}, []any{2, "Feb", 1},
+		[]any{2, "Mar", 1}, []any{3, "Jan", 1})...)
+	w.WantTab(
+		[]any{"id", "Jan", "Feb", "Mar", "Apr", "Year"},
+		[]any{1, "", 1, 1, 1, "=SUM(B2:E2)"},
+		[]any{2, "", 1, 1, "", "=SUM(B3:E3)"},
+		[]any{3, 1, "", "", "", "=SUM(B4:E4)"},
+		[]any{"Total", "=SUM(B2:B4)", "=SUM(C2:C4)", "=SUM(D2:D4)", "=SUM(E2:E4)", "=SUM(F2:F4)"})
+	Want(t, "elsewhere", elsewhere(w, 0, 0), "=SUM(Data!B2:E4)")
+}
+
+func TestKeepSparesATabThatAnotherRefersTo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := NewWorld(t)
+		on := func(day int, keep string) Report {
+			keys := fmt.Sprintf("tab: 'S {{day}}', vars: {day: 2027-01-%02d}, %s", day, keep)
+			return w.Settle(keys, Numbered(1, 1)...)
+		}
+		for day := 1; day < 20; day++ {
+			on(day, "")
+		}
+		setElsewhere(w, "='S 2027-01-02'!A2")
+		WantText(t, fmt.Sprint(on(20, "keep: 1").Problems), "'Other'!A1 refers to it")
+		w.Book(func(book *sheetsim.Book) { Want(t, "tabs", len(book.Tabs), 3) })
+	})
+}
+
+func TestAFormulaThatIsWrittenBesideAMisplacedDeleteIsNamed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := NewWorld(t, []any{"id", "c01", "Balance"},
+			[]any{1, 1, Formula("=B2", 1)}, []any{9, 9, Formula("=C2+B3", 1)},
+			[]any{2, 2, Formula("=C3+B4", 1)}, []any{3, 3, Formula("=C4+B5", 1)})
+		w.Once(sheetsim.Fault{Before: w.Person(func(tab *sheetsim.Tab) { tab.InsertRows(0, 1) })})
+		report := w.Sync(freeMirror, Numbered(3, 2)...)
+		Want(t, "the status", report.Status, Partial)
+		WantText(t, fmt.Sprint(report.Problems), "please check C")
+		var ids string
+		w.Edit(func(tab *sheetsim.Tab) {
+			for _, row := range tab.Values()[2:] {
+				ids += fmt.Sprint(row[:2])
+			}
+		})
+		WantText(t, ids, "[1 1]", "[2 2]", "[3 3]")
+	})
+}
