@@ -24,7 +24,7 @@ const (
 	tableFields = "tables(tableId,name,range,rowsProperties(footerColorStyle)," +
 		"columnProperties(columnIndex,columnType))"
 	tabFields = propertyFields + "," + metadataFields + "," + lockFields + "," + tableFields +
-		",basicFilter(range),merges,charts(chartId)"
+		",basicFilter(range),merges,charts(chartId,spec)"
 	bookFields = "properties(title,timeZone,locale)," + metadataFields + ",namedRanges(namedRangeId,name,range)," +
 		"sheets(" + tabFields + ")"
 )
@@ -40,6 +40,7 @@ type Book struct {
 	Ranges       []NamedRange // and native Tables
 
 	session       *Session
+	charted       []NamedRange   // by where the chart stands
 	usedIDs       map[int64]bool // of all its metadata
 	ownIDs        []int64        // of that which is sheetsync's
 	grants        []grantRecord
@@ -79,6 +80,7 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 		tab.DecimalComma = book.DecimalComma
 		tab.Charts = len(sheet.Charts)
 		tab.update(sheet.Properties)
+		book.charted = append(book.charted, chartRanges(tab.Title, sheet.Charts)...)
 		tab.Merges = mergesOf(sheet.Merges, tab.Size)
 		tab.Tables = tablesOf(sheet.Tables)
 		for _, table := range tab.Tables {

@@ -27,7 +27,7 @@ type formulaCache struct {
 }
 
 // Remote returns the formulas in a spreadsheet's other tabs that name a tab or have lost a reference, and the named
-// ranges in that tab. It reports whether that took a request.
+// and charted ranges in that tab. It reports whether that took a request.
 func Remote(ctx context.Context, t *Tab) (remote []grid.Remote, hasRead bool, err error) {
 	others := slices.DeleteFunc(slices.Clone(t.book.Tabs), func(other *Tab) bool {
 		return other.ID == t.ID || !other.IsGrid || other.Missing
@@ -46,13 +46,26 @@ func Remote(ctx context.Context, t *Tab) (remote []grid.Remote, hasRead bool, er
 			}
 		}
 	}
+	return append(remote, rangesIn(t)...), hasRead, nil
+}
+
+// rangesIn returns the ranges of a tab that have a name, or that a chart shows.
+func rangesIn(t *Tab) (remote []grid.Remote) {
+	reference := func(r NamedRange) grid.Formula {
+		return grid.Formula{Text: "=" + a1Ranges(t, within([]grid.Area{r.Area}, t.Size))[0]}
+	}
 	for _, named := range t.book.Ranges {
 		if named.TabID == t.ID && named.ID != "" {
-			text := "=" + a1Ranges(t, within([]grid.Area{named.Area}, t.Size))[0]
-			remote = append(remote, grid.Remote{Formula: grid.Formula{Text: text}, Name: named.Name, ID: named.ID})
+			name := "the named range " + named.Name
+			remote = append(remote, grid.Remote{Formula: reference(named), Name: name, ID: named.ID})
 		}
 	}
-	return remote, hasRead, nil
+	for _, charted := range t.book.charted {
+		if charted.TabID == t.ID {
+			remote = append(remote, grid.Remote{Formula: reference(charted), Name: charted.Name, IsProtected: true})
+		}
+	}
+	return remote
 }
 
 func refersTo(formula grid.Formula, title string) bool {

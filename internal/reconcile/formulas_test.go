@@ -180,3 +180,33 @@ func TestAFormulaThatIsWrittenBesideAMisplacedDeleteIsNamed(t *testing.T) {
 		WantText(t, ids, "[1 1]", "[2 2]", "[3 3]")
 	})
 }
+
+func TestAnArrayFormulaStaysFirstInASort(t *testing.T) {
+	for _, smallTab := range []int{0, 1} {
+		const array = "=ARRAYFORMULA(B2:B*2)"
+		spilled := sheetsim.Cell{Value: 4, Spilled: true}
+		w := NewWorld(t, []any{"id", "c01", "W"},
+			[]any{1, 1, Formula(array, 2)}, []any{2, 2, spilled}, []any{3, 3, spilled})
+		w.SmallTab = smallTab
+		w.Settle("", Numbered(3, 2)...)
+		w.Settle("sort: -id", Numbered(3, 2)...)
+		Want(t, "the first row", fmt.Sprint(w.Cell(1, 0).Value, w.Cell(1, 2).Formula), "3"+array)
+		Want(t, "the last row", fmt.Sprint(w.Cell(3, 0).Value, w.Cell(3, 2).Formula), "1")
+	}
+}
+
+func TestAChartThatEndsWithTheRecordsIsNamedUntilItIsMended(t *testing.T) {
+	w := feeding(t, "")
+	setChart := func(bottom int) {
+		w.Book(func(book *sheetsim.Book) {
+			source := sheetsim.Source{Tab: book.Tab("Data").ID, Area: sheetsim.Area{Bottom: bottom, Left: 1, Right: 2}}
+			book.Tab("Other").Charts = []sheetsim.Source{source}
+		})
+	}
+	setChart(4)
+	for range 2 {
+		WantText(t, fmt.Sprint(w.Sync(freeMirror, Numbered(5, 2)...).Problems), "a chart in 'Other' has not followed")
+	}
+	setChart(1000)
+	w.Settle(freeMirror, Numbered(6, 2)...)
+}

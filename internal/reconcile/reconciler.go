@@ -127,7 +127,7 @@ func (r *reconciler) planAndWrite(ctx, grace context.Context, s *sender) (isDone
 	}
 	r.remote = nil
 	p, err := r.planOnEnough(ctx, s)
-	if err == nil && p.diff != nil {
+	if err == nil && p.diff != nil && (p.guardErr == nil || r.isDryRun) {
 		p, err = r.planWithRemote(ctx, s, p)
 	}
 	if err != nil || p.diff == nil || p.guardErr != nil && !r.isDryRun {
@@ -203,7 +203,9 @@ func (r *reconciler) planOnEnough(ctx context.Context, s *sender) (planned, erro
 	if values == nil {
 		return p, nil
 	}
-	isSupported := func(p planned) bool { return p.guardErr == nil && values.Supports(p.diff) }
+	isSupported := func(p planned) bool {
+		return p.guardErr == nil && values.Supports(p.diff) && !sortsFormulas(p.diff)
+	}
 	if isSupported(p) && len(p.diff.Deleted) > 0 && !r.isDryRun {
 		// This is what it would take to put any row back, should a delete hit it.
 		if err := r.reader().readFormats(ctx, s.content.Snapshot); err != nil {
@@ -222,6 +224,16 @@ func (r *reconciler) planOnEnough(ctx context.Context, s *sender) (planned, erro
 	}
 	*s = *newSender(s.link, content, &r.size)
 	return r.plan(content), nil
+}
+
+// sortsFormulas reports whether a plan leaves formulas to be sorted. Plain values do not show what those spill.
+func sortsFormulas(d *diff.Diff) bool {
+	t := d.Table
+	if t.Records.SortBy == nil || !slices.ContainsFunc(t.Tab.Rows, grid.Row.HasFormula) {
+		return false
+	}
+	order, _ := style.Order(t)
+	return order != nil
 }
 
 // planWithRemote plans again with the formulas outside the tab, if they can matter and there are any.

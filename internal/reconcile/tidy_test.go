@@ -194,7 +194,7 @@ func TestKeepDeletesOnlyTheSyncsOwnUntouchedTabs(t *testing.T) {
 			book.Tab("S 2027-01-02").Set(1, 2, "typed")
 			book.Tab("S 2027-01-03").Set(1, 1, sheetsim.Cell{Value: 1, Comment: sheetsim.OpenComment})
 			book.Tab("S 2027-01-04").Set(3, 1, Formula("=SUM(B2:B3)", 3))
-			book.Tab("S 2027-01-05").Charts = 1
+			book.Tab("S 2027-01-05").Charts = []sheetsim.Source{{}}
 		})
 		w.Options.DryRun = true
 		WantText(t, strings.Join(on(10, "keep: 3").Problems, ""), "2 tabs past keep would be deleted")

@@ -15,6 +15,7 @@ const (
 
 // batch is a spreadsheet while requests apply to it. It replaces the real one only if they all do.
 type batch struct {
+	deleted deletes
 	Book
 	server  *Server
 	own     map[*Tab]bool // the tabs that are already copies
@@ -39,6 +40,7 @@ func (s *Server) batchUpdate(book *Book, c call) (object, error) {
 	b.Tabs = slices.Clone(b.Tabs)
 	replies := make([]object, len(body.Requests))
 	for i, r := range body.Requests {
+		b.followDeletes(r)
 		if replies[i], err = b.apply(r); err == nil {
 			err = b.checkLimits()
 		}
@@ -46,6 +48,7 @@ func (s *Server) batchUpdate(book *Book, c call) (object, error) {
 			return nil, invalid("Invalid requests[%d].%s: %v", i, r.name(), err)
 		}
 	}
+	b.followDeletes(request{})
 	answer := fields.prune(object{"spreadsheetId": book.ID, "replies": replies})
 	if body.WithSpreadsheet && fields.has("updatedSpreadsheet") {
 		asked := selection{fields: fields.at("updatedSpreadsheet"), withData: body.WithData}

@@ -51,7 +51,7 @@ type Tab struct {
 	Metadata              []Metadata
 	HiddenRows            []int
 	Widths                map[int]int // by column, where they have been set
-	Charts                int
+	Charts                []Source
 	LostComments          []int // where rows were deleted that had an open one
 
 	// What others have reported of the references to a tab.
@@ -107,6 +107,12 @@ type Format struct {
 
 // Area is a range of cells. Its bottom and right are just outside it.
 type Area struct{ Top, Bottom, Left, Right int }
+
+// Source is the cells that a chart shows. They do not follow rows that move.
+type Source struct {
+	Tab int
+	Area
+}
 
 // Named is an area with a name.
 type Named struct {
@@ -263,13 +269,19 @@ func (t *Tab) InsertRows(at, count int) {
 
 // DeleteRows deletes rows.
 func (t *Tab) DeleteRows(at, count int) {
+	t.removeRows(at, count)
+	t.followInFormulas(ofRows(deleting(at, count)))
+}
+
+// removeRows is DeleteRows, but leaves the formulas as they read.
+func (t *Tab) removeRows(at, count int) {
 	for _, row := range t.cells[min(at, len(t.cells)):min(at+count, len(t.cells))] {
 		if slices.ContainsFunc(row, func(cell Cell) bool { return cell.Comment == OpenComment }) {
 			t.LostComments = append(t.LostComments, at)
 		}
 	}
 	t.cells = slices.Delete(t.cells, min(at, len(t.cells)), min(at+count, len(t.cells)))
-	t.followRows(deleting(at, count))
+	t.followInAreas(deleting(at, count))
 	t.Rows, t.Frozen = t.Rows-count, t.Frozen-max(0, min(t.Frozen, at+count)-at)
 }
 

@@ -132,11 +132,12 @@ func (b *batch) delete(t *Tab, r dimensionRange) error {
 	case r.Dimension == "COLUMNS":
 		err = t.checkUnprotected(area{0, t.Rows, r.Start, r.Start + count})
 		t.DeleteColumns(r.Start, count)
+		b.followElsewhere(t, r.Dimension, deleting(r.Start, count))
 	default:
 		err = t.checkUnprotected(area{r.Start, r.Start + count, 0, t.Columns})
-		t.DeleteRows(r.Start, count)
+		t.removeRows(r.Start, count)
+		b.deleted = deletes{t, append(b.deleted.edits, deleting(r.Start, count))}
 	}
-	b.followElsewhere(t, r.Dimension, deleting(r.Start, count))
 	return err
 }
 

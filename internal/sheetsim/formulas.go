@@ -120,6 +120,16 @@ func moving(from, to int) shift {
 
 // followRows has formulas, ranges and hidden rows follow an edit of the rows.
 func (t *Tab) followRows(edit shift) {
+	t.followInFormulas(ofRows(edit))
+	t.followInAreas(edit)
+}
+
+func ofRows(edit shift) adjustment {
+	return func(from, to *corner) bool { return edit(&from.row, &to.row) }
+}
+
+// followInAreas is followRows for all but the formulas.
+func (t *Tab) followInAreas(edit shift) {
 	var hidden []int
 	for _, row := range t.HiddenRows {
 		if last := row; edit(&row, &last) {
@@ -127,17 +137,22 @@ func (t *Tab) followRows(edit shift) {
 		}
 	}
 	t.HiddenRows = hidden
-	t.follow(func(from, to *corner) bool { return edit(&from.row, &to.row) })
+	t.follow(ofRows(edit))
 }
 
 func (t *Tab) followColumns(edit shift) {
-	t.follow(func(from, to *corner) bool { return edit(&from.column, &to.column) })
+	adjust := func(from, to *corner) bool { return edit(&from.column, &to.column) }
+	t.followInFormulas(adjust)
+	t.follow(adjust)
 }
 
-func (t *Tab) follow(adjust adjustment) {
+func (t *Tab) followInFormulas(adjust adjustment) {
 	for row := 0; t.hasFormulas && row < len(t.cells); row++ {
 		t.adjustRow(row, t, adjust)
 	}
+}
+
+func (t *Tab) follow(adjust adjustment) {
 	t.Merges, t.Tables, t.Ranges = slices.Clone(t.Merges), slices.Clone(t.Tables), slices.Clone(t.Ranges)
 	for i := range t.Merges {
 		t.Merges[i].follow(adjust)
@@ -197,4 +212,26 @@ func (b *batch) followElsewhere(edited *Tab, dimension string, edit shift) {
 			b.ownCopy(i).adjustRow(row, edited, adjust)
 		}
 	}
+}
+
+// deletes are the latest requests of a batch, which delete rows of one tab.
+// The formulas follow them all in one pass, since a pass for each would take minutes in a large tab.
+type deletes struct {
+	tab   *Tab
+	edits []shift
+}
+
+// followDeletes has the formulas of every tab follow the deletes, unless the next request is one more of them.
+func (b *batch) followDeletes(next request) {
+	tab, edits := b.deleted.tab, b.deleted.edits
+	more := next.DeleteDimension
+	if tab == nil || more != nil && more.Range.ID == tab.ID && more.Range.Dimension == "ROWS" {
+		return
+	}
+	all := func(first, last *int) bool {
+		return !slices.ContainsFunc(edits, func(edit shift) bool { return !edit(first, last) })
+	}
+	b.deleted = deletes{}
+	tab.followInFormulas(ofRows(all))
+	b.followElsewhere(tab, "ROWS", all)
 }

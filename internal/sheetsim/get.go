@@ -158,7 +158,13 @@ func (b *Book) renderTab(t *Tab, areas []area, withMetadata bool) object {
 		}
 	}
 	rendered["merges"], rendered["tables"] = merges, tables
-	rendered["charts"] = slices.Repeat([]object{{"chartId": 1}}, t.Charts)
+	var charts []object
+	for i, source := range t.Charts {
+		data := object{"sourceRange": object{"sources": []object{renderArea(&Tab{ID: source.Tab}, source.Area)}}}
+		spec := object{"basicChart": object{"series": []object{{"series": data}}}}
+		charts = append(charts, object{"chartId": i + 1, "spec": spec})
+	}
+	rendered["charts"] = charts
 	if t.Filtered {
 		rendered["basicFilter"] = object{"range": object{"sheetId": t.ID}}
 	}

@@ -20,7 +20,8 @@ const (
 		"developerMetadata(metadataId,metadataKey,metadataValue),comments(anchorId,status)," +
 		"namedRanges(namedRangeId,name,range)," +
 		"sheets(properties(" + tabFields + "),commentAnchors(anchorId,range)," +
-		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range,merges,charts.chartId," +
+		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range,merges," +
+		"charts(chartId,spec)," +
 		"tables(tableId,name,range,rowsProperties.footerColorStyle,columnProperties(columnIndex,columnType))," +
 		"protectedRanges(protectedRangeId,description,range,unprotectedRanges,warningOnly,requestingUserCanEdit)," +
 		"data(startRow,startColumn,rowMetadata(hiddenByUser,hiddenByFilter),rowData.values(" + cellFields + ")))"

@@ -81,12 +81,12 @@ func TestATemplateIsCopiedWithoutItsMarkersAndClaims(t *testing.T) {
 	EitherWay(t, Rows{{"Pipeline"}, {"id", "old", "Notes"}}, func(t *testing.T, w *World) {
 		w.Settle("", []any{"id", "old"})
 		w.Book(func(book *sheetsim.Book) {
-			book.Zone, book.Tab("Other").Charts = "Asia/Tokyo", 1
+			book.Zone, book.Tab("Other").Charts = "Asia/Tokyo", []sheetsim.Source{{Tab: 9}}
 			book.Tab("Data").DeleteColumns(1, 1) // which the template's claim would take for a header that is gone
 		})
 		report := w.Settle(byName+", template: book", []any{"id", "old"}, []any{1, "a"})
 		w.Sheets.Edit(IDOf(report), func(book *sheetsim.Book) {
-			Want(t, "the copy", fmt.Sprintln(book.Zone, book.Tab("Other").Charts, book.Tab("Data").Values()),
+			Want(t, "the copy", fmt.Sprintln(book.Zone, len(book.Tab("Other").Charts), book.Tab("Data").Values()),
 				"Asia/Tokyo 1 [[Pipeline] [id Notes old] [1  a]]\n")
 		})
 		w.WantTab([]any{"Pipeline"}, []any{"id", "Notes"})

@@ -88,6 +88,10 @@ func TestARowStaysForAFormulaThatWouldBeLost(t *testing.T) {
 		"a cell that points at it": {
 			Before: "Key|=B5 /  / id|v / 1|1 / 2|2 / 3|3", After: "Key|=B5 /  / id|v / 1|1 / 2 / 3|3",
 		},
+		"a base that every row reads": {
+			Before: "id|v|W / 1|1|=B2/B$3 / 2|2|=B3/B$3 / 3|3|=B4/B$3",
+			After:  "id|v|W / 1|1|=B2/B$3 / 2||=B3/B$3 / 3|3|=B4/B$3",
+		},
 		"but not for the column's own": {
 			Before: "id|v|W / 1|1|=NOW() / 2|2|=NOW() / 3|3|=NOW()", After: "id|v|W / 1|1|=NOW() / 3|3|=NOW()",
 		},

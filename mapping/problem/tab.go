@@ -116,8 +116,8 @@ func MergesInTheWay(merges Sample) Problem {
 // TotalStuck names the formulas that should follow the rows, and could not be rewritten.
 func TotalStuck(cells Sample) Problem {
 	return word("total_stuck", Warning,
-		"the formula in %s has not followed the records, and cannot be rewritten safely; mend it, and give it "+
-			"a range that follows by itself, such as B2:B or B2:INDEX(B:B,ROW()-1)", cells)
+		"a range in %s has not followed the records, and cannot be rewritten safely; mend it, and make it "+
+			"one that follows by itself, such as B2:B or B2:INDEX(B:B,ROW()-1)", cells)
 }
 
 // IdentifiersAltered names the new rows whose identifier Google has stored otherwise.

@@ -51,6 +51,7 @@ func findFormulas(t *Table) *Formulas {
 		own, typed := columnFormula(t, column, byColumn[column])
 		if own.Form.Text+own.First.Text != "" {
 			found.Columns = append(found.Columns, own)
+			found.keepFixedRows(t, own.Form)
 		}
 		for _, formula := range typed {
 			found.keeps[formula.At.Row] = true
@@ -78,6 +79,15 @@ func (f *Formulas) keepPointedAt(t *Table, formula, home string) {
 	isLone := t.Layout.End-t.Layout.First == 1
 	for _, ref := range grid.References(formula) {
 		if ref.Reaches(t.Tab.Title, home) && !ref.IsRange && !ref.IsOpen && (!ref.IsSummed || !isLone) {
+			f.keeps[ref.From.Row] = true
+		}
+	}
+}
+
+// keepFixedRows keeps the one row that all the copies of a column's formula read, as in =B3/$B$2.
+func (f *Formulas) keepFixedRows(t *Table, form grid.Formula) {
+	for _, ref := range grid.References(form.Text) {
+		if ref.IsIn(t.Tab.Title) && ref.From.FixedRow && !ref.IsRange && !ref.IsOpen && !ref.IsSummed {
 			f.keeps[ref.From.Row] = true
 		}
 	}

@@ -19,19 +19,21 @@ func (f Formula) Replacing(old string) Change {
 	}
 }
 
-// Remote is a formula outside a table's own tab. A named range counts as one, which reads as its reference.
+// Remote is a formula outside a table's own tab. A named range or a chart's range counts as one,
+// which reads as its reference.
 type Remote struct {
 	Formula
-	Tab         *Properties // nil for a named range
-	Name, ID    string      // of a named range
-	IsProtected bool
+	Tab         *Properties // nil for such a range
+	Name        string      // of such a range, for a message
+	ID          string      // of a named range
+	IsProtected bool        // it cannot be written
 }
 
 // Place says where the formula stands, for a message.
 func (r Remote) Place() string {
 	switch {
 	case r.Name != "":
-		return "the named range " + r.Name
+		return r.Name
 	case r.Tab != nil:
 		return QuoteTitle(r.Tab.Title) + "!" + r.At.String()
 	default:
