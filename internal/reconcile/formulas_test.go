@@ -210,3 +210,13 @@ func TestAChartThatEndsWithTheRecordsIsNamedUntilItIsMended(t *testing.T) {
 	setChart(1000)
 	w.Settle(freeMirror, Numbered(6, 2)...)
 }
+
+func TestABalanceOutlastsAnEmptyRunWithoutAHeader(t *testing.T) {
+	const keys = "mode: overwrite, header: false, max_delete: 100%, order: as_listed"
+	w := NewWorld(t, []any{1, 1, Formula("=B1", 1)}, []any{2, 2, Formula("=C1+B2", 3)},
+		[]any{3, 3, Formula("=C2+B3", 6)})
+	for _, count := range []int{3, 0, 2} {
+		w.Settle(keys, Numbered(count, 2)...)
+	}
+	w.WantTab([]any{1, 1, "=B1"}, []any{2, 2, "=C1+B2"})
+}

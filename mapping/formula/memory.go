@@ -33,7 +33,7 @@ func Remember(d *diff.Diff, outcome Outcome, next *claim.Claim) {
 	if own := t.Tab.Claim; own != nil && own.Stuck != nil && (!t.Adopts || next.Paused != "") {
 		stuck, unfilled = append(stillStuck(t), stuck...), append(stillUnfilled(t), unfilled...)
 	}
-	d.Problems.Add(Problems(stuck)...)
+	d.Problems.Add(nameStuck(stuck)...)
 	var cells problem.Sample
 	var digests []string
 	for _, formula := range stuck {
@@ -51,8 +51,8 @@ func Remember(d *diff.Diff, outcome Outcome, next *claim.Claim) {
 	next.Stuck, next.Formulas = digests[:min(len(digests), maxStuck)], formulasToRemember(d, outcome.Columns)
 }
 
-// Problems names some formulas that do not follow the rows.
-func Problems(stuck []grid.Remote) (problems problem.List) {
+// nameStuck names some formulas that do not follow the rows.
+func nameStuck(stuck []grid.Remote) (problems problem.List) {
 	var cells problem.Sample
 	isNamed := map[string]bool{}
 	for _, formula := range stuck {
@@ -128,14 +128,6 @@ func stillUnfilled(t *table.Table) (unfilled []grid.Formula) {
 	return unfilled
 }
 
-// leavesSpareRow reports whether a plan leaves the table with no record, and with a blank row of ours in their place.
-func leavesSpareRow(d *diff.Diff) bool {
-	t := d.Table
-	hasOne := t.Tab.Claim != nil && t.Tab.Claim.HasSpareRow ||
-		slices.ContainsFunc(d.Plan.Changes, func(change grid.Change) bool { return change.IsSpare })
-	return hasOne && recordsAfter(d) == 0 && len(t.Layout.Sections()) == 1
-}
-
 func recordsAfter(d *diff.Diff) (records int) {
 	for _, section := range d.Table.Layout.Sections() {
 		records += section.Bottom - section.Top
@@ -151,14 +143,13 @@ func formulasToRemember(d *diff.Diff, forms []grid.Formula) (remembered map[stri
 	}
 	records, length := recordsAfter(d), 0
 	for _, form := range forms {
-		header := t.Title(form.At.Column)
-		if length += len(form.Text); records >= 3 || header.IsBlank() || length > maxFormulasLength {
+		if length += len(form.Text); records >= 3 || length > maxFormulasLength {
 			continue
 		}
 		if remembered == nil {
 			remembered = map[string]claim.Formula{}
 		}
-		remembered[claim.HeaderDigest(header.String())] = claim.Formula{At: form.At.Area(), Text: form.Text}
+		remembered[table.FormulaKey(t, form.At.Column)] = claim.Formula{At: form.At.Area(), Text: form.Text}
 	}
 	return remembered
 }

@@ -188,12 +188,20 @@ func relativeForm(formula grid.Formula, title string) string {
 	}))
 }
 
+// FormulaKey is where a claim keeps a column's formula: under its header's digest or, without one, its letters.
+func FormulaKey(t *Table, column int) string {
+	if header := t.Title(column); !t.Spec.NoHeader && !header.IsBlank() {
+		return claim.HeaderDigest(header.String())
+	}
+	return grid.ColumnName(column)
+}
+
 // rememberedForm returns the formula that the claim has for a column, as it reads with the table where it is now.
 func rememberedForm(t *Table, column int) (_ grid.Formula, isKnown bool) {
 	if t.Tab.Claim == nil || t.Tab.Claim.Formulas == nil || t.ColumnOwner(column).IsSynced() {
 		return grid.Formula{}, false
 	}
-	known, isKnown := t.Tab.Claim.Formulas[claim.HeaderDigest(t.Title(column).String())]
+	known, isKnown := t.Tab.Claim.Formulas[FormulaKey(t, column)]
 	at := grid.Address{Row: t.Layout.First + 1, Column: column}
 	text := grid.Rewrite(known.Text, func(ref grid.Reference) grid.Reference {
 		if !ref.IsIn(t.Tab.Title) {
