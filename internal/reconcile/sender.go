@@ -201,6 +201,10 @@ func (s *sender) confirm(
 	s.content.Apply(batch)
 	s.mustReread = s.content.Accept(batch, reply) || s.mustReread
 	direct := after.inGridData()
+	if reply == nil && batch.Identified && batch.Starts(grid.Update) {
+		// Time passes until the read, in which a second move may bring the written rows back to their places.
+		direct = append(direct, checks{everyKey(batch, s.content.Snapshot)}.inGridData()...)
+	}
 	if reply == nil || s.mayBeCut(reply, before.Size) && !direct.pass(s.content.Snapshot, reply) {
 		areas := slices.Concat(direct, ahead).areas()
 		reply, err = s.read(ctx, sink.Reading{Detail: s.content.checkedAs(), Areas: areas})
