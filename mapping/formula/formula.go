@@ -43,8 +43,7 @@ func Follow(d *diff.Diff, isNewTab bool) Outcome {
 	if !isNewTab {
 		lift(d)
 	}
-	m := moveOf(d.Plan, t.Tab.Title)
-	m.deleted = d.Deleted
+	m := wholeMove(d)
 	outcome := choose(&d.Plan, t, m)
 	outcome.Columns = columnsAfter(t, m)
 	nameShortTotals(d, m)
@@ -65,9 +64,9 @@ func FollowSort(t *table.Table, order *grid.Order) (grid.Plan, Outcome) {
 func sectionsFor(d *diff.Diff) grid.Sections {
 	rows := d.Table.Layout
 	sections := slices.DeleteFunc(rows.Sections(), func(s grid.Area) bool { return s.Top == s.Bottom })
-	for _, at := range grid.Distinct(moveOf(d.Plan, "").inserted, []int{rows.First}) {
+	for _, at := range grid.Distinct(wholeMove(d).inserted, []int{rows.First}) {
 		isJoined := slices.ContainsFunc(sections, func(s grid.Area) bool { return s.Top <= at && at <= s.Bottom })
-		if role := rows.Label(at).Role; !isJoined && (role == layout.Blank || role == layout.Filler) {
+		if !isJoined && rows.Label(at).IsVacant() {
 			sections = append(sections, grid.WholeRows(at, at))
 		}
 	}

@@ -12,12 +12,12 @@ import (
 func lift(d *diff.Diff) {
 	t, plan := d.Table, &d.Plan
 	top := t.Layout.First
-	role := t.Layout.Label(top).Role
-	isInRanges := top < t.Tab.Size.Rows && (role == layout.Record || role == layout.Blank || role == layout.Filler)
-	if places := moveOf(*plan, "").inserted; places == nil || places[0] != top || !isInRanges {
+	label := t.Layout.Label(top)
+	isInRanges := top < t.Tab.Size.Rows && (label.Role == layout.Record || label.IsVacant())
+	if places := wholeMove(d).inserted; places == nil || places[0] != top || !isInRanges {
 		return
 	}
-	plan.Lift.IsVacant = role != layout.Record && isVacant(t, top)
+	plan.Lift.IsVacant = label.IsVacant() && isVacant(t, top)
 	isBlocked := len(t.Tab.Protections) > 0 || len(t.Tab.Merges[top]) > 0 || t.Tab.IsFiltered && plan.Lift.IsVacant
 	if plan.Lift.Swaps = !isBlocked; !plan.Lift.IsSet() {
 		d.Problems.Add(problem.RowsAboveRanges(top))

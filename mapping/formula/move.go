@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"sheetsync/mapping/diff"
 	"sheetsync/sink/grid"
 )
 
@@ -21,14 +22,18 @@ type move struct {
 func moveOf(batch grid.Plan, title string) move {
 	m := move{title: title, sections: batch.Dependants.Sections, lift: batch.Lift}
 	m.pivot, m.wider = batch.Dependants.Pivot, batch.Dependants.Wider
-	for _, row := range batch.RowsWith(grid.Insert) {
-		m.inserted = append(m.inserted, row-len(m.inserted))
-	}
-	m.deleted = batch.RowsWith(grid.Delete)
-	slices.Reverse(m.deleted)
+	m.inserted, m.deleted = batch.Moved()
 	if batch.Order != nil {
 		m.sorted = batch.Order.Shift()
 	}
+	return m
+}
+
+// wholeMove returns all of a plan as one move. The plan numbers its deletes as they stand after its inserts,
+// so those come from the diff.
+func wholeMove(d *diff.Diff) move {
+	m := moveOf(d.Plan, d.Table.Tab.Title)
+	m.deleted = d.Deleted
 	return m
 }
 

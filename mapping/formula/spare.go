@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"sheetsync/mapping/diff"
-	"sheetsync/mapping/layout"
 	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
 )
@@ -15,8 +14,7 @@ import (
 // A range that loses all of its rows is lost for good, and so is the formula of the first position.
 func keepEmptiedSections(d *diff.Diff) {
 	t := d.Table
-	m := moveOf(d.Plan, t.Tab.Title)
-	m.deleted = d.Deleted
+	m := wholeMove(d)
 	hasFirst := func(column grid.ColumnFormula) bool { return column.First.Text != "" }
 	holdsFirst := len(m.sections) == 1 && slices.ContainsFunc(t.Formulas().Columns, hasFirst)
 	for _, section := range slices.Backward(m.sections) {
@@ -41,9 +39,8 @@ func savesARange(t *table.Table, m move, row int) bool {
 // dropSpareRow deletes the blank row that an earlier run has left, once there are records again.
 func dropSpareRow(d *diff.Diff) {
 	t, row := d.Table, d.Table.Layout.First
-	role := t.Layout.Label(row).Role
-	isSpare := t.Tab.Claim != nil && t.Tab.Claim.HasSpareRow && (role == layout.Blank || role == layout.Filler)
-	if isSpare && d.Deleted == nil && slices.Contains(moveOf(d.Plan, "").inserted, row) && !t.IsTypedIn(row) {
+	isSpare := t.Tab.Claim != nil && t.Tab.Claim.HasSpareRow && t.Layout.Label(row).IsVacant()
+	if isSpare && d.Deleted == nil && slices.Contains(wholeMove(d).inserted, row) && !t.IsTypedIn(row) {
 		d.DeleteSpare(row)
 	}
 }

@@ -45,6 +45,9 @@ type Label struct {
 // IsRecord reports whether the row is a record beyond doubt.
 func (l Label) IsRecord() bool { return l == Label{Role: Record} }
 
+// IsVacant reports whether nobody has entered anything in the row's own columns, so that a record could stand there.
+func (l Label) IsVacant() bool { return l.Role == Blank || l.Role == Filler }
+
 // Evidence is what is known of a table, apart from its cells.
 type Evidence struct {
 	Header  int   // the header's last row, or the row above the table if it has none

@@ -69,9 +69,8 @@ func findFormulas(t *Table) *Formulas {
 
 // mayHoldRecord reports whether a row is a record, or is one over which people may have dragged a formula ahead.
 func mayHoldRecord(t *Table, row int) bool {
-	role := t.Layout.Label(row).Role
-	isVacant := role == layout.Blank || role == layout.Filler
-	return role == layout.Record || isVacant && row >= t.Layout.First && row < t.Layout.Second
+	label := t.Layout.Label(row)
+	return label.Role == layout.Record || label.IsVacant() && row >= t.Layout.First && row < t.Layout.Second
 }
 
 // keepPointedAt keeps the rows at which a formula of some tab points singly, since a delete would break it for good.

@@ -138,12 +138,9 @@ func (p Plan) Rows() Area {
 // Starts reports whether the first change has the given op.
 func (p Plan) Starts(op Op) bool { return len(p.Changes) > 0 && p.Changes[0].Op == op }
 
-// Shift returns where each row of a tab stands once a batch has applied. A deleted row gives way to the next.
-func (p Plan) Shift() func(row int) int {
-	if p.Order != nil {
-		return p.Order.Shift()
-	}
-	var inserted, deleted []int // by the rows' numbers before the batch, ascending
+// Moved returns the rows above which a batch inserts a row, once for each, and the rows that it deletes.
+// Both ascend, and go by the rows' numbers before the batch.
+func (p Plan) Moved() (inserted, deleted []int) {
 	for _, change := range p.Changes {
 		switch change.Op {
 		case Insert:
@@ -154,6 +151,15 @@ func (p Plan) Shift() func(row int) int {
 		}
 	}
 	slices.Reverse(deleted)
+	return inserted, deleted
+}
+
+// Shift returns where each row of a tab stands once a batch has applied. A deleted row gives way to the next.
+func (p Plan) Shift() func(row int) int {
+	if p.Order != nil {
+		return p.Order.Shift()
+	}
+	inserted, deleted := p.Moved()
 	return func(row int) int { return row + sort.SearchInts(inserted, row+1) - sort.SearchInts(deleted, row) }
 }
 

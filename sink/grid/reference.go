@@ -33,7 +33,7 @@ func (r Reference) Area() Area {
 }
 
 // IsIn reports whether r, in a formula of the named tab, refers to that tab.
-func (r Reference) IsIn(title string) bool { return r.Tab == "" || strings.EqualFold(r.Tab, title) }
+func (r Reference) IsIn(title string) bool { return r.Reaches(title, title) }
 
 // Reaches reports whether r refers to the named tab, in a formula that stands in the home tab.
 func (r Reference) Reaches(title, home string) bool {
