@@ -82,7 +82,9 @@ func (r *reconciler) repairOne(ctx, grace context.Context, s *sender, write *unc
 		return problem.KeepsChanging()
 	}
 	return r.send(ctx, grace, s, planned.Plan, planned.Place, batchHooks{applied: func(batch grid.Plan) {
-		found.Add(planned.Mends...)
+		if found.Add(planned.Mends...); batch.Starts(grid.Delete) {
+			found.Add(planned.TakenOut...)
+		}
 		r.tally.takeBack(batch)
 		write.dropTakenOut(batch)
 	}})

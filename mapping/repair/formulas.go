@@ -134,6 +134,26 @@ func (r *race) totalsFollowed() bool {
 	return true
 }
 
+// isLeftOutOfATotal reports whether a total that the batch stretched over an inserted row does not reach that row now.
+func (r *race) isLeftOutOfATotal(row int) bool {
+	reaches := func(formula string) bool {
+		return slices.ContainsFunc(grid.References(formula), func(ref grid.Reference) bool {
+			return ref.IsIn(r.Now.Title) && ref.Area().Top <= row && row < ref.Area().Bottom
+		})
+	}
+	for was := range r.stretched {
+		update, _ := r.updateOf(was.Row)
+		if r.Roles.Role(was.Row) >= table.Kept || !reaches(update.New.At(was.Column).Formula) {
+			continue
+		}
+		at := address(r.rows.to[was.Row], r.columns.to[was.Column])
+		if at.Row != absent && at.Column != absent && !reaches(r.now.at(at).Formula) {
+			return true
+		}
+	}
+	return false
+}
+
 // stretchOver has the totals take in again the records that are put back at the edge of their ranges.
 func (r *repairer) stretchOver(missing []missingRow) {
 	shift := grid.Plan{Changes: r.changes}.Shift()

@@ -26,15 +26,19 @@ func (r *race) insertsStand(inserts []grid.Change) bool {
 func (r *repairer) takeOutIfMisplaced(inserts []grid.Change) {
 	first := inserts[0]
 	werePutBack := first.Record == grid.NoRecord // by a repair, and so not meant for the table's end
-	if !r.columnsMoved() && r.totalsFollowed() && (werePutBack || r.endsTable(first.Row)) {
+	isLeftOut := r.isLeftOutOfATotal(first.Row)
+	if !r.columnsMoved() && r.totalsFollowed() && !isLeftOut && (werePutBack || r.endsTable(first.Row)) {
 		r.kept.Changes = inserts
 		return
+	}
+	if isLeftOut && r.Rival {
+		r.auditor().doubtTotals() // the rival has taken them for totals of some records, and left its own rows out too
 	}
 	for _, insert := range slices.Backward(inserts) {
 		change := grid.Change{Op: grid.Delete, Row: insert.Row, Record: insert.Record, Old: r.Now.Row(insert.Row)}
 		r.changes = append(r.changes, change)
 	}
-	r.mends.Add(problem.RowsTakenOut(first.Row, len(inserts)))
+	r.takenOut.Add(problem.RowsTakenOut(first.Row, len(inserts)))
 }
 
 // endsTable reports whether rows inserted at a row stand under the last record, with the right formulas.

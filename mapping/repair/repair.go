@@ -19,6 +19,8 @@
 package repair
 
 import (
+	"maps"
+
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
@@ -37,10 +39,11 @@ type Write struct {
 // Repair is the plan that takes back what a batch wrote in the wrong places.
 // Its problems name cells by where they stand once it has applied.
 type Repair struct {
-	Plan   grid.Plan
-	Place  table.Place  // of the table now
-	Mends  problem.List // what the plan puts right
-	Doubts problem.List // what it cannot, for a person to check
+	Plan     grid.Plan
+	Place    table.Place  // of the table now
+	Mends    problem.List // what the plan's first batch puts right
+	TakenOut problem.List // what its deletes do
+	Doubts   problem.List // what it cannot, for a person to check
 }
 
 // race is a write, and how the tab now lines up with the tab before it. It answers questions, and decides nothing.
@@ -58,8 +61,9 @@ type repairer struct {
 	race
 	changes []grid.Change
 	kept    grid.Plan // the inserts that stand right, and were left out of the lining up
-	mends   problem.List
 	doubts  *doubts
+
+	mends, takenOut problem.List
 }
 
 func (r *repairer) auditor() auditor { return auditor{r.race, r.doubts} }
@@ -76,7 +80,7 @@ func Plan(write Write) Repair {
 	} else {
 		r.repairWrites()
 	}
-	repair := Repair{Place: r.place(), Mends: r.mends}
+	repair := Repair{Place: r.place(), Mends: r.mends, TakenOut: r.takenOut}
 	// These rows may have no identifier, so all of their cells tell them apart.
 	repair.Plan = grid.Plan{Changes: r.changes, Header: r.header, Keys: grid.Span(0, len(r.columns.from))}
 	repair.Plan.Linked = grid.LinkedIn(r.changes)
@@ -141,6 +145,10 @@ func (r *repairer) repairWrites() {
 	}
 	if !allStand && !r.Rival {
 		holes = nil // the tab moved after the write, so the addresses mean nothing
+	}
+	if r.Rival && rest.Size.Rows < r.Before.Size.Rows {
+		// A rival's deletes have brought blank rows to where cells were emptied.
+		maps.DeleteFunc(holes, func(at grid.Address, _ bool) bool { return at.Row >= len(rest.Rows) })
 	}
 
 	r.alignment = align(r.Roles, r.Before, rest, holes)
