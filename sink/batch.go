@@ -94,7 +94,7 @@ func dependantBytes(dependants grid.Dependants) (bytes int) {
 		bytes += 2*requestBytes + 4*len(formula.Text)
 	}
 	for _, formula := range dependants.Remote {
-		bytes += 2*requestBytes + 4*len(formula.Text)
+		bytes += 2*requestBytes + 4*len(formula.Text) + len(formula.Holder.Spec)
 	}
 	return bytes
 }
@@ -110,7 +110,7 @@ func appendBatch(body []byte, batch TabBatch, m marker) ([]byte, error) {
 	}
 	after, err := marshalEach(slices.Concat(resizeTable(t, batch.Plan), noteRequests(t, batch.Notes),
 		setWidths(t, batch.Widths), setWarnings(t, batch.Warnings), openGaps(t, batch.Gaps),
-		moveNamedRanges(t, batch.Elsewhere)))
+		rewriteHolders(t, batch.Elsewhere)))
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +119,7 @@ func appendBatch(body []byte, batch TabBatch, m marker) ([]byte, error) {
 	for _, e := range batch.remote {
 		body = e.appendRequests(body)
 	}
-	return append(body, after...), nil
+	return appendSources(append(body, after...), t, batch.Elsewhere)
 }
 
 // marshalEach returns the JSON of requests, with a comma after each.

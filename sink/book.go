@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"google.golang.org/api/googleapi"
 	"google.golang.org/api/sheets/v4"
 
 	"sheetsync/sink/grid"
@@ -24,9 +25,9 @@ const (
 	tableFields = "tables(tableId,name,range,rowsProperties(footerColorStyle)," +
 		"columnProperties(columnIndex,columnType))"
 	tabFields = propertyFields + "," + metadataFields + "," + lockFields + "," + tableFields +
-		",basicFilter(range),merges,charts(chartId,spec)"
-	bookFields = "properties(title,timeZone,locale)," + metadataFields + ",namedRanges(namedRangeId,name,range)," +
-		"sheets(" + tabFields + ")"
+		",merges," + holderFields
+	bookFields = "properties(title,timeZone,locale)," + metadataFields + "," + namedRangeFields +
+		",sheets(" + tabFields + ")"
 )
 
 // Book is a spreadsheet's properties at the moment that it was opened.
@@ -40,7 +41,6 @@ type Book struct {
 	Ranges       []NamedRange // and native Tables
 
 	session       *Session
-	charted       []NamedRange   // by where the chart stands
 	usedIDs       map[int64]bool // of all its metadata
 	ownIDs        []int64        // of that which is sheetsync's
 	grants        []grantRecord
@@ -49,7 +49,6 @@ type Book struct {
 
 // NamedRange is cells that people have given a name.
 type NamedRange struct {
-	ID    string // empty for a native Table
 	Name  string
 	TabID int64
 	Area  grid.Area
@@ -57,11 +56,7 @@ type NamedRange struct {
 
 // Open reads a spreadsheet's properties: its tabs, time zone and markers.
 func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
-	var found *sheets.Spreadsheet
-	err := s.read(ctx, id, func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
-		found, err = api.Get(id).Fields(bookFields).Context(ctx).Do()
-		return err
-	})
+	found, err := s.get(ctx, id, bookFields)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +67,7 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 			"choose another under File > Settings", properties.TimeZone)
 	}
 	book.DecimalComma = hasDecimalComma(properties.Locale)
-	entries := found.DeveloperMetadata
+	entries, holders := found.DeveloperMetadata, holdersOf(found)
 	for _, sheet := range found.Sheets {
 		tab := &Tab{book: book}
 		tab.IsFiltered = sheet.BasicFilter != nil
@@ -80,11 +75,11 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 		tab.DecimalComma = book.DecimalComma
 		tab.Charts = len(sheet.Charts)
 		tab.update(sheet.Properties)
-		book.charted = append(book.charted, chartRanges(tab.Title, sheet.Charts)...)
+		tab.holders, tab.openedRows = holders[tab.ID], tab.Size.Rows
 		tab.Merges = mergesOf(sheet.Merges, tab.Size)
 		tab.Tables = tablesOf(sheet.Tables)
 		for _, table := range tab.Tables {
-			book.Ranges = append(book.Ranges, NamedRange{"", table.Name, tab.ID, table.Area})
+			book.Ranges = append(book.Ranges, NamedRange{table.Name, tab.ID, table.Area})
 		}
 		takeMetadata(tab, sheet.DeveloperMetadata)
 		book.Tabs = append(book.Tabs, tab)
@@ -92,8 +87,7 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 	}
 	for _, named := range found.NamedRanges {
 		if named.Range != nil {
-			book.Ranges = append(book.Ranges,
-				NamedRange{named.NamedRangeId, named.Name, named.Range.SheetId, areaOf(named.Range)})
+			book.Ranges = append(book.Ranges, NamedRange{named.Name, named.Range.SheetId, areaOf(named.Range)})
 		}
 	}
 	for _, entry := range entries {
@@ -106,6 +100,15 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 		}
 	}
 	return book, nil
+}
+
+// get reads some fields of a spreadsheet, which lie in no cell.
+func (s *Session) get(ctx context.Context, id string, fields googleapi.Field) (found *sheets.Spreadsheet, err error) {
+	err = s.read(ctx, id, func(ctx context.Context, api *sheets.SpreadsheetsService) (err error) {
+		found, err = api.Get(id).Fields(fields).Context(ctx).Do()
+		return err
+	})
+	return found, err
 }
 
 // Unmade stands in a dry run for a spreadsheet that a real run would create.

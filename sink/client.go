@@ -28,7 +28,7 @@ type Client struct {
 	Options
 	reads, writes *pacer
 	created       creations
-	books         *sync.Map // for each spreadsheet's ID, a channel that holds its turn
+	books         *sync.Map // the turn of each spreadsheet, by its ID
 }
 
 // NewClient returns a client. It sends nothing yet.

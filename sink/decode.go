@@ -103,13 +103,15 @@ func (p *packedRows) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 }
 
 type wireCell struct {
-	Entered    wireValue  `json:"userEnteredValue"`
-	Effective  wireValue  `json:"effectiveValue"`
-	Shown      string     `json:"formattedValue"`
-	Format     wireFormat `json:"userEnteredFormat"`
-	ShownAs    wireFormat `json:"effectiveFormat"`
-	Note       string     `json:"note"`
-	Validation *struct{}  `json:"dataValidation"`
+	Entered   wireValue  `json:"userEnteredValue"`
+	Effective wireValue  `json:"effectiveValue"`
+	Shown     string     `json:"formattedValue"`
+	Format    wireFormat `json:"userEnteredFormat"`
+	ShownAs   wireFormat `json:"effectiveFormat"`
+	Note      string     `json:"note"`
+
+	Validation *sheets.DataValidationRule `json:"dataValidation"`
+	Pivot      jsontext.Value             `json:"pivotTable"`
 
 	Link  string                  `json:"hyperlink"`
 	Runs  []*sheets.TextFormatRun `json:"textFormatRuns"`
@@ -184,6 +186,7 @@ func (w *wireCell) extra() grid.Extra {
 		}
 	}
 	extra := grid.Extra{Link: link, Note: w.Note, HasValidation: w.Validation != nil}
+	extra.Holder, extra.Spec = w.holder()
 	if w.Format.Style != nil || w.Format.Text != nil {
 		extra.Style = w.Format.style()
 	}

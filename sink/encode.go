@@ -156,11 +156,8 @@ func (e *encoder) addRuns(field string, row int, columns []int, appendCell appen
 // appendValue writes a typed value, which neither the locale nor a leading = can turn into something else.
 func (e *encoder) appendValue(json []byte, column int) []byte {
 	switch cell := &e.cells[column]; {
-	case cell.Formula != "" && e.DecimalComma:
-		json = appendString(append(json, `{"userEnteredValue":{"formulaValue":`...),
-			grid.WithDecimalComma(cell.Formula))
 	case cell.Formula != "":
-		json = appendString(append(json, `{"userEnteredValue":{"formulaValue":`...), cell.Formula)
+		json = appendString(append(json, `{"userEnteredValue":{"formulaValue":`...), spelt(cell.Formula, e.DecimalComma))
 	case cell.Kind == grid.Empty:
 		return append(json, "{}"...)
 	case cell.Kind == grid.Number:
@@ -171,6 +168,14 @@ func (e *encoder) appendValue(json []byte, column int) []byte {
 		json = appendString(append(json, `{"userEnteredValue":{"stringValue":`...), cell.Text)
 	}
 	return append(json, "}}"...)
+}
+
+// spelt returns a formula as Google takes it in a spreadsheet's locale.
+func spelt(formula string, hasDecimalComma bool) string {
+	if hasDecimalComma {
+		return grid.WithDecimalComma(formula)
+	}
+	return formula
 }
 
 func (e *encoder) appendStyle(json []byte, column int) []byte {

@@ -2,6 +2,7 @@ package sink
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 )
 
@@ -11,14 +12,24 @@ type pacer struct{ taken chan struct{} }
 
 func newPacer(perMinute int) *pacer { return &pacer{make(chan struct{}, perMinute)} }
 
+// turn is the right to send a request to one spreadsheet.
+type turn struct {
+	taken  chan struct{}
+	writes atomic.Int64 // how many batches have been sent in it
+}
+
+func (c *Client) turnOf(book string) *turn {
+	stored, _ := c.books.LoadOrStore(book, &turn{taken: make(chan struct{}, 1)})
+	return stored.(*turn)
+}
+
 // takeTurn waits until no other session has a request under way to a spreadsheet, as Google advises.
 // It comes before the wait for quota, which the session that has the turn may yet need.
 func (s *Session) takeTurn(ctx context.Context, book string) (leave func()) {
 	if s.hasTurn {
 		return func() {}
 	}
-	stored, _ := s.client.books.LoadOrStore(book, make(chan struct{}, 1))
-	taken := stored.(chan struct{})
+	taken := s.client.turnOf(book).taken
 	select {
 	case taken <- struct{}{}:
 		s.hasTurn = true

@@ -33,7 +33,7 @@ const (
 	Formats
 	// Values is only the plain values and the formulas, in an eighth of the bytes. See grid.Cell.MayBe.
 	Values
-	// Formulas is only the formulas.
+	// Formulas is only the formulas, validations and pivot tables.
 	Formulas
 	// Shown is what an import needs: what each cell displays.
 	Shown
@@ -48,9 +48,9 @@ const (
 
 var cellFields = map[Detail]string{
 	Entered:   "userEnteredValue,effectiveValue," + formatFields,
-	Styled:    "userEnteredValue,effectiveValue,userEnteredFormat,note,dataValidation(condition(type))",
+	Styled:    "userEnteredValue,effectiveValue,userEnteredFormat,note,dataValidation(condition(type)),pivotTable(source)",
 	Formats:   formatFields,
-	Formulas:  "userEnteredValue(formulaValue)",
+	Formulas:  "userEnteredValue(formulaValue),dataValidation,pivotTable",
 	Shown:     shownFields,
 	Annotated: shownFields + ",note,hyperlink,textFormatRuns(format(link)),chipRuns(chip)",
 }

@@ -6,8 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"google.golang.org/api/sheets/v4"
+	"time"
 
 	"sheetsync/sink/grid"
 )
@@ -19,58 +18,80 @@ const (
 	searchedRows     = 1000
 )
 
-// formulaCache is the formulas that have been read of a tab, since its spreadsheet was opened.
+// freshFor is how long formulas that have been read need no second look before they are written.
+const freshFor = 2 * time.Second
+
+// formulaCache is what has been read of a tab's formulas, dropdowns and pivot tables, since its spreadsheet was opened.
 // The parts of a split all ask for the same.
 type formulaCache struct {
-	formulas []grid.Formula
-	columns  map[int]bool // those of a large tab that have been read to their end; nil if nothing has been read
+	formulas, sources []grid.Remote
+	columns           map[int]bool // those of a large tab that have been read to their end; nil before any read
+
+	readAt time.Time // of the first read
+	writes int64     // that the program had sent to the spreadsheet by then
 }
 
-// Remote returns the formulas in a spreadsheet's other tabs that name a tab or have lost a reference, and the named
-// and charted ranges in that tab. It reports whether that took a request.
-func Remote(ctx context.Context, t *Tab) (remote []grid.Remote, hasRead bool, err error) {
-	others := slices.DeleteFunc(slices.Clone(t.book.Tabs), func(other *Tab) bool {
-		return other.ID == t.ID || !other.IsGrid || other.Missing
-	})
-	for _, areasOf := range []func(other *Tab) []grid.Area{unreadTop, unreadColumns(t.Title)} {
-		count, err := readFormulas(ctx, t.book, others, areasOf)
-		if hasRead = hasRead || count > 0; err != nil {
-			return nil, hasRead, err
+// Dependants is what FindDependants has found.
+type Dependants struct {
+	Remote  []grid.Remote
+	HasRead bool                    // it took a request
+	Own     map[grid.Address]string // the formulas that the request has seen in the tab itself
+}
+
+// FindDependants returns what refers to a tab from outside its cells' formulas, and the formulas in other tabs that
+// have lost a reference. A spreadsheet's only tab is read for that if it may have a dropdown or a pivot table.
+func FindDependants(ctx context.Context, t *Tab, mayHaveSources bool) (found Dependants, err error) {
+	if t.holders != nil && t.Size.Rows != t.openedRows {
+		return found, ErrMoved
+	}
+	tabs := slices.DeleteFunc(slices.Clone(t.book.Tabs), func(tab *Tab) bool { return !tab.IsGrid || tab.Missing })
+	if len(tabs) == 1 && !mayHaveSources {
+		tabs = nil
+	}
+	isUnread := t.cache.columns == nil
+	for _, areasOf := range []func(*Tab) []grid.Area{unreadTop, unreadColumns(t)} {
+		count, err := readFormulas(ctx, t.book, tabs, areasOf)
+		if found.HasRead = found.HasRead || count > 0; err != nil {
+			return found, err
 		}
 	}
-	for _, other := range others {
-		for _, formula := range other.cache.formulas {
-			if refersTo(formula, t.Title) || strings.Contains(formula.Text, "#REF!") {
-				remote = append(remote,
-					grid.Remote{Formula: formula, Tab: &other.Properties, IsProtected: other.IsProtected(formula.At)})
+	for _, tab := range tabs {
+		found.Remote = append(found.Remote, cachedDependants(tab, t)...)
+	}
+	for _, h := range t.holders {
+		found.Remote = append(found.Remote, h.remotes(t)...)
+	}
+	if found.Own = map[grid.Address]string{}; isUnread {
+		for _, formula := range t.cache.formulas {
+			found.Own[formula.At] = formula.Text
+		}
+	}
+	return found, nil
+}
+
+// cachedDependants returns what has been read of one tab that refers to a table's tab, or has lost a reference.
+func cachedDependants(tab, of *Tab) (found []grid.Remote) {
+	formulas := tab.cache.formulas
+	if tab.ID == of.ID {
+		formulas = nil
+	}
+	for _, all := range [][]grid.Remote{formulas, tab.cache.sources} {
+		for _, remote := range all {
+			if remote.Tab = &tab.Properties; refersTo(remote, of) || strings.Contains(remote.Text, "#REF!") {
+				remote.IsProtected = tab.HasProtected(cellsOf(remote))
+				found = append(found, remote)
 			}
 		}
 	}
-	return append(remote, rangesIn(t)...), hasRead, nil
+	return found
 }
 
-// rangesIn returns the ranges of a tab that have a name, or that a chart shows.
-func rangesIn(t *Tab) (remote []grid.Remote) {
-	reference := func(r NamedRange) grid.Formula {
-		return grid.Formula{Text: "=" + a1Ranges(t, within([]grid.Area{r.Area}, t.Size))[0]}
-	}
-	for _, named := range t.book.Ranges {
-		if named.TabID == t.ID && named.ID != "" {
-			name := "the named range " + named.Name
-			remote = append(remote, grid.Remote{Formula: reference(named), Name: name, ID: named.ID})
-		}
-	}
-	for _, charted := range t.book.charted {
-		if charted.TabID == t.ID {
-			remote = append(remote, grid.Remote{Formula: reference(charted), Name: charted.Name, IsProtected: true})
-		}
-	}
-	return remote
-}
+func cellsOf(remote grid.Remote) grid.Area { return cmp.Or(remote.Holder.Cells, remote.At.Area()) }
 
-func refersTo(formula grid.Formula, title string) bool {
-	reaches := func(ref grid.Reference) bool { return ref.Reaches(title, "") }
-	return strings.Contains(formula.Text, "!") && slices.ContainsFunc(grid.References(formula.Text), reaches)
+func refersTo(remote grid.Remote, t *Tab) bool {
+	reaches := func(ref grid.Reference) bool { return ref.Reaches(t.Title, remote.Home()) }
+	mayReach := remote.Tab.ID == t.ID || strings.Contains(remote.Text, "!")
+	return mayReach && slices.ContainsFunc(grid.References(remote.Text), reaches)
 }
 
 func isLarge(t *Tab) bool { return t.Size.Cells() > maxSearchedCells && t.Size.Rows > searchedRows }
@@ -86,19 +107,20 @@ func unreadTop(t *Tab) []grid.Area {
 	}
 }
 
-// unreadColumns returns the function that gives the rest of a large tab's columns which refer to another tab.
-func unreadColumns(title string) func(*Tab) []grid.Area {
+// unreadColumns returns the function that gives the rest of a large tab's columns which refer to a table's tab.
+func unreadColumns(of *Tab) func(*Tab) []grid.Area {
 	return func(t *Tab) (areas []grid.Area) {
+		if !isLarge(t) {
+			return nil
+		}
 		columns := map[int]bool{}
-		for _, formula := range t.cache.formulas {
-			if column := formula.At.Column; isLarge(t) && !t.cache.columns[column] && !columns[column] {
-				columns[column] = refersTo(formula, title)
+		for _, remote := range cachedDependants(t, of) {
+			if column := remote.At.Column; !t.cache.columns[column] && remote.Holder.Kind != grid.PivotTable {
+				columns[column] = true
 			}
 		}
 		for _, column := range slices.Sorted(maps.Keys(columns)) {
-			if columns[column] {
-				areas = append(areas, grid.Area{Top: searchedRows, Bottom: grid.End, Left: column, Right: column + 1})
-			}
+			areas = append(areas, grid.Area{Top: searchedRows, Bottom: grid.End, Left: column, Right: column + 1})
 		}
 		return areas
 	}
@@ -112,13 +134,16 @@ func readFormulas(ctx context.Context, b *Book, tabs []*Tab, areasOf func(*Tab) 
 			reads = append(reads, formulaRead(tab, areas))
 		}
 	}
+	writes := b.session.client.turnOf(b.ID).writes.Load()
 	for i, seen := range b.Read(ctx, reads...) {
 		if seen.Err != nil {
 			return len(reads), seen.Err
 		}
 		cache := &b.ByID(reads[i].Tab.ID).cache
-		if cache.formulas = append(cache.formulas, formulasIn(seen.View)...); cache.columns == nil {
-			cache.columns = map[int]bool{}
+		cache.formulas = append(cache.formulas, formulasIn(seen.View)...)
+		cache.sources = joinDropdowns(append(cache.sources, sourcesOf(b, seen.View.Extras())...))
+		if cache.columns == nil {
+			cache.columns, cache.readAt, cache.writes = map[int]bool{}, time.Now(), writes
 			continue
 		}
 		for _, area := range reads[i].Areas {
@@ -133,7 +158,7 @@ func formulaRead(t *Tab, areas []grid.Area) TabRead {
 	return TabRead{Tab: new(*t), Reading: Reading{Detail: Formulas, Areas: areas}}
 }
 
-func formulasIn(view grid.View) (formulas []grid.Formula) {
+func formulasIn(view grid.View) (formulas []grid.Remote) {
 	for _, block := range view {
 		for i, row := range block.Rows {
 			if !row.HasFormula() {
@@ -141,7 +166,7 @@ func formulasIn(view grid.View) (formulas []grid.Formula) {
 			}
 			for column, cell := range row.Cells(nil, 0) {
 				if at := (grid.Address{Row: block.Top + i, Column: block.Left + column}); cell.Formula != "" {
-					formulas = append(formulas, grid.Formula{At: at, Text: cell.Formula})
+					formulas = append(formulas, grid.Remote{Formula: grid.Formula{At: at, Text: cell.Formula}})
 				}
 			}
 		}
@@ -149,14 +174,16 @@ func formulasIn(view grid.View) (formulas []grid.Formula) {
 	return formulas
 }
 
-// byTab returns the formulas that a batch rewrites in each other tab, down the tab.
+// byTab returns what a batch rewrites in the cells of each tab, down the tab.
 func byTab(rewritten []grid.Rewritten) (groups [][]grid.Rewritten) {
-	cells := slices.DeleteFunc(slices.Clone(rewritten), func(r grid.Rewritten) bool { return r.Tab == nil })
+	cells := slices.DeleteFunc(slices.Clone(rewritten), func(r grid.Rewritten) bool {
+		return !r.Old.Holder.Kind.IsInCells()
+	})
 	slices.SortStableFunc(cells, func(a, b grid.Rewritten) int {
-		return cmp.Or(cmp.Compare(a.Tab.ID, b.Tab.ID), a.At.Row-b.At.Row)
+		return cmp.Or(cmp.Compare(a.Old.Tab.ID, b.Old.Tab.ID), a.Old.At.Row-b.Old.At.Row)
 	})
 	for i, cell := range cells {
-		if i == 0 || cells[i-1].Tab.ID != cell.Tab.ID {
+		if i == 0 || cells[i-1].Old.Tab.ID != cell.Old.Tab.ID {
 			groups = append(groups, nil)
 		}
 		groups[len(groups)-1] = append(groups[len(groups)-1], cell)
@@ -164,51 +191,59 @@ func byTab(rewritten []grid.Rewritten) (groups [][]grid.Rewritten) {
 	return groups
 }
 
-// CheckRemote fails with ErrMoved unless the formulas that a batch rewrites in other tabs still read as they did.
-func CheckRemote(ctx context.Context, b *Book, rewritten []grid.Rewritten) error {
-	groups := byTab(rewritten)
+// CheckRemote fails with ErrMoved unless what a batch of a tab rewrites elsewhere still reads as it did.
+// It must be called in the batch's turn.
+func CheckRemote(ctx context.Context, t *Tab, rewritten []grid.Rewritten) error {
+	if err := checkHolders(ctx, t, rewritten); err != nil {
+		return err
+	}
+	b := t.book
+	groups := slices.DeleteFunc(byTab(rewritten), func(group []grid.Rewritten) bool {
+		cache := b.ByID(group[0].Old.Tab.ID).cache
+		return time.Since(cache.readAt) < freshFor && cache.writes == b.session.client.turnOf(b.ID).writes.Load()
+	})
 	var reads []TabRead
 	for _, group := range groups {
-		area := group[0].At.Area()
+		area := cellsOf(group[0].Old)
 		for _, cell := range group {
-			area = area.Union(cell.At.Area())
+			area = area.Union(cellsOf(cell.Old))
 		}
-		reads = append(reads, formulaRead(b.ByID(group[0].Tab.ID), []grid.Area{area}))
+		reads = append(reads, formulaRead(b.ByID(group[0].Old.Tab.ID), []grid.Area{area}))
 	}
 	for i, seen := range b.Read(ctx, reads...) {
-		now := map[grid.Address]string{}
-		for _, formula := range formulasIn(seen.View) {
-			now[formula.At] = formula.Text
-		}
-		differs := func(cell grid.Rewritten) bool { return !grid.SameFormula(cell.Text, now[cell.At]) }
-		if seen.Err != nil || slices.ContainsFunc(groups[i], differs) {
+		if seen.Err != nil || !readsAsBefore(groups[i], b, seen.View) {
 			return cmp.Or(seen.Err, ErrMoved)
 		}
 	}
 	return nil
 }
 
-// encodeRemote encodes the formulas that a batch rewrites in other tabs.
+// readsAsBefore reports whether a view has the old formulas of some cells.
+func readsAsBefore(cells []grid.Rewritten, b *Book, view grid.View) bool {
+	type place struct {
+		kind  grid.HolderKind
+		cells grid.Area
+	}
+	now := map[place]string{}
+	for _, remote := range append(formulasIn(view), sourcesOf(b, view.Extras())...) {
+		now[place{remote.Holder.Kind, cellsOf(remote)}] = remote.Text
+	}
+	return !slices.ContainsFunc(cells, func(r grid.Rewritten) bool {
+		return !grid.SameFormula(r.Old.Text, now[place{r.Old.Holder.Kind, cellsOf(r.Old)}])
+	})
+}
+
+// encodeRemote encodes the cells' formulas that a batch rewrites in other tabs.
 func encodeRemote(rewritten []grid.Rewritten) (encoders []*encoder) {
 	for _, group := range byTab(rewritten) {
-		e := newEncoder(Packer{tab: group[0].Tab.ID, Properties: *group[0].Tab}, grid.Plan{})
+		tab := group[0].Old.Tab
+		e := newEncoder(Packer{tab: tab.ID, Properties: *tab}, grid.Plan{})
 		for _, cell := range group {
-			e.add(grid.Formula{At: cell.At, Text: cell.New}.Replacing(cell.Text))
+			if cell.New.Holder.Kind == "" {
+				e.add(cell.New.Replacing(cell.Old.Text))
+			}
 		}
 		encoders = append(encoders, e)
 	}
 	return encoders
-}
-
-// moveNamedRanges returns the requests for the named ranges that a batch rewrites.
-func moveNamedRanges(t *Tab, rewritten []grid.Rewritten) (requests []*sheets.Request) {
-	for _, named := range rewritten {
-		if named.ID != "" {
-			area := grid.References(named.New)[0].Area()
-			update := &sheets.NamedRange{NamedRangeId: named.ID, Range: gridRange(t.ID, area)}
-			requests = append(requests,
-				&sheets.Request{UpdateNamedRange: &sheets.UpdateNamedRangeRequest{NamedRange: update, Fields: "range"}})
-		}
-	}
-	return requests
 }

@@ -49,6 +49,7 @@ func (b *Book) Send(ctx context.Context, ready func() []TabBatch) ([]grid.View, 
 	var answer reply
 	call := batchUpdate(b.ID, "updatedSpreadsheet(sheets("+write[0].Reply.Detail.fields()+"))")
 	err = s.try(ctx, ticket, exchange{body: body, decode: answer.decode}, call)
+	s.client.turnOf(b.ID).writes.Add(1)
 	if cells := replyCells(write); hasOutcome(err, tooMuch) && cells > int(smallestPage) {
 		s.pageSize.shrink(cells) // the reply may have been what was too much
 	}

@@ -20,11 +20,15 @@ type Tab struct {
 	Missing  bool // its first batch will make it
 
 	book     *Book
-	cache    formulaCache
 	markers  []marker // ascending
 	copied   []int64  // the metadata that came along when the tab was duplicated from another
 	resized  bool     // someone else has added or deleted rows
 	reserved int      // rows whose room the next batch must prove
+
+	cache      formulaCache
+	holders    []holder // of its ranges, when the spreadsheet was opened
+	openedRows int      // that it had then
+	toRewrite  []holder // as they were read for the next batch
 }
 
 func (t *Tab) update(properties *sheets.SheetProperties) {

@@ -2,7 +2,6 @@ package reconcile_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"testing/synctest"
 
@@ -30,13 +29,16 @@ func elsewhere(w *World, row, column int) (formula string) {
 }
 
 func TestAFormulaElsewhereIsWrittenWithItsRows(t *testing.T) {
-	w := feeding(t, "=SUM(Data!B2:B4)+SUM(B2:B4)+SUM(Data!B2:B3)")
-	report := w.Settle(freeMirror, Numbered(5, 2)...)
-	Want(t, "the formula", elsewhere(w, 0, 0), "=SUM(Data!B2:B6)+SUM(B2:B4)+SUM(Data!B2:B3)")
-	Want(t, "reads and writes", fmt.Sprint(report.Reads, report.Writes), "5 1")
-	changed := Numbered(5, 2)
-	changed[1][1] = 9
-	Want(t, "the reads of a run that changes a value", w.Settle(freeMirror, changed...).Reads, 2)
+	synctest.Test(t, func(t *testing.T) {
+		w := feeding(t, "=SUM(Data!B2:B4)+SUM(B2:B4)+SUM(Data!B2:B3)")
+		w.Edit(func(tab *sheetsim.Tab) { tab.Set(4, 0, "Total", Formula("=SUM(B2:B4)", 6)) })
+		report := w.Settle(freeMirror, Numbered(5, 2)...)
+		Want(t, "the formula", elsewhere(w, 0, 0), "=SUM(Data!B2:B6)+SUM(B2:B4)+SUM(Data!B2:B3)")
+		Want(t, "reads and writes", fmt.Sprint(report.Reads, report.Writes), "3 1")
+		changed := Numbered(5, 2)
+		changed[1][1] = 9
+		Want(t, "the reads of a run that changes a value", w.Settle(freeMirror, changed...).Reads, 2)
+	})
 }
 
 func TestARowThatAnotherTabPointsAtIsEmptied(t *testing.T) {
@@ -46,17 +48,13 @@ func TestARowThatAnotherTabPointsAtIsEmptied(t *testing.T) {
 	Want(t, "the formula", elsewhere(w, 0, 0), "=Data!B3")
 }
 
-func TestAFormulaElsewhereThatIsEditedBeforeTheWriteIsNotWrittenOver(t *testing.T) {
-	w := feeding(t, "=SUM(Data!B2:B4)")
-	w.Inject = func(call sheetsim.Call) (fault sheetsim.Fault) {
-		if strings.Contains(call.Query, "Other") {
-			w.Inject = nil
-			fault.After = func() { setElsewhere(w, "=MAX(Data!B2:B4)") }
-		}
-		return fault
-	}
-	w.Settle(freeMirror, Numbered(4, 2)...)
-	Want(t, "the formula", elsewhere(w, 0, 0), "=MAX(Data!B2:B5)")
+func TestAFormulaElsewhereThatIsEditedWhileTheWriteWaitsIsNotWrittenOver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := feeding(t, "=SUM(Data!B2:B4)")
+		w.Once(sheetsim.Fault{Status: 429, After: func() { setElsewhere(w, "=MAX(Data!B2:B4)") }})
+		w.Settle(freeMirror, Numbered(4, 2)...)
+		Want(t, "the formula", elsewhere(w, 0, 0), "=MAX(Data!B2:B5)")
+	})
 }
 
 func TestAFormulaThatCannotFollowIsNamedUntilItIsMended(t *testing.T) {

@@ -56,9 +56,9 @@ func Prune(ctx context.Context, t *Target, k Keep) (problems problem.List, err e
 func deleteUnlessUsed(ctx context.Context, t *Target, tab *sink.Tab, own keep.Own, isDryRun bool) (string, error) {
 	reason, err := reasonToSpare(ctx, t.Spec, tab, own)
 	if err == nil && reason == "" {
-		var remote []grid.Remote
-		remote, _, err = sink.Remote(ctx, tab)
-		reason = keep.ReasonOfDependants(tab.Title, remote)
+		var found sink.Dependants
+		found, err = sink.FindDependants(ctx, tab, false)
+		reason = keep.ReasonOfDependants(tab.Title, found.Remote)
 	}
 	if err != nil || reason != "" || isDryRun {
 		return reason, err

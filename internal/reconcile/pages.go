@@ -29,6 +29,16 @@ func (c Content) checkedAs() sink.Detail {
 	return sink.Entered
 }
 
+// mayHaveSources reports whether the tab may have a dropdown from a range, or a pivot table.
+func (c Content) mayHaveSources() bool {
+	for _, extra := range c.Extras {
+		if extra.Holder != "" {
+			return true
+		}
+	}
+	return c.detail != sink.Styled
+}
+
 // Pages reads a whole tab, a page at a time, and makes sure that nothing moved between the pages.
 type Pages struct {
 	Tab    *sink.Tab

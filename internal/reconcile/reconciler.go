@@ -242,21 +242,30 @@ func (r *reconciler) planWithRemote(ctx context.Context, s *sender, p planned) (
 	if s.tab.Missing || !formula.Matters(p.diff) && (own == nil || own.Stuck == nil) {
 		return p, nil
 	}
-	remote, hasRead, err := sink.Remote(ctx, s.tab)
+	found, err := sink.FindDependants(ctx, s.tab, s.content.mayHaveSources())
 	if err != nil {
 		return planned{}, err
 	}
-	if r.remote = remote; remote != nil {
+	if r.remote = found.Remote; r.remote != nil {
 		if p, err = r.planOnEnough(ctx, s); err != nil || p.diff == nil {
 			return p, err
 		}
 	}
-	// What is deleted or written over must have been seen in the very last request.
-	batch := p.diff.Plan
-	if hasRead && (batch.Starts(grid.Delete) || batch.Lift.IsSet() || !batch.Dependants.IsEmpty()) {
+	if found.HasRead && destroysUnseen(p.diff.Plan, found.Own) {
 		s.isVerified = false
 	}
 	return p, nil
+}
+
+// destroysUnseen reports whether a plan's first batch may delete or write over anything but some formulas.
+// That must have been seen in the very last request.
+func destroysUnseen(plan grid.Plan, seen map[grid.Address]string) bool {
+	formulas := slices.Clone(plan.Dependants.Cells)
+	for _, column := range plan.Dependants.Columns {
+		formulas = append(append(formulas, column.First), column.Copies...)
+	}
+	isUnseen := func(formula grid.Formula) bool { return formula.Text != "" && formula.Text != seen[formula.At] }
+	return plan.Starts(grid.Delete) || plan.Lift.IsVacant && !plan.Lift.Swaps || slices.ContainsFunc(formulas, isUnseen)
 }
 
 // describe gives a dry run its result.

@@ -112,6 +112,9 @@ func (s *sender) checkBefore(ctx context.Context, l link, batch grid.Plan, hasWa
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	if err := sink.CheckRemote(ctx, s.tab, batch.Elsewhere); err != nil {
+		return err
+	}
 	if !s.tab.Missing && (!s.isVerified || hasWaited || isEntangled(batch)) {
 		if err := checksBefore(batch, s.content.Snapshot).verify(ctx, l, s.content); err != nil {
 			return err
@@ -120,7 +123,7 @@ func (s *sender) checkBefore(ctx context.Context, l link, batch grid.Plan, hasWa
 	if _, resizes := batch.TableAfter(); resizes && s.tab.Table(batch.Table.ID).Area != batch.Table.Area {
 		return sink.ErrMoved
 	}
-	return sink.CheckRemote(ctx, s.tab.Book(), batch.Elsewhere)
+	return nil
 }
 
 // isEntangled reports whether a batch writes a formula of its own tab that names a tab.

@@ -123,6 +123,8 @@ func (b *batch) apply(r request) (object, error) {
 	case r.AppendDimension != nil:
 		return nil, b.with(r.AppendDimension.ID,
 			func(t *Tab) error { return appendLines(t, r.AppendDimension.Dimension, r.AppendDimension.Length) })
+	case r.UpdateCells != nil && r.UpdateCells.Fields == "pivotTable":
+		return nil, b.with(r.UpdateCells.Start.ID, func(t *Tab) error { return b.setPivot(t, r.UpdateCells) })
 	case r.UpdateCells != nil:
 		return nil, b.with(r.UpdateCells.Start.ID, func(t *Tab) error { return b.updateCells(t, r.UpdateCells) })
 	case r.RepeatCell != nil:
@@ -148,7 +150,7 @@ func (b *batch) apply(r request) (object, error) {
 	case r.DeleteMetadata != nil:
 		return nil, b.deleteMetadata(r.DeleteMetadata.Filter.Lookup.ID)
 	default:
-		return nil, invalid("No request set.")
+		return nil, b.applyToHolder(r.Holder)
 	}
 }
 

@@ -48,6 +48,8 @@ type Tab struct {
 	Merges                []Area
 	Tables                []Table
 	Ranges                []Named
+	Views                 []View
+	Formats               []ConditionalFormat
 	Metadata              []Metadata
 	HiddenRows            []int
 	Widths                map[int]int // by column, where they have been set
@@ -72,6 +74,7 @@ type Cell struct {
 	Link    string // a person's chip if it has no scheme
 
 	Validation *Validation
+	Pivot      *PivotTable
 	Highlight  Colour
 	Bold       bool
 	Comment    Comment
@@ -224,7 +227,7 @@ func (t *Tab) edit(row, column, width int, change func(i int, cell *Cell)) {
 	copy(cells, t.cells[row])
 	for i := range width {
 		change(i, &cells[column+i])
-		t.hasFormulas = t.hasFormulas || cells[column+i].Formula != ""
+		t.hasFormulas = t.hasFormulas || cells[column+i].hasReferences()
 		t.hasComments = t.hasComments || cells[column+i].Comment != NoComment
 	}
 	t.cells[row] = cells

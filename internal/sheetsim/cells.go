@@ -54,9 +54,10 @@ func (b *batch) insert(t *Tab, r dimensionRange, inheritFromBefore bool) error {
 		t.InsertColumns(r.Start, r.End-r.Start)
 		return nil
 	}
-	neighbour := r.Start
+	t.InsertRows(r.Start, r.End-r.Start)
+	neighbour := r.End
 	if inheritFromBefore {
-		neighbour--
+		neighbour = r.Start - 1
 	}
 	var formats []Cell
 	for _, cell := range pad(slices.Clip(t.cells), neighbour+1)[neighbour] {
@@ -66,9 +67,11 @@ func (b *batch) insert(t *Tab, r dimensionRange, inheritFromBefore bool) error {
 		}))
 	}
 	isHidden := b.server.HidesNewRows && slices.Contains(t.HiddenRows, neighbour)
-	t.InsertRows(r.Start, r.End-r.Start)
 	if b.server.GrowsTables && inheritFromBefore {
 		t.growTables(r.Start, r.End-r.Start)
+	}
+	if b.server.GrowsFormats && inheritFromBefore {
+		t.growFormats(r.Start, r.End-r.Start)
 	}
 	for row := r.Start; row < r.End; row++ {
 		t.cells[row] = formats

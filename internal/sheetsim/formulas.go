@@ -73,12 +73,12 @@ func (t *Tab) adjusted(formula string, target *Tab, adjust adjustment) string {
 }
 
 func (t *Tab) adjustRow(row int, target *Tab, adjust adjustment) {
-	if !slices.ContainsFunc(t.cells[row], func(cell Cell) bool { return cell.Formula != "" }) {
+	if !slices.ContainsFunc(t.cells[row], func(cell Cell) bool { return cell.hasReferences() }) {
 		return
 	}
 	t.cells[row] = slices.Clone(t.cells[row])
 	for i := range t.cells[row] {
-		t.cells[row][i].Formula = t.adjusted(t.cells[row][i].Formula, target, adjust)
+		t.adjustCell(&t.cells[row][i], target, adjust)
 	}
 }
 
@@ -164,6 +164,7 @@ func (t *Tab) follow(adjust adjustment) {
 		t.Ranges[i].follow(adjust)
 	}
 	t.followProtections(adjust)
+	t.followHolders(adjust)
 	t.Merges = slices.DeleteFunc(t.Merges, func(a Area) bool { return a.Top >= a.Bottom || a.Left >= a.Right })
 }
 

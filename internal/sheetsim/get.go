@@ -81,7 +81,7 @@ func (s *Server) render(b *Book, asked selection) (object, error) {
 		}
 		rendered := b.renderTab(tab, areas, asked.fields.has("sheets", "developerMetadata"))
 		if asked.withData && !tab.Chart {
-			rendered["data"] = renderData(tab, areas, asked.fields.at("sheets", "data"))
+			rendered["data"] = b.renderData(tab, areas, asked.fields.at("sheets", "data"))
 		}
 		if asked.comments == commentsIncluded {
 			anchors, own := renderComments(tab)
@@ -168,6 +168,7 @@ func (b *Book) renderTab(t *Tab, areas []area, withMetadata bool) object {
 	if t.Filtered {
 		rendered["basicFilter"] = object{"range": object{"sheetId": t.ID}}
 	}
+	renderHolders(t, rendered)
 	return rendered
 }
 
@@ -210,12 +211,13 @@ func renderComments(t *Tab) (anchors, threads []object) {
 
 var commentStatuses = map[Comment]string{OpenComment: "OPEN", ResolvedComment: "RESOLVED"}
 
-func renderData(t *Tab, areas []area, asked mask) []object {
+func (b *Book) renderData(t *Tab, areas []area, asked mask) []object {
 	fields := asked.at("rowData", "values")
 	w := cellWriter{
 		entered: fields.has("userEnteredValue", "stringValue"), formula: fields.has("userEnteredValue", "formulaValue"),
 		effective: fields.has("effectiveValue"), formatted: fields.has("formattedValue"), note: fields.has("note"),
 		link: fields.has("hyperlink"), chip: fields.has("chipRuns"), validation: fields.has("dataValidation"),
+		choices: fields.has("dataValidation", "condition", "values"), pivot: fields.has("pivotTable"), book: b,
 	}
 	for _, name := range []string{"userEnteredFormat", "effectiveFormat"} {
 		if fields.has(name) {

@@ -13,6 +13,7 @@ const (
 		"horizontalAlignment,verticalAlignment,wrapStrategy,textDirection,textRotation,hyperlinkDisplayType"
 	cellFields = "userEnteredValue(numberValue,stringValue,boolValue,formulaValue),effectiveValue," +
 		"formattedValue,note,hyperlink,textFormatRuns.format.link,chipRuns.chip,dataValidation.condition.type," +
+		"pivotTable.source," +
 		"userEnteredFormat(" + formatFields + "),effectiveFormat(" + formatFields + ")"
 	tabFields = "sheetId,title,index,sheetType,hidden," +
 		"gridProperties(rowCount,columnCount,frozenRowCount,frozenColumnCount)"
@@ -20,8 +21,9 @@ const (
 		"developerMetadata(metadataId,metadataKey,metadataValue),comments(anchorId,status)," +
 		"namedRanges(namedRangeId,name,range)," +
 		"sheets(properties(" + tabFields + "),commentAnchors(anchorId,range)," +
-		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter.range,merges," +
-		"charts(chartId,spec)," +
+		"developerMetadata(metadataId,metadataKey,metadataValue),basicFilter(range,tableId),merges," +
+		"charts(chartId,spec),filterViews(filterViewId,range,namedRangeId,tableId),slicers(slicerId,spec.dataRange)," +
+		"conditionalFormats(ranges,booleanRule.condition,gradientRule)," +
 		"tables(tableId,name,range,rowsProperties.footerColorStyle,columnProperties(columnIndex,columnType))," +
 		"protectedRanges(protectedRangeId,description,range,unprotectedRanges,warningOnly,requestingUserCanEdit)," +
 		"data(startRow,startColumn,rowMetadata(hiddenByUser,hiddenByFilter),rowData.values(" + cellFields + ")))"

@@ -11,10 +11,11 @@ type Quirks struct {
 	RespellsInUS     bool // a formula reads back with commas and points, whatever the locale
 	CopiesProperties bool // a copy of a file has its properties in Drive
 	FillsCheckboxes  bool // a blank cell that gets a checkbox holds FALSE
+	GrowsFormats     bool // a conditional format takes in a row that is inserted under it, and inherits from it
 }
 
 // QuirksOf returns the combination with a number. Each bit of that decides one quirk.
 func QuirksOf(number int) Quirks {
 	bit := func(n int) bool { return number>>n&1 == 1 }
-	return Quirks{bit(0), bit(1), bit(2), bit(3), bit(4), bit(5), bit(6), bit(7), bit(8)}
+	return Quirks{bit(0), bit(1), bit(2), bit(3), bit(4), bit(5), bit(6), bit(7), bit(8), bit(9)}
 }

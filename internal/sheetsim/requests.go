@@ -4,6 +4,8 @@ import "reflect"
 
 // The requests of a batch, as far as they are modelled. Any other field is refused.
 type request struct {
+	Holder holderRequests `json:",embed"`
+
 	AddSheet *struct {
 		Properties tabProperties `json:"properties"`
 	} `json:"addSheet"`
@@ -102,9 +104,11 @@ type request struct {
 
 // name returns the key of the request's one field.
 func (r request) name() string {
-	for field, value := range reflect.ValueOf(r).Fields() {
-		if !value.IsNil() {
-			return field.Tag.Get("json")
+	for _, kinds := range []reflect.Value{reflect.ValueOf(r), reflect.ValueOf(r.Holder)} {
+		for field, value := range kinds.Fields() {
+			if value.Kind() == reflect.Pointer && !value.IsNil() {
+				return field.Tag.Get("json")
+			}
 		}
 	}
 	return ""
@@ -171,6 +175,7 @@ type cellData struct {
 	} `json:"userEnteredValue"`
 	Format cellFormat `json:"userEnteredFormat"`
 	Note   string     `json:"note"`
+	Pivot  *pivotData `json:"pivotTable"`
 }
 
 type cellFormat struct {
@@ -187,15 +192,17 @@ type cellFormat struct {
 	} `json:"backgroundColorStyle,omitzero"`
 }
 
+type condition struct {
+	Type   string `json:"type"`
+	Values []struct {
+		Text string `json:"userEnteredValue"`
+	} `json:"values"`
+}
+
 type validationData struct {
-	Condition struct {
-		Type   string `json:"type"`
-		Values []struct {
-			Text string `json:"userEnteredValue"`
-		} `json:"values"`
-	} `json:"condition"`
-	Strict    bool `json:"strict"`
-	ShowsList bool `json:"showCustomUi"`
+	Condition condition `json:"condition"`
+	Strict    bool      `json:"strict"`
+	ShowsList bool      `json:"showCustomUi"`
 }
 
 type metadataData struct {

@@ -23,7 +23,12 @@ func (q Quirks) unticked(cell Cell) Cell {
 
 func (data *validationData) parse() (*Validation, error) {
 	rule := &Validation{Type: data.Condition.Type}
-	for _, choice := range data.Condition.Values {
+	values := data.Condition.Values
+	if rule.Type == "ONE_OF_RANGE" && len(values) == 1 && strings.HasPrefix(values[0].Text, "=") {
+		rule.Choices = []string{values[0].Text}
+		return rule, nil
+	}
+	for _, choice := range values {
 		if strings.IndexAny(choice.Text, "=+") == 0 {
 			return nil, invalid("Formulas are not supported in a list of values.")
 		}
@@ -31,7 +36,7 @@ func (data *validationData) parse() (*Validation, error) {
 	}
 	isKnown := slices.Contains([]string{"ONE_OF_LIST", "BOOLEAN", "DATE_IS_VALID"}, rule.Type)
 	if !isKnown || (rule.Type == "ONE_OF_LIST") != (rule.Choices != nil) {
-		return nil, invalid("Only lists with values, and checkboxes and dates without, are modelled.")
+		return nil, invalid("Only lists with values or a range, and checkboxes and dates without, are modelled.")
 	}
 	return rule, nil
 }

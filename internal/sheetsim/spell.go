@@ -11,8 +11,10 @@ import (
 
 // cellWriter spells cells by hand, since there can be millions.
 type cellWriter struct {
-	entered, formula, effective, formatted, note, link, chip, validation bool
-	formats                                                              []formatField
+	entered, formula, effective, formatted, note, link, chip bool
+	validation, choices, pivot                               bool
+	book                                                     *Book
+	formats                                                  []formatField
 }
 
 type formatField struct {
@@ -75,7 +77,10 @@ func (w cellWriter) cell(out []byte, c *Cell) []byte {
 		out = quote(append(out, `,"note":`...), c.Note)
 	}
 	if c.Validation != nil && w.validation {
-		out = append(quote(append(out, `,"dataValidation":{"condition":{"type":`...), c.Validation.Type), "}}"...)
+		out = w.appendValidation(out, c.Validation)
+	}
+	if c.Pivot != nil && w.pivot {
+		out = append(append(out, `,"pivotTable":`...), w.book.renderPivot(c.Pivot)...)
 	}
 	out = w.appendLink(out, c.Link)
 	for _, field := range w.formats {
@@ -86,6 +91,18 @@ func (w cellWriter) cell(out []byte, c *Cell) []byte {
 	}
 	out[start] = '{'
 	return append(out, '}')
+}
+
+func (w cellWriter) appendValidation(out []byte, rule *Validation) []byte {
+	out = quote(append(out, `,"dataValidation":{"condition":{"type":`...), rule.Type)
+	if w.choices && rule.Choices != nil {
+		out = append(out, `,"values":[`...)
+		for _, choice := range rule.Choices {
+			out = append(quote(append(out, `{"userEnteredValue":`...), choice), "},"...)
+		}
+		out[len(out)-1] = ']'
+	}
+	return append(out, "}}"...)
 }
 
 func (w cellWriter) appendLink(out []byte, link string) []byte {

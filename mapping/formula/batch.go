@@ -51,17 +51,7 @@ func follow(batch *grid.Plan, m move) grid.Dependants {
 		f.stretches, after.Cells = append(f.stretches, added.Replacing("")), append(after.Cells, added)
 		batch.Replaced = append(batch.Replaced, grid.Formula{At: formula.At})
 	}
-	for _, remote := range before.Remote {
-		text := m.remote(remote.Text)
-		if text == lostText {
-			continue
-		}
-		if text != m.each(remote.Text, "", m.bySheets) {
-			batch.Elsewhere = append(batch.Elsewhere, grid.Rewritten{Remote: remote, New: text})
-		}
-		remote.Text = text
-		after.Remote = append(after.Remote, remote)
-	}
+	after.Remote = f.followRemote(before.Remote)
 	slices.SortStableFunc(f.stretches, func(a, b grid.Change) int { return cmp.Compare(a.Row, b.Row) })
 	batch.Changes = append(batch.Changes, f.stretches...)
 	return after

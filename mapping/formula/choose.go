@@ -20,30 +20,22 @@ func choose(plan *grid.Plan, t *table.Table, m move) (outcome Outcome) {
 		_, stays := m.row(formula.At.Row)
 		natural, isSure := m.natural(formula)
 		switch meant := m.typed(formula); {
-		case !stays || meant == natural && isSure && meant != lostText && !m.missesInserts(formula.Text, m.title):
+		case !stays || meant == natural && isSure && meant != lostText && !m.missesInserts(formula.Text):
 		case meant != lostText && room > 0 && canWrite(t.Tab.Properties, formula):
 			chosen.Cells, room = append(chosen.Cells, formula), room-1
 		case meant != natural || meant == lostText:
-			outcome.Stuck = append(outcome.Stuck, grid.Remote{Formula: formula})
+			outcome.Stuck = append(outcome.Stuck, ownFormula(t, formula))
 		}
 	}
-	for _, remote := range t.Remote {
-		switch meant := m.remote(remote.Text); {
-		case meant == m.each(remote.Text, "", m.bySheets) && meant != lostText && !m.missesInserts(remote.Text, ""):
-		case meant != lostText && room > 0 && !remote.IsProtected && canSpell(t.Tab.Properties, remote.Text):
-			chosen.Remote, room = append(chosen.Remote, remote), room-1
-		default:
-			outcome.Stuck = append(outcome.Stuck, remote)
-		}
-	}
+	chosen.Remote = chooseRemote(t, m, &room, &outcome)
 	return outcome
 }
 
-// missesInserts reports whether a formula would leave out the rows that a move inserts. Those come in earlier batches
+// missesInserts reports whether a formula of the tab would leave out the rows that a move inserts. Those come in earlier batches
 // than its deletes, after which the formula may happen to read right again.
-func (m move) missesInserts(formula, home string) bool {
+func (m move) missesInserts(formula string) bool {
 	m.deleted = nil
-	return m.each(formula, home, m.meant) != m.each(formula, home, m.bySheets)
+	return m.each(formula, m.title, m.meant) != m.each(formula, m.title, m.bySheets)
 }
 
 // chooseColumn returns as much of a column's formula as a move needs, and as can be written.
@@ -67,7 +59,7 @@ func chooseColumn(t *table.Table, m move, column grid.ColumnFormula, room *int, 
 	}
 	isStuck := func(cell grid.Formula) bool { return !canWrite(tab, cell) }
 	if count > *room || slices.ContainsFunc(trial.batch.Replaced, isStuck) {
-		outcome.Stuck = append(outcome.Stuck, grid.Remote{Formula: trial.batch.Replaced[0]})
+		outcome.Stuck = append(outcome.Stuck, ownFormula(t, trial.batch.Replaced[0]))
 		column.First, column.Copies, column.IsLeft = grid.Formula{}, nil, true
 		return column
 	}

@@ -47,6 +47,7 @@ func Follow(d *diff.Diff, isNewTab bool) Outcome {
 	outcome := choose(&d.Plan, t, m)
 	outcome.Columns = columnsAfter(t, m)
 	nameShortTotals(d, m)
+	nameDropdowns(d)
 	return outcome
 }
 
@@ -96,7 +97,7 @@ func nameShortTotals(d *diff.Diff, m move) {
 	var short problem.Sample
 	for _, formula := range t.Formulas().Others {
 		isUnder := formula.At.Row >= t.Layout.End && t.Layout.Label(formula.At.Row).Role == layout.Total
-		if isUnder && slices.Contains(m.inserted, t.Layout.End) && !m.missesInserts(formula.Text, m.title) &&
+		if isUnder && slices.Contains(m.inserted, t.Layout.End) && !m.missesInserts(formula.Text) &&
 			slices.ContainsFunc(grid.References(formula.Text), endsInRecords) {
 			short.Add(problem.Cell(formula.At))
 		}

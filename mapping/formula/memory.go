@@ -14,7 +14,7 @@ import (
 
 // Outcome is what a plan means for people's formulas, apart from those that it writes.
 type Outcome struct {
-	Stuck    []grid.Remote  // the formulas that it bends or breaks; those of the table's own tab have no Tab or Name
+	Stuck    []grid.Remote  // the formulas that it bends or breaks
 	Unfilled []grid.Formula // the columns' formulas that its new rows do not get
 	Columns  []grid.Formula // the columns' formulas as it leaves them, in the second record's row
 }
@@ -33,7 +33,7 @@ func Remember(d *diff.Diff, outcome Outcome, next *claim.Claim) {
 	if own := t.Tab.Claim; own != nil && own.Stuck != nil && (!t.Adopts || next.Paused != "") {
 		stuck, unfilled = append(stillStuck(t), stuck...), append(stillUnfilled(t), unfilled...)
 	}
-	d.Problems.Add(nameStuck(stuck)...)
+	d.Problems.Add(nameStuck(t, stuck)...)
 	var cells problem.Sample
 	var digests []string
 	for _, formula := range stuck {
@@ -51,13 +51,22 @@ func Remember(d *diff.Diff, outcome Outcome, next *claim.Claim) {
 	next.Stuck, next.Formulas = digests[:min(len(digests), maxStuck)], formulasToRemember(d, outcome.Columns)
 }
 
+// ownFormula returns a formula of a table's own tab, as one among those of all tabs.
+func ownFormula(t *table.Table, formula grid.Formula) grid.Remote {
+	return grid.Remote{Formula: formula, Tab: &t.Tab.Properties}
+}
+
+func isOwnCell(t *table.Table, formula grid.Remote) bool {
+	return formula.Holder.Kind == "" && formula.Home() == t.Tab.Title
+}
+
 // nameStuck names some formulas that do not follow the rows.
-func nameStuck(stuck []grid.Remote) (problems problem.List) {
+func nameStuck(t *table.Table, stuck []grid.Remote) (problems problem.List) {
 	var cells problem.Sample
 	isNamed := map[string]bool{}
 	for _, formula := range stuck {
 		place, example := formula.Place(), problem.Cell(formula.At)
-		if formula.Tab != nil || formula.Name != "" {
+		if !isOwnCell(t, formula) {
 			example = problem.Place(place)
 		}
 		if !isNamed[place] {
@@ -72,7 +81,8 @@ func nameStuck(stuck []grid.Remote) (problems problem.List) {
 // digestOf stands for a formula wherever its rows go, and whether or not it has lost a reference.
 func digestOf(formula grid.Remote) string {
 	tab := cmp.Or(formula.Tab, &grid.Properties{ID: -1})
-	return claim.Digest(fmt.Sprint(tab.ID, formula.Name, formula.At.Column, grid.Skeleton(formula.Text)))
+	return claim.Digest(fmt.Sprint(tab.ID, formula.Holder.Kind, formula.Holder.ID, formula.At.Column,
+		grid.Skeleton(formula.Text)))
 }
 
 func digestOfFill(form grid.Formula) string { return claim.Digest("fill " + grid.Skeleton(form.Text)) }
@@ -81,27 +91,23 @@ func digestOfFill(form grid.Formula) string { return claim.Digest("fill " + grid
 func stillStuck(t *table.Table) (stuck []grid.Remote) {
 	all := slices.Clone(t.Remote)
 	for _, formula := range t.Formulas().Others {
-		all = append(all, grid.Remote{Formula: formula})
+		all = append(all, ownFormula(t, formula))
 	}
 	for _, column := range t.Formulas().Columns {
 		for _, formula := range column.Copies[:min(1, len(column.Copies))] {
-			all = append(all, grid.Remote{Formula: formula})
+			all = append(all, ownFormula(t, formula))
 		}
 	}
 	sections := t.Layout.Sections()
 	for _, formula := range all {
-		home := t.Tab.Title
-		if formula.Tab != nil {
-			home = ""
-		}
 		isShort := func(ref grid.Reference) bool {
 			area := ref.Area()
 			isWhole := func(section grid.Area) bool {
 				return area.Top <= section.Top && (area.Bottom == section.Bottom || area.Bottom >= t.Layout.End)
 			}
 			isAmong := area.Top < t.Layout.End && area.Bottom > t.Layout.First
-			isOwnRow := home != "" && area.Top == formula.At.Row && area.Bottom == area.Top+1
-			return (ref.IsRange || ref.IsSummed) && ref.Reaches(t.Tab.Title, home) && isAmong && !isOwnRow &&
+			isOwnRow := isOwnCell(t, formula) && area.Top == formula.At.Row && area.Bottom == area.Top+1
+			return (ref.IsRange || ref.IsSummed) && ref.Reaches(t.Tab.Title, formula.Home()) && isAmong && !isOwnRow &&
 				!slices.ContainsFunc(sections, isWhole)
 		}
 		parsed := grid.Parse(formula.Text)

@@ -218,13 +218,6 @@ func (m move) typed(formula grid.Formula) string {
 	})
 }
 
-// remote returns how a formula outside the tab must read.
-func (m move) remote(formula string) string {
-	return m.each(formula, "", func(ref grid.Reference) (grid.Reference, bool) {
-		return m.meant(m.widened(ref, grid.Unbounded))
-	})
-}
-
 // copied returns a column's formula as it must read once its cell stands in some row.
 func (m move) copied(formula grid.Formula, row int, change func(grid.Reference, int) grid.Reference) grid.Formula {
 	text := m.each(formula.Text, m.title, func(ref grid.Reference) (grid.Reference, bool) {

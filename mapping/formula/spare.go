@@ -33,7 +33,7 @@ func savesARange(t *table.Table, m move, row int) bool {
 		return m.each(formula, home, m.meant) == lostText && with.each(formula, home, with.meant) != lostText
 	}
 	return slices.ContainsFunc(t.Formulas().Others, func(f grid.Formula) bool { return isSaved(f.Text, m.title) }) ||
-		slices.ContainsFunc(t.Remote, func(f grid.Remote) bool { return isSaved(f.Text, "") })
+		slices.ContainsFunc(t.Remote, func(f grid.Remote) bool { return isSaved(f.Text, f.Home()) })
 }
 
 // dropSpareRow deletes the blank row that an earlier run has left, once there are records again.

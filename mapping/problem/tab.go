@@ -120,6 +120,13 @@ func TotalStuck(cells Sample) Problem {
 			"one that follows by itself, such as B2:B or B2:INDEX(B:B,ROW()-1)", cells)
 }
 
+// DropdownRewritten names the dropdowns that have been set again, for their choices to follow the records.
+func DropdownRewritten(places Sample) Problem {
+	return word("dropdown_rewritten", Info,
+		"%s got the new records as choices, and Google's API drops a dropdown's colours in that; "+
+			"give it an open range, such as A2:A, which follows by itself", places)
+}
+
 // IdentifiersAltered names the new rows whose identifier Google has stored otherwise.
 func IdentifiersAltered(rows Sample) Problem {
 	return word("identifiers_altered", Warning,

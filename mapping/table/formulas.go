@@ -62,7 +62,9 @@ func findFormulas(t *Table) *Formulas {
 		found.keepPointedAt(t, formula.Text, t.Tab.Title)
 	}
 	for _, formula := range t.Remote {
-		found.keepPointedAt(t, formula.Text, "")
+		if !formula.Holder.Kind.OnlyShows() {
+			found.keepPointedAt(t, formula.Text, formula.Home())
+		}
 	}
 	return found
 }

@@ -112,6 +112,15 @@ func (a Area) Union(b Area) Area {
 	return Area{min(a.Top, b.Top), max(a.Bottom, b.Bottom), min(a.Left, b.Left), max(a.Right, b.Right)}
 }
 
+// Overlap returns the cells that both have, or the zero Area if there are none.
+func (a Area) Overlap(b Area) Area {
+	shared := Area{max(a.Top, b.Top), min(a.Bottom, b.Bottom), max(a.Left, b.Left), min(a.Right, b.Right)}
+	if shared.Top >= shared.Bottom || shared.Left >= shared.Right {
+		return Area{}
+	}
+	return shared
+}
+
 // Shifted returns where a stands once its rows have moved.
 func (a Area) Shifted(shift func(row int) int) Area {
 	if a.Bottom != End && a.Bottom > a.Top {

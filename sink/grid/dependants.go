@@ -19,34 +19,6 @@ func (f Formula) Replacing(old string) Change {
 	}
 }
 
-// Remote is a formula outside a table's own tab. A named range or a chart's range counts as one,
-// which reads as its reference.
-type Remote struct {
-	Formula
-	Tab         *Properties // nil for such a range
-	Name        string      // of such a range, for a message
-	ID          string      // of a named range
-	IsProtected bool        // it cannot be written
-}
-
-// Place says where the formula stands, for a message.
-func (r Remote) Place() string {
-	switch {
-	case r.Name != "":
-		return r.Name
-	case r.Tab != nil:
-		return QuoteTitle(r.Tab.Title) + "!" + r.At.String()
-	default:
-		return r.At.String()
-	}
-}
-
-// Rewritten is a remote formula, and the text that a batch gives it.
-type Rewritten struct {
-	Remote
-	New string
-}
-
 // Dependants are the formulas that must keep their meaning as a table's rows move.
 // A plan has them as they stand before its next batch.
 type Dependants struct {

@@ -183,7 +183,7 @@ func TestWhatStandsInRowsMovesWithThem(t *testing.T) {
 	tab.Protections = []ProtectedRange{{Area: Area{3, End, 0, 2}, Except: []Area{{5, 6, 0, 1}}}}
 	tab.Apply(Plan{Changes: []Change{{Op: Insert, Row: 3}, {Op: Insert, Row: 4}}})
 	tab.Apply(Plan{Changes: []Change{{Op: Delete, Row: 1}}})
-	const want = "map[5:[A6:C6]] [{A5:B [A7]}] map[A6:{ kept  false}]"
+	const want = "map[5:[A6:C6]] [{A5:B [A7]}] map[A6:{ kept  false  }]"
 	if got := fmt.Sprint(tab.Merges, tab.Protections, tab.Extras); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -81,8 +81,15 @@ func (p Properties) MergeAt(at Address) (Area, bool) {
 }
 
 // IsProtected reports whether the account may not edit a cell.
-func (p Properties) IsProtected(at Address) bool {
-	return slices.ContainsFunc(p.Protections, func(protection ProtectedRange) bool { return protection.Covers(at) })
+func (p Properties) IsProtected(at Address) bool { return p.HasProtected(at.Area()) }
+
+// HasProtected reports whether the account may not edit some cell of an area.
+func (p Properties) HasProtected(area Area) bool {
+	return slices.ContainsFunc(p.Protections, func(protection ProtectedRange) bool {
+		shared := protection.Area.Overlap(area)
+		isExcepted := func(except Area) bool { return except.Overlap(shared) == shared }
+		return shared != Area{} && !slices.ContainsFunc(protection.Except, isExcepted)
+	})
 }
 
 // withAreas returns the properties with each area that a move of rows affects replaced.

@@ -32,6 +32,18 @@ func (r Reference) Area() Area {
 	return area
 }
 
+// Reference returns the range that covers a in the named tab.
+func (a Area) Reference(title string) Reference {
+	last := func(end int) int {
+		if end == End {
+			return Unbounded
+		}
+		return end - 1
+	}
+	to := Corner{Address: Address{last(a.Bottom), last(a.Right)}}
+	return Reference{Tab: title, From: Corner{Address: a.Corner()}, To: to, IsRange: true}
+}
+
 // IsIn reports whether r, in a formula of the named tab, refers to that tab.
 func (r Reference) IsIn(title string) bool { return r.Reaches(title, title) }
 

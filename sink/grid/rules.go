@@ -37,7 +37,7 @@ type ProtectedRange struct {
 	Except []Area
 }
 
-// Covers reports whether p protects a celp.
+// Covers reports whether p protects a cell.
 func (p ProtectedRange) Covers(at Address) bool {
 	return p.Area.Contains(at) && !slices.ContainsFunc(p.Except, func(a Area) bool { return a.Contains(at) })
 }

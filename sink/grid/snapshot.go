@@ -19,6 +19,9 @@ type Extra struct {
 	Link, Note    string
 	Style         Style
 	HasValidation bool
+
+	Holder HolderKind // if the cell has a dropdown from a range, or a pivot table
+	Spec   string     // of that
 }
 
 // Row returns one row, which is blank if it lies outside the content.
