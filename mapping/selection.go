@@ -78,7 +78,8 @@ type Field struct {
 //	9   2025-02  4
 type Pivot struct {
 	Columns, Values string
-	Field           Field // the format, type and width of the new columns
+	Format          string // a Sheets number pattern, for the new headers that are dates or numbers
+	Field           Field  // the format, type and width of the new columns
 }
 
 // SharedHeader returns the first of some headers that would find the same column as any of some others.

@@ -47,7 +47,7 @@ func (p Packer) Pack(batch grid.Plan) Packed {
 func (p Packer) Fit(plan grid.Plan, maxBytes int) int {
 	// What is not rows: the marker, the ranges to check, the metadata to prune, and the claim.
 	const envelopeBytes, rangeBytes = 32 << 10, 24
-	maxBytes -= envelopeBytes + requestBytes*(p.leftovers+len(plan.Widths)+2*len(plan.Warnings)) +
+	maxBytes -= envelopeBytes + requestBytes*(p.leftovers+len(plan.Widths)+2*len(plan.Warnings)+8*len(plan.Paints)) +
 		2*MaxAreas*(rangeBytes+len(p.Title))
 	for _, entry := range plan.Metadata {
 		maxBytes -= requestBytes + 2*len(entry.Value)
@@ -103,7 +103,11 @@ func dependantBytes(dependants grid.Dependants) (bytes int) {
 func appendBatch(body []byte, batch TabBatch, m marker) ([]byte, error) {
 	t := batch.Tab
 	shaping, _ := shape(t, batch.Plan)
-	before, err := marshalEach(slices.Concat(addTab(t), metadataRequests(t, m, batch.Metadata),
+	paints, err := paintRequests(t, batch.Paints)
+	if err != nil {
+		return nil, err
+	}
+	before, err := marshalEach(slices.Concat(addTab(t), metadataRequests(t, m, batch.Metadata), paints,
 		setRules(t, batch.Rules), shaping, setRules(t, newRowRules(batch.Packed)), reorder(t, batch.Order)))
 	if err != nil {
 		return nil, err

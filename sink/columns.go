@@ -28,7 +28,7 @@ func setWidths(t *Tab, widths map[int]int) (requests []*sheets.Request) {
 func openGaps(t *Tab, gaps []grid.Gap) (requests []*sheets.Request) {
 	for _, gap := range gaps {
 		requests = append(requests, &sheets.Request{InsertDimension: &sheets.InsertDimensionRequest{
-			Range: columnRange(t, gap.At, gap.At+gap.Count), InheritFromBefore: gap.At > 0,
+			Range: columnRange(t, gap.At, gap.At+gap.Count), InheritFromBefore: gap.At > 0 && !gap.TakesAfterNext,
 		}})
 	}
 	return requests

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"google.golang.org/api/sheets/v4"
 
 	"sheetsync/sink/grid"
 )
@@ -57,4 +59,18 @@ func styleJSON(style grid.Style) []byte {
 		parts = append(parts, `"`+textPart+`":{`+strings.Join(text, ",")+"}")
 	}
 	return []byte(`{"userEnteredFormat":{` + strings.Join(parts, ",") + "}}")
+}
+
+func paintRequests(t *Tab, paints []grid.Paint) (requests []*sheets.Request, err error) {
+	for _, paint := range paints {
+		var cell sheets.CellData
+		if err := json.Unmarshal(styleJSON(paint.Style), &cell); err != nil {
+			return nil, err
+		}
+		if format := paint.Format; format != (grid.Format{}) {
+			cell.UserEnteredFormat.NumberFormat = &sheets.NumberFormat{Type: format.Type, Pattern: format.Pattern}
+		}
+		requests = append(requests, repeatCell(t, paint.Area, styleField+","+formatField, &cell))
+	}
+	return requests, nil
 }

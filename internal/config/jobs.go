@@ -117,7 +117,7 @@ func (s *Sync) selection() mapping.Selection {
 		selection.ShareBy = s.Share.Column
 	}
 	if s.Pivot != nil {
-		selection.Pivot = &mapping.Pivot{Columns: s.Pivot.Columns, Values: s.Pivot.Values}
+		selection.Pivot = &mapping.Pivot{Columns: s.Pivot.Columns, Values: s.Pivot.Values, Format: s.Pivot.Format}
 	}
 	for _, f := range InOrder(s.Fields) {
 		field := mapping.Field{

@@ -183,6 +183,7 @@ type Pivot struct {
 	Place
 	Columns string `yaml:"columns"`
 	Values  string `yaml:"values"`
+	Format  string `yaml:"format"`
 }
 
 // Writeback says where a sync stores its inputs.

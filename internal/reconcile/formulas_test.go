@@ -218,3 +218,41 @@ func TestABalanceOutlastsAnEmptyRunWithoutAHeader(t *testing.T) {
 	}
 	w.WantTab([]any{1, 1, "=B1"}, []any{2, 2, "=C1+B2"})
 }
+
+func TestAPivotsNewColumnsLookLikeTheOthers(t *testing.T) {
+	month := func(serial float64) sheetsim.Cell {
+		return sheetsim.Cell{Value: serial, Bold: true, Format: &sheetsim.Format{Type: "DATE", Pattern: "mmm yyyy"}}
+	}
+	euros := &sheetsim.Format{Type: "NUMBER", Pattern: "0.00"}
+	amount, marked := sheetsim.Cell{Value: 1, Format: euros}, sheetsim.Cell{Value: 1, Format: euros}
+	marked.Highlight = sheetsim.Colour{Red: 1}
+	total := func(formula string) sheetsim.Cell {
+		return sheetsim.Cell{Value: 2, Formula: formula, Bold: true, Format: euros}
+	}
+	for _, smallTab := range []int{0, 1} {
+		w := NewWorld(t, []any{"id", month(45689), month(45717)}, []any{1, amount, marked}, []any{2, amount, amount},
+			[]any{"Total", total("=SUM(B2:B3)"), total("=SUM(C2:C3)")})
+		w.SmallTab = smallTab
+		w.Settle(byMonth, months([]any{1, "2025-01", 1}, []any{1, "2025-02", 1}, []any{1, "2025-03", 1},
+			[]any{2, "2025-02", 1}, []any{2, "2025-03", 1}, []any{3, "2025-04", 1})...)
+		looks := func(column int) (text string) {
+			for row := range 5 {
+				cell := w.Cell(row, column)
+				text += fmt.Sprintln(cell.Bold, cell.Highlight, cell.Format)
+			}
+			return text
+		}
+		Want(t, "the new headers", w.Cell(0, 1).Shown()+", "+w.Cell(0, 4).Shown(), "Jan 2025, Apr 2025")
+		Want(t, "January", looks(1), looks(2))
+		Want(t, "April", looks(4), looks(2))
+	}
+}
+
+func TestAPivotsFormatMakesDatesOfItsHeaders(t *testing.T) {
+	const keys = "pivot: {columns: month, values: amount, format: mmm yyyy}"
+	w := NewWorld(t)
+	w.Settle(keys, months([]any{1, Date("2025-02-01"), 1})...)
+	w.Settle(keys, months([]any{1, Date("2025-02-01"), 2}, []any{1, "2025-03", 3}, []any{1, "later", 4})...)
+	w.WantTab([]any{"id", 45717, "later", 45689}, []any{1, 3, 4, 2})
+	Want(t, "a header", w.Cell(0, 1).Shown(), "Mar 2025")
+}

@@ -292,7 +292,7 @@ func (r *reconciler) write(ctx, grace context.Context, s *sender, d *diff.Diff) 
 	if err != nil {
 		return false, err
 	}
-	plan.DressNewRows(d, extras)
+	plan.Dress(d, extras)
 	// The round after this one takes from the claim that formats are missing.
 	isFinal := d.IsFinal && (!d.Reformats || r.progress.Batches > 0)
 	s.tab.Reserve(d.Size())

@@ -15,23 +15,26 @@ func Headers(d *Diff, omitted []int) {
 	t := d.Table
 	change := grid.Change{Op: grid.Head, Row: t.HeaderRow, Record: grid.NoRecord, Old: t.Tab.Row(t.HeaderRow)}
 	cells := change.Old.Cells(nil, t.Width())
-	write := func(column int, header string) {
-		cell := grid.TextCell(header)
-		cell.Format, cell.Noted = cells[column].Format, cells[column].Noted
+	write := func(column int, cell grid.Cell) {
+		if cell.Noted = cells[column].Noted; cell.Kind == grid.Number {
+			change.Formats = grid.Including(change.Formats, column)
+		} else {
+			cell.Format = cells[column].Format
+		}
 		cells[column] = cell
 		change.Values = append(change.Values, column)
 	}
-	for _, field := range t.Added {
+	for field, title := range table.NewTitles(t.Header) {
 		if !slices.Contains(omitted, field) {
-			write(t.Columns[field], t.Fields[field].Header)
+			write(t.Columns[field], title)
 		}
 	}
 	for _, input := range t.AddedInputs {
-		write(t.Inputs[input], t.Spec.Inputs[input].Header)
+		write(t.Inputs[input], grid.TextCell(t.Spec.Inputs[input].Header))
 	}
 	dropFormerColumns(d)
 	for _, column := range d.Dropped {
-		write(column, "")
+		write(column, grid.Cell{})
 	}
 	if change.Values != nil {
 		slices.Sort(change.Values)

@@ -52,7 +52,7 @@ func Follow(d *diff.Diff, isNewTab bool) Outcome {
 }
 
 // Matters reports whether a plan can bend any formula.
-func Matters(d *diff.Diff) bool { return d.MovesRows() || gainsColumns(d.Table) }
+func Matters(d *diff.Diff) bool { return d.MovesRows() || table.GainsPivotColumns(d.Table.Header) }
 
 // FollowSort returns the plan of a sort, with its dependants, and the formulas that cannot follow it.
 func FollowSort(t *table.Table, order *grid.Order) (grid.Plan, Outcome) {

@@ -11,36 +11,12 @@ import (
 // A pivot's new column is blank until the batch after its header's, which also stores the claim that knows the column.
 // That batch has the ranges across the pivot take the column in, and gives it the totals that its neighbours have.
 
-// pivotColumns returns the columns that a table's pivot had before the run, and those that it gains, ascending.
-func pivotColumns(t *table.Table) (old, gained []int) {
-	for field, f := range t.Fields {
-		switch isClaimed := t.Tab.Claim == nil || t.Tab.Claim.EverHeld(f.Digest); {
-		case f.IsPivoted && t.HasHeader(field) && isClaimed:
-			old = append(old, t.Columns[field])
-		case f.IsPivoted:
-			gained = append(gained, t.Columns[field])
-		}
-	}
-	for _, column := range t.Former {
-		if table.WasPivoted(t.Header, column) {
-			old = append(old, column)
-		}
-	}
-	return grid.Distinct(old), grid.Distinct(gained)
-}
-
-// gainsColumns reports whether a table's pivot gets a column beside others.
-func gainsColumns(t *table.Table) bool {
-	old, gained := pivotColumns(t)
-	return old != nil && gained != nil
-}
-
 // followPivot has a plan's dependants follow the columns that a pivot gains.
 func followPivot(t *table.Table, dependants *grid.Dependants) {
-	if !gainsColumns(t) {
+	if !table.GainsPivotColumns(t.Header) {
 		return
 	}
-	old, gained := pivotColumns(t)
+	old, gained := table.PivotColumns(t.Header)
 	pivot := grid.Area{Top: t.HeaderRow, Bottom: t.Layout.Second, Left: old[0], Right: grid.Reach(old)}
 	dependants.Pivot, dependants.Wider = pivot, pivot
 	dependants.Wider.Left, dependants.Wider.Right = min(old[0], gained[0]), max(pivot.Right, grid.Reach(gained))

@@ -95,8 +95,9 @@ func setsOnlyAFormat(change grid.Change) bool {
 	return slices.ContainsFunc(change.Formats, func(column int) bool { return !slices.Contains(change.Values, column) })
 }
 
-// DressNewRows is the last step of a plan that is to be sent. It needs the extras of the rows that style.Samples names.
-func DressNewRows(d *diff.Diff, extras map[grid.Address]grid.Extra) {
+// Dress is the last step of a plan that is to be sent. It needs the extras of the rows that style.Samples names.
+func Dress(d *diff.Diff, extras map[grid.Address]grid.Extra) {
 	inputs.ValidateNewRows(d, extras)
 	style.Share(d, extras)
+	style.ShareAcross(d, extras)
 }

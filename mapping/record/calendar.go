@@ -1,9 +1,13 @@
 package record
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"sheetsync/sink/grid"
 )
 
 // calendarRanks returns the place of each name in the year or the week, if all are English names of months,
@@ -40,4 +44,18 @@ func weekdayOf(name string) int {
 		}
 	}
 	return 0
+}
+
+// headerValue returns the date or the number that a header spells, or else a blank cell. A month is its first day.
+func headerValue(header string) grid.Cell {
+	for _, form := range []string{time.DateOnly, "2006-01", "Jan 2006", "January 2006"} {
+		if day, err := time.Parse(form, header); err == nil {
+			return grid.Cell{Kind: grid.Number, Number: grid.Serial(day), Format: grid.DateFormat}
+		}
+	}
+	n, err := strconv.ParseFloat(header, 64)
+	if err != nil || grid.NumberText(n) != header || math.IsInf(n, 0) || math.IsNaN(n) {
+		return grid.Cell{}
+	}
+	return grid.NumberCell(n)
 }

@@ -24,6 +24,7 @@ type Field struct {
 	IsKey     bool   // it is part of the identifier
 	IsListed  bool   // in the file's fields
 	IsPivoted bool
+	Value     grid.Cell // a pivot's header as a date or a number, if it spells one
 
 	// The forms of its header.
 	Folded, Loose, Digest string
@@ -94,7 +95,7 @@ func (e MissingColumn) Error() string {
 func arrange(spec mapping.Spec, fields []Field, columns, pivoted []string) (_ []Field, err error) {
 	for n, header := range pivoted {
 		f := Field{Field: spec.Selection.Pivot.Field, source: len(columns) + n, IsPivoted: true}
-		f.Header, f.From, f.Column = header, header, header
+		f.Header, f.From, f.Column, f.Value = header, header, header, headerValue(header)
 		fields = append(fields, f)
 	}
 	for i := range fields {

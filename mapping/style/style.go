@@ -15,8 +15,14 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// Samples returns the rows whose styles Share needs, or nil if the plan adds no row to any record.
-func Samples(d *diff.Diff) []grid.Area { return grid.AreasOf(sampledRows(d)) }
+// Samples returns the rows whose styles Share and ShareAcross need, which for most plans are none.
+func Samples(d *diff.Diff) []grid.Area {
+	rows := sampledRows(d)
+	for _, band := range pivotBands(d.Table) {
+		rows = append(rows, sampleOf(band)...)
+	}
+	return grid.AreasOf(grid.Distinct(rows))
+}
 
 // sampledRows returns the first records and the last, ascending.
 func sampledRows(d *diff.Diff) (rows []int) {
@@ -54,14 +60,17 @@ func Share(d *diff.Diff, extras map[grid.Address]grid.Extra) {
 	}
 }
 
-// sharedStyle has the properties that two in three of some styles have.
+// isShared reports whether so many of some cells are two in three.
+func isShared(count, of int) bool { return 3*count >= 2*of }
+
+// sharedStyle has the properties that some styles share.
 func sharedStyle(styles []grid.Style) grid.Style {
 	var all, shared []string
 	for _, style := range styles {
 		all = append(all, style.Properties()...)
 	}
 	for property, count := range grid.CountEach(all) {
-		if 3*count >= 2*len(styles) {
+		if isShared(count, len(styles)) {
 			shared = append(shared, property)
 		}
 	}

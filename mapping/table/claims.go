@@ -134,8 +134,3 @@ func HasLeftUnasked(t *Table, column int) bool {
 	isExpected := wasDecided || isInResult || selection.Excludes(title) || WasPivoted(t.Header, column)
 	return selection.TakesAllColumns() && !t.Spec.Mode.Positional() && !isExpected
 }
-
-// WasPivoted reports whether a former column is that of a value which has left the sync's pivot.
-func WasPivoted(h *Header, column int) bool {
-	return h.Spec.Selection.Pivot != nil && slices.Contains(h.Tab.Claim.Pivoted, h.digestAt(column))
-}

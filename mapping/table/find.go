@@ -131,13 +131,20 @@ func countFound(found [][]int) int {
 }
 
 // matchHeaders returns, for each field, the columns from left on in which a row has its header.
-// An exact header wins. Failing that, a header that looks like it will do, if no other field wants that too.
+// An exact header wins, and then a pivot's month as a date.
+// Failing that, a header that looks like it will do, if no other field wants that too.
 func matchHeaders(fields []record.Field, row grid.Row, left int) [][]int {
 	found := make([][]int, len(fields))
 	exact := layout.Headers(row, left)
 	for i, f := range fields {
 		found[i] = exact[f.Folded]
 		delete(exact, f.Folded)
+	}
+	for i, f := range fields {
+		if folded := fold.Header(f.Value.String()); found[i] == nil {
+			found[i] = exact[folded]
+			delete(exact, folded)
+		}
 	}
 	alike := map[string][]int{}
 	cells := row.Cells(nil, 0)

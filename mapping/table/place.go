@@ -36,6 +36,7 @@ func place(h *Header, options Options) (gaps []grid.Gap) {
 		columns := wanted[at]
 		if gap := (grid.Gap{At: at, Count: len(columns)}); at >= end || !isOpen(h, gap, options.Opened) {
 			if at < end {
+				gap.TakesAfterNext = isPivoted(h, at) && !isPivoted(h, at-1)
 				gaps = append(gaps, gap)
 			}
 			at, next = next, next+len(columns)
@@ -46,6 +47,11 @@ func place(h *Header, options Options) (gaps []grid.Gap) {
 	}
 	slices.Reverse(gaps)
 	return gaps
+}
+
+func isPivoted(h *Header, column int) bool {
+	field := slices.Index(h.Columns, column)
+	return field >= 0 && h.Fields[field].IsPivoted
 }
 
 // needsColumn reports whether an input is to get a column in this round. An input that comes back to an old table

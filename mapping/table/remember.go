@@ -29,8 +29,12 @@ func Remember(t *Table, origin claim.Origin, dropped []int) claim.Claim {
 }
 
 func rememberColumns(t *Table, dropped []int, c *claim.Claim) {
+	titles := NewTitles(t.Header)
 	for field, f := range t.Fields {
 		digests := t.digestsOf(field)
+		if title, isNew := titles[field]; isNew {
+			digests = slices.Compact(append(digests, claim.HeaderDigest(title.String())))
+		}
 		c.Headers = append(c.Headers, digests...)
 		if f.IsKey {
 			c.Identifier = append(c.Identifier, digests...)

@@ -65,6 +65,7 @@ type Settings struct {
 	Metadata []Metadata     // to be stored or, if it has an ID, deleted
 	Widths   map[int]int    // in pixels, by column
 	Rules    []Rule         // by where the rows stand before the plan
+	Paints   []Paint        // likewise
 	Warnings []WarningRange // to be made or, if they have an ID, removed
 }
 
@@ -80,7 +81,17 @@ type Lift struct {
 func (l Lift) IsSet() bool { return l.Swaps || l.IsVacant }
 
 // Gap is some blank columns to insert. In a plan, gaps run from right to left.
-type Gap struct{ At, Count int }
+type Gap struct {
+	At, Count      int
+	TakesAfterNext bool // in its looks, and not after the column before it
+}
+
+// Paint gives some cells a look, in place of any that they have.
+type Paint struct {
+	Area   Area
+	Style  Style
+	Format Format
+}
 
 // LinkedIn returns the columns in which some changes write a cell that has a link, or had one.
 func LinkedIn(changes []Change) (columns []int) {
@@ -103,7 +114,7 @@ type Note struct {
 
 // IsEmpty reports whether there is nothing to send.
 func (p Plan) IsEmpty() bool {
-	settings := len(p.Metadata) + len(p.Notes) + len(p.Widths) + len(p.Rules) + len(p.Warnings)
+	settings := len(p.Metadata) + len(p.Notes) + len(p.Widths) + len(p.Rules) + len(p.Paints) + len(p.Warnings)
 	return len(p.Changes)+settings+len(p.Gaps) == 0 && p.Order == nil
 }
 
