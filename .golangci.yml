@@ -166,8 +166,8 @@ linters:
         mapping-style:
           <<: *mapping
           files: ["**/mapping/style/*.go", "!$test"]
-          allow: [sheetsync/mapping/claim, sheetsync/mapping/diff, sheetsync/mapping/problem, sheetsync/mapping/record,
-            sheetsync/mapping/table]
+          allow: [sheetsync/mapping/claim, sheetsync/mapping/diff, sheetsync/mapping/layout, sheetsync/mapping/problem,
+            sheetsync/mapping/record, sheetsync/mapping/table]
         mapping-diff:
           <<: *mapping
           files: ["**/mapping/diff/*.go", "!$test"]

@@ -157,7 +157,8 @@ func (e *encoder) addRuns(field string, row int, columns []int, appendCell appen
 func (e *encoder) appendValue(json []byte, column int) []byte {
 	switch cell := &e.cells[column]; {
 	case cell.Formula != "":
-		json = appendString(append(json, `{"userEnteredValue":{"formulaValue":`...), spelt(cell.Formula, e.DecimalComma))
+		formula := spelt(cell.Formula, e.DecimalComma)
+		json = appendString(append(json, `{"userEnteredValue":{"formulaValue":`...), formula)
 	case cell.Kind == grid.Empty:
 		return append(json, "{}"...)
 	case cell.Kind == grid.Number:

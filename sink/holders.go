@@ -41,7 +41,8 @@ func holdersOf(found *sheets.Spreadsheet) map[int64][]holder {
 		update := &sheets.UpdateNamedRangeRequest{
 			NamedRange: &sheets.NamedRange{NamedRangeId: named.NamedRangeId, Range: named.Range}, Fields: "range",
 		}
-		all = append(all, newHolder(grid.NamedRange, named.Name, &sheets.Request{UpdateNamedRange: update}, named.Range))
+		request := &sheets.Request{UpdateNamedRange: update}
+		all = append(all, newHolder(grid.NamedRange, named.Name, request, named.Range))
 	}
 	for _, sheet := range found.Sheets {
 		for _, h := range slices.Concat(chartsOf(sheet), filtersOf(sheet), conditionalFormatsOf(sheet)) {
@@ -140,8 +141,17 @@ func conditionalFormatsOf(sheet *sheets.Sheet) (all []holder) {
 				}
 			}
 		}
-		h.conditions = slices.DeleteFunc(h.conditions, func(text *string) bool { return !strings.HasPrefix(*text, "=") })
+		isConstant := func(text *string) bool { return !strings.HasPrefix(*text, "=") }
+		h.conditions = slices.DeleteFunc(h.conditions, isConstant)
 		all = append(all, h)
+	}
+	return all
+}
+
+// Held returns the tab's ranges that something outside any cell held, when the spreadsheet was opened.
+func (t *Tab) Held() (all []grid.Remote) {
+	for _, h := range t.holders {
+		all = append(all, h.remotes(t)...)
 	}
 	return all
 }

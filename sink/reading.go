@@ -47,8 +47,9 @@ const (
 )
 
 var cellFields = map[Detail]string{
-	Entered:   "userEnteredValue,effectiveValue," + formatFields,
-	Styled:    "userEnteredValue,effectiveValue,userEnteredFormat,note,dataValidation(condition(type)),pivotTable(source)",
+	Entered: "userEnteredValue,effectiveValue," + formatFields,
+	Styled: "userEnteredValue,effectiveValue,userEnteredFormat,note," +
+		"dataValidation(condition(type)),pivotTable(source)",
 	Formats:   formatFields,
 	Formulas:  "userEnteredValue(formulaValue),dataValidation,pivotTable",
 	Shown:     shownFields,

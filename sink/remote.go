@@ -58,9 +58,7 @@ func FindDependants(ctx context.Context, t *Tab, mayHaveSources bool) (found Dep
 	for _, tab := range tabs {
 		found.Remote = append(found.Remote, cachedDependants(tab, t)...)
 	}
-	for _, h := range t.holders {
-		found.Remote = append(found.Remote, h.remotes(t)...)
-	}
+	found.Remote = append(found.Remote, t.Held()...)
 	if found.Own = map[grid.Address]string{}; isUnread {
 		for _, formula := range t.cache.formulas {
 			found.Own[formula.At] = formula.Text

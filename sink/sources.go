@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -72,12 +73,20 @@ func sourceIn(b *Book, spec string) string {
 	}
 	switch err := json.Unmarshal([]byte(spec), &either); {
 	case err == nil && len(either.Condition.Values) == 1:
-		return either.Condition.Values[0].UserEnteredValue
+		return asRange(either.Condition.Values[0].UserEnteredValue)
 	case err == nil && either.Source != nil && b.ByID(either.Source.SheetId) != nil:
 		return referenceTo(b.ByID(either.Source.SheetId), either.Source)
 	default:
 		return ""
 	}
+}
+
+// asRange spells a source as a range, also if it has shrunk to one cell.
+func asRange(source string) string {
+	if refs := grid.References(source); len(refs) != 1 || refs[0].IsRange {
+		return source
+	}
+	return source + ":" + source[strings.LastIndexAny(source, "=!")+1:]
 }
 
 // appendSources adds the requests for the dropdowns and pivot tables that a batch of a tab rewrites.

@@ -101,10 +101,38 @@ func (b *workbook) draw(tab, other *sheetsim.Tab, records Rows) {
 		area := sheetsim.Area{Top: first - 1, Bottom: last, Left: 1, Right: 2}
 		tab.Ranges = []sheetsim.Named{{Name: "Amounts", Area: area}}
 		other.Set(1, 0, "All", spell("=SUM(Amounts)", 1, 1))
+		tab.Views = []sheetsim.View{{Kind: "filterViews", Area: area}}
+		text := func(formula string) string { return spell(formula, 0, 0).Formula }
+		tab.Formats = []sheetsim.ConditionalFormat{{Areas: []sheetsim.Area{area}, Formula: text(firstShare)}}
+		dropdown := &sheetsim.Validation{Type: "ONE_OF_RANGE", Choices: []string{text("='Data'!$B$<:$B$>")}}
+		other.Set(0, 5, sheetsim.Cell{Pivot: &sheetsim.PivotTable{Source: text("'Data'!B<:B>")}},
+			sheetsim.Cell{Validation: dropdown})
 	}
 	if b.split == 0 && !b.hasTotal {
 		other.Set(2, 0, "All", spell("=SUM('Data'!$B$<:$B)", 2, 1))
 	}
+}
+
+// firstShare is the condition of a format, as it reads for the first record.
+const firstShare = "=B</SUM($B$<:$B$>)"
+
+// heldAsTotals returns a row with a total for each range that is in no cell's formula.
+func heldAsTotals(book *sheetsim.Book) (totals Rows) {
+	data, other := book.Tab("Data"), book.Tab("Other")
+	if data.Views == nil {
+		return nil
+	}
+	spell := func(a sheetsim.Area) string { return fmt.Sprintf("Data!B%d:B%d", a.Top+1, a.Bottom) }
+	format := data.Formats[0]
+	first, all, _ := strings.Cut(format.Formula[1:], "/SUM(")
+	for _, cells := range []string{
+		spell(data.Views[0].Area), spell(format.Areas[0]), "Data!" + strings.TrimSuffix(all, ")"),
+		fmt.Sprintf("Data!%s:B%d", first, format.Areas[0].Bottom),
+		other.At(0, 5).Pivot.Source, other.At(0, 6).Validation.Choices[0][1:],
+	} {
+		totals = append(totals, []any{"All", "=SUM(" + cells + ")"})
+	}
+	return totals
 }
 
 var openRange = regexp.MustCompile(`:\$B\)`)
@@ -127,6 +155,7 @@ func (b *workbook) calculator() (file *excelize.File, tabs map[string]Rows) {
 				must(file.SetDefinedName(&excelize.DefinedName{Name: r.Name, RefersTo: refersTo}))
 			}
 		}
+		tabs["Other"] = append(tabs["Other"], heldAsTotals(book)...)
 	})
 	for title, rows := range tabs {
 		for row, cells := range rows {

@@ -135,6 +135,8 @@ func TestEachCheckCanFail(t *testing.T) {
 		"sort":          asks("ASCENDING", "DESCENDING"),
 		"lift":          answers("A2:A", "A3:A"),
 		"references":    answers("B2:B5", "B2:B6"),
+		"named_ranges":  asks(`("updateNamedRange".*"endRowIndex"):7`, "$1:6"),
+		"highlights":    asks(`("updateConditionalFormatRule".*"endRowIndex"):7`, "$1:6"),
 		"links":         asks("b=c", ""),
 		"controls":      answers("dataValidation", "other"),
 		"warnings":      asks(`"description":"doctor",`, ""),

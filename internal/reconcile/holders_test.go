@@ -2,6 +2,7 @@ package reconcile_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,7 +24,8 @@ func holdEverything(w *World) {
 	w.Book(func(book *sheetsim.Book) {
 		data, other, all := book.Tab("Data"), book.Tab("Other"), rows(0, 4, 0, 2)
 		data.Views = []sheetsim.View{
-			{Kind: "basicFilter", Area: all, Hides: "x"}, {Kind: "filterViews", Area: all}, {Kind: "slicers", Area: all},
+			{Kind: "basicFilter", Area: all, Hides: "x"},
+			{Kind: "filterViews", Area: all}, {Kind: "slicers", Area: all},
 		}
 		data.Formats = []sheetsim.ConditionalFormat{
 			{Areas: []sheetsim.Area{rows(2, 3, 0, 2)}, Formula: "=$B3>1"},
@@ -86,14 +88,13 @@ func TestHoldersInASpreadsheetOfOneTabFollow(t *testing.T) {
 }
 
 func TestHoldersThatChangeDuringTheQueryAreNotWrittenOver(t *testing.T) {
-	const mine = "=$A1=7"
 	for name, c := range map[string]struct {
 		change func(*sheetsim.Tab)
 		want   string
 	}{
 		"another rule": {func(tab *sheetsim.Tab) {
-			tab.Formats = append([]sheetsim.ConditionalFormat{{Areas: []sheetsim.Area{rows(0, 1, 0, 1)}, Formula: mine}},
-				tab.Formats...)
+			mine := sheetsim.ConditionalFormat{Areas: []sheetsim.Area{rows(0, 1, 0, 1)}, Formula: "=$A1=7"}
+			tab.Formats = slices.Insert(tab.Formats, 0, mine)
 		}, "[{[{0 1 0 1}] =$A1=7} {[{1 6 1 2}] =B2>1}]"},
 		"a row above": {func(tab *sheetsim.Tab) { tab.InsertRows(0, 1) }, "[{[{2 7 1 2}] =B3>1}]"},
 	} {

@@ -51,10 +51,14 @@ type holderRequests struct {
 	UpdateFormat *formatRequest `json:"updateConditionalFormatRule"`
 	AddNamed     *struct {
 		Named struct {
+			ID    string    `json:"namedRangeId"`
 			Name  string    `json:"name"`
 			Range gridRange `json:"range"`
 		} `json:"namedRange"`
 	} `json:"addNamedRange"`
+	DeleteNamed *struct {
+		ID string `json:"namedRangeId"`
+	} `json:"deleteNamedRange"`
 }
 
 type filterSpec struct {
@@ -104,9 +108,23 @@ func (b *batch) applyToHolder(r holderRequests) error {
 			t.Ranges = append(slices.Clip(t.Ranges), Named{named.Name, named.Range.area()})
 			return nil
 		})
+	case r.DeleteNamed != nil:
+		return b.deleteNamed(r.DeleteNamed.ID)
 	default:
 		return invalid("No request set.")
 	}
+}
+
+func (b *batch) deleteNamed(id string) error {
+	isIt := func(named Named) bool { return named.id() == id }
+	tab := b.find(func(t *Tab) bool { return slices.ContainsFunc(t.Ranges, isIt) })
+	if tab == nil {
+		return invalid("No named range with id: %s", id)
+	}
+	return b.with(tab.ID, func(t *Tab) error {
+		t.Ranges = slices.DeleteFunc(slices.Clone(t.Ranges), isIt)
+		return nil
+	})
 }
 
 func setFilter(t *Tab, r gridRange, specs []filterSpec) error {
@@ -282,4 +300,15 @@ func (t *Tab) adjustCell(c *Cell, target *Tab, adjust adjustment) {
 	if rule := c.Validation; rule != nil && rule.Type == "ONE_OF_RANGE" {
 		c.Validation = &Validation{rule.Type, []string{t.adjusted(rule.Choices[0], target, adjust)}, rule.Coloured}
 	}
+}
+
+func moveNamed(t *Tab, id string, r gridRange, fields string) error {
+	i := slices.IndexFunc(t.Ranges, func(named Named) bool { return named.id() == id })
+	if i < 0 || fields != "range" {
+		return invalid("No named range with id: %s", id)
+	}
+	a, err := t.clip(r)
+	t.Ranges = slices.Clone(t.Ranges)
+	t.Ranges[i].Area = Area{a.top, a.bottom, a.left, a.right}
+	return err
 }

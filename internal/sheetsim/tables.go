@@ -91,14 +91,3 @@ func placeTable(t *Tab, i int, r gridRange) error {
 	}
 	return nil
 }
-
-func moveNamed(t *Tab, id string, r gridRange, fields string) error {
-	i := slices.IndexFunc(t.Ranges, func(named Named) bool { return named.id() == id })
-	if i < 0 || fields != "range" {
-		return invalid("No named range with id: %s", id)
-	}
-	a, err := t.clip(r)
-	t.Ranges = slices.Clone(t.Ranges)
-	t.Ranges[i].Area = Area{a.top, a.bottom, a.left, a.right}
-	return err
-}

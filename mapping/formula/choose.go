@@ -31,8 +31,8 @@ func choose(plan *grid.Plan, t *table.Table, m move) (outcome Outcome) {
 	return outcome
 }
 
-// missesInserts reports whether a formula of the tab would leave out the rows that a move inserts. Those come in earlier batches
-// than its deletes, after which the formula may happen to read right again.
+// missesInserts reports whether a formula of the tab would leave out the rows that a move inserts. Those come in
+// earlier batches than its deletes, after which the formula may happen to read right again.
 func (m move) missesInserts(formula string) bool {
 	m.deleted = nil
 	return m.each(formula, m.title, m.meant) != m.each(formula, m.title, m.bySheets)

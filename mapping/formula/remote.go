@@ -62,8 +62,9 @@ func withWholeHolders(all []grid.Remote, passes func(grid.Remote) bool) (chosen 
 
 // chooseRemote returns the formulas outside the tab's cells that a move would bend, and that can be written.
 func chooseRemote(t *table.Table, m move, room *int, outcome *Outcome) []grid.Remote {
+	// The inserts come in earlier batches, and after the deletes a formula may happen to read right again.
 	inserts := m
-	inserts.deleted = nil // they come in earlier batches, and after the deletes a formula may happen to read right again
+	inserts.deleted = nil
 	return withWholeHolders(t.Remote, func(remote grid.Remote) bool {
 		isLost := m.follows(remote).Text == lostText && !remote.Holder.Kind.OnlyShows()
 		switch {

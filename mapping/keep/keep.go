@@ -92,7 +92,8 @@ func contentOf(template *grid.Snapshot) map[content]bool {
 func ReasonOfDependants(title string, remote []grid.Remote) string {
 	reaches := func(ref grid.Reference) bool { return ref.Reaches(title, "") }
 	for _, formula := range remote {
-		if formula.Tab != nil && formula.Home() != title && slices.ContainsFunc(grid.References(formula.Text), reaches) {
+		isElsewhere := formula.Tab != nil && formula.Home() != title
+		if isElsewhere && slices.ContainsFunc(grid.References(formula.Text), reaches) {
 			return formula.Place() + " refers to it"
 		}
 	}

@@ -52,7 +52,7 @@ func NewTitles(h *Header) map[int]grid.Cell {
 		case title.IsBlank():
 			title = grid.TextCell(f.Header)
 		case h.Spec.Selection.Pivot.Format != "":
-			title.Format = grid.Format{Type: cmp.Or(title.Format.Type, "NUMBER"), Pattern: h.Spec.Selection.Pivot.Format}
+			title.Format.Type, title.Format.Pattern = cmp.Or(title.Format.Type, "NUMBER"), h.Spec.Selection.Pivot.Format
 		case len(others) > 0 && !slices.ContainsFunc(others, differs):
 			title.Format = others[len(others)-1].Format
 		default:

@@ -9,7 +9,9 @@ import (
 	"unicode/utf8"
 )
 
-// This file is the one reader of formulas. Everything that asks about a formula goes by its tokens:
+// This file is the one reader of formulas. Excel's tokenizers, such as xuri/efp, drop spaces and the quotes of a tab's
+// name, and so cannot give a formula back as it was typed.
+// Everything that asks about a formula goes by its tokens:
 //
 //	=  SUM       (     'My tab'!B2:B  )     &     "x"
 //	   function  sign  reference      sign  sign  text

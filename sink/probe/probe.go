@@ -27,7 +27,7 @@ type Check struct {
 }
 
 // Checks are the assumptions about single requests.
-var Checks = slices.Concat(markerChecks, cellChecks, readChecks)
+var Checks = slices.Concat(markerChecks, cellChecks, holderChecks, readChecks)
 
 // scratchTitle is the form of the name of every tab that a bench makes.
 var scratchTitle = regexp.MustCompile(`(?i)^sheetsync doctor [A-Z2-7]{8} [0-9]+`)
