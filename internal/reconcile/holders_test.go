@@ -128,3 +128,13 @@ func TestAProtectedPivotTableIsNamedUntilItIsMended(t *testing.T) {
 	setSource("'Data'!A1:B")
 	w.Settle(freeMirror, Numbered(5, 2)...)
 }
+
+func TestAConditionalFormatTakesInAPivotsNewColumns(t *testing.T) {
+	w := NewWorld(t, []any{"id", "Feb", "Mar"}, []any{1, 1, 1}, []any{2, 1, 1})
+	w.Edit(func(tab *sheetsim.Tab) {
+		tab.Formats = []sheetsim.ConditionalFormat{{Areas: []sheetsim.Area{rows(1, 3, 1, 3)}, Formula: "=B2>$A2"}}
+	})
+	w.Settle(byMonth, months([]any{1, "Jan", 1}, []any{1, "Feb", 1}, []any{1, "Mar", 1}, []any{2, "Feb", 1},
+		[]any{2, "Mar", 1}, []any{2, "Apr", 1})...)
+	w.Edit(func(tab *sheetsim.Tab) { Want(t, "the format", fmt.Sprint(tab.Formats), "[{[{1 3 1 5}] =B2>$A2}]") })
+}

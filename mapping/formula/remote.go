@@ -18,13 +18,13 @@ func (m move) follows(remote grid.Remote) grid.Remote {
 	}
 	after.At.Row = m.below(remote.At.Row)
 	if holder.Cells != (grid.Area{}) {
-		cells, _ := m.meant(holder.Cells.Reference(m.title))
+		cells, _ := m.meant(m.widened(holder.Cells.Reference(m.title), grid.Unbounded))
 		after.Holder.Cells, after.At = cells.Area(), cells.Area().Corner()
 	}
 	// A condition is written for the first of its cells, and dragged over the others as a column's formula is.
 	if records := m.sections.All(); holder.Kind == grid.ConditionalFormat && holder.Cells != (grid.Area{}) &&
 		holder.Cells.Top <= records.Bottom && holder.Cells.Bottom > records.Top {
-		after.Text = m.copied(remote.Formula, after.At.Row, m.inColumn).Text
+		after.Text = dragAcross(m.copied(remote.Formula, after.At.Row, m.inColumn), after.At.Column)
 	}
 	return after
 }
