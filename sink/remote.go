@@ -202,9 +202,9 @@ func CheckRemote(ctx context.Context, t *Tab, rewritten []grid.Rewritten) error 
 	})
 	var reads []TabRead
 	for _, group := range groups {
-		area := cellsOf(group[0].Old)
+		area := cellsOf(*group[0].Old)
 		for _, cell := range group {
-			area = area.Union(cellsOf(cell.Old))
+			area = area.Union(cellsOf(*cell.Old))
 		}
 		reads = append(reads, formulaRead(b.ByID(group[0].Old.Tab.ID), []grid.Area{area}))
 	}
@@ -227,7 +227,7 @@ func readsAsBefore(cells []grid.Rewritten, b *Book, view grid.View) bool {
 		now[place{remote.Holder.Kind, cellsOf(remote)}] = remote.Text
 	}
 	return !slices.ContainsFunc(cells, func(r grid.Rewritten) bool {
-		return !grid.SameFormula(r.Old.Text, now[place{r.Old.Holder.Kind, cellsOf(r.Old)}])
+		return !grid.SameFormula(r.Old.Text, now[place{r.Old.Holder.Kind, cellsOf(*r.Old)}])
 	})
 }
 

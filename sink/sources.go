@@ -94,7 +94,7 @@ func appendSources(body []byte, t *Tab, rewritten []grid.Rewritten) (_ []byte, e
 	for _, r := range rewritten {
 		switch r.New.Holder.Kind {
 		case grid.RangeDropdown:
-			body, err = appendDropdown(body, r.New)
+			body, err = appendDropdown(body, *r.New)
 		case grid.PivotTable:
 			body, err = appendPivotTable(body, t, r)
 		default:

@@ -1,6 +1,8 @@
 package formula
 
 import (
+	"slices"
+
 	"sheetsync/mapping/diff"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/table"
@@ -39,25 +41,21 @@ func (m move) bends(remote grid.Remote) bool {
 	return meant != lostText && meant != m.each(remote.Text, remote.Home(), m.bySheets)
 }
 
-// holderOf is the same for the formulas that are written together.
-func holderOf(remote grid.Remote) string {
-	return remote.Place() + remote.Holder.ID
-}
-
-// withWholeHolders returns those of some formulas that pass a test, and all the others of their holders.
-func withWholeHolders(all []grid.Remote, passes func(grid.Remote) bool) (chosen []grid.Remote) {
+// withWholeFormats returns those of some formulas that pass a test. A conditional format is written whole,
+// so all of its ranges and conditions come if one does.
+func withWholeFormats(all []grid.Remote, passes func(grid.Remote) bool) (chosen []grid.Remote) {
+	var formats []grid.Remote
 	isChosen := map[string]bool{}
 	for _, remote := range all {
-		if passes(remote) {
-			isChosen[holderOf(remote)] = true
+		switch hasPassed := passes(remote); {
+		case remote.Holder.Kind == grid.ConditionalFormat:
+			formats, isChosen[remote.Holder.ID] = append(formats, remote), hasPassed || isChosen[remote.Holder.ID]
+		case hasPassed:
+			chosen = append(chosen, remote)
 		}
 	}
-	for i := 0; i < len(all) && len(isChosen) > 0; i++ {
-		if isChosen[holderOf(all[i])] {
-			chosen = append(chosen, all[i])
-		}
-	}
-	return chosen
+	isLeft := func(part grid.Remote) bool { return !isChosen[part.Holder.ID] }
+	return append(chosen, slices.DeleteFunc(formats, isLeft)...)
 }
 
 // chooseRemote returns the formulas outside the tab's cells that a move would bend, and that can be written.
@@ -65,7 +63,7 @@ func chooseRemote(t *table.Table, m move, room *int, outcome *Outcome) []grid.Re
 	// The inserts come in earlier batches, and after the deletes a formula may happen to read right again.
 	inserts := m
 	inserts.deleted = nil
-	return withWholeHolders(t.Remote, func(remote grid.Remote) bool {
+	return withWholeFormats(t.Remote, func(remote grid.Remote) bool {
 		isLost := m.follows(remote).Text == lostText && !remote.Holder.Kind.OnlyShows()
 		switch {
 		case !isLost && !m.bends(remote) && (m.deleted == nil || !inserts.bends(remote)):
@@ -82,8 +80,8 @@ func chooseRemote(t *table.Table, m move, room *int, outcome *Outcome) []grid.Re
 // followRemote has a batch write the formulas outside the tab's cells that it bends.
 // It returns them all as it leaves them.
 func (f *follower) followRemote(before []grid.Remote) (after []grid.Remote) {
-	for _, remote := range withWholeHolders(before, f.bends) {
-		f.batch.Elsewhere = append(f.batch.Elsewhere, grid.Rewritten{Old: remote, New: f.follows(remote)})
+	for _, remote := range withWholeFormats(before, f.bends) {
+		f.batch.Elsewhere = append(f.batch.Elsewhere, grid.Rewritten{Old: &remote, New: new(f.follows(remote))})
 	}
 	for _, remote := range before {
 		if moved := f.follows(remote); moved.Text != lostText {

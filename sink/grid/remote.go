@@ -62,4 +62,4 @@ func (r Remote) Place() string {
 }
 
 // Rewritten is a remote formula as it stands and reads before a batch, and after.
-type Rewritten struct{ Old, New Remote }
+type Rewritten struct{ Old, New *Remote }

@@ -52,7 +52,7 @@ func followsRows(ctx context.Context, s *Scratch) {
 
 	plan, longer := changes(grid.Insert, 6, []grid.Cell{grid.NumberCell(1)}), held
 	longer.Text = strings.TrimSuffix(held.Text, "6") + "7"
-	plan.Elsewhere = []grid.Rewritten{{Old: held, New: longer}}
+	plan.Elsewhere = []grid.Rewritten{{Old: &held, New: &longer}}
 	s.Do(func() error { return sink.CheckRemote(ctx, tab, plan.Elsewhere) })
 	s.write(ctx, tab, plan)
 	expect("B3:B7")
