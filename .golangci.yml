@@ -185,12 +185,8 @@ linters:
         mapping-table:
           <<: *mapping
           files: ["**/mapping/table/*.go", "!$test"]
-          allow: [sheetsync/mapping/claim, sheetsync/mapping/convert, sheetsync/mapping/fold, sheetsync/mapping/layout,
-            sheetsync/mapping/problem, sheetsync/mapping/record]
-        mapping-panel:
-          <<: *mapping
-          files: ["**/mapping/panel/*.go", "!$test"]
-          allow: [sheetsync/mapping/convert, sheetsync/mapping/layout, sheetsync/mapping/problem]
+          allow: [sheetsync/mapping/base, sheetsync/mapping/claim, sheetsync/mapping/convert, sheetsync/mapping/fold,
+            sheetsync/mapping/layout, sheetsync/mapping/problem, sheetsync/mapping/record]
         mapping-record:
           <<: *mapping
           files: ["**/mapping/record/*.go", "!$test"]
@@ -198,7 +194,12 @@ linters:
         mapping-claim:
           <<: *mapping
           files: ["**/mapping/claim/*.go", "!$test"]
-          allow: [sheetsync/mapping/fold, sheetsync/mapping/problem]
+          allow: [sheetsync/mapping/base, sheetsync/mapping/fold, sheetsync/mapping/problem]
+        mapping-panel:
+          <<: *mapping
+          files: ["**/mapping/panel/*.go", "!$test"]
+          allow: [sheetsync/mapping/convert, sheetsync/mapping/layout, sheetsync/mapping/problem]
+        mapping-base: {<<: *mapping, files: ["**/mapping/base/*.go", "!$test"], allow: [sheetsync/mapping/fold]}
         mapping-convert:
           <<: *mapping
           files: ["**/mapping/convert/*.go", "!$test"]

@@ -26,6 +26,8 @@ type Spec struct {
 	Start    grid.Address
 	NoHeader bool
 
+	DeletesAdded bool // a row that people have added goes as a record does that has left the query
+
 	Identifier Identifier
 	Selection  Selection
 	Inputs     []Input

@@ -100,15 +100,15 @@ func dependantBytes(dependants grid.Dependants) (bytes int) {
 }
 
 // appendBatch adds the JSON of a batch's requests, with a comma after each. Its marker goes before its changes.
-func appendBatch(body []byte, batch TabBatch, m marker) ([]byte, error) {
+func appendBatch(body []byte, batch marked) ([]byte, error) {
 	t := batch.Tab
 	shaping, _ := shape(t, batch.Plan)
 	paints, err := paintRequests(t, batch.Paints)
 	if err != nil {
 		return nil, err
 	}
-	before, err := marshalEach(slices.Concat(addTab(t), metadataRequests(t, m, batch.Metadata), paints,
-		setRules(t, batch.Rules), shaping, setRules(t, newRowRules(batch.Packed)), reorder(t, batch.Order)))
+	before, err := marshalEach(slices.Concat(addTab(t), metadataRequests(t, batch.marker, batch.Metadata, batch.ids),
+		paints, setRules(t, batch.Rules), shaping, setRules(t, newRowRules(batch.Packed)), reorder(t, batch.Order)))
 	if err != nil {
 		return nil, err
 	}

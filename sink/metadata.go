@@ -2,6 +2,7 @@ package sink
 
 import (
 	"encoding/json"
+	"slices"
 
 	"google.golang.org/api/sheets/v4"
 
@@ -54,9 +55,30 @@ func namesTab(value string, tab int64) bool {
 	return json.Unmarshal([]byte(value), &named) == nil && named.TabID == tab
 }
 
+// idsFor chooses an id for each of some changes, so that a later batch can delete what they store without a read.
+func idsFor(t *Tab, changes []grid.Metadata) (ids []int64) {
+	for range changes {
+		ids = append(ids, t.book.unusedID())
+	}
+	return ids
+}
+
+// metadataAfter returns a tab's metadata once some changes have applied.
+func metadataAfter(before, changes []grid.Metadata, ids []int64) []grid.Metadata {
+	after := slices.Clone(before)
+	for i, change := range changes {
+		if change.ID == 0 {
+			after = append(after, grid.Metadata{ID: ids[i], Key: change.Key, Value: change.Value})
+		} else {
+			after = slices.DeleteFunc(after, func(old grid.Metadata) bool { return old.ID == change.ID })
+		}
+	}
+	return after
+}
+
 // metadataRequests returns the requests that store a marker, and make some other changes to the metadata.
 // What is deleted goes first, to make room in a tab that is full.
-func metadataRequests(t *Tab, m marker, changes []grid.Metadata) []*sheets.Request {
+func metadataRequests(t *Tab, m marker, changes []grid.Metadata, ids []int64) []*sheets.Request {
 	var deletes []*sheets.Request
 	for _, id := range t.copied {
 		deletes = append(deletes, deleteMetadata(id))
@@ -67,11 +89,11 @@ func metadataRequests(t *Tab, m marker, changes []grid.Metadata) []*sheets.Reque
 		}
 	}
 	stores := []*sheets.Request{storeMarker(t, m)}
-	for _, entry := range changes {
+	for i, entry := range changes {
 		if entry.ID != 0 {
 			deletes = append(deletes, deleteMetadata(entry.ID))
 		} else {
-			stores = append(stores, storeInTab(t, 0, entry.Key, entry.Value))
+			stores = append(stores, storeInTab(t, ids[i], entry.Key, entry.Value))
 		}
 	}
 	return append(deletes, stores...)

@@ -62,7 +62,7 @@ func (b *Book) Duplicate(ctx context.Context, t *Tab, title string) error {
 // Delete deletes a tab, unless a batch has changed it that t does not know of.
 func (b *Book) Delete(ctx context.Context, t *Tab) error {
 	isGone := func(later *Book) bool { return later.ByID(t.ID) == nil }
-	err := b.rewriteUntil(ctx, isGone, append(metadataRequests(t, nextMarker(t), nil), deleteTab(t))...)
+	err := b.rewriteUntil(ctx, isGone, append(metadataRequests(t, nextMarker(t), nil, nil), deleteTab(t))...)
 	if err == nil {
 		b.Tabs = slices.DeleteFunc(slices.Clone(b.Tabs), func(other *Tab) bool { return other == t })
 	}

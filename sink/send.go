@@ -20,6 +20,7 @@ type TabBatch struct {
 type marked struct {
 	TabBatch
 	marker     marker
+	ids        []int64     // for the metadata that it stores
 	asked      []grid.Area // of the reply
 	isWholeAsk bool        // those cover all that the batch wants
 }
@@ -78,7 +79,7 @@ func (b *Book) Send(ctx context.Context, ready func() []TabBatch) ([]grid.View, 
 func mark(batches []TabBatch) (write []marked) {
 	for _, batch := range batches {
 		areas, isWhole := replyAreas(batch)
-		write = append(write, marked{batch, nextMarker(batch.Tab), areas, isWhole})
+		write = append(write, marked{batch, nextMarker(batch.Tab), idsFor(batch.Tab, batch.Metadata), areas, isWhole})
 	}
 	return write
 }
@@ -88,7 +89,7 @@ func encodeWrite(write []marked) (body []byte, err error) {
 	body = []byte(`{"requests":[`)
 	var ranges []string
 	for _, batch := range write {
-		if body, err = appendBatch(body, batch.TabBatch, batch.marker); err != nil {
+		if body, err = appendBatch(body, batch); err != nil {
 			return nil, err
 		}
 		ranges = append(ranges, a1Ranges(batch.Tab, batch.asked)...)
@@ -114,5 +115,6 @@ func (m marked) noteApplied() {
 	t := m.Tab
 	t.Size = sizeAfter(t, m.Plan)
 	t.markers = append(slices.DeleteFunc(t.markers, m.marker.outdates), m.marker)
+	t.Metadata = metadataAfter(t.Metadata, m.Metadata, m.ids)
 	t.copied, t.Missing, t.reserved = nil, false, 0
 }

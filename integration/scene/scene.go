@@ -95,6 +95,7 @@ func (s Scene) Run(t *testing.T) (*grid.Snapshot, problem.List) {
 			return tab.Snapshot, problem.List{problem.Failure(err)}
 		}
 		problems.Add(d.Problems...)
+		d.Plan.Metadata = d.Claims.After(d.Plan, tab.Snapshot).Changes(tab.Properties)
 		if tab = Apply(tab, d.Plan); d.IsFinal {
 			return tab.Snapshot, problems
 		}

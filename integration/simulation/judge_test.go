@@ -65,7 +65,8 @@ func (o *oracle) flaws(tab sight) []flaw {
 	}
 	mustBeOrdered := o.mode == "overwrite" || !o.shuffled && !o.reshaped && !o.hard && o.appends <= 1 && !o.prefix
 	if flaws == nil && mustBeOrdered && !isOrdered {
-		flaws = append(flaws, flaw{text: "the rows are out of order"})
+		all := cellsOf(tab, grid.Span(0, len(tab.rows))...)
+		flaws = append(flaws, flaw{text: "the rows are out of order", cells: all})
 	}
 	return flaws
 }

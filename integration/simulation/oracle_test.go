@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -74,6 +75,9 @@ func newOracle(random *rand.Rand, mode string, mayBeMissing bool) *oracle {
 	o.identifier = []string{"id", "day"}[:pick(random, 1, 1, 2)]
 	keys := pick(random, 6, 14, 14, 14, 60)
 	o.query = o.someRecords(keys)
+	for header, text := range (entry{"a": "x", "b": "y", "c": "x", "d": "2025-03-01"}) {
+		o.query[0][header] = cmp.Or(o.query[0][header], text) // a column of NULLs would stop the run
+	}
 	if !o.exists {
 		return o
 	}
@@ -369,7 +373,7 @@ func (o *oracle) work(runs int) (counts [4]int) {
 func (o *oracle) essence(row entry) entry {
 	row = maps.Clone(row)
 	maps.DeleteFunc(row, func(header, text string) bool {
-		return text == "" || header == "Sum" && text == "=" || o.gone[header]
+		return text == "" || text == "=" && (header == "Sum" || o.hard && header != "a") || o.gone[header]
 	})
 	return row
 }

@@ -253,16 +253,36 @@ func (s *simulation) play() []string {
 	if s.mode != "overwrite" || !s.edited || s.wroteSinceEdit && !s.hard {
 		faults = append(faults, s.judge(reports)...)
 	}
-	if s.mode == "append" || !s.edited {
-		return faults
-	}
 	s.cues, s.failRate = nil, 0
+	if s.mode == "append" || !s.edited {
+		return append(faults, s.judgeBase(reports)...)
+	}
 	s.Edit(s.trail.note)
 	next := s.runWorkers(false)
 	if next[0].Status == Failed {
 		return append(faults, s.judgeStop(append(reports, next...))...)
 	}
-	return append(faults, s.judge(append(reports, next...))...)
+	reports = append(reports, next...)
+	return slices.Concat(faults, s.judge(reports), s.judgeBase(reports))
+}
+
+// judgeBase expects that no run has taken a sync's own row or value for people's, and that the next would not
+// if every record left.
+func (s *simulation) judgeBase(reports []Report) (faults []string) {
+	if s.mode == "append" || s.outcome != "right" || s.hard {
+		return nil
+	}
+	s.query, s.Options.DryRun = nil, true
+	if s.mode != "overwrite" {
+		s.keys = strings.NewReplacer(", missing: clear", "", "mode: "+s.mode, "mode: mirror").Replace(s.keys)
+	}
+	for _, p := range problemsOf(append(reports, s.runWorkers(false)...)) {
+		isAboutBase := strings.HasPrefix(string(p.Code), "edits_") || p.Code == "rows_added" || p.Code == "rows_untold"
+		if isAboutBase && (s.late == nil || len(p.Cells) > len(s.late)) {
+			faults = append(faults, p.Text)
+		}
+	}
+	return faults
 }
 
 // fields lists a sync's columns, of which c has a format.

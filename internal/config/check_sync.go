@@ -66,6 +66,9 @@ func checkSync(c *checker, s *Sync) {
 	if len(grid.Distinct(s.Identifier)) < len(s.Identifier) {
 		c.refuse(at, "identifier", "it names a column twice")
 	}
+	if s.AddedRows == "delete" && s.sets("added_rows") && !mode.Clears && s.Missing != "clear" {
+		c.refuse(at, "added_rows", "it goes with a mode that removes rows: mirror, overwrite, or missing: clear")
+	}
 	if s.Missing == "clear" && s.sets("missing") && !mode.KeepsLeavers() {
 		c.refuse(at, "missing", "it goes with mode update or upsert")
 	}

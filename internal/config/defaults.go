@@ -15,6 +15,7 @@ type (
 	order      string
 	duplicates string
 	missing    string
+	addedRows  string
 	typing     string
 	style      string
 	role       string
@@ -26,6 +27,7 @@ func (keepRows) Choices() []string   { return []string{"records", "all"} }
 func (onBad) Choices() []string      { return []string{"fail", "skip"} }
 func (order) Choices() []string      { return []string{"alphabetical", "as_listed"} }
 func (duplicates) Choices() []string { return []string{"report", "last"} }
+func (addedRows) Choices() []string  { return []string{"keep", "delete"} }
 func (missing) Choices() []string    { return []string{"keep", "clear"} }
 func (typing) Choices() []string     { return []string{"auto", "text"} }
 func (style) Choices() []string      { return []string{"sql", "as_is"} }

@@ -86,6 +86,7 @@ func (s *Sync) Spec() mapping.Spec {
 	if s.Missing == "clear" && spec.Mode.KeepsLeavers() {
 		spec.Mode.Clears = true
 	}
+	spec.DeletesAdded = s.AddedRows == "delete" && spec.Mode.Clears
 	if spec.Mode.Keyed {
 		spec.Identifier.Columns = s.Identifier
 	}

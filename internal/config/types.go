@@ -149,6 +149,7 @@ type Sync struct {
 	Duplicates   duplicates         `yaml:"duplicates"`
 	IgnoreCase   bool               `yaml:"ignore_case"`
 	Missing      missing            `yaml:"missing"`
+	AddedRows    addedRows          `yaml:"added_rows"`
 	ParseText    bool               `yaml:"parse_text"`
 	Stamp        Cell               `yaml:"stamp"`
 	Create       bool               `yaml:"create"`

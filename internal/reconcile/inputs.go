@@ -1,9 +1,12 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"sheetsync/mapping/inputs"
+	"sheetsync/mapping/problem"
 	"sheetsync/mapping/table"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
@@ -27,9 +30,21 @@ func ReadInputs(ctx context.Context, t *Target) (read Inputs, err error) {
 			return err
 		}
 		options := table.Options{Adopt: t.Flags.Adopt, Store: t.Store}
-		read.Typed, err = inputs.Find(t.Spec, t.tabIn(content.Snapshot), t.book.Zone, options)
+		read.Typed, err = inputs.Find(t.Spec, t.tabIn(content.Snapshot), t.book.Zone, options, t.Flags.Force)
 		read.Content, read.Part = content.Snapshot, t.Origin.Part
+		if errors.Is(err, problem.IdentifiersSorted(problem.Sample{})) {
+			return cmp.Or(checkUnwritten(ctx, t), err)
+		}
 		return err
 	})
 	return read, err
+}
+
+// checkUnwritten fails if a batch has changed a tab since it was opened, so that its claim is not that of its cells.
+func checkUnwritten(ctx context.Context, t *Target) error {
+	sequence := t.tab.Sequence()
+	if err := t.Open(ctx); err != nil || t.Tab() != nil && !t.tab.WrittenSince(sequence) {
+		return err
+	}
+	return sink.ErrConcurrentWrite
 }

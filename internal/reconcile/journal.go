@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/journal"
 	"sheetsync/sink"
 	"sheetsync/sink/grid"
@@ -21,6 +22,7 @@ type batchHooks struct {
 	journal Journal // nil for a repair, which only puts back what a batch hit by mistake
 	entries *journal.Writer
 	applied func(batch grid.Plan)
+	claims  *claim.Update // which each batch stores as it leaves them
 }
 
 // around sends a batch between the calls to the hooks.

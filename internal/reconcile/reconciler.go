@@ -302,7 +302,7 @@ func (r *reconciler) write(ctx, grace context.Context, s *sender, d *diff.Diff) 
 		r.tally.count(batch)
 		r.progress.Sent += len(batch.Changes) - batch.Count(grid.Stretch)
 	}
-	err = r.send(ctx, grace, s, d.Plan, d.Table.Place, batchHooks{r.Journal, &r.entries, count})
+	err = r.send(ctx, grace, s, d.Plan, d.Table.Place, batchHooks{r.Journal, &r.entries, count, &d.Claims})
 	r.result.Problems.Add(s.problems...)
 	return isFinal && !s.mustReread, err
 }

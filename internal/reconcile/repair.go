@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 
+	"sheetsync/mapping/plan"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/repair"
 	"sheetsync/mapping/table"
@@ -63,9 +64,10 @@ func (r *reconciler) repair(ctx, grace context.Context, s *sender) error {
 }
 
 func (r *reconciler) repairOne(ctx, grace context.Context, s *sender, write *uncheckedWrite) error {
+	before := write.table.In(write.before, write.place)
 	planned := repair.Plan(repair.Write{
 		Before: write.before,
-		Roles:  table.RolesOf(write.table.In(write.before, write.place)),
+		Roles:  table.RolesOf(before),
 		Batch:  write.batch,
 		Now:    s.content.Snapshot,
 		Rival:  s.tab.WrittenSince(write.sequence),
@@ -74,6 +76,11 @@ func (r *reconciler) repairOne(ctx, grace context.Context, s *sender, write *unc
 	defer func() { r.result.Problems.Add(found...) }() // once the repair no longer moves their rows
 	write.isExamined = true
 	write.unsent = planned.IfUnsent()
+	if len(r.unchecked) == 1 {
+		repaired := r.Target.tabIn(s.content.After(planned.Plan))
+		written := table.Written{Before: before, Batch: write.batch}
+		planned.Plan.Metadata = plan.MendBase(r.Target.Request, r.Records, repaired, written)
+	}
 	if planned.Plan.IsEmpty() {
 		found.Add(planned.Mends...)
 		return nil

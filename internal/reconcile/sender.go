@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/formula"
 	"sheetsync/mapping/journal"
 	"sheetsync/mapping/problem"
@@ -36,7 +37,7 @@ func sendOutside(
 ) (hasApplied bool, _ error) {
 	grace, cancel := withGrace(ctx)
 	defer cancel()
-	hooks := batchHooks{j, &journal.Writer{}, func(grid.Plan) { hasApplied = true }}
+	hooks := batchHooks{journal: j, entries: &journal.Writer{}, applied: func(grid.Plan) { hasApplied = true }}
 	_, err := newSender(link{tab: tab}, read, new(newBatchSize(0))).send(ctx, grace, plan, hooks)
 	return hasApplied, err
 }
@@ -96,15 +97,26 @@ func (s *sender) sendBatch(
 		defer func() { sent = time.Now() }()
 		return s.checkBefore(ctx, link{s.tab, lane}, batch.Plan, hasWaited)
 	}}
+	var claims claim.Update
+	// The claims never go with new headers, which may yet turn out to be misplaced.
+	storesClaims := hooks.claims != nil && !batch.Starts(grid.Head)
+	if storesClaims {
+		claims = hooks.claims.After(batch.Plan, s.content.Snapshot)
+		batch.Metadata = claims.Changes(s.tab.Properties)
+	}
 	write.Packed, write.Reply = batch, sink.Reading{Detail: s.content.checkedAs(), Areas: inReply.inGridData().areas()}
 	err = hooks.around(grace, s.tab, batch.Plan, s.content.Snapshot, func() error {
 		reply, err = s.write(grace, write)
 		return err
 	})
-	if err == nil {
-		s.size.adapt(time.Since(sent))
+	if err != nil {
+		return nil, err
 	}
-	return reply, err
+	if s.content.Metadata = s.tab.Metadata; storesClaims {
+		*hooks.claims = claims
+	}
+	s.size.adapt(time.Since(sent))
+	return reply, nil
 }
 
 // checkBefore fails unless the tab is still as a batch needs it.

@@ -49,7 +49,7 @@ func (r *reconciler) sort(ctx, grace context.Context, s *sender, d *diff.Diff) e
 		return nil
 	}
 	plan.Header, plan.Keys, plan.Identified = d.Plan.Header, d.Plan.Keys, d.Plan.Identified
-	failed, err := s.send(ctx, grace, plan, batchHooks{r.Journal, &r.entries, func(grid.Plan) {
+	failed, err := s.send(ctx, grace, plan, batchHooks{journal: r.Journal, entries: &r.entries, applied: func(grid.Plan) {
 		r.result.Sorted = order.Moves()
 		r.result.Problems.Shift(order.Shift())
 	}})

@@ -55,6 +55,7 @@ func TestAfterASyncTheTabIsRight(t *testing.T) {
 		}
 
 		w := NewWorld(t, before...)
+		w.Options.Adopt = true // a column may have only NULLs
 		keys := fmt.Sprintf("mode: %s, max_delete: 100%%, fields: {a: a, b: b}, allow: emptying, batch_rows: %d", mode,
 			rapid.IntRange(1, 20).Draw(r, "batch"))
 		first, second := w.Sync(keys, result...), w.Sync(keys, result...)

@@ -45,7 +45,8 @@ func TestATabOfVersion1GoesOnWithoutAStopOrARewrite(t *testing.T) {
 		w := NewWorld(t, synced...)
 		storeClaim(w, claimOfVersion1)
 		synced[2] = []any{"Interns", nil}
-		Want(t, mode+": writes", w.Settle("mode: "+mode, synced...).Writes, 0)
+		report := w.Settle("mode: "+mode, synced...)
+		Want(t, mode+": writes and cells", [2]int{report.Writes, report.CellsWritten}, [2]int{1, 0})
 
 		changed := Rows{{"id", "v"}, {"a", 5}, {"Interns", 5}, {"b", 5}, {"c", 5}, {"d", 5}}
 		w.Settle("mode: "+mode, changed...)
@@ -62,9 +63,11 @@ func TestWhatARunStoresInItsClaim(t *testing.T) {
 	w.Settle(keys+"}", []any{"id", "v"}, []any{"a", 1}, []any{"b", 2}, []any{"c", 4}, []any{"Interns", nil})
 	w.Edit(func(tab *sheetsim.Tab) {
 		Want(t, "the claim", tab.Metadata[len(tab.Metadata)-1].Value, `{"tab_id":7,"sync":"main","tab":"Data",`+
-			`"headers":["TJRIXg","pWFFJw"],"formats":{"TJRIXg":{"now":"0.0"}},"version":2,"identifier":["pWFFJw"],`+
-			`"former":["y6BrVz"],"fields":"yB0UCg","start_row":1,"records":["fe9lzj"],"total":"pSrOQg",`+
-			`"second":"P1dM5j"}`)
+			`"headers":["TJRIXg","pWFFJw"],"formats":{"TJRIXg":{"now":"0.0"}},"version":3,"identifier":["pWFFJw"],`+
+			`"former":["y6BrVz"],"fields":"yB0UCg","start_row":1,"total":"pSrOQg",`+
+			`"second":"P1dM5j","base":{"of":"1gp6kr9","own":"list:iKyyMEBV6HCAgg6Bv5Jlsjn8KvO_kwT-",`+
+			`"theirs":"list:VNtYIy3s"},"values":{"of":"zl5mu7","sum":99679911603204,"paired":22071686990320,`+
+			`"pairs":"list:3yflsFwmj9rCoKNmggdopRKH"}}`)
 	})
 }
 

@@ -108,8 +108,8 @@ func TestAnUndoKeepsARowTypedAfterAnOverwriteThatRaced(t *testing.T) {
 		[]any{"h", 8})
 	w.Edit(func(tab *sheetsim.Tab) { tab.Set(6, 0, "typed", 9) })
 
-	Want(t, "the undo", w.Undo(run).ErrorDetails.Code, "rows_not_as_left")
-	Want(t, "the typed cell", w.Cell(6, 0).Value, any("typed"))
+	Want(t, "the undo", w.Undo(run).Status, OK)
+	w.WantTab([]any{}, []any{"id", "v"}, []any{"a", 1}, []any{"b", 2}, []any{"c", 3}, []any{"d", 4}, []any{"typed", 9})
 }
 
 func TestAnUndoBringsBackAColumnThatOverwriteEmptied(t *testing.T) {

@@ -407,7 +407,7 @@ func TestClaimOfInputs(t *testing.T) {
 	w.Settle("inputs: {Status: {one_of: [open]}, Notes: {}}"+ToNotes, accounts(1)...)
 	w.Edit(func(tab *sheetsim.Tab) {
 		WantText(t, tab.Metadata[len(tab.Metadata)-1].Value,
-			`"inputs":{"BzwWNM":"ZoqRcp","q1qpcH":""},"filled":["5S6KgX","DRdAgB"],"key_types":["number"]}`)
+			`"inputs":{"BzwWNM":"ZoqRcp","q1qpcH":""},"filled":["5S6KgX","DRdAgB"],"key_types":["number"]`)
 	})
 }
 

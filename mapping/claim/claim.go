@@ -2,27 +2,28 @@
 //
 // After a mirror of the columns id and v, the tab holds:
 //
-//	{"tab_id":7,"sync":"main","tab":"Data","headers":["TJRIXg","pWFFJw"],"version":2,"identifier":["pWFFJw"]}
+//	{"tab_id":7,"sync":"main","tab":"Data","headers":["TJRIXg","pWFFJw"],"version":3,"identifier":["pWFFJw"],
+//	 "base":{"of":"1ne0abv","own":"list:…"},"values":{"of":"wq3zl1","sum":…,"paired":…,"pairs":"list:…"}}
 //
-// Digests stand for headers and identifiers, since metadata is scarce. Read gives a tab's claims, Store returns the
-// changes that replace some, and CheckRoom says whether they fit. A nil *Claim is that of a sync's first run,
-// and can be asked every question.
+// Digests stand for headers and identifiers, since metadata is scarce. Read gives a tab's claims, an Update
+// returns the changes that keep them true, and CheckRoom says whether they fit.
+// A nil *Claim is that of a sync's first run, and can be asked every question.
 package claim
 
 import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"sheetsync/mapping"
+	"sheetsync/mapping/base"
 	"sheetsync/mapping/fold"
 	"sheetsync/sink/grid"
 )
 
 // Version is that of a claim which this release has made. A claim of version 1 has no number.
-const Version = 2
+const Version = 3
 
 // Claim is what one sync remembers in one tab. Its JSON is a stored format.
 type Claim struct {
@@ -39,8 +40,8 @@ type Claim struct {
 	StartRow   int      `json:"start_row,omitempty"`  // from where its header is looked for
 	OnlyAdds   bool     `json:"only_adds,omitempty"`
 
-	Rows    int      `json:"rows,omitempty"`    // how many it wrote, if it goes by place
-	Records []string `json:"records,omitempty"` // the labels of the records that do not look like records
+	Written int      `json:"rows,omitempty"`    // how many rows it wrote, if it goes by place
+	Records []string `json:"records,omitempty"` // only in version 2: the labels of records that do not look like records
 	Total   string   `json:"total,omitempty"`   // the label of a typed total, which soon stops adding up
 	Second  string   `json:"second,omitempty"`  // the label of a second table's header
 
@@ -67,6 +68,20 @@ type Claim struct {
 
 	// HasSpareRow says that the blank row under the header is the sync's, for ranges to hold on to.
 	HasSpareRow bool `json:"spare_row,omitempty"`
+
+	Above    int       `json:"above,omitempty"`    // how many rows above its header have the identifier's name too
+	Unfilled []string  `json:"unfilled,omitempty"` // the headers for which the query has only ever had NULL
+	Sections *Sections `json:"sections,omitempty"`
+
+	// The base. The rows may stand in the claim of another sync of the same table.
+	Rows   *base.Rows   `json:"base,omitempty"`
+	Values *base.Values `json:"values,omitempty"`
+}
+
+// Sections say which records belong in which section.
+type Sections struct {
+	By     string            `json:"by"`     // the column's header
+	Values map[string]string `json:"values"` // by the words of the rows around each section
 }
 
 // Formula is the formula of one of people's columns, as it reads in one cell.
@@ -109,15 +124,6 @@ func (c *Claim) EverHeld(header string) bool {
 func (c *Claim) OwnHeaders() []string {
 	isShared := func(header string) bool { return slices.Contains(c.Identifier, header) }
 	return slices.DeleteFunc(slices.Clone(c.Headers), isShared)
-}
-
-// Replaces reports whether a claim must be stored in place of the tab's.
-// A stored claim of version 1 that is true as far as it goes waits for a run that writes anyway.
-func (c *Claim) Replaces(stored *Claim, writesAnyway bool) bool {
-	if stored != nil && stored.Version == 0 && !writesAnyway && c.Target == "" && c.Builds == nil {
-		c = &Claim{Sync: c.Sync, Tab: c.Tab, Headers: c.Headers, Formats: c.Formats}
-	}
-	return !reflect.DeepEqual(stored, c)
 }
 
 // Pattern tells the formats that a field's configuration put on cells from those that people set.

@@ -53,12 +53,13 @@ func TestClaimOfVersion2(t *testing.T) {
 		Sync: "main", Tab: "Data", Headers: []string{v, id}, Version: 2, Identifier: []string{id},
 		Formats: map[string]claim.Pattern{v: {Now: "0.0", Former: []string{"0"}}},
 		Former:  []string{claim.HeaderDigest("old")}, Fields: "yB0UCg", StartRow: 1, OnlyAdds: true,
-		Rows: 3, Records: []string{"fe9lzj"}, Total: "pSrOQg", Second: "P1dM5j",
+		Written: 3, Records: []string{"fe9lzj"}, Total: "pSrOQg", Second: "P1dM5j",
 		Target: "prod", Builds: map[string]string{"orders": "marts"}, Notes: []string{"BzwWNM"}, Paused: "abcd1234",
 		Widths: map[string]int{v: 50}, Pivoted: []string{v}, Series: "q1qpcH", Part: "a", Reformats: true,
 		Inputs: map[string]string{"BzwWNM": "ZoqRcp"}, Filled: []string{"5S6KgX"}, KeyTypes: []mapping.Type{"number"},
 	}
-	sketch.WantEveryField(t, want, "Formulas", "Stuck", "HasSpareRow")
+	sketch.WantEveryField(t, want, "Formulas", "Stuck", "HasSpareRow", "Above", "Unfilled", "Sections", "Rows",
+		"Values")
 	wantClaim(t, stored, want)
 }
 

@@ -8,9 +8,6 @@ import (
 	"slices"
 )
 
-// compactVersion is that of a stored claim which has groups or speaks of formulas. Any other is a claim of version 2.
-const compactVersion = 3
-
 // minGroup is how many columns must look alike for a group to be shorter than an entry for each.
 const minGroup = 8
 
@@ -59,10 +56,7 @@ func encode(c Claim, tab int64) string {
 		}
 		look := looks[name]
 		look.Of = bits.Text(big.MaxBase)
-		stored.Groups, stored.Version = append(stored.Groups, look), compactVersion
-	}
-	if c.Formulas != nil || c.Stuck != nil || c.HasSpareRow {
-		stored.Version = compactVersion
+		stored.Groups = append(stored.Groups, look)
 	}
 	stored.Pivoted = slices.Sorted(maps.Keys(pivoted))
 	text, _ := json.Marshal(stored) // it is plain data
@@ -89,7 +83,6 @@ func decode(text string) (c Claim, err error) {
 		}
 	}
 	slices.Sort(c.Pivoted)
-	c.Version = min(c.Version, Version)
 	return c, nil
 }
 

@@ -16,6 +16,7 @@ import (
 	"sort"
 
 	"sheetsync/mapping"
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/table"
@@ -27,6 +28,7 @@ type Diff struct {
 	Table    *table.Table
 	Mode     mapping.Mode // what the plan does to rows, as its journal has it
 	Plan     grid.Plan
+	Claims   claim.Update // which each of the plan's batches stores as far as it has come
 	Problems problem.List
 
 	// IsFinal is false if the tab must be read and compared again once the plan has applied.
@@ -146,28 +148,12 @@ func (d *Diff) AddsRecords() bool {
 	})
 }
 
-// NameDoubts adds the problems of the columns that have left the result, and of the rows that may be records.
-func NameDoubts(d *Diff) {
+// NameLeftColumns names the columns that have left the result.
+func NameLeftColumns(d *Diff) {
 	t := d.Table
 	for _, column := range t.Former {
 		if table.HasLeftUnasked(t, column) {
 			d.Problems.Add(problem.ColumnLeft(layout.Displayed(t.Title(column)), column))
 		}
 	}
-	var spared, others problem.Sample
-	for row := t.HeaderRow + 1; row < t.Layout.Second; row++ {
-		if !t.Layout.Label(row).InDoubt {
-			continue
-		}
-		if t.Spec.Mode.Keyed {
-			d.Unmatched++
-		}
-		if example := problem.Row(row).Holding(t.Tab.Row(row)); t.MayDelete(row) {
-			spared.Add(example)
-		} else {
-			others.Add(example)
-		}
-	}
-	d.Problems.AddFor(spared, problem.RowsSpared)
-	d.Problems.AddFor(others, problem.RowsInDoubt)
 }

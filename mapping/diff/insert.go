@@ -30,7 +30,7 @@ func insert(d *Diff, records []int) {
 			}
 		}
 		row := t.Records.Share(grid.NewRow(cells...), n)
-		at := t.Layout.End + i
+		at := t.Next + i
 		d.Add(grid.Change{Op: grid.Insert, Row: at, Record: n, New: row, Values: values, Formats: formats})
 	}
 }

@@ -71,6 +71,8 @@ func (c *comparison) matchByKey() {
 		isDoubled := false
 		switch match := t.Match(row); {
 		case !t.IsRecord(row) || match == record.Rejected:
+		case t.IsTheirs(row):
+			c.Unmatched++
 		case match == record.Unmatched:
 			key := t.Key(row)
 			isDoubled, hasLeft[key] = hasLeft[key], true
@@ -84,6 +86,7 @@ func (c *comparison) matchByKey() {
 			doubled.Add(t.Key(row).Example().In(grid.WholeRows(row, row+1)))
 		}
 	}
+	c.Unmatched += len(t.Layout.InDoubt())
 	c.addMissing(hasRow)
 	c.Problems.AddFor(doubled, problem.IdentifierDoubled)
 	// No check can tell two rows with one identifier apart, so they may have swapped under the write.
@@ -94,10 +97,11 @@ func (c *comparison) matchByKey() {
 
 // addMissing inserts the records that have no row, and notes the records that the mode does nothing with.
 func (c *comparison) addMissing(hasRow []bool) {
-	mode := c.Table.Spec.Mode
+	mode, edits := c.Table.Spec.Mode, c.Table.Edits
 	for n, isInTab := range hasRow {
+		_, isUnidentified := edits.Unidentified[n]
 		switch {
-		case !isInTab && mode.Adds:
+		case !isInTab && mode.Adds && !isUnidentified && !edits.HoldsBack:
 			c.inserts = append(c.inserts, n)
 		case !isInTab || !mode.Updates:
 			c.Skipped = append(c.Skipped, n)

@@ -22,11 +22,36 @@ func checkFirstRun(d *diff.Diff, c Context) error {
 		case f.IsListed:
 		case loss.formulas.Count > 0:
 			return problem.FirstRunFormulas(f.Header, loss.formulas)
-		case loss.values.Count < minCells || t.Spec.Mode.Positional():
+		case !t.IsBeyond(t.Columns[field]) && (loss.values.Count < minCells || t.Spec.Mode.Positional()):
 		default:
 			if filled := countKeptCells(t, t.Columns[field]); 2*loss.values.Count > filled {
 				return problem.FirstRunValues(f.Header, loss.values, filled)
 			}
+		}
+	}
+	return nil
+}
+
+// checkNeverFilled keeps a column of NULLs, such as a placeholder in a query, from wiping what people type under its
+// header.
+func checkNeverFilled(d *diff.Diff, c Context) error {
+	t := d.Table
+	const minRecords = 3
+	if c.Flags.Adopt || t.Records.Read < minRecords {
+		return nil
+	}
+	for field, column := range t.Columns {
+		if !table.IsUnfilled(t, field) {
+			continue
+		}
+		var cells problem.Sample
+		for _, row := range grid.Distinct(d.Plan.RowsWith(grid.Update, grid.Clear), d.Deleted) {
+			if cell := t.Tab.Row(row).At(column); cell.IsTyped() || cell.Formula != "" {
+				cells.Add(problem.Cell(grid.Address{Row: row, Column: column}).Was(cell))
+			}
+		}
+		if cells.Count > 0 {
+			return problem.NeverFilled(t.Fields[field].Header, cells)
 		}
 	}
 	return nil

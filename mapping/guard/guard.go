@@ -41,7 +41,8 @@ type Context struct {
 // Check returns the problem of the first guard that stops a plan, or nil.
 func Check(d *diff.Diff, c Context) error {
 	for _, guard := range []func(*diff.Diff, Context) error{
-		checkOrigin, checkFirstRun, checkMistakes, checkStamp, checkProtections, checkCells, checkMetadata,
+		checkOrigin, checkOrder, checkNeverFilled, checkFirstRun, checkMistakes,
+		checkStamp, checkProtections, checkCells, checkMetadata,
 	} {
 		if err := guard(d, c); err != nil {
 			return err
@@ -52,6 +53,13 @@ func Check(d *diff.Diff, c Context) error {
 
 func checkOrigin(d *diff.Diff, c Context) error {
 	return cmp.Or(d.Table.Tab.Claim, c.PriorClaim).Check(c.Origin, c.Flags)
+}
+
+func checkOrder(d *diff.Diff, c Context) error {
+	if c.Flags.Force {
+		return nil
+	}
+	return d.Table.Edits.CheckOrder()
 }
 
 func checkMistakes(d *diff.Diff, c Context) error {

@@ -176,7 +176,7 @@ func Twins(d *diff.Diff) (twins problem.Sample) {
 	columns := t.ExistingColumns()[t.Parts:]
 	blank, leavers := grid.Row{}.Hash(columns), map[uint64]int{}
 	for row := t.Layout.First; row < t.Layout.End; row++ {
-		if !t.HasLeft(row) {
+		if !t.IsRecord(row) || t.Match(row) != record.Unmatched {
 			continue
 		}
 		if hash := t.Tab.Row(row).Hash(columns); hash != blank {

@@ -25,11 +25,17 @@ type TypedRow struct {
 	IsRecord bool // by its looks; only the query could say that any other row is a record
 }
 
-// Find finds the inputs in a tab that was read as it is shown.
-func Find(spec mapping.Spec, tab table.Tab, zone *time.Location, options table.Options) (Typed, error) {
+// Find finds the inputs in a tab that was read as it is shown. Unless it is forced, it fails if they may stand beside
+// the wrong identifiers.
+func Find(
+	spec mapping.Spec, tab table.Tab, zone *time.Location, options table.Options, isForced bool,
+) (Typed, error) {
 	typed := Typed{Tab: tab.Clone()}
 	t, err := table.ByIdentifier(spec, tab, zone, options)
 	if t == nil {
+		return typed, err
+	}
+	if err := t.Edits.CheckOrder(); err != nil && !isForced {
 		return typed, err
 	}
 	typed.Columns = slices.Concat(t.Columns, t.Inputs)

@@ -52,8 +52,10 @@ func TestStoredInputs(t *testing.T) {
 }
 
 func TestFindNeedsNoQuery(t *testing.T) {
-	s := scene.Scene{Spec: withStatus, Earlier: "id|v / 1|a", Before: "Deals / Status|v|id / won|a|1 /  / |b|2"}
-	typed, err := inputs.Find(s.Request(t).Spec, s.Tab(t), time.UTC, table.Options{Store: statuses{}})
+	s := scene.Scene{
+		Spec: withStatus, Earlier: "id|v / 1|a / 2|b", Before: "Deals / Status|v|id / won|a|1 /  / |b|2",
+	}
+	typed, err := inputs.Find(s.Request(t).Spec, s.Tab(t), time.UTC, table.Options{Store: statuses{}}, false)
 	if got := fmt.Sprint(typed.Columns, typed.Rows, err); got != "[2 0] [{2 true} {4 true}] <nil>" {
 		t.Errorf("it finds %s", got)
 	}

@@ -87,14 +87,18 @@ func (w *Writer) Entry(batch grid.Plan, tab *grid.Snapshot) (_ Entry, isWorthIt 
 func (w *Writer) Applied(entry Entry) { w.isStale = w.isStale && !entry.IsOfRows() }
 
 func headersAfter(t *table.Table, batch grid.Plan) []string {
-	cells := t.Tab.Row(t.HeaderRow).Cells(nil, t.Width())
+	cells := t.Titles.Cells(nil, t.Width())
+	written := t.Tab.Row(t.HeaderRow)
+	if batch.Starts(grid.Head) {
+		written = batch.Changes[0].New
+	}
 	headers := make([]string, len(cells))
 	for column, cell := range cells {
 		switch {
 		case t.Spec.NoHeader:
 			headers[column] = grid.ColumnName(column)
-		case cell.IsBlank() && batch.Starts(grid.Head):
-			headers[column] = batch.Changes[0].New.At(column).String()
+		case cell.IsBlank():
+			headers[column] = written.At(column).String()
 		default:
 			headers[column] = cell.String()
 		}

@@ -47,6 +47,35 @@ func (l *labeller) labelUnits() {
 	}
 }
 
+// labelFrozen takes the frozen rows for a part of the header.
+func (l *labeller) labelFrozen() {
+	for row := l.top(); row < min(l.Frozen, l.Second); row++ {
+		if l.labels[row].Role == Record && l.shapes[row] != known {
+			l.labels[row] = Label{Role: Units}
+		}
+	}
+}
+
+// theirsThatPass returns people's rows that are plainly records by their looks.
+func (l *labeller) theirsThatPass() (rows []int) {
+	for row := l.top(); row < l.Second && l.IsTheirs != nil; row++ {
+		if l.isTheirs(row) && l.isPlainRecord(row) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// findTheirs notes people's rows that stand among the records, and those that would pass for some under them.
+func (l *labeller) findTheirs(passing []int) {
+	for row := l.top(); row < l.Second && l.IsTheirs != nil; row++ {
+		_, passes := slices.BinarySearch(passing, row)
+		if role := l.labels[row].Role; role == Record && l.isTheirs(row) || role == Below && passes {
+			l.Theirs = append(l.Theirs, row)
+		}
+	}
+}
+
 var bracketed = regexp.MustCompile(`^\s*[(\[].*[)\]]\s*$`)
 
 func (s *shaped) isUnits(row int) bool {
@@ -108,11 +137,12 @@ func (l *labeller) labelUnderTotal() {
 // follow it without a gap may be sparse records, unless they are remarks or lead into some.
 func (l *labeller) labelEnd() {
 	last := l.Second - 1
-	for last >= l.top() && !l.isPlainRecord(last) {
+	for last >= l.top() && (!l.isPlainRecord(last) || l.isTheirs(last)) {
 		last--
 	}
 	row := last + 1
-	for row < l.Second && (l.labels[row].Role == Units || last < l.top() && l.shapes[row] == blank) {
+	leadsIn := func(row int) bool { return last < l.top() && l.shapes[row] == blank && !l.isTheirs(row+1) }
+	for row < l.Second && (l.labels[row].Role == Units || leadsIn(row)) {
 		row++
 	}
 	for row < l.Second && l.mayBeRecord(row) && !l.endsRecords(row) {

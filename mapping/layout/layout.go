@@ -58,11 +58,14 @@ type Evidence struct {
 	NoHeader    bool
 	IsKnown     func(row int) bool               // the query returns this row
 	IsOwn       func(row int) bool               // the sync wrote this row, though it may not look so
+	IsTheirs    func(row int) bool               // people have added this row, though it may look like a record
+	IsCopy      func(row int) bool               // this row is in a block that repeats the records above
 	IsAlike     func(i int, cell grid.Cell) bool // this is a code like the query's in the ith of the columns
 	WasTotal    func(row int) bool               // this row has been a typed total, whatever its sums are now
 	WasSecond   func(row int) bool               // this row has been a second table's header, under a blank row
 	Expected    []Classes                        // what the query has in each of the columns
 	Written     int                              // how many records the sync wrote
+	Frozen      int                              // the rows above this one are no records, unless they are known
 	IsSparse    bool                             // a row of one cell is nothing special
 	IsInclusive bool                             // to miss a record is the worse error, as in an import
 	End         int                              // the row under a native Table, or under its body if it has a footer
@@ -76,7 +79,8 @@ type Table struct {
 	End    int // the row under the last record that is beyond doubt, and where a new one would go
 	Second int // where a second table starts, or the end of the content
 
-	TypedTotal, SecondHeader int // their rows, or -1
+	TypedTotal, SecondHeader int   // their rows, or -1
+	Theirs                   []int // people's rows that would pass for records, ascending
 	labels                   []Label
 }
 
@@ -92,6 +96,16 @@ func (t *Table) Label(row int) Label {
 	default:
 		return t.labels[row]
 	}
+}
+
+// InDoubt returns the rows that may or may not be records, ascending.
+func (t *Table) InDoubt() (rows []int) {
+	for row, label := range t.labels {
+		if label.InDoubt {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // Sections returns the rows of the records, split wherever a heading or a total stands among them.
@@ -121,10 +135,13 @@ func Read(tab *grid.Snapshot, evidence Evidence) *Table {
 	l := &labeller{shapesOf(rows), table}
 	l.labelByShape()
 	l.labelUnits()
+	l.labelFrozen()
 	l.labelUnderTotal()
+	passing := l.theirsThatPass()
 	l.labelEnd()
 	l.labelTypedTotal()
 	l.labelSections()
+	l.findTheirs(passing)
 	l.findExtent()
 	return table
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // findSecondTable finds a header that follows a blank row, perhaps under a title of its own.
-// That outranks identifiers: what stands under it is another table's, even if they match.
+// Unless it is the table's own again, that outranks identifiers: what stands under it is another table's.
 // It returns the row at which that table starts, and its header's; or the end of the content, and -1.
 func (b *body) findSecondTable() (first, header int) {
 	const maxTitles = 2
@@ -27,6 +27,8 @@ func (b *body) findSecondTable() (first, header int) {
 			return row, row
 		case start == row && b.IsInclusive && b.repeatsHeader(row):
 			start = -1 // as on each page of a printed report
+		case start >= 0 && b.repeatsHeader(row) && b.hasSureRowUnder(row):
+			start = -1 // it opens a section
 		case start >= 0 && b.isSecondHeader(row):
 			return start, row
 		case filled > 1 || row-start >= maxTitles:
@@ -34,6 +36,16 @@ func (b *body) findSecondTable() (first, header int) {
 		}
 	}
 	return b.end, -1
+}
+
+// hasSureRowUnder reports whether any row under one, before the next blank row, is surely a record.
+func (b *body) hasSureRowUnder(row int) bool {
+	for row++; row < b.end && b.countTyped(row) > 0; row++ {
+		if b.isSure(row) {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *body) countTyped(row int) (typed int) {

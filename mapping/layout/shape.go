@@ -64,7 +64,7 @@ func (s *shaped) shapeOf(row int) shape {
 		return s.vacantShape(row)
 	case s.repeatsHeader(row):
 		return repeat
-	case s.hasForeignLabel(row, filled), filled == 1 && s.isMergedAcross(row):
+	case s.hasForeignLabel(row, filled), filled == 1 && s.isMergedAcross(row), s.IsCopy != nil && s.IsCopy(row):
 		return label
 	}
 	cells := s.cells(row)

@@ -7,7 +7,7 @@
 //	7   10      3  Total  =SUM(B2:B2)            diff:     insert 7 and 10 in row 3
 //	                                             inputs:   with its stored Status
 //	                                             formula:  stretch the total
-//	                                             claim:    remember the columns
+//	                                             claim:    remember the columns, and the base
 //
 // The guards judge the plan afterwards, since a dry run shows a plan that they stop.
 package plan
@@ -68,7 +68,9 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 	}
 	formulas := formula.Follow(d, round.IsNewTab)
 	diff.JoinNativeTable(d)
-	diff.NameDoubts(d)
+	diff.NameLeftColumns(d)
+	diff.NameEdits(d)
+	diff.NameUnidentified(d)
 	style.Warn(d)
 
 	next := table.Remember(t, r.Origin, d.Dropped)
@@ -83,11 +85,30 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 	d.Reformats = round.IsLarge && d.Plan.Linked == nil && slices.ContainsFunc(d.Plan.Changes, setsOnlyAFormat)
 	next.Reformats = d.Reformats
 
-	others := table.OtherClaims(t)
-	if next.Replaces(tab.Claim, !d.Plan.IsEmpty()) || r.Flags.Adopt && others != nil {
-		d.Plan.Metadata = claim.Store(tab.Properties, append(others, next)...)
+	d.Claims = table.Track(t, next)
+	d.Claims.Others, d.Claims.Adopts = table.OtherClaims(t), r.Flags.Adopt
+	if round.IsLarge && !r.Spec.Mode.Updates {
+		d.Claims.KeepsValues = false // later runs may not read them
 	}
+	diff.NameTheirs(d, r.Flags.Force)
+	d.Plan.Metadata = d.Claims.Changes(tab.Properties)
 	return d, nil
+}
+
+// MendBase returns the metadata that gives a tab its base again, once a batch that went astray has been repaired.
+// That batch has stored the base as it should have left the rows.
+func MendBase(r Request, records *record.Set, repaired table.Tab, written table.Written) []grid.Metadata {
+	header, err := table.Locate(r.Spec, records, repaired)
+	if err != nil || repaired.Claim == nil || written.Batch.Starts(grid.Head) {
+		return nil
+	}
+	t, err := table.Bind(header, records, table.Options{Adopt: true, AddsNoInputs: true, Written: &written})
+	if err != nil || !t.IsComplete() {
+		return nil // the next plan will say what is wrong
+	}
+	update := table.Track(t, *repaired.Claim)
+	update.KeepsValues = repaired.Claim.Values != nil
+	return update.Changes(repaired.Properties)
 }
 
 // setsOnlyAFormat reports whether a change has a cell whose value would not show that the change is yet to be made.

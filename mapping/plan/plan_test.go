@@ -17,8 +17,8 @@ func TestOnlyRecordsAreWritten(t *testing.T) {
 		},
 		"a second table whose identifiers match": {
 			Query:  "id|v / a|9 / b|9",
-			Before: "id|v / a|1 /  / Last year / id|v / b|2",
-			After:  "id|v / a|9 / b|9 /  / Last year / id|v / b|2",
+			Before: "id|v / a|1 /  / Last year / id|target / b|2",
+			After:  "id|v / a|9 / b|9 /  / Last year / id|target / b|2",
 		},
 		"a typed total is named when it goes stale": {
 			Mode:     "mirror",
@@ -49,7 +49,7 @@ func TestOnlyRecordsAreWritten(t *testing.T) {
 			Mode:     "mirror",
 			Query:    "id|v / Ann|1 / Bo|2",
 			Before:   "id|v / Ann|1 / Interns / Bo|2",
-			Problems: "rows_spared 3:3",
+			Problems: "rows_in_doubt 3:3",
 		},
 		"a row that mirror emptied goes once its note does": {
 			Mode:    "mirror",

@@ -88,19 +88,6 @@ func SeveralRenamed(title string, renamed []string) Problem {
 			"give the name to the one to sync, or to a new one", title, Names(renamed))
 }
 
-// RowsSpared names the rows in doubt that the mode would otherwise delete.
-func RowsSpared(rows Sample) Problem {
-	return word("rows_spared", Warning,
-		"these rows may be records that left the query, or headings or remarks, so they were not deleted: %s; "+
-			"delete those that are records, and merge a heading across the columns to mark it as one", rows)
-}
-
-// RowsInDoubt names the other rows that may or may not be records.
-func RowsInDoubt(rows Sample) Problem {
-	return word("rows_in_doubt", Info,
-		"these rows may be records, or headings or remarks, and were left alone: %s", rows)
-}
-
 // FormulasReplaced names the formulas that people typed into synced cells.
 func FormulasReplaced(cells Sample) Problem {
 	return word("formulas_replaced", Info,

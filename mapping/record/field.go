@@ -57,7 +57,7 @@ func (f *Field) foldHeader() {
 // observe notes what one of the field's values is like.
 func (f *Field) observe(cell grid.Cell) {
 	has := &f.Has
-	has.Values = true
+	has.Values = has.Values || !cell.IsBlank()
 	has.Formulas = has.Formulas || cell.Formula != ""
 	has.Text = has.Text || cell.Kind == grid.Text
 	has.Dates = has.Dates || cell.Format.IsTemporal()

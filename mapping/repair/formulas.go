@@ -108,7 +108,8 @@ func (r *race) rowsNow(first, last int) (top, bottom int, found bool) {
 	}
 	top = slices.Min(now) - (filled[0] - first)
 	bottom = slices.Max(now) + (last - filled[len(filled)-1])
-	return max(0, top), bottom, !slices.Contains(r.rows.from, unsure)
+	hasEnds := r.rows.to[filled[0]] != absent && r.rows.to[filled[len(filled)-1]] != absent
+	return max(0, top), bottom, hasEnds && !slices.Contains(r.rows.from, unsure)
 }
 
 // amongInserts returns a change to the tab without the inserted rows, for the tab that has them.

@@ -221,7 +221,9 @@ func (v *Values) Supports(d *diff.Diff) bool {
 		return false
 	}
 	if v.isRead == nil {
-		return d.Plan.IsEmpty()
+		rest := d.Plan
+		rest.Metadata = nil // the claim may follow the values, if it keeps its columns
+		return rest.IsEmpty() && slices.Equal(d.Claims.Next.Headers, d.Table.Tab.Claim.Headers)
 	}
 	return !slices.ContainsFunc(d.Plan.Changes, func(change grid.Change) bool {
 		switch change.Op {

@@ -37,11 +37,17 @@ func ByIdentifier(spec mapping.Spec, tab Tab, zone *time.Location, options Optio
 	}
 	t := newTable(h, records, options)
 	t.matches = matchRows(h, records, nil)
-	evidence := evidenceOf(h)
-	evidence.Columns = slices.Concat(h.Columns, h.Former)
-	evidence.IsOwn = rememberedRecords(t)
-	evidence.IsKnown = func(row int) bool { return options.Store.Cells(t.IdentifierOf(row)) != nil }
-	t.Layout = layout.Read(tab.Snapshot, evidence)
+	read := func() *layout.Table {
+		evidence := evidenceOf(h)
+		evidence.Columns = slices.Concat(h.Columns, h.Former)
+		addOwnership(t, &evidence)
+		evidence.IsKnown = func(row int) bool {
+			return !evidence.IsCopy(row) && options.Store.Cells(t.IdentifierOf(row)) != nil
+		}
+		return layout.Read(tab.Snapshot, evidence)
+	}
+	compareWithBase(t, read, nil)
+	t.setLayout(read())
 	return t, nil
 }
 
@@ -55,7 +61,8 @@ func ByClaim(spec mapping.Spec, tab Tab) *Table {
 		h.Columns = grid.Span(h.Left, h.Left+len(own.Headers))
 	} else {
 		h.HeaderRow, _ = rowWithMostOf(tab.Snapshot, own.StartRow, own.Headers)
-		for _, column := range grid.Span(h.Left, tab.Row(h.HeaderRow).Width()) {
+		h.Titles = titlesFor(h, h.HeaderRow)
+		for _, column := range grid.Span(h.Left, h.Titles.Width()) {
 			if header := h.digestAt(column); own.EverHeld(header) {
 				h.Columns = append(h.Columns, column)
 			} else if own.HasInput(header) {

@@ -47,7 +47,7 @@ func checkInputs(h *Header) error {
 }
 
 func peoplesHeaders(h *Header) (headers []string) {
-	for column, cell := range h.Tab.Row(h.HeaderRow).Cells(nil, 0) {
+	for column, cell := range h.Titles.Cells(nil, 0) {
 		if !cell.IsBlank() && h.ColumnOwner(column) == People {
 			headers = append(headers, layout.Displayed(cell))
 		}
@@ -71,6 +71,21 @@ func writerOf(h *Header, field int, neighbours []claim.Claim) *claim.Claim {
 		if !bothOnlyAdd && slices.ContainsFunc(h.digestsOf(field), isWritten) {
 			return &other
 		}
+	}
+	return nil
+}
+
+// checkTwice stops a run that has chosen among like headers, if the base shows that the sync wrote the other column.
+func checkTwice(t *Table) error {
+	o, edits := &t.ownership, t.Edits
+	own := 0
+	for row := range o.isOwn {
+		if o.isOwn[row] && !edits.Rows[row] {
+			own++
+		}
+	}
+	if o.isUnsure || edits.AreUntold || len(o.missing)+len(edits.former) > max(1, own) {
+		return t.twice
 	}
 	return nil
 }

@@ -19,16 +19,15 @@ func formerColumns(h *Header) (former []int) {
 		return nil
 	}
 	neighbours := claimsInSameTable(h)
-	for column, cell := range h.Tab.Row(h.HeaderRow).Cells(nil, 0) {
-		if cell.IsBlank() || h.ColumnOwner(column) != People {
-			continue
-		}
-		header := claim.HeaderDigest(cell.String())
+	isInUse := func(column int) bool { return h.ColumnOwner(column) == Sync || h.ColumnOwner(column) == Input }
+	for folded, columns := range layout.Headers(h.Titles, h.Left) {
+		header := claim.Digest(folded)
 		isTakenBy := func(other claim.Claim) bool { return other.Sync != own.Sync && other.Holds(header) }
-		if own.EverHeld(header) && !slices.ContainsFunc(neighbours, isTakenBy) {
-			former = append(former, column)
+		if !slices.ContainsFunc(columns, isInUse) && own.EverHeld(header) && !slices.ContainsFunc(neighbours, isTakenBy) {
+			former = append(former, onItsSide(h, columns)...)
 		}
 	}
+	slices.Sort(former)
 	return former
 }
 
@@ -43,7 +42,7 @@ func isInSameTable(h *Header, other claim.Claim) bool {
 		return other.StartRow == h.Spec.Start.Row
 	}
 	row, isFound := rowWithMostOf(h.Tab.Snapshot, other.StartRow, other.Headers)
-	return isFound && row == h.HeaderRow
+	return isFound && row <= h.HeaderRow && row >= headerTop(h.Tab.Snapshot, h.HeaderRow)
 }
 
 // rowWithMostOf returns the first row near a top that has the most of some headers, given by their digests.

@@ -3,6 +3,7 @@ package table
 import (
 	"slices"
 
+	"sheetsync/mapping/base"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/record"
 	"sheetsync/sink/grid"
@@ -23,7 +24,7 @@ func evidenceOf(h *Header) layout.Evidence {
 	return evidence
 }
 
-// readLayout labels the tab's rows, with what the query can tell about them too.
+// readLayout labels the tab's rows, with what the query and the base can tell about them too.
 func readLayout(t *Table) *layout.Table {
 	evidence, profiles, fields := evidenceOf(t.Header), profilesOf(t.Records), fieldsByWeight(t.Header)
 	evidence.IsAlike = func(i int, cell grid.Cell) bool { return profiles[fields[i]].isAlike(cell) }
@@ -31,26 +32,52 @@ func readLayout(t *Table) *layout.Table {
 		evidence.Columns = append(evidence.Columns, t.Columns[field])
 		evidence.Expected = append(evidence.Expected, profiles[field].classes)
 	}
-	if t.Spec.Mode.Keyed {
-		evidence.IsKnown = func(row int) bool { return t.Match(row) != record.Unmatched }
-		evidence.IsOwn = rememberedRecords(t)
-	}
-	if !t.Spec.Mode.Positional() {
+	addOwnership(t, &evidence)
+	if !t.Spec.Mode.Positional() || t.ownership.isOwn != nil {
 		return layout.Read(t.Tab.Snapshot, evidence)
 	}
-
-	isRemembered := rememberedRows(t)
-	evidence.IsOwn = func(row int) bool { return isRemembered[row] }
 	if own := t.Tab.Claim; own != nil {
-		evidence.Written = own.Rows
+		evidence.Written = own.Written
 		evidence.IsSparse = own.Version == 0 // version 1 wrote every row down to a total
 	}
-	rows := layout.Read(t.Tab.Snapshot, evidence)
+	rows, isOwn := layout.Read(t.Tab.Snapshot, evidence), evidence.IsOwn
 	if total := rows.TypedTotal; total >= 0 && hasWordsOfARecord(t, total) {
-		isRemembered[total] = true
+		evidence.IsOwn = func(row int) bool { return row == total || isOwn(row) }
 		return layout.Read(t.Tab.Snapshot, evidence)
 	}
 	return rows
+}
+
+// addOwnership adds to some evidence whose each row is, as far as the base and the query tell that.
+func addOwnership(t *Table, evidence *layout.Evidence) {
+	o := &t.ownership
+	if evidence.IsOwn = labelledRecords(t); o.isOwn != nil {
+		evidence.IsOwn, evidence.IsTheirs = o.owns, t.IsTheirs
+	}
+	if o.isOwn != nil || t.Tab.Claim == nil {
+		evidence.Frozen = t.Tab.Frozen // an earlier release may have written any row
+	}
+	if !hasBase(t.Header) {
+		return
+	}
+	isReturned := returnedRows(t)
+	t.copies = findCopies(t, isReturned)
+	evidence.IsCopy = func(row int) bool { return t.copies[row] }
+	evidence.IsKnown = func(row int) bool { return isReturned(row) && !t.copies[row] }
+}
+
+// returnedRows returns the test for the rows that the query returns. Without an identifier those are the rows that
+// equal a record, which only a table without a base goes by.
+func returnedRows(t *Table) func(row int) bool {
+	o := &t.ownership
+	if t.Spec.Mode.Keyed || o.stored != nil || o.isOwn != nil || len(t.Tab.Rows) <= t.HeaderRow+1 {
+		return func(row int) bool { return t.Match(row) != record.Unmatched }
+	}
+	isRecord := map[base.Digest]bool{}
+	for n := range t.Records.Len() {
+		isRecord[digestOfRecord(t, n).Key] = true
+	}
+	return func(row int) bool { return o.key(row) != base.None && isRecord[o.key(row)] }
 }
 
 // fieldsByWeight returns the fields that can show a record: the identifier's first, and then from left to right.
@@ -76,7 +103,7 @@ func Slots(t *Table) (rows []int) {
 	isAfterRecord := true
 	for row := firstSlot(t); row < t.Layout.End; row++ {
 		switch label := t.Layout.Label(row); {
-		case label.IsRecord():
+		case t.isOurs(row):
 			rows = append(append(rows, blanks...), row)
 			blanks, isAfterRecord = nil, true
 		case label.Role != layout.Blank:

@@ -1,10 +1,12 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
 	"sheetsync/mapping"
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/fold"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
@@ -20,13 +22,14 @@ func FindHeader(spec mapping.Spec, fields []record.Field, tab Tab) (*Header, err
 	h := &Header{Spec: spec, Fields: fields, Parts: record.Parts(fields), Tab: tab}
 	h.Place = Place{spec.Start.Row, spec.Start.Column, grid.Span(spec.Start.Column, spec.Start.Column+len(fields))}
 	h.Inputs = slices.Repeat([]int{Absent}, len(spec.Inputs))
+	h.side = grid.WholeRows(0, grid.End)
 	if spec.NoHeader {
 		h.HeaderRow--
 		return h, nil
 	}
 	row, isFound := findHeaderRow(h, TopRows(spec))
 	if !isFound && isBlankFrom(tab.Snapshot, spec.Start) {
-		h.Added = grid.Span(0, len(fields))
+		h.Added, h.Titles = grid.Span(0, len(fields)), tab.Row(h.HeaderRow)
 		return h, nil
 	}
 	if !isFound {
@@ -99,31 +102,52 @@ func findHeaderRow(h *Header, bottom int) (row int, isFound bool) {
 	}
 	for _, top := range tops {
 		for _, anchors := range anchorChoices(h) {
-			if row, isFound := firstRowWith(h, anchors, top, bottom); isFound {
-				return row, true
+			if rows := rowsWith(h, anchors, top, bottom); rows != nil {
+				h.above = likeliest(h.Tab.Claim, rows)
+				return rows[h.above].row, true
 			}
 		}
 	}
 	return 0, false
 }
 
-// firstRowWith returns the first row that holds the headers of some fields. A title that
-// is only that one word gives way to a later row that holds other fields too.
-func firstRowWith(h *Header, anchors []int, top, bottom int) (_ int, isFound bool) {
-	title, left := Absent, h.Spec.Start.Column
-	for row := top; row < min(bottom, len(h.Tab.Rows)); row++ {
-		found := matchHeaders(h.Fields, h.Tab.Row(row), left)
+// candidate is a row that may be the header.
+type candidate struct {
+	row          int
+	held, fields int // how many of its headers are the claim's, and the fields'
+}
+
+// rowsWith returns the rows that hold the headers of some fields. A header that is merged down counts for its last row.
+func rowsWith(h *Header, anchors []int, top, bottom int) (rows []candidate) {
+	left := h.Spec.Start.Column
+	for row := top; row < min(bottom, len(h.Tab.Rows)+1); row++ {
+		titles := titlesFor(h, row)
+		found := matchHeaders(h.Fields, titles, left)
 		if slices.ContainsFunc(anchors, func(field int) bool { return found[field] == nil }) {
 			continue
 		}
-		switch {
-		case countFound(found) > 1, title == Absent && len(layout.Headers(h.Tab.Row(row), left)) > 1:
-			return row, true
-		case title == Absent:
-			title = row
+		if merge, _ := h.Tab.MergeAt(grid.Address{Row: row, Column: found[anchors[0]][0]}); merge.Bottom > row+1 {
+			continue
 		}
+		next := candidate{row: row, fields: countFound(found)}
+		for folded := range layout.Headers(titles, left) {
+			if h.Tab.Claim.Holds(claim.Digest(folded)) {
+				next.held++
+			}
+		}
+		rows = append(rows, next)
 	}
-	return title, title != Absent
+	return rows
+}
+
+// likeliest returns which of some rows is the header: the first of those with the most fields. A sync stays with the
+// header that it has had, for as long as that has more than half of its columns.
+func likeliest(own *claim.Claim, rows []candidate) int {
+	best := slices.MaxFunc(rows, func(a, b candidate) int { return cmp.Or(a.held-b.held, a.fields-b.fields) })
+	if own != nil && own.Above < len(rows) && 2*rows[own.Above].held > best.held {
+		return own.Above
+	}
+	return slices.Index(rows, best)
 }
 
 func countFound(found [][]int) int {
@@ -164,6 +188,7 @@ func matchHeaders(fields []record.Field, row grid.Row, left int) [][]int {
 }
 
 // findColumns gives a header whose row is known the columns of its fields, its inputs and its former fields.
+// Of two identifier headers it takes the leftmost, and of two other like headers the one on that one's side.
 func findColumns(h *Header) error {
 	wanted := slices.Clone(h.Fields)
 	for _, input := range h.Spec.Inputs {
@@ -171,17 +196,38 @@ func findColumns(h *Header) error {
 	}
 	columns := slices.Repeat([]int{Absent}, len(wanted))
 	h.Columns, h.Inputs = columns[:len(h.Fields):len(h.Fields)], columns[len(h.Fields):]
-	at := func(column int) grid.Address { return grid.Address{Row: h.HeaderRow, Column: column} }
-	for i, found := range matchHeaders(wanted, h.Tab.Row(h.HeaderRow), h.Left) {
-		if len(found) > 1 {
-			return problem.HeaderTwice(wanted[i].Header, at(found[0]), at(found[1]))
+	h.Titles = titlesFor(h, h.HeaderRow)
+	found := matchHeaders(wanted, h.Titles, h.Left)
+	h.side = sideOf(h, anchorColumn(h, found))
+	twice := func(i int, among []int) error {
+		at := func(column int) grid.Address { return grid.Address{Row: h.HeaderRow, Column: column} }
+		return problem.HeaderTwice(wanted[i].Header, at(among[0]), at(among[1]))
+	}
+	for i, all := range found {
+		near := onItsSide(h, all)
+		if len(near) > 1 && i >= h.Parts {
+			return twice(i, near)
 		}
-		if found != nil {
-			columns[i] = found[0]
+		if len(all) > 1 && h.twice == nil {
+			h.twice = twice(i, all)
+		}
+		if all != nil {
+			columns[i] = near[0]
 		}
 	}
 	h.Former = formerColumns(h)
 	return nil
+}
+
+// anchorColumn returns the column by which a table's side is known, given those that have each field's header.
+func anchorColumn(h *Header, found [][]int) int {
+	for _, anchors := range anchorChoices(h) {
+		rarest := slices.MinFunc(anchors, func(a, b int) int { return len(found[a]) - len(found[b]) })
+		if found[rarest] != nil {
+			return found[rarest][0]
+		}
+	}
+	return h.Left
 }
 
 // noHeader is the problem of a tab without the header, with the headers that it has in its place.

@@ -40,11 +40,16 @@ type Header struct {
 	Fields []record.Field
 	Parts  int // how many of the fields are the identifier's
 	Tab    Tab
+	Titles grid.Row // what the header calls each column
 
 	Inputs []int // the column of each input
 	Former []int // the columns that the sync once wrote
 
 	Added, AddedInputs []int // the fields and the inputs whose headers are yet to be written
+
+	above int       // how many rows above it have the names of its anchors too
+	side  grid.Area // the columns that no blank one parts from its first anchor
+	twice error     // a header that stands in another column too, which has been passed over
 }
 
 // IsNew reports whether the tab has none of the table yet.
@@ -90,18 +95,10 @@ func (h *Header) Width() int {
 func (h *Header) Synced(row int) []grid.Cell { return h.Tab.Row(row).Pick(h.Columns) }
 
 // Identified returns a row with its identifier. An identifier that is merged down is that of each of its rows.
-func (h *Header) Identified(row int) grid.Row {
-	cells := h.Tab.Row(row)
-	for _, column := range h.Columns[:h.Parts] {
-		if merge, isMerged := h.Tab.MergeAt(grid.Address{Row: row, Column: column}); isMerged && merge.Left == column {
-			cells = cells.With(column, h.Tab.Row(merge.Top).At(column))
-		}
-	}
-	return cells
-}
+func (h *Header) Identified(row int) grid.Row { return h.Tab.WithMergedDown(row, h.Columns[:h.Parts]) }
 
 // Title returns the cell that heads a column.
-func (h *Header) Title(column int) grid.Cell { return h.Tab.Row(h.HeaderRow).At(column) }
+func (h *Header) Title(column int) grid.Cell { return h.Titles.At(column) }
 
 // digestAt returns the digest of a column's header, as that stands in the tab.
 func (h *Header) digestAt(column int) string { return claim.HeaderDigest(h.Title(column).String()) }

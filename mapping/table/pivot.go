@@ -41,7 +41,7 @@ func WasPivoted(h *Header, column int) bool {
 func NewTitles(h *Header) map[int]grid.Cell {
 	titles := map[int]grid.Cell{}
 	old, _ := PivotColumns(h)
-	others := h.Tab.Row(h.HeaderRow).Pick(old)
+	others := h.Titles.Pick(old)
 	for _, field := range h.Added {
 		f := h.Fields[field]
 		differs := func(other grid.Cell) bool {

@@ -3,11 +3,13 @@ package table
 import (
 	"slices"
 
+	"sheetsync/mapping/base"
 	"sheetsync/mapping/claim"
 	"sheetsync/mapping/record"
+	"sheetsync/sink/grid"
 )
 
-// Remember returns what a tab should remember of its columns and rows once it is in step.
+// Remember returns what a tab should remember of its columns and rows once it is in step, apart from the base.
 // The former columns that are dropped have lost their headers by then.
 func Remember(t *Table, origin claim.Origin, dropped []int) claim.Claim {
 	c := claim.Claim{
@@ -17,6 +19,7 @@ func Remember(t *Table, origin claim.Origin, dropped []int) claim.Claim {
 		Version:  claim.Version,
 		Fields:   claim.FieldsDigest(t.Spec.Selection),
 		StartRow: t.Spec.Start.Row,
+		Above:    t.above,
 		OnlyAdds: !t.Spec.Mode.Updates,
 		Target:   origin.Target,
 		Builds:   origin.Builds,
@@ -26,6 +29,57 @@ func Remember(t *Table, origin claim.Origin, dropped []int) claim.Claim {
 	rememberColumns(t, dropped, &c)
 	rememberRows(t, &c)
 	return c
+}
+
+// Track returns the update that stores a claim with the table's base, which is as yet that of the rows as they stand.
+func Track(t *Table, next claim.Claim) claim.Update {
+	o := &t.ownership
+	update := claim.Update{Next: next, SharesWith: o.holder}
+	if !hasBase(t.Header) {
+		return update
+	}
+	if o.stored != nil {
+		update.Theirs, update.Unlisted = o.stored.Theirs, o.stored.Others
+	}
+	digests, now := o.digests, &base.Base{Digester: digesterOf(t.Header, titlesAfter(t.Header), &next)}
+	if !slices.Equal(now.Key, o.digester.Key) || !slices.Equal(now.Values, o.digester.Values) {
+		digests = digestsOf(t.Header, now.Digester)
+	}
+	for row, digest := range digests {
+		if t.isOurs(row) {
+			now.Add(digest, 1)
+		}
+	}
+	for n, row := range t.Edits.Unidentified {
+		now.Add(base.Row{Key: digestOfRecord(t, n).Key, Values: digests[row].Values}, 1)
+	}
+	update.Base, update.KeepsValues = now, t.Spec.Mode.Keyed
+	return update
+}
+
+// titlesAfter returns the headers once the new fields have theirs.
+func titlesAfter(h *Header) grid.Row {
+	cells := h.Titles.Cells(nil, h.Width())
+	for field, title := range NewTitles(h) {
+		cells[h.Columns[field]] = title
+	}
+	return grid.NewRow(cells...)
+}
+
+// IsUnfilled reports whether the sync has never had a value for a field's column, and has none now.
+// A claim before version 3 does not say, and then only a blank column is taken for one.
+func IsUnfilled(t *Table, field int) bool {
+	own, f := t.Tab.Claim, t.Fields[field]
+	switch {
+	case f.Has.Values || f.IsKey:
+		return false
+	case !own.EverHeld(f.Digest):
+		return true
+	case own.Version < claim.Version:
+		return !hasValues(t, t.Columns[field])
+	default:
+		return slices.Contains(own.Unfilled, f.Digest)
+	}
 }
 
 func rememberColumns(t *Table, dropped []int, c *claim.Claim) {
@@ -41,6 +95,9 @@ func rememberColumns(t *Table, dropped []int, c *claim.Claim) {
 		}
 		if f.IsPivoted {
 			c.Pivoted = append(c.Pivoted, digests...)
+		}
+		if t.Spec.Mode.Updates && IsUnfilled(t, field) {
+			c.Unfilled = append(c.Unfilled, f.Digest)
 		}
 	}
 	for _, column := range t.Former {
@@ -59,6 +116,7 @@ func rememberColumns(t *Table, dropped []int, c *claim.Claim) {
 	slices.Sort(c.Headers)
 	slices.Sort(c.Former)
 	slices.Sort(c.Pivoted)
+	slices.Sort(c.Unfilled)
 }
 
 func rememberRows(t *Table, c *claim.Claim) {
@@ -68,13 +126,9 @@ func rememberRows(t *Table, c *claim.Claim) {
 	if row := t.Layout.SecondHeader; row >= 0 {
 		c.Second = WordsOf(t.Tab.Row(row))
 	}
-	var labels []string
 	if t.Spec.Mode.Positional() {
-		c.Rows, labels = t.Records.FilledLen(), t.oddRows
-	} else if t.Spec.Mode.Keyed {
-		labels = recordsToRemember(t)
+		c.Written = t.Records.FilledLen()
 	}
-	c.Records = slices.Sorted(slices.Values(labels[:min(len(labels), maxRemembered)]))
 }
 
 // Patterns returns the formats that the file gives some fields now, with those that a claim says it gave them before.

@@ -68,6 +68,8 @@ func roleOf(t *Table, row int) Role {
 		return Surrounding
 	case t.HasLeft(row) && t.MayDelete(row) && !hasPeoplesFormula(t, row):
 		return Deletable
+	case t.IsTheirs(row):
+		return Kept
 	case t.Spec.Mode.Positional(), decides(t, t.Key(row)):
 		return Synced
 	default:

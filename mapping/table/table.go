@@ -24,13 +24,17 @@ type Table struct {
 	KeyTypes []mapping.Type // of the identifier's parts: text, number or date
 	Altered  problem.Sample // the rows that the run has added, and whose identifiers Google has stored otherwise
 
+	Edits Edits
+	Next  int // the row under the last of the sync's own records, where a new one goes
+
 	Remote []grid.Remote // the formulas outside the tab that may refer to it, if they have been read
 	Adopts bool
 
-	formulas func() *Formulas
-	matches  matches
-	oddRows  []string // in a positional mode, the labels of the records that do not look like records
-	store    Store
+	formulas  func() *Formulas
+	matches   matches
+	ownership ownership
+	copies    map[int]bool // the rows of the blocks that people have copied from the table
+	store     Store
 }
 
 // Store is what a warehouse holds of the inputs, by the cells of a record's identifier.
@@ -53,6 +57,7 @@ type Options struct {
 	// What the run has done in its earlier rounds.
 	Opened   []grid.Gap            // the columns that its last plan has inserted for new fields
 	WasAdded func(record int) bool // may be nil
+	Written  *Written              // after a batch that has failed its check; else nil
 }
 
 // Bind finds the records under a header, and gives new fields their columns.
@@ -70,15 +75,15 @@ func Bind(found *Header, records *record.Set, options Options) (*Table, error) {
 	}
 	t.matches = matchRows(h, records, map[record.Key]record.Key{})
 	t.matches.addLookAlikes()
-	t.oddRows = findOddRows(h, records)
-	t.Layout = readLayout(t)
+	compareWithBase(t, func() *layout.Table { return readLayout(t) }, options.Written)
+	t.setLayout(readLayout(t))
 	if t.Altered = t.matches.addAltered(t.Layout, options.WasAdded); t.Altered.Count > 0 {
-		t.Layout = readLayout(t)
+		t.setLayout(readLayout(t))
 	}
 	if options.Adopt || h.IsNew() {
 		return t, nil
 	}
-	return t, cmp.Or(checkFields(t), checkInputs(h))
+	return t, cmp.Or(checkFields(t), checkInputs(h), checkTwice(t))
 }
 
 func newTable(h *Header, records *record.Set, options Options) *Table {
@@ -88,6 +93,29 @@ func newTable(h *Header, records *record.Set, options Options) *Table {
 	}
 	t.formulas = sync.OnceValue(func() *Formulas { return findFormulas(t) })
 	return t
+}
+
+// compareWithBase finds which of a table's rows are the sync's, and what people have changed in those.
+func compareWithBase(t *Table, byStructure func() *layout.Table, written *Written) {
+	structure := sync.OnceValue(byStructure)
+	findOwnRows(t, structure)
+	switch {
+	case t.ownership.stored == nil:
+	case written != nil:
+		addWritten(t, *written)
+	case !t.Spec.Mode.Keyed:
+		t.Edits = findEditedRows(t, structure)
+	default:
+		t.Edits = findEdits(t)
+		findUnidentified(t)
+	}
+}
+
+func (t *Table) setLayout(rows *layout.Table) {
+	t.Layout, t.Next = rows, rows.End
+	for t.Next > rows.First && !t.isOurs(t.Next-1) {
+		t.Next--
+	}
 }
 
 // In returns the table in a later snapshot of its tab, in which its place is known.
@@ -100,8 +128,8 @@ func (t *Table) In(later *grid.Snapshot, place Place) *Table {
 	h.Former = formerColumns(h)
 	moved := newTable(h, t.Records, Options{Store: t.store, Remote: t.Remote})
 	moved.matches = matchRows(h, t.Records, t.matches.aliases)
-	moved.oddRows = findOddRows(h, t.Records)
-	moved.Layout = readLayout(moved)
+	carryOwnership(t, moved)
+	moved.setLayout(readLayout(moved))
 	return moved
 }
 
@@ -112,13 +140,18 @@ func (t *Table) Key(row int) record.Key { return t.KeyIn(t.Identified(row), t.Co
 func (t *Table) KeyIn(row grid.Row, columns []int) record.Key { return t.matches.keyIn(row, columns) }
 
 // Match returns the record that a row stands for.
-func (t *Table) Match(row int) record.Match { return t.matches.ofRow[row] }
+func (t *Table) Match(row int) record.Match {
+	if row >= len(t.matches.ofRow) {
+		return record.Unmatched
+	}
+	return t.matches.ofRow[row]
+}
 
 // IsRecord reports whether a row is a record beyond doubt.
 func (t *Table) IsRecord(row int) bool { return t.Layout.Label(row).IsRecord() }
 
-// HasLeft reports whether a row is a record that the query does not return.
-func (t *Table) HasLeft(row int) bool { return t.IsRecord(row) && t.Match(row) == record.Unmatched }
+// HasLeft reports whether a row is a record of the sync's that the query does not return.
+func (t *Table) HasLeft(row int) bool { return t.isOurs(row) && t.Match(row) == record.Unmatched }
 
 // SampleSize is how many records, at an end of the table, show what new rows should look like.
 const SampleSize = 20
@@ -135,10 +168,10 @@ func (t *Table) LastRecords() (rows []int) {
 
 // Neighbour is the row whose formats Sheets gives new rows: the row above or, under the header, the row below.
 func (t *Table) Neighbour() int {
-	if t.Layout.End-1 == t.HeaderRow {
-		return t.Layout.End
+	if t.Next-1 == t.HeaderRow {
+		return t.Next
 	}
-	return t.Layout.End - 1
+	return t.Next - 1
 }
 
 // IsFilled reports whether a blank cell of an input is one that somebody has emptied.

@@ -48,7 +48,7 @@ func TestWhoseColumn(t *testing.T) {
 			Problems: "formulas_replaced B2",
 		},
 		"a column that left is named, and keeps no row": {
-			Mode: "mirror", Earlier: "id|v|w / 1|a|x", Query: "id|v / 1|a",
+			Mode: "mirror", Earlier: "id|v|w / 1|a|x / 2|b|y", Query: "id|v / 1|a",
 			Before: "id|v|w / 1|a|x / 2|b|y", After: "id|v|w / 1|a|x", Problems: "column_left",
 		},
 		"overwrite empties it": {

@@ -163,7 +163,7 @@ func (c *comparison) mayRemove(row int, t *trace) bool {
 // putBack returns the change that inserts a deleted row again.
 func (c *comparison) putBack(t *trace, row int) grid.Change {
 	change := grid.Change{Op: grid.Insert, Row: row, Record: t.record}
-	headers := c.Tab.Row(c.HeaderRow).Cells(nil, max(c.Width(), c.Tab.Size.Columns))
+	headers := c.Titles.Cells(nil, max(c.Width(), c.Tab.Size.Columns))
 	cells := make([]grid.Cell, len(headers))
 	for column, header := range headers {
 		old, wasFilled := t.beside[idOf(header.String(), column)]
@@ -230,14 +230,13 @@ func pause(d *diff.Diff, undone *run, id string, formulas formula.Outcome) {
 	next.Paused = id
 	formula.Remember(d, formulas, &next)
 	if undone.mode.Positional() {
-		next.Rows, next.Records = fresh.Rows, fresh.Records
+		next.Written = fresh.Written
 	}
 	if len(undone.newHeaders) < len(t.Columns) {
 		isAdded := func(header string) bool { return undone.newHeaders[header] }
 		next.Former = grid.Distinct(next.Former, slices.Collect(maps.Keys(undone.newHeaders)))
 		next.Headers = slices.DeleteFunc(slices.Clone(next.Headers), isAdded)
 	}
-	if next.Replaces(t.Tab.Claim, true) {
-		d.Plan.Metadata = claim.Store(t.Tab.Properties, next)
-	}
+	d.Claims = table.Track(t, next)
+	d.Plan.Metadata = d.Claims.Changes(t.Tab.Properties)
 }

@@ -29,7 +29,7 @@ func TestAnUndo(t *testing.T) {
 		},
 		"tells the header w from column W": {
 			run: scene.Scene{
-				Mode: "mirror", Earlier: "id|w / 1|x", Query: "id / 1",
+				Mode: "mirror", Earlier: "id|w / 1|x / 2|y", Query: "id / 1",
 				Before: "id|w||||||||||||||||||||||Notes / 1|x / 2|y",
 			},
 		},

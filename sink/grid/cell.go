@@ -198,6 +198,9 @@ func Round(n float64) float64 {
 	if n == math.Trunc(n) && math.Abs(n) < 1e15 {
 		return n
 	}
+	if millionths := math.Round(n * 1e6); millionths/1e6 == n && math.Abs(millionths) < 1e15 {
+		return n
+	}
 	var buffer [32]byte
 	rounded, err := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], n, 'e', Digits-1, 64)), 64)
 	if err != nil {

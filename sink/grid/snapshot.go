@@ -32,6 +32,17 @@ func (s *Snapshot) Row(row int) Row {
 	return s.Rows[row]
 }
 
+// WithMergedDown returns a row in which each of some columns has what is merged down into it from above.
+func (s *Snapshot) WithMergedDown(row int, columns []int) Row {
+	cells := s.Row(row)
+	for _, column := range columns {
+		if merge, isMerged := s.MergeAt(Address{row, column}); isMerged && merge.Left == column {
+			cells = cells.With(column, s.Row(merge.Top).At(column))
+		}
+	}
+	return cells
+}
+
 // Cells yields each cell of the content, row by row.
 func (s *Snapshot) Cells() iter.Seq2[Address, Cell] {
 	return func(yield func(Address, Cell) bool) {

@@ -1,0 +1,253 @@
+package table
+
+import (
+	"maps"
+	"slices"
+
+	"sheetsync/mapping/base"
+	"sheetsync/mapping/layout"
+	"sheetsync/mapping/problem"
+	"sheetsync/mapping/record"
+	"sheetsync/sink/grid"
+)
+
+// Edits are how a table's synced cells differ from its base.
+type Edits struct {
+	Rows      map[int]bool // that hold something which the sync did not leave there
+	AreUntold bool         // some rows do, and they are too many to tell which
+
+	// Unidentified are the rows whose identifier someone has emptied, by their records.
+	Unidentified map[int]int
+	// HoldsBack says that there may be more such rows, so that no record is to be added.
+	HoldsBack bool
+
+	exchanged []int       // the rows that have each other's values; maybe none is known
+	isSorted  bool        // three or more have
+	former    base.Counts // what the edited rows held: their pairs or, without an identifier, their keys
+	digester  base.Digester
+}
+
+// WasLeftAs reports whether an edited row held some cells when the sync last left it.
+func (e Edits) WasLeftAs(cells grid.Row) bool {
+	if len(e.former) == 0 {
+		return false
+	}
+	digest := e.digester.Of(cells.Cells(nil, 0))
+	if !e.digester.IsKeyed() {
+		return e.former[digest.Key] > 0
+	}
+	return e.former[digest.Pair()] > 0
+}
+
+// Covers reports whether the base knows what a column held.
+func (e Edits) Covers(column int) bool { return slices.Contains(e.digester.Values.Indexes(), column) }
+
+// CheckOrder fails if someone has sorted a table's identifiers without their rows.
+func (e Edits) CheckOrder() error {
+	if !e.isSorted {
+		return nil
+	}
+	var rows problem.Sample
+	for _, row := range e.exchanged {
+		rows.Add(problem.RowNumber(row))
+	}
+	return problem.IdentifiersSorted(rows)
+}
+
+// minExchanged is how many rows it takes for an exchange to be no correction.
+const minExchanged = 3
+
+// findEdits compares the values of a keyed table's own rows with its base.
+func findEdits(t *Table) (edits Edits) {
+	o, own := &t.ownership, t.Tab.Claim
+	edits.digester = o.digester
+	if o.stored == nil || own == nil || own.Values == nil || own.Values.Of != o.digester.Values.Name() {
+		return edits
+	}
+	edits.Rows = map[int]bool{}
+	now := base.Base{Digester: o.digester}
+	var rows []int
+	for row, digest := range o.digests {
+		isReturned := t.Match(row) != record.Unmatched
+		switch {
+		case o.owns(row) || o.isUnsure && isReturned:
+			now.Add(digest, 1)
+			rows = append(rows, row)
+		case isReturned:
+			edits.Rows[row] = true // it has been people's until now
+		}
+	}
+	if _, values := now.Stored(); values.Paired != own.Values.Paired {
+		edits.compare(o.digests, rows, *own.Values, values.Sum == own.Values.Sum)
+	}
+	return edits
+}
+
+// compare finds which of some rows have been edited, given that any has.
+func (e *Edits) compare(digests []base.Row, rows []int, stored base.Values, hasSameValues bool) {
+	pairs := make([]base.Digest, len(rows))
+	for i, row := range rows {
+		pairs[i] = digests[row].Pair()
+	}
+	difference, isKnown := stored.Pairs.Sketch().Compare(pairs)
+	if !isKnown || stored.Pairs == "" {
+		e.AreUntold, e.isSorted = true, hasSameValues
+		return
+	}
+	var edited []int
+	for i, row := range rows {
+		if difference.Extra.Take(pairs[i]) {
+			e.Rows[row], edited = true, append(edited, row)
+		}
+	}
+	if e.former, e.exchanged = difference.Missing, edited; !hasSameValues {
+		e.exchanged = inCycles(digests, edited, e.former)
+	}
+	e.isSorted = len(e.exchanged) >= minExchanged
+}
+
+// inCycles returns those of some edited rows that have handed their values round, whatever the others have done.
+// Values that several of them hold show nothing.
+func inCycles(digests []base.Row, edited []int, former base.Counts) (cycling []int) {
+	holders := map[base.Digest]int{}
+	for _, row := range edited {
+		holders[digests[row].Values]++
+	}
+	giver := map[int]int{}
+	for _, row := range edited {
+		hadThem := func(other int) bool {
+			return former[base.Row{Key: digests[other].Key, Values: digests[row].Values}.Pair()] > 0
+		}
+		if i := slices.IndexFunc(edited, hadThem); i >= 0 && holders[digests[row].Values] == 1 {
+			giver[row] = edited[i]
+		}
+	}
+	for _, row := range slices.Sorted(maps.Keys(giver)) {
+		at, hasGiver := giver[row], true
+		for steps := 0; hasGiver && at != row && steps < len(giver); steps++ {
+			at, hasGiver = giver[at]
+		}
+		if hasGiver && at == row {
+			cycling = append(cycling, row)
+		}
+	}
+	return cycling
+}
+
+// findUnidentified finds the records that have no row, because someone has emptied its identifier.
+// Such a row has the values that the sync left there, or those of its record.
+func findUnidentified(t *Table) {
+	o, edits := &t.ownership, &t.Edits
+	byValues := map[base.Digest][]int{}
+	for row, digest := range o.digests {
+		if digest.Key == base.None && digest.Values != base.None {
+			byValues[digest.Values] = append(byValues[digest.Values], row)
+		}
+	}
+	if len(byValues) == 0 || len(o.missing) == 0 && !o.isUnsure {
+		return
+	}
+	edits.Unidentified = map[int]int{}
+	for n, hasRow := range t.matches.hasRow() {
+		if hasRow {
+			continue
+		}
+		digest := digestOfRecord(t, n)
+		if !o.isUnsure && o.missing[digest.Key] == 0 {
+			continue
+		}
+		values := formerValues(digest, byValues, edits.former)
+		if rows := byValues[values]; len(rows) > 0 {
+			edits.Unidentified[n], byValues[values] = rows[0], rows[1:]
+		}
+	}
+	edits.HoldsBack = o.isUnsure && len(edits.Unidentified) > 0
+}
+
+// formerValues returns those of some values that a record's row was left with, or else the record's own.
+func formerValues(record base.Row, candidates map[base.Digest][]int, former base.Counts) base.Digest {
+	if len(former) == 0 {
+		return record.Values
+	}
+	for values := range candidates {
+		if former[base.Row{Key: record.Key, Values: values}.Pair()] > 0 {
+			return values
+		}
+	}
+	return record.Values
+}
+
+// inColumns returns a record's cells as its row would have them.
+func inColumns(t *Table, n int) []grid.Cell {
+	cells := make([]grid.Cell, t.Width())
+	for field, cell := range t.Records.Cells(n) {
+		cells[t.Columns[field]] = cell
+	}
+	return cells
+}
+
+func digestOfRecord(t *Table, n int) base.Row { return t.ownership.digester.Of(inColumns(t, n)) }
+
+// findEditedRows tells an edit from an added row, in a table without an identifier. There both are rows that the base
+// lacks, and an edit has also made one go missing. A row is an edit if it is mostly a missing row that the query still
+// returns, or if no more rows have come among the records than have gone.
+func findEditedRows(t *Table, structure func() *layout.Table) (edits Edits) {
+	o := &t.ownership
+	edits = Edits{Rows: map[int]bool{}, AreUntold: o.isUnsure, former: maps.Clone(o.missing), digester: o.digester}
+	missing := 0
+	for _, times := range o.missing {
+		missing += times
+	}
+	if missing == 0 {
+		return edits
+	}
+	listed := grid.CountEach(o.stored.Theirs.List())
+	lost := lostRecords(t)
+	var others []int
+	for row := t.HeaderRow + 1; row < structure().Second; row++ {
+		if key := o.key(row); key == base.None || o.owns(row) || listed[key] > 0 {
+			continue
+		}
+		isLike := func(n int) bool { return isMostly(t.Synced(row), t.Records.Cells(n)) }
+		isAmong := row == t.HeaderRow+1 || t.Tab.Row(row-1).Width() > 0 || o.owns(row+1)
+		if i := slices.IndexFunc(lost, isLike); i >= 0 && isAmong {
+			edits.Rows[row], lost = true, slices.Delete(lost, i, i+1)
+		} else if isAmong && structure().Label(row).Role == layout.Record {
+			others = append(others, row)
+		}
+	}
+	if len(edits.Rows)+len(others) <= missing {
+		for _, row := range others {
+			edits.Rows[row] = true
+		}
+	}
+	for row := range edits.Rows {
+		o.isOwn[row] = true
+	}
+	return edits
+}
+
+// lostRecords returns the records that are rows which have gone missing.
+func lostRecords(t *Table) (records []int) {
+	missing := maps.Clone(t.ownership.missing)
+	for n := range t.Records.Len() {
+		if missing.Take(digestOfRecord(t, n).Key) {
+			records = append(records, n)
+		}
+	}
+	return records
+}
+
+// isMostly reports whether a row has at least half of a record's values.
+func isMostly(row, record []grid.Cell) bool {
+	same, filled := 0, 0
+	for i, want := range record {
+		if want.IsBlank() {
+			continue
+		}
+		if filled++; row[i].Resembles(want) {
+			same++
+		}
+	}
+	return same > 0 && 2*same >= filled
+}
