@@ -132,7 +132,7 @@ linters:
           <<: *mapping
           files: ["**/mapping/plan/*.go", "!$test"]
           allow: [sheetsync/mapping/claim, sheetsync/mapping/diff, sheetsync/mapping/formula, sheetsync/mapping/inputs,
-            sheetsync/mapping/record, sheetsync/mapping/style, sheetsync/mapping/table]
+            sheetsync/mapping/record, sheetsync/mapping/section, sheetsync/mapping/style, sheetsync/mapping/table]
         mapping-scan:
           <<: *mapping
           files: ["**/mapping/scan/*.go", "!$test"]
@@ -163,6 +163,11 @@ linters:
           <<: *mapping
           files: ["**/mapping/journal/*.go", "!$test"]
           allow: [sheetsync/mapping/diff, sheetsync/mapping/layout, sheetsync/mapping/record, sheetsync/mapping/table]
+        mapping-section:
+          <<: *mapping
+          files: ["**/mapping/section/*.go", "!$test"]
+          allow: [sheetsync/mapping/base, sheetsync/mapping/claim, sheetsync/mapping/diff, sheetsync/mapping/fold,
+            sheetsync/mapping/problem, sheetsync/mapping/record, sheetsync/mapping/table]
         mapping-style:
           <<: *mapping
           files: ["**/mapping/style/*.go", "!$test"]

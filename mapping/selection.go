@@ -21,9 +21,10 @@ type Selection struct {
 	AsksFor     func(column string) bool
 	AddsColumns bool // also those that the query does not ask for
 
-	Pivot   *Pivot
-	SplitBy string
-	ShareBy string // the column that says who may see the rows
+	Pivot     *Pivot
+	SplitBy   string
+	SectionBy string // the column whose values have a section each; it need not be written
+	ShareBy   string // the column that says who may see the rows
 }
 
 // TakesAllColumns reports whether columns come that the file does not list.

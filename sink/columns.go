@@ -40,6 +40,9 @@ func reorder(t *Tab, order *grid.Order) []*sheets.Request {
 	if order == nil {
 		return nil
 	}
+	if order.Drags != nil {
+		return dragRows(t, order.Drags)
+	}
 	ranks := make([]*sheets.RowData, len(order.From))
 	for to, from := range order.From {
 		rank := &sheets.ExtendedValue{NumberValue: new(float64(to))}
@@ -52,4 +55,29 @@ func reorder(t *Tab, order *grid.Order) []*sheets.Request {
 		&sheets.Request{UpdateCells: &sheets.UpdateCellsRequest{Start: start, Rows: ranks, Fields: valueField}},
 		&sheets.Request{SortRange: &sheets.SortRangeRequest{Range: rows, SortSpecs: []*sheets.SortSpec{byRank}}},
 		&sheets.Request{DeleteDimension: &sheets.DeleteDimensionRequest{Range: columnRange(t, 0, 1)}})
+}
+
+// dragRows moves rows as people do, with all that is attached to them.
+func dragRows(t *Tab, drags []grid.RowDrag) (requests []*sheets.Request) {
+	for i, drag := range drags {
+		// now returns where the line above a row lies, once the earlier drags have applied.
+		now := func(row int) int {
+			line := row
+			for _, earlier := range drags[:i] {
+				if earlier.Row < row {
+					line--
+				}
+				if earlier.Above <= row {
+					line++
+				}
+			}
+			return line
+		}
+		if from, to := now(drag.Row), now(drag.Above); to != from && to != from+1 {
+			requests = append(requests, &sheets.Request{MoveDimension: &sheets.MoveDimensionRequest{
+				Source: rowRange(t, span{from, from + 1}), DestinationIndex: int64(to),
+			}})
+		}
+	}
+	return requests
 }

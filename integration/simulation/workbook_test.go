@@ -46,7 +46,8 @@ type workbook struct {
 	measures []measure
 	header   int
 	hasTotal bool
-	split    int // the records with a lower identifier are a section of their own; 0 for none
+	split    int // the records with a lower identifier start in a section of their own; 0 for none
+	teams    int // with sections, the column of the records' teams. People's notes stand right of that.
 }
 
 func newWorkbook(w *World, random *rand.Rand, records Rows) *workbook {
@@ -60,6 +61,7 @@ func newWorkbook(w *World, random *rand.Rand, records Rows) *workbook {
 			b.measures = append(b.measures, m)
 		}
 	}
+	b.teams = 2 + len(b.measures)
 	w.Book(func(book *sheetsim.Book) {
 		tab := book.AddTab("Data")
 		tab.SortsLeaveNamedTabs, tab.ShortensRanges = random.IntN(2) == 0, random.IntN(2) == 0
@@ -81,7 +83,10 @@ func (b *workbook) draw(tab, other *sheetsim.Tab, records Rows) {
 			tab.Set(row, 0, "First", spell("=SUBTOTAL(9,B<:B^)", row, 1))
 			row, total = row+1, "SUM(%sB<:B>)-%[1]sB"+fmt.Sprint(row+1)
 		}
-		tab.Set(row, 0, record...)
+		if tab.Set(row, 0, record[:2]...); b.split > 0 {
+			tab.Set(b.header, b.teams, "team", "Notes")
+			tab.Set(row, b.teams, record[2], map[any]any{1: "of 1", 4: "of 4"}[record[0]])
+		}
 		for i, m := range b.measures {
 			tab.Set(b.header, 2+i, m.header)
 			if tab.Set(row, 2+i, spell(m.formula, row, 2+i)); m.first != "" && row == b.header+1 {
@@ -95,6 +100,9 @@ func (b *workbook) draw(tab, other *sheetsim.Tab, records Rows) {
 	}
 	if b.header > 0 {
 		tab.Set(0, 0, "All", spell("="+fmt.Sprintf(total, ""), 0, 1))
+	}
+	if b.split > 0 {
+		other.Set(1, 0, "First", spell(fmt.Sprintf("=SUM(Data!B<:B%d)", first+b.split-2), 1, 1))
 	}
 	other.Set(0, 0, "All", spell("="+fmt.Sprintf(total, "Data!"), 0, 1))
 	if b.split == 0 {
@@ -173,6 +181,32 @@ func (b *workbook) calculator() (file *excelize.File, tabs map[string]Rows) {
 
 func nameOf(row, column int) string { return fmt.Sprintf("%c%d", 'A'+column, row+1) }
 
+// strays returns the records that stand in another team's section, and the notes that have left their records.
+func (b *workbook) strays(result Rows) (faults []string) {
+	teams, section, notes := map[string]any{}, "a", 0
+	for _, record := range result[1:] {
+		teams[fmt.Sprint(record[0])] = record[2]
+	}
+	b.Edit(func(tab *sheetsim.Tab) {
+		for row := b.header + 1; row < len(tab.Values()); row++ {
+			id, note := fmt.Sprint(tab.At(row, 0).Value), tab.At(row, b.teams+1).Value
+			if id == "First" {
+				section = "b"
+			}
+			if team, isReturned := teams[id]; isReturned && team != section {
+				faults = append(faults, fmt.Sprintf("%s stands in the section %s, in\n%v", id, section, tab.Values()))
+			}
+			if note == "of "+id {
+				notes++
+			}
+		}
+	})
+	if notes != 2 {
+		faults = append(faults, fmt.Sprint(notes, " of 2 notes stand beside their records"))
+	}
+	return faults
+}
+
 // faults calculates each formula, and compares it with the same figure worked out from the records.
 func (b *workbook) faults() (faults []string) {
 	file, tabs := b.calculator()
@@ -189,6 +223,7 @@ func (b *workbook) faults() (faults []string) {
 	for row, cells := range tabs["Data"] {
 		if cells := append(slices.Clone(cells), "", ""); cells[0] == "First" {
 			expect("Data", row, 1, sum(amounts))
+			expect("Other", 1, 1, sum(amounts))
 		} else if amount, isRecord := cells[1].(float64); isRecord {
 			rows, amounts = append(rows, row), append(amounts, amount)
 		}

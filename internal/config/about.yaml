@@ -99,6 +99,7 @@ Sync:
   duplicates: Last says that rows may share an identifier, and that the last one wins. Default report.
   ignore_case: Match identifiers whatever their letter case.
   missing: Clear makes update and upsert empty the synced cells of rows that left the query. Default keep.
+  added_rows: Delete has a row that people add removed too, as a record is that left the query. Default keep.
   parse_text: Read text such as =1+2, 42, 12% or 2025-01-31 as if it were typed.
   stamp: A cell, such as Summary!B1, that keeps the time of the last good run.
   describe: Put each column's description from dbt in a note on its header.
@@ -110,6 +111,7 @@ Sync:
   share: Who gets access to the spreadsheets that create makes.
   keep: How many of the sync's dated tabs stay. Older ones are deleted.
   sort: Columns to keep the records in the order of. A minus in front of one reverses it.
+  section_by: The column whose values each have a section in the tab. It need not be written.
   pivot: Makes a column for each value of one of the query's.
   inputs: "Header: its type and rules, for columns that people type in. The sync makes them."
   writeback: Where the inputs are stored, before each run's query.

@@ -154,6 +154,9 @@ func checkShare(c *checker, s *Sync) {
 }
 
 func checkTidying(c *checker, s *Sync) {
+	if s.sets("section_by") && !s.Mode.Mode().Keyed {
+		c.refuse(&s.Place, "section_by", "it goes with a mode that has an identifier")
+	}
 	if len(s.Sort) > 0 && s.sets("sort") && s.Mode.Mode().Positional() {
 		c.refuse(&s.Place, "sort", "overwrite keeps the order of the query; use ORDER BY there")
 	}

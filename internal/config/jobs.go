@@ -114,6 +114,9 @@ func (s *Sync) selection() mapping.Selection {
 		AddsColumns:       s.NewColumns == "add",
 		SplitBy:           s.SplitBy,
 	}
+	if s.Mode.Mode().Keyed {
+		selection.SectionBy = s.SectionBy
+	}
 	if s.Share != nil {
 		selection.ShareBy = s.Share.Column
 	}

@@ -161,6 +161,7 @@ type Sync struct {
 	Share        *Share             `yaml:"share"`
 	Keep         int                `yaml:"keep" least:"1"`
 	Sort         Names              `yaml:"sort"`
+	SectionBy    string             `yaml:"section_by"`
 	Pivot        *Pivot             `yaml:"pivot"`
 	Inputs       map[string]*Column `yaml:"inputs"`
 	Writeback    *Writeback         `yaml:"writeback"`

@@ -137,6 +137,7 @@ func TestEachCheckCanFail(t *testing.T) {
 		"references":    answers("B2:B5", "B2:B6"),
 		"named_ranges":  asks(`("updateNamedRange".*"endRowIndex"):7`, "$1:6"),
 		"highlights":    asks(`("updateConditionalFormatRule".*"endRowIndex"):7`, "$1:6"),
+		"drags":         asks(`"destinationIndex":4`, `"destinationIndex":3`),
 		"links":         asks("b=c", ""),
 		"controls":      answers("dataValidation", "other"),
 		"warnings":      asks(`"description":"doctor",`, ""),

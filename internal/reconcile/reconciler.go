@@ -271,6 +271,7 @@ func destroysUnseen(plan grid.Plan, seen map[grid.Address]string) bool {
 // describe gives a dry run its result.
 func (r *reconciler) describe(ctx context.Context, d *diff.Diff) error {
 	r.tally.count(d.Plan)
+	r.result.Sorted = len(d.Drags)
 	r.result.HasWork, r.result.Stats = !d.Plan.IsEmpty(), guard.StatsOfPart(d)
 	if r.Describes {
 		r.result.Description = journal.DescribePlan(d)
@@ -281,7 +282,7 @@ func (r *reconciler) describe(ctx context.Context, d *diff.Diff) error {
 	}
 	order, err := r.planOrder(ctx, d.Table.In(d.Table.Tab.After(d.Plan), d.Table.Place))
 	if order != nil {
-		r.result.Sorted, r.result.HasWork = order.Moves(), true
+		r.result.Sorted, r.result.HasWork = r.result.Sorted+order.Moves(), true
 	}
 	return err
 }
@@ -299,7 +300,9 @@ func (r *reconciler) write(ctx, grace context.Context, s *sender, d *diff.Diff) 
 	r.progress.Total = r.progress.Sent + len(d.Plan.Changes)
 	r.entries.Follow(d, r.progress.Sent > 0)
 	count := func(batch grid.Plan) {
-		r.tally.count(batch)
+		if r.tally.count(batch); batch.Order != nil {
+			r.result.Sorted += len(batch.Order.Drags)
+		}
 		r.progress.Sent += len(batch.Changes) - batch.Count(grid.Stretch)
 	}
 	err = r.send(ctx, grace, s, d.Plan, d.Table.Place, batchHooks{r.Journal, &r.entries, count, &d.Claims})

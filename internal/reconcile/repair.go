@@ -27,7 +27,7 @@ type uncheckedWrite struct {
 
 // mayHaveHit reports whether a batch that failed its check can have done any harm to a tab.
 func mayHaveHit(batch grid.Plan, tab *grid.Snapshot) bool {
-	return len(batch.Changes) > 0 && (!batch.Starts(grid.Head) || tab.Width() > 0)
+	return batch.Order != nil || len(batch.Changes) > 0 && (!batch.Starts(grid.Head) || tab.Width() > 0)
 }
 
 // problems says what a person must know, if the run ends with this write unrepaired.

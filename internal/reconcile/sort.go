@@ -49,10 +49,11 @@ func (r *reconciler) sort(ctx, grace context.Context, s *sender, d *diff.Diff) e
 		return nil
 	}
 	plan.Header, plan.Keys, plan.Identified = d.Plan.Header, d.Plan.Keys, d.Plan.Identified
-	failed, err := s.send(ctx, grace, plan, batchHooks{journal: r.Journal, entries: &r.entries, applied: func(grid.Plan) {
-		r.result.Sorted = order.Moves()
+	applied := func(grid.Plan) {
+		r.result.Sorted += order.Moves()
 		r.result.Problems.Shift(order.Shift())
-	}})
+	}
+	failed, err := s.send(ctx, grace, plan, batchHooks{journal: r.Journal, entries: &r.entries, applied: applied})
 	switch {
 	case failed == nil && sink.IsInvalid(err):
 		r.result.Problems.Add(problem.SortRefused(err))

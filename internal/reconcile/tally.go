@@ -77,7 +77,7 @@ func (t *tally) plan(d *diff.Diff) {
 	}
 	t.deletes.plan(d.Plan.CountRecords(grid.Delete))
 	t.clears.plan(d.Plan.Count(grid.Clear))
-	t.left = len(d.Plan.Changes)
+	t.left = len(d.Plan.Changes) + len(d.Drags)
 	t.unmatched = d.Unmatched
 	if d.Plan.Identified {
 		t.unmatched += t.deletes.done

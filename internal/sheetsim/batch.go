@@ -120,6 +120,9 @@ func (b *batch) apply(r request) (object, error) {
 	case r.DeleteDimension != nil:
 		deleted := r.DeleteDimension.Range
 		return nil, b.with(deleted.ID, func(t *Tab) error { return b.delete(t, deleted) })
+	case r.MoveDimension != nil:
+		source := r.MoveDimension.Source
+		return nil, b.with(source.ID, func(t *Tab) error { return b.moveRow(t, source, r.MoveDimension.Destination) })
 	case r.AppendDimension != nil:
 		return nil, b.with(r.AppendDimension.ID,
 			func(t *Tab) error { return appendLines(t, r.AppendDimension.Dimension, r.AppendDimension.Length) })

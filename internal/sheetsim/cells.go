@@ -144,6 +144,34 @@ func (b *batch) delete(t *Tab, r dimensionRange) error {
 	return err
 }
 
+// moveRow takes a destination by its index before the row is taken out.
+func (b *batch) moveRow(t *Tab, r dimensionRange, above int) error {
+	isCut := func(merge Area) bool {
+		return slices.ContainsFunc([]int{r.Start, r.End, above}, func(line int) bool {
+			return merge.Top < line && line < merge.Bottom
+		})
+	}
+	switch {
+	case r.Dimension != "ROWS" || r.End != r.Start+1 || max(r.End, above) > t.Rows:
+		return invalid("Only moving one row within the grid is modelled.")
+	case above == r.Start || above == r.End:
+		return invalid("destinationIndex[%d] must be outside the requested range[%d-%d]", above, r.Start, r.End)
+	case slices.ContainsFunc(t.Merges, isCut):
+		return invalid("Sorry, it is not possible to move a row to a position that crosses a merged cell.")
+	case above > r.Start:
+		above--
+	}
+	edit := moving(r.Start, above)
+	if b.server.DragsRangeEnds {
+		edit = movingEnds(r.Start, above)
+	}
+	err := t.checkUnprotected(area{r.Start, r.End, 0, t.Columns})
+	t.cells = move(t.cells, r.Start, above)
+	t.followRows(edit)
+	b.followElsewhere(t, r.Dimension, edit)
+	return err
+}
+
 func appendLines(t *Tab, dimension string, length int) error {
 	extent, err := t.extent(dimension)
 	if err != nil || length <= 0 {

@@ -118,6 +118,21 @@ func moving(from, to int) shift {
 	}
 }
 
+// movingEnds is moving, if each end of a range follows its own line.
+func movingEnds(from, to int) shift {
+	return func(first, last *int) bool {
+		for _, line := range []*int{first, last} {
+			if same := *line; *line >= 0 {
+				moving(from, to)(line, &same)
+			}
+		}
+		if *last >= 0 && *first > *last {
+			*first, *last = *last, *first
+		}
+		return true
+	}
+}
+
 // followRows has formulas, ranges and hidden rows follow an edit of the rows.
 func (t *Tab) followRows(edit shift) {
 	t.followInFormulas(ofRows(edit))

@@ -12,10 +12,11 @@ type Quirks struct {
 	CopiesProperties bool // a copy of a file has its properties in Drive
 	FillsCheckboxes  bool // a blank cell that gets a checkbox holds FALSE
 	GrowsFormats     bool // a conditional format takes in a row that is inserted under it, and inherits from it
+	DragsRangeEnds   bool // a range whose first or last row is moved goes on ending at that row
 }
 
 // QuirksOf returns the combination with a number. Each bit of that decides one quirk.
 func QuirksOf(number int) Quirks {
 	bit := func(n int) bool { return number>>n&1 == 1 }
-	return Quirks{bit(0), bit(1), bit(2), bit(3), bit(4), bit(5), bit(6), bit(7), bit(8), bit(9)}
+	return Quirks{bit(0), bit(1), bit(2), bit(3), bit(4), bit(5), bit(6), bit(7), bit(8), bit(9), bit(10)}
 }

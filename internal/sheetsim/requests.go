@@ -29,6 +29,10 @@ type request struct {
 	DeleteDimension *struct {
 		Range dimensionRange `json:"range"`
 	} `json:"deleteDimension"`
+	MoveDimension *struct {
+		Source      dimensionRange `json:"source"`
+		Destination int            `json:"destinationIndex"`
+	} `json:"moveDimension"`
 	AppendDimension *struct {
 		ID        int    `json:"sheetId"`
 		Dimension string `json:"dimension"`

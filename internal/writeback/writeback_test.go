@@ -427,3 +427,17 @@ func TestCheckExcusesOnlyTheTableThatARunWillMake(t *testing.T) {
 		WantText(t, problems.Error(), says)
 	}
 }
+
+func TestNothingIsStoredBesideIdentifiersThatWereSortedAlone(t *testing.T) {
+	w := newRoundTrip(t)
+	result := Rows{{"id", "v"}, {1, "a"}, {2, "b"}, {3, "c"}}
+	w.Settle(notesBack, result...)
+	typeIn(w, 1, 2, "of a")
+	w.Edit(func(tab *sheetsim.Tab) {
+		for row, id := range []int{2, 3, 1} {
+			tab.Set(1+row, 0, id)
+		}
+	})
+	report := w.Sync(notesBack, result...)
+	Want(t, "the run", fmt.Sprint(report.ErrorDetails.Code, report.Stored, report.Writes), "identifiers_sorted0 0")
+}

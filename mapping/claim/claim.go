@@ -41,7 +41,7 @@ type Claim struct {
 	OnlyAdds   bool     `json:"only_adds,omitempty"`
 
 	Written int      `json:"rows,omitempty"`    // how many rows it wrote, if it goes by place
-	Records []string `json:"records,omitempty"` // only in version 2: the labels of records that do not look like records
+	Records []string `json:"records,omitempty"` // only in version 2: records that do not look like any
 	Total   string   `json:"total,omitempty"`   // the label of a typed total, which soon stops adding up
 	Second  string   `json:"second,omitempty"`  // the label of a second table's header
 
@@ -70,6 +70,7 @@ type Claim struct {
 	HasSpareRow bool `json:"spare_row,omitempty"`
 
 	Above    int       `json:"above,omitempty"`    // how many rows above its header have the identifier's name too
+	Doubles  int       `json:"doubles,omitempty"`  // how many of its headers stand in a second column
 	Unfilled []string  `json:"unfilled,omitempty"` // the headers for which the query has only ever had NULL
 	Sections *Sections `json:"sections,omitempty"`
 

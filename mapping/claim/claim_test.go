@@ -8,6 +8,7 @@ import (
 
 	"sheetsync/integration/sketch"
 	"sheetsync/mapping"
+	"sheetsync/mapping/base"
 	"sheetsync/mapping/claim"
 	"sheetsync/sink/grid"
 )
@@ -58,21 +59,28 @@ func TestClaimOfVersion2(t *testing.T) {
 		Widths: map[string]int{v: 50}, Pivoted: []string{v}, Series: "q1qpcH", Part: "a", Reformats: true,
 		Inputs: map[string]string{"BzwWNM": "ZoqRcp"}, Filled: []string{"5S6KgX"}, KeyTypes: []mapping.Type{"number"},
 	}
-	sketch.WantEveryField(t, want, "Formulas", "Stuck", "HasSpareRow", "Above", "Unfilled", "Sections", "Rows",
-		"Values")
+	sketch.WantEveryField(t, want, "Formulas", "Stuck", "HasSpareRow", "Above", "Doubles", "Unfilled",
+		"Sections", "Rows", "Values")
 	wantClaim(t, stored, want)
 }
 
 func TestClaimOfVersion3(t *testing.T) {
 	const stored = `{"tab_id":7,"sync":"main","tab":"Data","headers":["a","b","c","d","e","f","g","id"],"version":3,` +
 		`"former":["h"],"widths":{"id":20},"formulas":{"fee":{"at":"C3","text":"=B3*2"}},"stuck":["pSrOQg"],` +
-		`"spare_row":true,"groups":[{"of":"6b","format":{"now":"0"},"width":50,"pivoted":true}]}`
+		`"spare_row":true,"above":1,"doubles":2,"unfilled":["a"],` +
+		`"sections":{"by":"b","values":{"north":"n"}},` +
+		`"base":{"of":"1gp6kr9","own":"list:iKyyMEBV","theirs":"list:VNtYIy3s","others":"in doubt"},` +
+		`"values":{"of":"zl5mu7","sum":7,"paired":9,"pairs":"list:3yflsFwm"},` +
+		`"groups":[{"of":"6b","format":{"now":"0"},"width":50,"pivoted":true}]}`
 	days := []string{"a", "b", "c", "d", "e", "f", "g", "h"}
 	want := claim.Claim{
 		Sync: "main", Tab: "Data", Headers: slices.Concat(days[:7], []string{"id"}), Former: days[7:], Pivoted: days,
 		Version: claim.Version, Formats: map[string]claim.Pattern{}, Widths: map[string]int{"id": 20},
 		Formulas: map[string]claim.Formula{"fee": {At: grid.Address{Row: 2, Column: 2}.Area(), Text: "=B3*2"}},
-		Stuck:    []string{"pSrOQg"}, HasSpareRow: true,
+		Stuck:    []string{"pSrOQg"}, HasSpareRow: true, Above: 1, Doubles: 2, Unfilled: []string{"a"},
+		Sections: &claim.Sections{By: "b", Values: map[string]string{"north": "n"}},
+		Rows:     &base.Rows{Of: "1gp6kr9", Own: "list:iKyyMEBV", Theirs: "list:VNtYIy3s", Others: base.InDoubt},
+		Values:   &base.Values{Of: "zl5mu7", Sum: 7, Paired: 9, Pairs: "list:3yflsFwm"},
 	}
 	for _, day := range days {
 		want.Formats[day], want.Widths[day] = claim.Pattern{Now: "0"}, 50

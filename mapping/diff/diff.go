@@ -36,12 +36,13 @@ type Diff struct {
 	// Reformats says that the claim keeps later runs from reading only values, until all formats are seen to be right.
 	Reformats bool
 
-	Skipped   []int // the records that the mode does not write
-	Unmatched int   // the tab's records that the query did not return
-	Deleted   []int // the rows that the plan deletes, ascending, as they stand before the plan
-	Dropped   []int // the former columns whose headers the plan takes away
-	Removed   int   // the rows that the plan deletes or empties,
-	Live      int   // of so many that had something to lose
+	Skipped   []int          // the records that the mode does not write
+	Unmatched int            // the tab's records that the query did not return
+	Deleted   []int          // the rows that the plan deletes, ascending, as they stand before the plan
+	Drags     []grid.RowDrag // the rows that are to move to other sections, once the plan's changes have applied
+	Dropped   []int          // the former columns whose headers the plan takes away
+	Removed   int            // the rows that the plan deletes or empties,
+	Live      int            // of so many that had something to lose
 }
 
 // New returns a diff that changes nothing yet.
@@ -113,6 +114,15 @@ func (d *Diff) Updated(row int) grid.Row {
 		return updates[i].New
 	}
 	return d.Table.Tab.Row(row)
+}
+
+// Neighbours returns the rows whose formats Sheets gives the plan's new rows.
+func (d *Diff) Neighbours() (rows []int) {
+	inserted, _ := d.Plan.Moved()
+	for _, row := range slices.Compact(inserted) {
+		rows = append(rows, d.Table.NeighbourAt(row))
+	}
+	return rows
 }
 
 // Size is the largest that the tab's grid becomes under the plan.

@@ -6,15 +6,25 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// insert plans new rows for some records, under the last record of the table.
-func insert(d *Diff, records []int) {
+// insert plans new rows for some records.
+func insert(d *Diff, records []int, placeOf func(record int) int) {
 	if len(records) == 0 {
 		return
 	}
 	t := d.Table
+	if placeOf == nil {
+		placeOf = func(int) int { return t.Next }
+	}
+	byPlace := func(a, b int) int { return placeOf(a) - placeOf(b) }
+	if !slices.IsSortedFunc(records, byPlace) {
+		slices.SortStableFunc(records, byPlace)
+	}
 	formatters, shared := Formatters(t.Header), sharedFormats(d)
 	formatOf := func(field int, cell grid.Cell) grid.Format { return formatters[field].forNew(shared[field], cell) }
 	values, formats := slices.Sorted(slices.Values(t.Columns)), columnsToFormat(d, records, formatOf)
+	if slices.ContainsFunc(records, func(n int) bool { return placeOf(n) != t.Next }) {
+		formats = values // whatever their neighbours have
+	}
 
 	var wanted []grid.Cell
 	cells := make([]grid.Cell, t.Width())
@@ -30,7 +40,7 @@ func insert(d *Diff, records []int) {
 			}
 		}
 		row := t.Records.Share(grid.NewRow(cells...), n)
-		at := t.Next + i
+		at := placeOf(n) + i
 		d.Add(grid.Change{Op: grid.Insert, Row: at, Record: n, New: row, Values: values, Formats: formats})
 	}
 }
@@ -40,7 +50,7 @@ func insert(d *Diff, records []int) {
 func sharedFormats(d *Diff) []grid.Format {
 	t := d.Table
 	shared, counts := make([]grid.Format, len(t.Columns)), make([]map[grid.Format]int, len(t.Columns))
-	for field, cell := range d.Updated(t.Neighbour()).Pick(t.Columns) {
+	for field, cell := range d.Updated(t.NeighbourAt(t.Next)).Pick(t.Columns) {
 		shared[field], counts[field] = cell.Format, map[grid.Format]int{}
 	}
 	for _, row := range slices.Backward(t.LastRecords()) {
@@ -68,7 +78,7 @@ func columnsToFormat(d *Diff, records []int, formatOf func(field int, cell grid.
 			isNeeded[field] = isNeeded[field] || formatOf(field, want) != grid.Format{}
 		}
 	}
-	for field, inherited := range d.Updated(t.Neighbour()).Pick(t.Columns) {
+	for field, inherited := range d.Updated(t.NeighbourAt(t.Next)).Pick(t.Columns) {
 		if isNeeded[field] || inherited.Format != (grid.Format{}) {
 			columns = append(columns, t.Columns[field])
 		}

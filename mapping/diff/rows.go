@@ -14,7 +14,9 @@ type Options struct {
 	// WasAdded reports whether the run has added a record in an earlier round. Without an identifier, only that tells.
 	// It may be nil.
 	WasAdded func(record int) bool
-	Omitted  []int // the fields that get no header, and no cell in an old row
+	// PlaceOf returns the row above which a new record goes. If it is nil, all go under the last.
+	PlaceOf func(record int) int
+	Omitted []int // the fields that get no header, and no cell in an old row
 }
 
 // Rows plans the headers, updates, inserts and deletes that the sync's mode asks for.
@@ -36,7 +38,7 @@ func Rows(t *table.Table, options Options) (*Diff, error) {
 		c.addAll(options.WasAdded)
 	}
 	d.Plan.Changes = slices.Grow(d.Plan.Changes, len(c.inserts)+len(c.deletes))
-	insert(d, c.inserts)
+	insert(d, c.inserts, options.PlaceOf)
 	d.Delete(c.deletes)
 	d.Problems.AddFor(c.rewriter.formulas, problem.FormulasReplaced)
 	d.Problems.AddFor(c.rewriter.merges, problem.MergesInTheWay)

@@ -52,7 +52,9 @@ func Follow(d *diff.Diff, isNewTab bool) Outcome {
 }
 
 // Matters reports whether a plan can bend any formula.
-func Matters(d *diff.Diff) bool { return d.MovesRows() || table.GainsPivotColumns(d.Table.Header) }
+func Matters(d *diff.Diff) bool {
+	return d.MovesRows() || d.Drags != nil || table.GainsPivotColumns(d.Table.Header)
+}
 
 // FollowSort returns the plan of a sort, with its dependants, and the formulas that cannot follow it.
 func FollowSort(t *table.Table, order *grid.Order) (grid.Plan, Outcome) {
@@ -64,7 +66,12 @@ func FollowSort(t *table.Table, order *grid.Order) (grid.Plan, Outcome) {
 // stands for a section without records.
 func sectionsFor(d *diff.Diff) grid.Sections {
 	rows := d.Table.Layout
-	sections := slices.DeleteFunc(rows.Sections(), func(s grid.Area) bool { return s.Top == s.Bottom })
+	var sections grid.Sections
+	for _, section := range rows.Sections() {
+		if section = withoutTheirs(d.Table, section); section.Top < section.Bottom {
+			sections = append(sections, section)
+		}
+	}
 	for _, at := range grid.Distinct(wholeMove(d).inserted, []int{rows.First}) {
 		isJoined := slices.ContainsFunc(sections, func(s grid.Area) bool { return s.Top <= at && at <= s.Bottom })
 		if !isJoined && rows.Label(at).IsVacant() {
@@ -73,6 +80,22 @@ func sectionsFor(d *diff.Diff) grid.Sections {
 	}
 	slices.SortFunc(sections, func(a, b grid.Area) int { return a.Top - b.Top })
 	return sections
+}
+
+// withoutTheirs returns a section without the rows that people have added at its ends, which a range may leave out
+// and still be over all the records. A formula that stays with the first position keeps the top where it is.
+func withoutTheirs(t *table.Table, section grid.Area) grid.Area {
+	for section.Top < section.Bottom && !t.IsOurs(section.Bottom-1) {
+		section.Bottom--
+	}
+	for section.Top < section.Bottom && !t.IsOurs(section.Top) && !hasFirstFormula(t) {
+		section.Top++
+	}
+	return section
+}
+
+func hasFirstFormula(t *table.Table) bool {
+	return slices.ContainsFunc(t.Formulas().Columns, func(c grid.ColumnFormula) bool { return c.First.Text != "" })
 }
 
 // columnsAfter returns the columns' formulas as a whole plan leaves them, each as it reads in the second record's row.
@@ -97,7 +120,7 @@ func nameShortTotals(d *diff.Diff, m move) {
 	var short problem.Sample
 	for _, formula := range t.Formulas().Others {
 		isUnder := formula.At.Row >= t.Layout.End && t.Layout.Label(formula.At.Row).Role == layout.Total
-		if isUnder && slices.Contains(m.inserted, t.Layout.End) && !m.missesInserts(formula.Text) &&
+		if isUnder && slices.Contains(m.inserted, t.Next) && !m.missesInserts(formula.Text) &&
 			slices.ContainsFunc(grid.References(formula.Text), endsInRecords) {
 			short.Add(problem.Cell(formula.At))
 		}

@@ -134,20 +134,25 @@ func stillUnfilled(t *table.Table) (unfilled []grid.Formula) {
 	return unfilled
 }
 
-func recordsAfter(d *diff.Diff) (records int) {
+func recordsBefore(d *diff.Diff) (records int) {
 	for _, section := range d.Table.Layout.Sections() {
 		records += section.Bottom - section.Top
 	}
-	return records + d.Plan.CountRecords(grid.Insert) - d.Plan.CountRecords(grid.Delete)
+	return records
 }
 
-// formulasToRemember returns the columns' formulas for the claim of a table that is left with under three records.
+func recordsAfter(d *diff.Diff) int {
+	return recordsBefore(d) + d.Plan.CountRecords(grid.Insert) - d.Plan.CountRecords(grid.Delete)
+}
+
+// formulasToRemember returns the columns' formulas for the claim of a table that may be left with under three
+// records, also by a run that is cut short.
 func formulasToRemember(d *diff.Diff, forms []grid.Formula) (remembered map[string]claim.Formula) {
 	t := d.Table
 	if !Matters(d) {
 		return cmp.Or(t.Tab.Claim, &claim.Claim{}).Formulas
 	}
-	records, length := recordsAfter(d), 0
+	records, length := min(recordsBefore(d), recordsAfter(d)), 0
 	for _, form := range forms {
 		if length += len(form.Text); records >= 3 || length > maxFormulasLength {
 			continue

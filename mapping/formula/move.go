@@ -17,14 +17,20 @@ type move struct {
 
 	inserted, deleted []int             // by the rows' numbers before it, ascending; a new row goes above its number
 	sorted            func(row int) int // nil unless it is a sort
+	dragged           func(row int) int // nil unless rows are dragged; those count as deleted and inserted too
 }
 
 func moveOf(batch grid.Plan, title string) move {
 	m := move{title: title, sections: batch.Dependants.Sections, lift: batch.Lift}
 	m.pivot, m.wider = batch.Dependants.Pivot, batch.Dependants.Wider
 	m.inserted, m.deleted = batch.Moved()
-	if batch.Order != nil {
-		m.sorted = batch.Order.Shift()
+	switch order := batch.Order; {
+	case order == nil:
+	case order.Drags == nil:
+		m.sorted = order.Shift()
+	default:
+		m = m.withDrags(order.Drags)
+		m.dragged = order.Shift()
 	}
 	return m
 }
@@ -33,7 +39,9 @@ func moveOf(batch grid.Plan, title string) move {
 // so those come from the diff.
 func wholeMove(d *diff.Diff) move {
 	m := moveOf(d.Plan, d.Table.Tab.Title)
-	m.deleted = d.Deleted
+	if m.dragged == nil {
+		m.deleted = d.Deleted
+	}
 	return m
 }
 
@@ -55,6 +63,9 @@ func (m move) below(row int) int {
 func (m move) row(row int) (_ int, stays bool) {
 	if m.sorted != nil {
 		return m.sorted(row), true
+	}
+	if m.dragged != nil {
+		return m.dragged(row), true
 	}
 	_, isDeleted := slices.BinarySearch(m.deleted, row)
 	return m.below(row), !isDeleted
@@ -78,6 +89,9 @@ func (m move) bySheets(ref grid.Reference) (_ grid.Reference, isLeft bool) {
 		return ref, true
 	}
 	from, to := ref.From.Row, ref.To.Row
+	if from == to && m.isDragged(from) {
+		return ref.WithRows(func(grid.Corner) int { return m.dragged(from) }), true
+	}
 	if ref.From.Row = m.below(from); m.isLifted(from) {
 		ref.From.Row = m.above(from) // the rows really go in under it
 	}
@@ -199,7 +213,8 @@ func (m move) each(formula, home string, change func(grid.Reference) (grid.Refer
 func (m move) natural(formula grid.Formula) (text string, isSure bool) {
 	row, _ := m.row(formula.At.Row)
 	if m.sorted == nil {
-		return m.each(formula.Text, m.title, m.bySheets), !m.isLifted(formula.At.Row)
+		isSure = !m.isLifted(formula.At.Row) && !m.dragsAnEnd(formula.Text, m.title)
+		return m.each(formula.Text, m.title, m.bySheets), isSure
 	}
 	namesTab := slices.ContainsFunc(grid.References(formula.Text), func(ref grid.Reference) bool {
 		return ref.Tab != "" && ref.From.Row != grid.Unbounded && (!ref.From.FixedRow || !ref.To.FixedRow)

@@ -34,11 +34,12 @@ func (m move) follows(remote grid.Remote) grid.Remote {
 // bends reports whether Sheets would leave a remote formula otherwise than it must read. Sheets is right about
 // a holder's ranges in a delete, and may drop a conditional format, after which another has its number.
 func (m move) bends(remote grid.Remote) bool {
-	if remote.Holder.Kind == grid.ConditionalFormat && m.deleted != nil {
+	if remote.Holder.Kind == grid.ConditionalFormat && m.deleted != nil && m.dragged == nil {
 		return false
 	}
 	meant := m.follows(remote).Text
-	return meant != lostText && meant != m.each(remote.Text, remote.Home(), m.bySheets)
+	return meant != lostText &&
+		(meant != m.each(remote.Text, remote.Home(), m.bySheets) || m.dragsAnEnd(remote.Text, remote.Home()))
 }
 
 // withWholeFormats returns those of some formulas that pass a test. A conditional format is written whole,

@@ -10,13 +10,12 @@ import (
 
 // A spare row is a blank one that stands in for a section's records while there are none.
 
-// keepEmptiedSections leaves one blank row of a section whose records all go, if a formula holds on to that section.
+// keepEmptiedSections leaves one blank row of a section whose records all go or move, if a formula holds on to it.
 // A range that loses all of its rows is lost for good, and so is the formula of the first position.
 func keepEmptiedSections(d *diff.Diff) {
 	t := d.Table
-	m := wholeMove(d)
-	hasFirst := func(column grid.ColumnFormula) bool { return column.First.Text != "" }
-	holdsFirst := len(m.sections) == 1 && slices.ContainsFunc(t.Formulas().Columns, hasFirst)
+	m := wholeMove(d).withDrags(d.Drags)
+	holdsFirst := len(m.sections) == 1 && hasFirstFormula(t)
 	for _, section := range slices.Backward(m.sections) {
 		isEmptied := section.Top < section.Bottom && m.above(section.Top) == m.below(section.Bottom)
 		if isEmptied && (holdsFirst || savesARange(t, m, section.Bottom)) {

@@ -41,7 +41,7 @@ type Context struct {
 // Check returns the problem of the first guard that stops a plan, or nil.
 func Check(d *diff.Diff, c Context) error {
 	for _, guard := range []func(*diff.Diff, Context) error{
-		checkOrigin, checkOrder, checkNeverFilled, checkFirstRun, checkMistakes,
+		checkOrigin, checkDoubles, checkOrder, checkNeverFilled, checkFirstRun, checkMistakes,
 		checkStamp, checkProtections, checkCells, checkMetadata,
 	} {
 		if err := guard(d, c); err != nil {
@@ -54,6 +54,8 @@ func Check(d *diff.Diff, c Context) error {
 func checkOrigin(d *diff.Diff, c Context) error {
 	return cmp.Or(d.Table.Tab.Claim, c.PriorClaim).Check(c.Origin, c.Flags)
 }
+
+func checkDoubles(d *diff.Diff, _ Context) error { return table.CheckDoubles(d.Table) }
 
 func checkOrder(d *diff.Diff, c Context) error {
 	if c.Flags.Force {

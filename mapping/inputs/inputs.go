@@ -47,6 +47,7 @@ func Restore(d *diff.Diff, store Store, part string) {
 		if change.Op != grid.Insert || change.Record == grid.NoRecord {
 			continue
 		}
+		neighbour := t.Tab.Row(t.NeighbourAt(change.Row - len(inserts)))
 		inserts = append(inserts, change)
 		for input, cell := range storedFor(t, store, change.Record, part) {
 			column := t.Inputs[input]
@@ -54,7 +55,7 @@ func Restore(d *diff.Diff, store Store, part string) {
 				continue
 			}
 			values = grid.Including(values, column)
-			if !shows(t.Tab.Row(t.Neighbour()).At(column).Format, cell) {
+			if !shows(neighbour.At(column).Format, cell) {
 				formats = grid.Including(formats, column)
 			}
 			change.New = change.New.With(column, cell)

@@ -51,12 +51,13 @@ func takesValidation(tab table.Tab, at grid.Address) bool {
 }
 
 // ValidateNewRows gives a plan's new rows the validation of each input in which they would inherit none.
-// The extras must be those of the table's last record.
+// The extras must be those of the new rows' neighbours.
 func ValidateNewRows(d *diff.Diff, extras map[grid.Address]grid.Extra) {
-	t, plan := d.Table, &d.Plan
+	t, plan, neighbours := d.Table, &d.Plan, d.Neighbours()
 	for i, column := range t.Inputs {
-		validation, neighbour := t.Spec.Inputs[i].Validation, grid.Address{Row: t.Neighbour(), Column: column}
-		inherits := t.Layout.End > t.Layout.First && extras[neighbour].HasValidation
+		validation, neighbour := t.Spec.Inputs[i].Validation, grid.Address{Row: t.NeighbourAt(t.Next), Column: column}
+		lacksOne := func(row int) bool { return !extras[grid.Address{Row: row, Column: column}].HasValidation }
+		inherits := t.Layout.End > t.Layout.First && !slices.ContainsFunc(neighbours, lacksOne)
 		isTyped := slices.Contains(plan.Table.Typed, column)
 		if column == table.Absent || validation.Kind == "" || inherits || isTyped ||
 			!takesValidation(t.Tab, neighbour) {

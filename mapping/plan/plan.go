@@ -21,6 +21,7 @@ import (
 	"sheetsync/mapping/formula"
 	"sheetsync/mapping/inputs"
 	"sheetsync/mapping/record"
+	"sheetsync/mapping/section"
 	"sheetsync/mapping/style"
 	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
@@ -62,10 +63,12 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 	if err != nil {
 		return nil, err
 	}
-	d, err := diff.Rows(t, diff.Options{WasAdded: round.WasAdded})
+	sections := section.Find(t)
+	d, err := diff.Rows(t, diff.Options{WasAdded: round.WasAdded, PlaceOf: sections.PlaceOf})
 	if err != nil {
 		return nil, err
 	}
+	sections.Move(d)
 	formulas := formula.Follow(d, round.IsNewTab)
 	diff.JoinNativeTable(d)
 	diff.NameLeftColumns(d)
@@ -74,7 +77,7 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 	style.Warn(d)
 
 	next := table.Remember(t, r.Origin, d.Dropped)
-	formula.Remember(d, formulas, &next)
+	next.Sections = sections.Remember()
 	next.Notes = style.Describe(d)
 	next.Widths = style.SetWidths(d)
 	next.Inputs = inputs.SetValidations(d)
@@ -82,6 +85,8 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 		inputs.Restore(d, r.Store, r.Origin.Part)
 		next.Filled, next.KeyTypes = inputs.Fill(d, r.Store, r.Origin.Part), t.KeyTypes
 	}
+	formula.FollowDrags(d, &formulas)
+	formula.Remember(d, formulas, &next)
 	d.Reformats = round.IsLarge && d.Plan.Linked == nil && slices.ContainsFunc(d.Plan.Changes, setsOnlyAFormat)
 	next.Reformats = d.Reformats
 

@@ -1,5 +1,7 @@
 package problem
 
+import "sheetsync/sink/grid"
+
 // The problems of what people have done to a table since a run last left it.
 
 // RowsAdded names the rows that people have added, and that the mode would otherwise remove.
@@ -39,9 +41,9 @@ func EditsUntold(rows int) Problem {
 
 // IdentifiersSorted names the rows that have each other's values, if it is known which.
 func IdentifiersSorted(rows Sample) Problem {
-	const rest = " have exchanged their values, as when the identifiers are sorted without their rows, so nothing was " +
-		"stored or written; undo that in the spreadsheet, or run once with --force to give each identifier its values " +
-		"and leave people's cells where they stand"
+	const rest = " have exchanged their values, as when the identifiers are sorted without their rows, so nothing " +
+		"was stored or written; undo that in the spreadsheet, or run once with --force to give each identifier its " +
+		"values and leave people's cells where they stand"
 	if rows.Count == 0 {
 		return word("identifiers_sorted", Error, "the rows"+rest)
 	}
@@ -60,4 +62,31 @@ func NeverFilled(header string, cells Sample) Problem {
 	return word("never_filled", Error,
 		"the query has never had a value for the column %[1]q, and would empty %[2]s that people filled, in %[3]s, "+
 			firstRunWaysOut, header, Count(cells.Count, "cell"), cells.few())
+}
+
+// RowsMoved names the records that go to another section.
+func RowsMoved(identifiers Sample) Problem {
+	return word("rows_moved", Info, "these records now belong in other sections, and their rows move there: %s",
+		identifiers)
+}
+
+// NoSection names the records whose value is that of no section.
+func NoSection(identifiers Sample) Problem {
+	return word("no_section", Info,
+		"these records have a value that no section is for, so a new one goes into the last, and an old one stays "+
+			"where it is: %s; give them a heading of their own, or mend the source", identifiers)
+}
+
+// MoveBlocked names the rows that stand in a wrong section, and cannot be moved.
+func MoveBlocked(rows Sample) Problem {
+	return word("move_blocked", Warning,
+		"these rows belong in other sections, but are merged, protected or frozen, or have another table beside them: "+
+			"%s; move them by hand", rows)
+}
+
+// MoveAstray is some rows that people have moved just as a run dragged records among them.
+func MoveAstray(rows grid.Area) Problem {
+	return word("move_astray", Warning,
+		"someone changed the tab just as records were moved to their sections; check the order of the rows %s, "+
+			"and the totals", rows)
 }

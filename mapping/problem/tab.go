@@ -110,7 +110,7 @@ func TotalStuck(cells Sample) Problem {
 // DropdownRewritten names the dropdowns that have been set again, for their choices to follow the records.
 func DropdownRewritten(places Sample) Problem {
 	return word("dropdown_rewritten", Info,
-		"%s got the new records as choices, and Google's API drops a dropdown's colours in that; "+
+		"%s is set again for its choices to follow the records, and Google's API drops its colours in that; "+
 			"give it an open range, such as A2:A, which follows by itself", places)
 }
 

@@ -36,9 +36,9 @@ type Builder struct {
 	counter *counter // nil while records are held
 	buffer  []grid.Cell
 
-	shareSource       int
-	recipients        map[string]bool
-	rejects, unlinked problem.Sample
+	shareSource, sectionSource int
+	recipients                 map[string]bool
+	rejects, unlinked          problem.Sample
 }
 
 // NewBuilder starts a result.
@@ -78,6 +78,12 @@ func (b *Builder) findOtherColumns(names []string) (err error) {
 	if _, err := findColumn(names, selection.SplitBy); err != nil && selection.SplitBy != "" {
 		return fmt.Errorf("split_by: %w", err)
 	}
+	if selection.SectionBy != "" {
+		if b.sectionSource, err = findColumn(names, selection.SectionBy); err != nil {
+			return fmt.Errorf("section_by: %w", err)
+		}
+		b.set.SectionField = slices.IndexFunc(b.set.Fields, func(f Field) bool { return f.source == b.sectionSource })
+	}
 	if b.set.SortBy, err = findSortFields(b.spec.Look.Sort, b.set.Fields); err != nil || selection.ShareBy == "" {
 		return err
 	}
@@ -112,6 +118,7 @@ func (b *Builder) Row(values []value.Value) error {
 		b.rejects.Add(problem.ResultRow(set.Read).Because("its identifier is empty"))
 	case b.filter.passes(key):
 		b.keep(key, grid.NewRow(b.buffer...))
+		b.keepSection(key, values)
 	default:
 		set.Filtered++
 	}
@@ -168,6 +175,16 @@ func (b *Builder) keep(key Key, row grid.Row) {
 		set.Conflicts.Add(key.Example())
 	}
 	set.rows[at] = row
+}
+
+// keepSection stores the section of a record that has just been kept, unless a field has that.
+func (b *Builder) keepSection(key Key, values []value.Value) {
+	set := &b.set
+	if b.spec.Selection.SectionBy == "" || set.SectionField != NoField {
+		return
+	}
+	set.sections = append(set.sections, make([]string, len(set.rows)-len(set.sections))...)
+	set.sections[set.Find(key)] = spellValue(values[b.sectionSource], b.options.Zone)
 }
 
 // Read is how many rows the result has had so far.

@@ -22,10 +22,11 @@ const (
 
 // Set is a query's result as cells, with one record for each key. It does not change once it is built.
 type Set struct {
-	Fields    []Field // the identifier's first
-	Keys      Keys
-	Converter convert.Converter
-	SortBy    []SortField
+	Fields       []Field // the identifier's first
+	Keys         Keys
+	Converter    convert.Converter
+	SortBy       []SortField
+	SectionField int // of the column that the file names for sections, or NoField
 
 	Columns    []string // of the result
 	Recipients []string // the values of the column that says who may see the rows
@@ -36,9 +37,16 @@ type Set struct {
 	Rejected  int            // the rows that cannot be written
 	Conflicts problem.Sample // the rows that differ from an earlier row of their key
 
-	rows  []grid.Row // the cells of each record, in the order of the fields
-	index map[Key]Match
+	rows     []grid.Row // the cells of each record, in the order of the fields
+	index    map[Key]Match
+	sections []string // each record's value in that column, if it is no field
 }
+
+// NoField stands for a column that is not written.
+const NoField = -1
+
+// SectionOf returns a record's value in the column that the file names for sections, which must be no field.
+func (s *Set) SectionOf(record int) string { return s.sections[record] }
 
 // SetOf returns records that come from no query. A key may be known, and have no record: it is then Rejected.
 func SetOf(fields []Field, rows []grid.Row, index map[Key]Match) *Set {

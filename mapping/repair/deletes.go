@@ -39,6 +39,14 @@ func (r *repairer) repairDeletes() {
 	}
 }
 
+// doubtDrags mends nothing. A row that is dragged by mistake loses no cell, and the next plan moves any record back.
+func (r *repairer) doubtDrags() {
+	stretches := r.Batch.Only(grid.Stretch)
+	holes, _ := findHoles(r.Now, stretches)
+	r.alignment = align(r.Roles, r.Before, r.Now, holes)
+	r.doubtStretches(stretches)
+}
+
 // doubtStretches names the formulas that were written for rows which may have stood elsewhere.
 func (r *repairer) doubtStretches(stretches []grid.Change) {
 	shift := grid.Plan{Changes: r.changes}.Shift()

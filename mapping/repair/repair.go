@@ -75,9 +75,12 @@ func Plan(write Write) Repair {
 	for _, formula := range write.Batch.Replaced {
 		r.replaced[formula.At] = formula.Text
 	}
-	if write.Batch.Starts(grid.Delete) {
+	switch {
+	case write.Batch.Order != nil:
+		r.doubtDrags()
+	case write.Batch.Starts(grid.Delete):
 		r.repairDeletes()
-	} else {
+	default:
 		r.repairWrites()
 	}
 	repair := Repair{Place: r.place(), Mends: r.mends, TakenOut: r.takenOut}
@@ -85,6 +88,9 @@ func Plan(write Write) Repair {
 	repair.Plan = grid.Plan{Changes: r.changes, Header: r.header, Keys: grid.Span(0, len(r.columns.from))}
 	repair.Plan.Linked = grid.LinkedIn(r.changes)
 	repair.Doubts.AddFor(r.doubts.Sample, problem.RepairInDoubt)
+	if order := write.Batch.Order; order != nil {
+		repair.Doubts.Add(problem.MoveAstray(order.Rows()))
+	}
 	if native, isAstray := r.strayTable(); isAstray {
 		repair.Doubts.Add(problem.TableAstray(native))
 	}

@@ -52,7 +52,7 @@ func (e Edges) Tail(tab *grid.Snapshot) int {
 
 // Suffices reports whether the edges show all that a plan which was made from them depends on. They do not if the
 // unread rows may hide a second table, if the last row may be their typed total, if new rows may be their twins,
-// if their formulas must be written again, or if a row is in doubt.
+// if their formulas must be written again, if a row is in doubt, or if the table has sections.
 func (e Edges) Suffices(d *diff.Diff) bool {
 	tab := d.Table.Tab
 	isBlank := func(row int) bool { return tab.Row(row).At(e.Columns[0]).IsBlank() }
@@ -60,7 +60,9 @@ func (e Edges) Suffices(d *diff.Diff) bool {
 	hasCopies := func(column grid.ColumnFormula) bool { return len(column.Copies) > 0 }
 	needsAllRows := slices.ContainsFunc(d.Plan.Dependants.Columns, hasCopies)
 	hasDoubts := d.Table.Spec.Mode.Keyed && d.Table.Layout.InDoubt() != nil
-	return !hasGap && !needsAllRows && !hasDoubts && guard.Twins(d).Count == 0 && !endsInLargest(d.Table)
+	hasSections := len(d.Table.Layout.Sections()) > 1 || d.Claims.Next.Sections != nil
+	return !hasGap && !needsAllRows && !hasDoubts && !hasSections &&
+		guard.Twins(d).Count == 0 && !endsInLargest(d.Table)
 }
 
 // endsInLargest reports whether the last record has numbers, each at least the sum of those that were read above it.

@@ -225,7 +225,7 @@ func (v *Values) Supports(d *diff.Diff) bool {
 		rest.Metadata = nil // the claim may follow the values, if it keeps its columns
 		return rest.IsEmpty() && slices.Equal(d.Claims.Next.Headers, d.Table.Tab.Claim.Headers)
 	}
-	return !slices.ContainsFunc(d.Plan.Changes, func(change grid.Change) bool {
+	return d.Plan.Order == nil && !slices.ContainsFunc(d.Plan.Changes, func(change grid.Change) bool {
 		switch change.Op {
 		case grid.Insert:
 			return false

@@ -10,6 +10,8 @@
 package style
 
 import (
+	"slices"
+
 	"sheetsync/mapping/diff"
 	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
@@ -18,6 +20,9 @@ import (
 // Samples returns the rows whose styles Share and ShareAcross need, which for most plans are none.
 func Samples(d *diff.Diff) []grid.Area {
 	rows := sampledRows(d)
+	if rows != nil {
+		rows = append(rows, d.Neighbours()...)
+	}
 	for _, band := range pivotBands(d.Table) {
 		rows = append(rows, sampleOf(band)...)
 	}
@@ -38,9 +43,9 @@ func sampledRows(d *diff.Diff) (rows []int) {
 	return grid.Distinct(rows, t.LastRecords())
 }
 
-// Share gives a plan's new rows the style that a column's records share, wherever the last record has another.
+// Share gives a plan's new rows the style that a column's records share, wherever a neighbour has another.
 func Share(d *diff.Diff, extras map[grid.Address]grid.Extra) {
-	tab, rows := d.Table.Tab, sampledRows(d)
+	tab, rows, neighbours := d.Table.Tab, sampledRows(d), d.Neighbours()
 	if rows == nil {
 		return
 	}
@@ -50,7 +55,8 @@ func Share(d *diff.Diff, extras map[grid.Address]grid.Extra) {
 			styles = append(styles, extras[grid.Address{Row: row, Column: column}].Style)
 		}
 		shared, last := sharedStyle(styles), grid.Address{Row: rows[len(rows)-1], Column: column}
-		if shared == styles[len(styles)-1] || tab.IsProtected(last) {
+		differs := func(row int) bool { return extras[grid.Address{Row: row, Column: column}].Style != shared }
+		if !slices.ContainsFunc(neighbours, differs) || tab.IsProtected(last) {
 			continue
 		}
 		if d.Plan.Styles == nil {

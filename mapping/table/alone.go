@@ -56,6 +56,7 @@ func ByIdentifier(spec mapping.Spec, tab Tab, zone *time.Location, options Optio
 func ByClaim(spec mapping.Spec, tab Tab) *Table {
 	own := tab.Claim
 	h := &Header{Spec: mapping.Spec{Name: spec.Name, Start: spec.Start, NoHeader: spec.NoHeader}, Tab: tab}
+	h.Spec.Mode = mapping.Mode{Keyed: own.Identifier != nil, Updates: !own.OnlyAdds}
 	h.HeaderRow, h.Left = own.StartRow-1, spec.Start.Column
 	if spec.NoHeader {
 		h.Columns = grid.Span(h.Left, h.Left+len(own.Headers))
@@ -63,9 +64,12 @@ func ByClaim(spec mapping.Spec, tab Tab) *Table {
 		h.HeaderRow, _ = rowWithMostOf(tab.Snapshot, own.StartRow, own.Headers)
 		h.Titles = titlesFor(h, h.HeaderRow)
 		for _, column := range grid.Span(h.Left, h.Titles.Width()) {
-			if header := h.digestAt(column); own.EverHeld(header) {
+			switch header := h.digestAt(column); {
+			case slices.Contains(own.Identifier, header):
+				h.Columns, h.Parts = slices.Insert(h.Columns, 0, column), h.Parts+1
+			case own.EverHeld(header):
 				h.Columns = append(h.Columns, column)
-			} else if own.HasInput(header) {
+			case own.HasInput(header):
 				h.Inputs = append(h.Inputs, column)
 			}
 		}
@@ -74,6 +78,14 @@ func ByClaim(spec mapping.Spec, tab Tab) *Table {
 		return nil
 	}
 	evidence := evidenceOf(h)
-	evidence.Columns, evidence.IsSparse = h.Columns, true
+	evidence.Columns, evidence.Parts, evidence.IsSparse = h.Columns, 0, true
 	return &Table{Header: h, Layout: layout.Read(tab.Snapshot, evidence)}
+}
+
+// IsChanged reports whether people have added a record to a table that was found by its claim, or edited one.
+func IsChanged(t *Table) bool {
+	findOwnRows(t, func() *layout.Table { return t.Layout })
+	isAdded := func(row int) bool { return t.IsRecord(row) && t.IsTheirs(row) }
+	edits := findEdits(t)
+	return edits.AreUntold || len(edits.Rows) > 0 || slices.ContainsFunc(grid.Span(0, t.Layout.End), isAdded)
 }

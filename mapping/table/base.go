@@ -40,8 +40,8 @@ func (t *Table) IsTheirs(row int) bool {
 		t.Match(row) == record.Unmatched
 }
 
-// isOurs reports whether a row is a record that the sync answers for.
-func (t *Table) isOurs(row int) bool { return t.IsRecord(row) && !t.IsTheirs(row) }
+// IsOurs reports whether a row is a record that the sync answers for.
+func (t *Table) IsOurs(row int) bool { return t.IsRecord(row) && !t.IsTheirs(row) }
 
 // hasBase reports whether a mode keeps a base. One that only appends never looks at a row again.
 func hasBase(h *Header) bool { return h.Spec.Mode.Keyed || h.Spec.Mode.Updates }
@@ -170,7 +170,7 @@ func carryOwnership(from, to *Table) {
 	}
 	others := base.Counts{}
 	for row, digest := range from.ownership.digests {
-		if digest.Key != base.None && !from.isOurs(row) {
+		if digest.Key != base.None && !from.IsOurs(row) {
 			others[digest.Key]++
 		}
 	}
@@ -196,7 +196,7 @@ func addWritten(t *Table, w Written) {
 	known, others := base.Counts{}, base.Counts{}
 	expected := w.Batch.CountRecords(grid.Insert) - w.Batch.CountRecords(grid.Delete)
 	for row, digest := range digestsOf(before.Header, digesterOf(before.Header, before.Titles, t.Tab.Claim)) {
-		if before.isOurs(row) {
+		if before.IsOurs(row) {
 			known[digest.Key]++
 			expected++
 		} else {

@@ -75,9 +75,13 @@ func writerOf(h *Header, field int, neighbours []claim.Claim) *claim.Claim {
 	return nil
 }
 
-// checkTwice stops a run that has chosen among like headers, if the base shows that the sync wrote the other column.
-func checkTwice(t *Table) error {
+// CheckDoubles fails if a new column has a header like one of the sync's, and the base shows that the table has been
+// found in the wrong one.
+func CheckDoubles(t *Table) error {
 	o, edits := &t.ownership, t.Edits
+	if t.Adopts || t.Tab.Claim == nil || len(t.doubles) <= t.Tab.Claim.Doubles {
+		return nil
+	}
 	own := 0
 	for row := range o.isOwn {
 		if o.isOwn[row] && !edits.Rows[row] {
@@ -85,7 +89,7 @@ func checkTwice(t *Table) error {
 		}
 	}
 	if o.isUnsure || edits.AreUntold || len(o.missing)+len(edits.former) > max(1, own) {
-		return t.twice
+		return t.doubles[0]
 	}
 	return nil
 }

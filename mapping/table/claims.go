@@ -23,7 +23,8 @@ func formerColumns(h *Header) (former []int) {
 	for folded, columns := range layout.Headers(h.Titles, h.Left) {
 		header := claim.Digest(folded)
 		isTakenBy := func(other claim.Claim) bool { return other.Sync != own.Sync && other.Holds(header) }
-		if !slices.ContainsFunc(columns, isInUse) && own.EverHeld(header) && !slices.ContainsFunc(neighbours, isTakenBy) {
+		if own.EverHeld(header) && !slices.ContainsFunc(columns, isInUse) &&
+			!slices.ContainsFunc(neighbours, isTakenBy) {
 			former = append(former, onItsSide(h, columns)...)
 		}
 	}

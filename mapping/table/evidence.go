@@ -103,7 +103,7 @@ func Slots(t *Table) (rows []int) {
 	isAfterRecord := true
 	for row := firstSlot(t); row < t.Layout.End; row++ {
 		switch label := t.Layout.Label(row); {
-		case t.isOurs(row):
+		case t.IsOurs(row):
 			rows = append(append(rows, blanks...), row)
 			blanks, isAfterRecord = nil, true
 		case label.Role != layout.Blank:

@@ -208,8 +208,8 @@ func findColumns(h *Header) error {
 		if len(near) > 1 && i >= h.Parts {
 			return twice(i, near)
 		}
-		if len(all) > 1 && h.twice == nil {
-			h.twice = twice(i, all)
+		if len(all) > 1 {
+			h.doubles = append(h.doubles, twice(i, all))
 		}
 		if all != nil {
 			columns[i] = near[0]

@@ -47,9 +47,9 @@ type Header struct {
 
 	Added, AddedInputs []int // the fields and the inputs whose headers are yet to be written
 
-	above int       // how many rows above it have the names of its anchors too
-	side  grid.Area // the columns that no blank one parts from its first anchor
-	twice error     // a header that stands in another column too, which has been passed over
+	above   int       // how many rows above it have the names of its anchors too
+	side    grid.Area // the columns that no blank one parts from its first anchor
+	doubles []error   // for each header that stands in a second column, which has been passed over
 }
 
 // IsNew reports whether the tab has none of the table yet.

@@ -20,6 +20,7 @@ func Remember(t *Table, origin claim.Origin, dropped []int) claim.Claim {
 		Fields:   claim.FieldsDigest(t.Spec.Selection),
 		StartRow: t.Spec.Start.Row,
 		Above:    t.above,
+		Doubles:  len(t.doubles),
 		OnlyAdds: !t.Spec.Mode.Updates,
 		Target:   origin.Target,
 		Builds:   origin.Builds,
@@ -46,7 +47,7 @@ func Track(t *Table, next claim.Claim) claim.Update {
 		digests = digestsOf(t.Header, now.Digester)
 	}
 	for row, digest := range digests {
-		if t.isOurs(row) {
+		if t.IsOurs(row) {
 			now.Add(digest, 1)
 		}
 	}

@@ -83,7 +83,7 @@ func Bind(found *Header, records *record.Set, options Options) (*Table, error) {
 	if options.Adopt || h.IsNew() {
 		return t, nil
 	}
-	return t, cmp.Or(checkFields(t), checkInputs(h), checkTwice(t))
+	return t, cmp.Or(checkFields(t), checkInputs(h))
 }
 
 func newTable(h *Header, records *record.Set, options Options) *Table {
@@ -113,7 +113,7 @@ func compareWithBase(t *Table, byStructure func() *layout.Table, written *Writte
 
 func (t *Table) setLayout(rows *layout.Table) {
 	t.Layout, t.Next = rows, rows.End
-	for t.Next > rows.First && !t.isOurs(t.Next-1) {
+	for t.Next > rows.First && !t.IsOurs(t.Next-1) {
 		t.Next--
 	}
 }
@@ -151,7 +151,7 @@ func (t *Table) Match(row int) record.Match {
 func (t *Table) IsRecord(row int) bool { return t.Layout.Label(row).IsRecord() }
 
 // HasLeft reports whether a row is a record of the sync's that the query does not return.
-func (t *Table) HasLeft(row int) bool { return t.isOurs(row) && t.Match(row) == record.Unmatched }
+func (t *Table) HasLeft(row int) bool { return t.IsOurs(row) && t.Match(row) == record.Unmatched }
 
 // SampleSize is how many records, at an end of the table, show what new rows should look like.
 const SampleSize = 20
@@ -166,12 +166,13 @@ func (t *Table) LastRecords() (rows []int) {
 	return rows
 }
 
-// Neighbour is the row whose formats Sheets gives new rows: the row above or, under the header, the row below.
-func (t *Table) Neighbour() int {
-	if t.Next-1 == t.HeaderRow {
-		return t.Next
+// NeighbourAt returns the row whose formats Sheets gives rows that are inserted above some row: the row above or,
+// under the header, the row below.
+func (t *Table) NeighbourAt(row int) int {
+	if row-1 == t.HeaderRow {
+		return row
 	}
-	return t.Next - 1
+	return row - 1
 }
 
 // IsFilled reports whether a blank cell of an input is one that somebody has emptied.

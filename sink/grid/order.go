@@ -10,6 +10,32 @@ import (
 type Order struct {
 	Top  int
 	From []int // for each row from the top on, the one that comes to stand there, counted from the top too
+
+	// Drags, if there are any, bring the order about in place of a sort. References then follow their rows.
+	Drags []RowDrag
+}
+
+// RowDrag takes a row to stand above another. Both go by their numbers before any drag.
+type RowDrag struct{ Row, Above int }
+
+// Dragging returns the order that some drags make, one after the other.
+func Dragging(drags []RowDrag) *Order {
+	top, bottom := End, 0
+	arriving, isLeaving := map[int][]int{}, map[int]bool{}
+	for _, drag := range drags {
+		top, bottom = min(top, drag.Row, drag.Above), max(bottom, drag.Row+1, drag.Above)
+		arriving[drag.Above], isLeaving[drag.Row] = append(arriving[drag.Above], drag.Row), true
+	}
+	order := &Order{Top: top, Drags: drags}
+	for row := top; row <= bottom; row++ {
+		for _, from := range arriving[row] {
+			order.From = append(order.From, from-top)
+		}
+		if row < bottom && !isLeaving[row] {
+			order.From = append(order.From, row-top)
+		}
+	}
+	return order
 }
 
 // Rows returns those that it rearranges.
@@ -27,7 +53,7 @@ func (o Order) Moves() (moves int) {
 
 // Reverse returns the order that takes o back.
 func (o Order) Reverse() Order {
-	back := Order{o.Top, make([]int, len(o.From))}
+	back := Order{Top: o.Top, From: make([]int, len(o.From))}
 	for to, from := range o.From {
 		back.From[from] = to
 	}

@@ -48,6 +48,10 @@ var cellChecks = []Check{
 		"Totals and running balances may be left wrong as rows come and go. Use open ranges.", movesReferences,
 	},
 	{
+		"drags", "A row that is moved takes its notes along, and a reference to it follows.",
+		"A record that changes its section may lose people's cells. Give the tab no sections.", dragsRows,
+	},
+	{
 		"links", "A cell's link is stored with its text, and reads back.",
 		"Fields with link show no links, or are written by every run.", links,
 	},
@@ -172,6 +176,18 @@ func movesReferences(ctx context.Context, s *Scratch) {
 		fmt.Sprintf(`{"deleteDimension":{"range":%s}}`, oneRow(1)))
 	formula := s.look(ctx).Row(0).At(0).Formula
 	s.Expect(grid.SameFormula(formula, "=SUM(B2:B5)+B5"), "the formula became %s", formula)
+}
+
+func dragsRows(ctx context.Context, s *Scratch) {
+	plan := changes(grid.Update, 0, []grid.Cell{{Formula: "=A2"}}, []grid.Cell{grid.TextCell("moved")})
+	plan.Notes = []grid.Note{{At: grid.Address{Row: 1}, Text: "of the moved row"}}
+	_, tab := s.open(ctx)
+	s.write(ctx, tab, plan)
+	s.write(ctx, tab, grid.Plan{Order: grid.Dragging([]grid.RowDrag{{Row: 1, Above: 4}})})
+	after := s.look(ctx)
+	moved, formula := after.Row(3).At(0), after.Row(0).At(0).Formula
+	s.Expect(moved.Text == "moved" && moved.Noted, "the row has not come to stand there with its note")
+	s.Expect(grid.SameFormula(formula, "=A4"), "the reference became %s", formula)
 }
 
 func links(ctx context.Context, s *Scratch) {

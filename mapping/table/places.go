@@ -1,0 +1,89 @@
+package table
+
+import (
+	"maps"
+	"slices"
+
+	"sheetsync/mapping/base"
+	"sheetsync/mapping/layout"
+	"sheetsync/sink/grid"
+)
+
+// findEditedRows tells an edit from an added row, in a table without an identifier. There both are rows that the base
+// lacks, and an edit has also made one go missing. A row is an edit if it stands in the place of a missing row that the
+// query still returns, or is mostly like that. Or else, if no more rows have come among the records than have gone.
+func findEditedRows(t *Table, structure func() *layout.Table) Edits {
+	o := &t.ownership
+	edits := Edits{Rows: map[int]bool{}, AreUntold: o.isUnsure, former: maps.Clone(o.missing), digester: o.digester}
+	unexplained := 0
+	for _, times := range o.missing {
+		unexplained += times
+	}
+	if unexplained == 0 {
+		return edits
+	}
+	lost := lostRecords(t)
+	unexplained -= len(lost)
+	var others []int
+	for slot, row := range candidateSlots(t, structure()) {
+		if o.owns(row) || o.key(row) == base.None {
+			continue
+		}
+		wasIt := func(n int) bool {
+			return n == slot && structure().Label(row).Role == layout.Record ||
+				isMostly(t.Synced(row), t.Records.Cells(n))
+		}
+		if i := slices.IndexFunc(lost, wasIt); i >= 0 {
+			edits.Rows[row], lost = true, slices.Delete(lost, i, i+1)
+		} else {
+			others = append(others, row)
+		}
+	}
+	others = slices.DeleteFunc(others, func(row int) bool { return structure().Label(row).Role != layout.Record })
+	for _, row := range others {
+		edits.Rows[row] = len(others) <= unexplained
+	}
+	for row, isEdited := range edits.Rows {
+		o.isOwn[row] = isEdited
+	}
+	return edits
+}
+
+// candidateSlots returns the sync's own rows, and the unlisted rows that pass for records and follow without a gap.
+func candidateSlots(t *Table, rows *layout.Table) (slots []int) {
+	o := &t.ownership
+	listed := grid.CountEach(o.stored.Theirs.List())
+	for row := t.HeaderRow + 1; row < rows.Second; row++ {
+		isAmong := row == t.HeaderRow+1 || t.Tab.Row(row-1).Width() > 0 || o.owns(row+1)
+		role := rows.Label(row).Role
+		if o.owns(row) || isAmong && listed[o.key(row)] == 0 && (role == layout.Record || role == layout.Heading) {
+			slots = append(slots, row)
+		}
+	}
+	return slots
+}
+
+// lostRecords returns the records that are rows which have gone missing.
+func lostRecords(t *Table) (records []int) {
+	missing := maps.Clone(t.ownership.missing)
+	for n := range t.Records.Len() {
+		if missing.Take(digestOfRecord(t, n).Key) {
+			records = append(records, n)
+		}
+	}
+	return records
+}
+
+// isMostly reports whether a row has at least half of a record's values.
+func isMostly(row, record []grid.Cell) bool {
+	same, filled := 0, 0
+	for i, want := range record {
+		if want.IsBlank() {
+			continue
+		}
+		if filled++; row[i].Resembles(want) {
+			same++
+		}
+	}
+	return same > 0 && 2*same >= filled
+}
