@@ -277,3 +277,9 @@ func TestKeepSparesATabInWhichPeopleHaveChangedTheTable(t *testing.T) {
 		})
 	}
 }
+
+func TestATabThatAddMakesLargeNeedsNoSecondWrite(t *testing.T) {
+	w := NewWorld(t)
+	w.SmallTab = 100
+	w.Settle("mode: add", Numbered(200, 2)...)
+}

@@ -177,7 +177,7 @@ func (r *reconciler) plan(content Content) (p planned) {
 		p.diff, p.guardErr = r.Undo.Plan(tab, table.Options{Opened: r.opened, Remote: r.remote})
 	} else {
 		p.diff, p.guardErr = plan.Sync(target.Request, r.Records, tab, plan.Round{
-			IsNewTab: target.tab.Missing, IsLarge: !target.isSmall(len(r.Records.Fields)),
+			IsNewTab: target.tab.Missing, SmallRows: max(1, target.smallRows(len(r.Records.Fields))),
 			Opened: r.opened, Remote: r.remote, WasAdded: r.tally.wasAdded,
 		})
 	}

@@ -97,9 +97,10 @@ func (t *Target) planTab(fields int) {
 // smallTab is how many synced cells a tab has up to which one read of everything beats several reads of little.
 const smallTab = 25_000
 
-func (t *Target) isSmall(fields int) bool {
-	return t.tab.Size.Rows*fields <= cmp.Or(t.SmallTab, smallTab)
-}
+// smallRows is how many rows a small tab has at most.
+func (t *Target) smallRows(fields int) int { return cmp.Or(t.SmallTab, smallTab) / max(1, fields) }
+
+func (t *Target) isSmall(fields int) bool { return t.tab.Size.Rows <= t.smallRows(fields) }
 
 // tabIn returns some content as the sync sees it.
 func (t *Target) tabIn(content *grid.Snapshot) table.Tab { return table.TabOf(content, t.Spec.Name) }

@@ -86,6 +86,9 @@ func (b Base) After(batch grid.Plan, tab *grid.Snapshot) Base {
 	return b
 }
 
+// Sums returns the order-free sums of the rows' values: by themselves, and each with its key.
+func (b *Base) Sums() (sum, paired Digest) { return b.sum, b.paired }
+
 // Stored returns the base as a claim has it, without people's rows.
 func (b Base) Stored() (Rows, Values) {
 	values := Values{Of: b.Values.Name(), Sum: b.sum, Paired: b.paired, Pairs: b.pairs.Pack()}

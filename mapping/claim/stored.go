@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math/big"
 	"slices"
+
+	fastjson "github.com/go-json-experiment/json"
 )
 
 // minGroup is how many columns must look alike for a group to be shorter than an entry for each.
@@ -66,7 +68,7 @@ func encode(c Claim, tab int64) string {
 // decode reads a stored claim of any version.
 func decode(text string) (c Claim, err error) {
 	var stored storedClaim
-	if err := json.Unmarshal([]byte(text), &stored); err != nil {
+	if err := fastjson.Unmarshal([]byte(text), &stored); err != nil {
 		return c, err
 	}
 	c = stored.Claim

@@ -31,19 +31,37 @@ func (u Update) After(batch grid.Plan, tab *grid.Snapshot) Update {
 
 // Changes returns what a tab's metadata lacks.
 func (u Update) Changes(tab grid.Properties) []grid.Metadata {
-	_, others := Read(tab, u.Next.Sync)
-	for i, other := range others {
-		if n := slices.IndexFunc(u.Others, func(c Claim) bool { return c.Sync == other.Sync }); n >= 0 {
-			others[i].Headers = u.Others[n].Headers
+	entries, texts := map[string][]grid.Metadata{}, map[string]string{} // by sync
+	var others []Claim
+	for entry, c := range stored(tab) {
+		entries[c.Sync], texts[c.Sync] = append(entries[c.Sync], entry), encode(c, tab.ID)
+		if n := slices.IndexFunc(u.Others, func(other Claim) bool { return other.Sync == c.Sync }); n >= 0 {
+			c.Headers = u.Others[n].Headers
+		}
+		if c.Sync != u.Next.Sync {
+			others = append(others, c)
 		}
 	}
+	changesTo := func(claims []Claim) (deletes []grid.Metadata) {
+		var stores []grid.Metadata
+		for _, c := range claims {
+			text := encode(c, tab.ID)
+			if text != texts[c.Sync] {
+				deletes = append(deletes, entries[c.Sync]...)
+			}
+			if text != texts[c.Sync] && len(c.Headers) > 0 {
+				stores = append(stores, grid.Metadata{Key: grid.ClaimKey, Value: text})
+			}
+		}
+		return append(deletes, stores...)
+	}
 	all := append([]Claim{u.withBase(others)}, others...)
-	shrinkToFit(tab, all)
-	changed := slices.DeleteFunc(slices.Clone(all), func(c Claim) bool { return isStored(tab, c) })
-	if isStored(tab, all[0]) && !u.Adopts {
+	const forAStamp = 200
+	shrinkUntil(all, func() bool { return sizeAfter(tab, changesTo(all))+forAStamp <= tab.MetadataRoom })
+	if changesTo(all[:1]) == nil && !u.Adopts {
 		return nil
 	}
-	return Store(tab, changed...)
+	return changesTo(all)
 }
 
 // withBase returns the next claim with its base. The rows stay in another sync's claim for as long as they are right
@@ -71,11 +89,9 @@ func (u Update) withBase(others []Claim) Claim {
 	return next
 }
 
-// shrinkToFit has a tab's claims do without what they can, until they fit: first each one's sketch of values, and
+// shrinkUntil has a tab's claims do without what they can, until they fit: first each one's sketch of values, and
 // then all of its base. So no tab is refused for its base.
-func shrinkToFit(tab grid.Properties, claims []Claim) {
-	const forAStamp = 200
-	fits := func() bool { return sizeAfter(tab, Store(tab, claims...))+forAStamp <= tab.MetadataRoom }
+func shrinkUntil(claims []Claim, fits func() bool) {
 	dropPairs := func(c *Claim) {
 		if c.Values != nil {
 			c.Values = &base.Values{Of: c.Values.Of, Sum: c.Values.Sum, Paired: c.Values.Paired}
@@ -91,10 +107,4 @@ func shrinkToFit(tab grid.Properties, claims []Claim) {
 			drop(&claims[i])
 		}
 	}
-}
-
-// isStored reports whether a tab has a claim as it is.
-func isStored(tab grid.Properties, c Claim) bool {
-	own := Of(tab, c.Sync)
-	return own != nil && len(c.Headers) > 0 && encode(*own, tab.ID) == encode(c, tab.ID)
 }

@@ -20,9 +20,10 @@ func TestATabIsSparedForWhateverIsPeoples(t *testing.T) {
 		"Stock / id|count|Status / 7|10^":                                "B3",
 		"Stock / id|count|Status / 7|10 / Total|=SUM(B3:B3)":             "A4",
 		"Stock / id|count|Status|Mine / 7|10":                            "D2",
+		"Stock / id|count|Status / 7|11":                                 "changed a synced cell",
 	} {
-		s := scene.Scene{Spec: mapping.Spec{Inputs: []mapping.Input{{Header: "Status"}}}, Earlier: "id|count / 7|10"}
-		s.Before = tab
+		s := scene.Scene{Spec: mapping.Spec{Inputs: []mapping.Input{{Header: "Status"}}}, Before: tab}
+		s.Earlier = "id|count / 7|10 / 9|20"
 		reason := keep.ReasonToSpare(s.Request(t).Spec, s.Tab(t), own)
 		if !strings.Contains(reason, cell) || (reason == "") != (cell == "") {
 			t.Errorf("%s is spared because %q, want %q", tab, reason, cell)

@@ -37,8 +37,8 @@ type Request struct {
 
 // Round is what a run knows of a tab, apart from its content. A run plans again whenever the tab surprises it.
 type Round struct {
-	IsNewTab bool // the run makes the tab, so nothing refers to it yet
-	IsLarge  bool // later runs may read only the tab's values
+	IsNewTab  bool // the run makes the tab, so nothing refers to it yet
+	SmallRows int  // past so many rows, later runs may read only the tab's values; 0 for no such limit
 
 	Remote   []grid.Remote         // the formulas outside the tab, if they have been read
 	Opened   []grid.Gap            // the columns that the last round has inserted for new fields
@@ -87,12 +87,13 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 	}
 	formula.FollowDrags(d, &formulas)
 	formula.Remember(d, formulas, &next)
-	d.Reformats = round.IsLarge && d.Plan.Linked == nil && slices.ContainsFunc(d.Plan.Changes, setsOnlyAFormat)
+	isLarge := round.SmallRows > 0 && d.Size().Rows > round.SmallRows
+	d.Reformats = isLarge && d.Plan.Linked == nil && slices.ContainsFunc(d.Plan.Changes, setsOnlyAFormat)
 	next.Reformats = d.Reformats
 
 	d.Claims = table.Track(t, next)
 	d.Claims.Others, d.Claims.Adopts = table.OtherClaims(t), r.Flags.Adopt
-	if round.IsLarge && !r.Spec.Mode.Updates {
+	if isLarge && !r.Spec.Mode.Updates {
 		d.Claims.KeepsValues = false // later runs may not read them
 	}
 	diff.NameTheirs(d, r.Flags.Force)

@@ -76,8 +76,8 @@ func findEdits(t *Table) (edits Edits) {
 			edits.Rows[row] = true // it has been people's until now
 		}
 	}
-	if _, values := now.Stored(); values.Paired != own.Values.Paired {
-		edits.compare(o.digests, rows, *own.Values, values.Sum == own.Values.Sum)
+	if sum, paired := now.Sums(); paired != own.Values.Paired {
+		edits.compare(o.digests, rows, *own.Values, sum == own.Values.Sum)
 	}
 	return edits
 }

@@ -119,7 +119,7 @@ type candidate struct {
 
 // rowsWith returns the rows that hold the headers of some fields. A header that is merged down counts for its last row.
 func rowsWith(h *Header, anchors []int, top, bottom int) (rows []candidate) {
-	left := h.Spec.Start.Column
+	left, own := h.Spec.Start.Column, h.Tab.Claim
 	for row := top; row < min(bottom, len(h.Tab.Rows)+1); row++ {
 		titles := titlesFor(h, row)
 		found := matchHeaders(h.Fields, titles, left)
@@ -131,11 +131,15 @@ func rowsWith(h *Header, anchors []int, top, bottom int) (rows []candidate) {
 		}
 		next := candidate{row: row, fields: countFound(found)}
 		for folded := range layout.Headers(titles, left) {
-			if h.Tab.Claim.Holds(claim.Digest(folded)) {
+			if own.Holds(claim.Digest(folded)) {
 				next.held++
 			}
 		}
 		rows = append(rows, next)
+		isAsClaimed := own == nil || len(rows) > own.Above && 2*next.held > len(own.Headers)
+		if next.fields == len(h.Fields) && isAsClaimed {
+			break // no later row can be likelier
+		}
 	}
 	return rows
 }
