@@ -37,8 +37,9 @@ type Spec struct {
 
 // Flags are what the command line lets one run do.
 type Flags struct {
-	Force bool // pass the guards
-	Adopt bool // accept the tab's headers as they are
+	Force  bool // pass the guards
+	Adopt  bool // accept the tab's headers as they are
+	Resume bool // end an undo's pause
 }
 
 // Identifier says which of the query's columns tell its rows apart. It has none unless the mode is keyed.
@@ -76,7 +77,10 @@ type SortKey struct {
 type Limits struct {
 	MinRows   int
 	MaxDelete Limit
+	IsDefault bool // the file does not set MaxDelete
 	Allow     []Allowance
+
+	ReadsClock bool // the query does, so its result may be wholly another from one run to the next
 }
 
 // Allowance is a guard that a sync can turn off.

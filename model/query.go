@@ -57,7 +57,26 @@ func (s Syntax) Compile(q Query) (Statement, error) {
 			sql.WriteString(t.text)
 		}
 	}
-	return Statement{strings.TrimSpace(sql.String()), args}, cmp.Or(checkOneSelect(tokens), s.checkReadOnly(tokens))
+	err = cmp.Or(checkOneSelect(tokens), s.checkReadOnly(tokens), s.checkDays(tokens, q.Vars))
+	return Statement{strings.TrimSpace(sql.String()), args}, err
+}
+
+// checkDays refuses arithmetic on a var that is a date, where the engine would give a wrong number and no error.
+func (s Syntax) checkDays(tokens []token, vars map[string]value.Value) error {
+	tokens = withoutBlanks(tokens)
+	for i, t := range tokens {
+		if !s.MiscountsDays || !t.isTemplate {
+			continue
+		}
+		before, after := keyword(tokens, i-1), keyword(tokens, i+1)
+		isOperand := (after == "+" || after == "-") && keyword(tokens, i+2) != "interval" ||
+			before == "-" || before == "+" && strings.Trim(keyword(tokens, i-2), "0123456789") == ""
+		if name := ParseUse(t.text).Name; isOperand && vars[name].IsTemporal() {
+			return fmt.Errorf("the query counts with the date %s, which this warehouse would take for a plain number; "+
+				"put the days inside the braces, as in {{%s - 7}}, or use its date functions", t.text, name)
+		}
+	}
+	return nil
 }
 
 // bind returns what stands for a value in a statement, which has each as one argument.

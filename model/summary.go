@@ -12,6 +12,8 @@ type Summary struct {
 	HasWildcard bool     // it takes whatever columns a table has
 	Columns     []string // the names that it may give columns of its result
 	Tables      []string // that it reads, without their schemas
+	Vars        []string // that it uses, as they are written
+	ReadsClock  bool     // it asks the warehouse for the time
 }
 
 // Summarize reads a query. Comments and strings count for nothing, and a name that only a condition
@@ -25,13 +27,16 @@ func (s Syntax) Summarize(q Query) Summary {
 	if q.Table != "" || err != nil {
 		return Summary{HasWildcard: true, Tables: []string{s.BareName(q.Table)}}
 	}
-	tokens = slices.DeleteFunc(tokens, func(t token) bool { return t.isBlank })
+	tokens = withoutBlanks(tokens)
 	var summary Summary
 	levels := []level{{}}
 	for i := range tokens {
 		at := &levels[len(levels)-1]
 		summary.HasWildcard = summary.HasWildcard || isWildcard(tokens, i)
+		summary.ReadsClock = summary.ReadsClock || readsClock(tokens, i)
 		switch word := keyword(tokens, i); {
+		case tokens[i].isTemplate && VarPattern.MatchString(word):
+			summary.Vars = append(summary.Vars, ParseUse(tokens[i].text).Name)
 		case word == "(":
 			levels = append(levels, level{isMuted: at.isMuted || at.clause == condition})
 		case word == ")" && len(levels) > 1:
@@ -51,6 +56,10 @@ func (s Syntax) BareName(table string) string {
 
 // afterLastDot is for BigQuery, where one pair of quotes may hold all the parts of a name.
 func afterLastDot(name string) string { return name[strings.LastIndex(name, ".")+1:] }
+
+func withoutBlanks(tokens []token) []token {
+	return slices.DeleteFunc(slices.Clone(tokens), func(t token) bool { return t.isBlank })
+}
 
 // keyword returns a word or a sign in lower case. It is empty outside the query.
 func keyword(tokens []token, i int) string {

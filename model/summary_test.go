@@ -2,9 +2,12 @@ package model_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
+	"time"
 
 	"sheetsync/model"
+	"sheetsync/model/value"
 )
 
 var standard = model.Syntax{Tokens: model.Tokens(model.StandardComments, model.PlainQuotes, model.Backticks)}
@@ -58,6 +61,47 @@ func TestWhichTablesAQueryReads(t *testing.T) {
 	} {
 		if got := fmt.Sprint(standard.Summarize(model.Query{SQL: sql}).Tables); got != want {
 			t.Errorf("%s reads %s, want %s", sql, got, want)
+		}
+	}
+}
+
+func TestWhichQueriesReadTheClock(t *testing.T) {
+	for sql, want := range map[string]bool{
+		"select * from t where day = CURRENT_DATE - 1":       true,
+		"select * from t where at > now() - interval '1h'":   true,
+		"select * from t where day = date('now', '-1 day')":  true,
+		"select * from t where at > dateadd(d,-1,GETDATE())": true,
+		"select * from t where at > unixepoch()":             true,
+
+		"select now, today, date(at) from t":     false,
+		"select 'current_date' from t -- now()":  false,
+		`select "current_date" from t /* now */`: false,
+	} {
+		if got := standard.Summarize(model.Query{SQL: sql}).ReadsClock; got != want {
+			t.Errorf("%s reads the clock: got %v", sql, got)
+		}
+	}
+}
+
+func TestCountingWithADateWhereThatGivesAPlainNumber(t *testing.T) {
+	miscounting := standard
+	miscounting.MiscountsDays, miscounting.Literal = true, value.Value.String
+	vars := map[string]value.Value{"today": value.OfTime(value.Date, time.Now()), "n": value.OfInt(7)}
+	for sql, isRefused := range map[string]bool{
+		"select {{today}} - 7":              true,
+		"select {{today}}+{{n}}":            true,
+		"select 7 + {{today}}":              true,
+		"select due - {{today - 1}} from t": true,
+
+		"select {{today - 7}}, {{n}} - 7":        false,
+		"select {{today}} - INTERVAL 7 day":      false,
+		"select interval 7 day + {{today}}":      false,
+		"select julianday({{today}}) - 7":        false,
+		"select {{today}} -- the day of the run": false,
+	} {
+		_, err := miscounting.Compile(model.Query{SQL: sql, Vars: vars})
+		if isRefused != (err != nil) || isRefused && !strings.Contains(err.Error(), "{{today - 7}}") {
+			t.Errorf("%s: %v", sql, err)
 		}
 	}
 }

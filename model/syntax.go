@@ -17,6 +17,9 @@ type Syntax struct {
 	// Its groups are the words to name.
 	Writes *regexp.Regexp
 
+	// MiscountsDays says that a date with + or - is taken for a number, such as 20270101 or 2027.
+	MiscountsDays bool
+
 	Quote        string              // around a name; [ for brackets
 	EscapesNames bool                // with a backslash, and not by doubling the quote
 	Fold         func(string) string // what the engine makes of a name without quotes; nil keeps it

@@ -18,6 +18,7 @@ import (
 	"sheetsync/internal/report"
 	"sheetsync/internal/run"
 	"sheetsync/internal/sheetsim"
+	"sheetsync/mapping"
 )
 
 var (
@@ -148,14 +149,16 @@ func (d *demo) mistake(ctx context.Context, sync *config.Job) error {
 }
 
 func (d *demo) roundTrip(ctx context.Context, sync *config.Job) error {
-	d.say("8. Someone marks Birch & Bloom as won, and it leaves the query. What people typed is in the warehouse.")
+	d.say("8. Someone marks Birch & Bloom as won, and it leaves the query. After sheetsync resume, " +
+		"what people typed is in the warehouse.")
 	d.sheets.Edit("demo", func(book *sheetsim.Book) {
 		tab := book.Tab("Customers")
 		tab.Set(slices.IndexFunc(tab.Values(), func(row []any) bool { return row[0] == "002" }), 5, "won")
 	})
 	const leave = "create table gone as select * from customers where id = '002'; " +
 		"delete from customers where id = '002'"
-	if err := d.run(ctx, leave, sync); err != nil { // still with --force, which ends the undo's pause
+	d.options.Flags = mapping.Flags{Resume: true}
+	if err := d.run(ctx, leave, sync); err != nil {
 		return err
 	}
 	d.printTab()

@@ -81,7 +81,7 @@ func addCommands(a *app, root *cobra.Command) {
 	cobra.EnableCommandSorting = false
 	group("Get started:", demoCommand(a), initCommand(a), loginCommand(a))
 	group("Look before a run:", checkCommand(a), previewCommand(a), listCommand(a), doctorCommand(a))
-	group("Look back, and take back:", runsCommand(a), showCommand(a), undoCommand(a))
+	group("Look back, and take back:", runsCommand(a), showCommand(a), undoCommand(a), resumeCommand(a))
 	group("For other tools:", schemaCommand(a), exposuresCommand(a))
 	root.SetCompletionCommandGroupID("For other tools:")
 }
@@ -100,8 +100,8 @@ type console struct {
 
 // runFlags are those of the root command, which runs jobs.
 type runFlags struct {
-	listen, probe, part       string
-	now, dryRun, adopt, force bool
+	listen, probe, part               string
+	now, dryRun, adopt, force, resume bool
 }
 
 func rootCommand(a *app) *cobra.Command {

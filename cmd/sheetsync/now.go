@@ -10,6 +10,7 @@ import (
 	"sheetsync/internal/job"
 	"sheetsync/internal/report"
 	"sheetsync/internal/run"
+	"sheetsync/mapping"
 )
 
 // runNow runs jobs once, and prints their reports.
@@ -35,7 +36,8 @@ func runNow(ctx context.Context, a *app, flags runFlags, names []string) error {
 	defer stop()
 	watcher.Scheduled(ctx, file, jobs, nil)
 
-	options.DryRun, options.Adopt, options.Force, options.Part = flags.dryRun, flags.adopt, flags.force, flags.part
+	options.DryRun, options.Part = flags.dryRun, flags.part
+	options.Flags = mapping.Flags{Force: flags.force, Adopt: flags.adopt, Resume: flags.resume}
 	runner := job.NewRunner(file, options)
 	defer runner.Close()
 	reports := runner.RunAll(ctx, jobs)

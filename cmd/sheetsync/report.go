@@ -44,7 +44,7 @@ func (t *terminal) printReport(r report.Report, dryRun bool) {
 		t.println(red, "  error: "+strings.ReplaceAll(r.Error, "\n", "\n  "))
 	}
 	if r.Undoes != "" && r.Writes > 0 {
-		t.println(plain, "  the sync is paused until: sheetsync --now --force "+r.Name)
+		t.println(plain, "  the sync is paused until: sheetsync resume "+r.Name)
 	}
 	t.printTrail(r)
 }

@@ -23,10 +23,11 @@ import (
 
 // Scene is one run of a sync named main, whose identifier is id unless its Spec says otherwise.
 type Scene struct {
-	Mode  mapping.ModeName // upsert if empty
-	Spec  mapping.Spec
-	Flags mapping.Flags
-	Store inputs.Store
+	Mode   mapping.ModeName // upsert if empty
+	Spec   mapping.Spec
+	Flags  mapping.Flags
+	Store  inputs.Store
+	Origin claim.Origin // of this run, and not of the earlier one
 
 	Earlier string // the query of a run before this one, whose claim the tab keeps
 	Query   string
@@ -37,16 +38,21 @@ type Scene struct {
 	Problems string // how their sketch starts; or the problem that stops the run
 }
 
-// Request returns what the run asks of its tab. It may delete any share of the rows.
+// Request returns what the run asks of its tab. It may delete any share of the rows, unless its Spec says that
+// max_delete is the default.
 func (s Scene) Request(t *testing.T) plan.Request {
 	t.Helper()
 	spec := s.Spec
 	spec.Name, spec.Mode, spec.Selection.AsListed = "main", cmp.Or(s.Mode, "upsert").Mode(), true
-	must(t, spec.Limits.MaxDelete.UnmarshalText([]byte("100%")))
+	if spec.Limits.MaxDelete = mapping.DefaultLimit; !spec.Limits.IsDefault {
+		spec.Limits.MaxDelete.Amount = 100
+	}
 	if spec.Mode.Keyed && spec.Identifier.Columns == nil {
 		spec.Identifier.Columns = []string{"id"}
 	}
-	return plan.Request{Spec: spec, Flags: s.Flags, Store: s.Store}
+	origin := s.Origin
+	origin.Query = cmp.Or(origin.Query, "unchanged")
+	return plan.Request{Spec: spec, Flags: s.Flags, Store: s.Store, Origin: origin}
 }
 
 // Tab returns the tab as the run finds it.
@@ -57,6 +63,7 @@ func (s Scene) Tab(t *testing.T) table.Tab {
 	if s.Earlier != "" {
 		earlier := s
 		earlier.Earlier, earlier.Query, earlier.Before, earlier.Merges = "", s.Earlier, "", nil
+		earlier.Origin = claim.Origin{}
 		left, _ := earlier.Run(t)
 		tab.Metadata = left.Metadata
 	}

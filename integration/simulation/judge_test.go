@@ -63,8 +63,8 @@ func (o *oracle) flaws(tab sight) []flaw {
 			flaws = append(flaws, flaw{text: fmt.Sprintf("the row {%s} is missing", forms[0]), missing: forms[0]})
 		}
 	}
-	mustBeOrdered := o.mode == "overwrite" || !o.shuffled && !o.reshaped && !o.hard && o.appends <= 1 && !o.prefix
-	if flaws == nil && mustBeOrdered && !isOrdered {
+	mustBeOrdered := o.mode == "overwrite" || !o.shuffled && !o.reshaped && !o.hard && o.appends <= 1
+	if flaws == nil && mustBeOrdered && !isOrdered && !tab.hasSections() {
 		all := cellsOf(tab, grid.Span(0, len(tab.rows))...)
 		flaws = append(flaws, flaw{text: "the rows are out of order", cells: all})
 	}
@@ -122,9 +122,8 @@ func causesOf(tab sight, row int, header string, wrongHeaders []string) []grid.A
 
 // rowsLike returns a row and its copies, since there is no telling which of them is one too many.
 func rowsLike(tab sight, row int) []int {
-	return slices.DeleteFunc(grid.Span(0, len(tab.rows)), func(other int) bool {
-		return !slices.Equal(tab.rows[other], tab.rows[row])
-	})
+	texts := func(row int) string { return strings.TrimRight(strings.Join(tab.rows[row], "|"), "|=") }
+	return slices.DeleteFunc(grid.Span(0, len(tab.rows)), func(other int) bool { return texts(other) != texts(row) })
 }
 
 func cellsOf(tab sight, rows ...int) (cells []grid.Address) {

@@ -63,8 +63,7 @@ type oracle struct {
 	dragged  bool            // which can take a row out of the total's range
 	gone     map[string]bool // keys and headers that people deleted
 	late     []entry         // rows that people typed
-	appends  int
-	prefix   bool // a run that was killed may have appended some of the rows
+	appends  int             // how many times the result has been appended
 	hard     bool
 }
 
@@ -320,9 +319,6 @@ func (o *oracle) addedRows() (slots []slot) {
 			if o.mode == "overwrite" || o.mode == "append" || isNew && o.mode != "update" {
 				slots = append(slots, slot{record})
 			}
-			if o.mode == "append" && o.prefix {
-				slots = append(slots, slot{record, nil})
-			}
 		}
 	}
 	return slots
@@ -341,10 +337,10 @@ func (o *oracle) ifDeleted(row entry) slot {
 }
 
 // work returns how many rows a run must add, update, delete and clear.
-func (o *oracle) work(runs int) (counts [4]int) {
+func (o *oracle) work() (counts [4]int) {
 	switch o.mode {
 	case "append":
-		return [4]int{len(o.query) * runs}
+		return [4]int{len(o.query) * o.appends}
 	case "overwrite":
 		counts = [4]int{max(0, len(o.query)-len(o.table)), 0, max(0, len(o.table)-len(o.query))}
 		for i := range min(len(o.query), len(o.table)) {

@@ -33,6 +33,11 @@ func look(tab *sheetsim.Tab) sight {
 	return s
 }
 
+// hasSections reports whether a sync has found sections, as it may by chance between people's remarks.
+func (s sight) hasSections() bool {
+	return strings.Contains(fmt.Sprint(s.tab.Metadata), `"sections"`)
+}
+
 func (s sight) rowWith(text string) int {
 	return slices.IndexFunc(s.rows, func(row []string) bool { return slices.Contains(row, text) })
 }

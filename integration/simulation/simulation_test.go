@@ -219,9 +219,9 @@ func (s *simulation) tell(format string, args ...any) {
 
 // play runs the plot, and returns what is wrong with its result.
 func (s *simulation) play() []string {
+	runs := s.plot.workers
 	if s.plot.kill {
-		s.runWorkers(true)
-		s.prefix = true
+		runs += len(s.runWorkers(true))
 	}
 	reports := s.runWorkers(false)
 	time.Sleep(time.Hour) // for any late copy to land
@@ -246,7 +246,7 @@ func (s *simulation) play() []string {
 		s.outcome = "right"
 	}
 	if s.mode == "append" {
-		s.appends = len(reports)
+		s.countAppends(runs)
 	}
 	faults := s.judgeCounts(reports)
 	// An edit after the last check is the next run's to deal with, but it must have cost nobody anything.
@@ -291,6 +291,17 @@ func (s *simulation) fields(columns []string) string {
 	return ", fields: {" + strings.Replace(listed, "c: ", "c: {format: '0.00'}", 1) + "}"
 }
 
+// countAppends settles how many whole results some runs have appended: those that overlap share one between them.
+func (s *simulation) countAppends(runs int) {
+	s.Edit(func(tab *sheetsim.Tab) {
+		flawsWith := func(appends int) int {
+			s.appends = appends
+			return len(s.flaws(look(tab)))
+		}
+		s.appends = slices.MinFunc(grid.Span(1, runs+1), func(a, b int) int { return flawsWith(a) - flawsWith(b) })
+	})
+}
+
 // judge lets a wrong cell pass only if a problem names that cell.
 func (s *simulation) judge(reports []Report) (faults []string) {
 	s.Edit(func(tab *sheetsim.Tab) {
@@ -326,7 +337,7 @@ func (s *simulation) judgeCounts(reports []Report) []string {
 			return []string{fmt.Sprintf("the counts do not add up: %+v", r.Counts())}
 		}
 	}
-	if want := s.work(len(reports)); got != want {
+	if want := s.work(); got != want {
 		return []string{fmt.Sprintf("added, updated, deleted and cleared are %v, want %v", got, want)}
 	}
 	return nil

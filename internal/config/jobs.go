@@ -2,12 +2,15 @@ package config
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"sheetsync/internal/dbt"
 	"sheetsync/mapping"
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/ingest"
 	"sheetsync/model"
 	"sheetsync/model/value"
@@ -81,7 +84,10 @@ func (s *Sync) Spec() mapping.Spec {
 		Identifier: mapping.Identifier{IgnoreCase: s.IgnoreCase, LastWins: s.Duplicates == "last"},
 		Selection:  s.selection(),
 		Look:       mapping.Look{Warns: s.Protect == "warn"},
-		Limits:     mapping.Limits{MinRows: s.MinRows, MaxDelete: s.MaxDelete, Allow: s.Allow},
+		Limits: mapping.Limits{
+			MinRows: s.MinRows, MaxDelete: s.MaxDelete, IsDefault: !s.has("max_delete"), Allow: s.Allow,
+			ReadsClock: s.Summary.ReadsClock || slices.Contains(s.Summary.Vars, today),
+		},
 	}
 	if s.Missing == "clear" && spec.Mode.KeepsLeavers() {
 		spec.Mode.Clears = true
@@ -136,8 +142,21 @@ func (s *Sync) selection() mapping.Selection {
 	return selection
 }
 
-// Builds returns the schema of each dbt model that the sync reads, or nil if it reads none.
-func (s *Sync) Builds() (schemas map[string]string) {
+// Origin returns where the rows of a tab come from.
+func (s *Sync) Origin(tab, target string) claim.Origin {
+	query := fmt.Sprintln(strings.Fields(s.Query), s.Table, s.Spec().Identifier.Columns, s.IgnoreCase)
+	origin := claim.Origin{Tab: tab, Target: target, Builds: s.builds(), Query: claim.Digest(query)}
+	for _, name := range slices.Sorted(maps.Keys(s.Vars)) {
+		if name != today && slices.Contains(s.Summary.Vars, name) {
+			origin.Vars = claim.Digest(origin.Vars + s.Vars[name].Text)
+		}
+	}
+	origin.IsSnapshot = s.Keep > 0
+	return origin
+}
+
+// builds returns the schema of each dbt model that the sync reads, or nil if it reads none.
+func (s *Sync) builds() (schemas map[string]string) {
 	for _, node := range s.Reads {
 		if schemas == nil {
 			schemas = map[string]string{}

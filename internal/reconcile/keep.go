@@ -52,6 +52,21 @@ func Prune(ctx context.Context, t *Target, k Keep) (problems problem.List, err e
 	return problems, err
 }
 
+// Predecessor returns the target that a new dated tab is judged against: the latest of the sync's earlier tabs, written
+// so as to hold the new rows. It is nil if there is none.
+func Predecessor(t *Target, earlier []string) *Target {
+	older := olderTabs(t, earlier)
+	if older == nil {
+		return nil
+	}
+	other := *t
+	other.GID, other.Store, other.Spec.Mode.Updates = &older[0].ID, nil, true
+	if err := other.Use(t.book); err != nil {
+		return nil
+	}
+	return &other
+}
+
 // deleteUnlessUsed returns the reason for which it has spared a tab, if it has.
 func deleteUnlessUsed(ctx context.Context, t *Target, tab *sink.Tab, own keep.Own, isDryRun bool) (string, error) {
 	reason, err := reasonToSpare(ctx, t.Spec, tab, own)

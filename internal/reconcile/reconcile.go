@@ -57,6 +57,7 @@ type Result struct {
 	Err      error
 
 	// Only from Plan.
+	IsPlanned   bool // though a guard may have stopped the plan
 	HasWork     bool
 	Stats       guard.Stats // for the guards of a whole split
 	Description *journal.Description

@@ -27,6 +27,7 @@ type reconciler struct {
 	diff      *diff.Diff    // the latest
 	opened    []grid.Gap    // by the last round
 	remote    []grid.Remote // as this round has read them
+	appended  *claim.Append // that the run has written to
 	entries   journal.Writer
 	size      batchSize
 	unchecked []*uncheckedWrite // the latest last
@@ -178,7 +179,7 @@ func (r *reconciler) plan(content Content) (p planned) {
 	} else {
 		p.diff, p.guardErr = plan.Sync(target.Request, r.Records, tab, plan.Round{
 			IsNewTab: target.tab.Missing, SmallRows: max(1, target.smallRows(len(r.Records.Fields))),
-			Opened: r.opened, Remote: r.remote, WasAdded: r.tally.wasAdded,
+			Opened: r.opened, Remote: r.remote, WasAdded: r.tally.wasAdded, Append: r.appended,
 		})
 	}
 	if p.guardErr != nil {
@@ -271,7 +272,7 @@ func destroysUnseen(plan grid.Plan, seen map[grid.Address]string) bool {
 // describe gives a dry run its result.
 func (r *reconciler) describe(ctx context.Context, d *diff.Diff) error {
 	r.tally.count(d.Plan)
-	r.result.Sorted = len(d.Drags)
+	r.result.IsPlanned, r.result.Sorted = true, len(d.Drags)
 	r.result.HasWork, r.result.Stats = !d.Plan.IsEmpty(), guard.StatsOfPart(d)
 	if r.Describes {
 		r.result.Description = journal.DescribePlan(d)
@@ -303,6 +304,7 @@ func (r *reconciler) write(ctx, grace context.Context, s *sender, d *diff.Diff) 
 		if r.tally.count(batch); batch.Order != nil {
 			r.result.Sorted += len(batch.Order.Drags)
 		}
+		r.appended = d.Append
 		r.progress.Sent += len(batch.Changes) - batch.Count(grid.Stretch)
 	}
 	err = r.send(ctx, grace, s, d.Plan, d.Table.Place, batchHooks{r.Journal, &r.entries, count, &d.Claims})

@@ -79,7 +79,7 @@ func (r *reconciler) repairOne(ctx, grace context.Context, s *sender, write *unc
 	if len(r.unchecked) == 1 {
 		repaired := r.Target.tabIn(s.content.After(planned.Plan))
 		written := table.Written{Before: before, Batch: write.batch}
-		planned.Plan.Metadata = plan.MendBase(r.Target.Request, r.Records, repaired, written)
+		planned.Plan.Metadata = plan.MendBase(r.Target.Request, r.Records, repaired, written, planned.Plan)
 	}
 	if planned.Plan.IsEmpty() {
 		found.Add(planned.Mends...)

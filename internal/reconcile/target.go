@@ -67,6 +67,9 @@ func (t *Target) Tab() *sink.Tab {
 	return t.tab
 }
 
+// IsClaimed reports whether the sync has written the tab before.
+func (t *Target) IsClaimed() bool { return t.Tab() != nil && t.claimIn(t.tab) != nil }
+
 // Book is the spreadsheet, as it was last opened, or nil.
 func (t *Target) Book() *sink.Book { return t.book }
 

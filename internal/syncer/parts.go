@@ -8,6 +8,7 @@ import (
 	"sheetsync/internal/spreadsheet"
 	"sheetsync/mapping/claim"
 	"sheetsync/mapping/fold"
+	"sheetsync/mapping/guard"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/record"
 	"sheetsync/sink"
@@ -19,6 +20,7 @@ type part struct {
 	rows       *record.Part
 	recipients []string
 	planned    reconcile.Result // by the preflight
+	replaces   guard.Stats      // what it lacks of its latest snapshot
 	access     spreadsheet.Access
 	err        error // that keeps it from being written
 }
@@ -32,6 +34,7 @@ func newPart(whole *tab, rows *record.Part) (*part, error) {
 	p := &part{tab: newTab(whole.StartPart(rows.Value, to), whole.store), rows: rows}
 	p.target.OpenBook = p.file.OpenOrStandIn // nothing is made before the guards have passed
 	p.target.Origin.Part, p.target.Origin.Series = rows.Value, whole.Job.Series(whole.Report.Started)
+	p.target.Origin.Run = whole.target.Origin.Run
 	return p, nil
 }
 

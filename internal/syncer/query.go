@@ -50,7 +50,8 @@ func sourceOf(ctx context.Context, t *tab, zone *time.Location, call modelCall) 
 	if t.target.Spec.Selection.Pivot == nil {
 		return source{feed: func(into record.Consumer) error { return runModel(ctx, t.Run, call, into) }}, nil
 	}
-	pivot := record.NewPivoter(t.target.Spec, zone, t.File.Google.CellLimit)
+	options := record.Options{Zone: zone, PriorClaim: t.target.PriorClaim, Adopt: t.Adopt}
+	pivot := record.NewPivoter(t.target.Spec, options, t.File.Google.CellLimit)
 	err := runModel(ctx, t.Run, call, pivot)
 	return source{pivot.Replay, pivot.Headers()}, err
 }

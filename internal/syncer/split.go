@@ -99,6 +99,12 @@ func (s *split) collectInputs(ctx context.Context) (map[string]error, error) {
 }
 
 func (s *split) query(ctx context.Context) error {
+	// A pivot must not group by a column that is held back, and only the parts' claims say which those are.
+	if s.target.Spec.Selection.Pivot != nil && s.Job.Sync.Summary.HasWildcard && s.target.PriorClaim == nil {
+		if _, _, err := findParts(ctx, s.tab, s.book, nil, ""); err != nil {
+			return err
+		}
+	}
 	whole, err := sourceOf(ctx, s.tab, s.Job.Zone, run.Warehouse.Query)
 	if err != nil {
 		return err
@@ -171,6 +177,7 @@ func (s *split) preflight(ctx context.Context) (stats guard.Stats, err error) {
 			p.planned.Stats = guard.Unseen(p.rows.Rows)
 		}
 		stats.Add(p.planned.Stats)
+		stats.Add(p.replaces)
 	}
 	return stats, context.Cause(ctx)
 }
@@ -188,6 +195,9 @@ func (s *split) planTogether(ctx context.Context, group []*part) {
 			continue
 		}
 		p.recipients = records.Recipients
+		if p.err == nil {
+			measure([]*part{p}, func() { p.replaces, p.err = snapshotLosses(ctx, p.tab, records) })
+		}
 		if p.Report.Details.Add(records.Problems...); p.err == nil {
 			sound, tasks = append(sound, p), append(tasks, p.task(records))
 		}

@@ -69,7 +69,7 @@ func TestRecordsFollowTheirValues(t *testing.T) {
 		report = w.Settle(keys, Deals("EMEA", "US", "EMEA", "US", "US")...)
 		Want(t, "added, deleted and parts", [3]int{report.Added, report.Deleted, len(report.Parts)}, [3]int{1, 1, 3})
 		wantParts(w, "APAC: EMEA:1 3 US:4 5 2")
-		w.Refuse(keys, Deals("EMEA"), "max_delete")
+		w.Refuse(keys+", max_delete: 50%", Deals("EMEA"), "max_delete")
 		w.Refuse(keys+", min_rows: 6", Deals("EMEA", "US", "EMEA", "US", "US"), "min_rows")
 	})
 }
@@ -196,7 +196,7 @@ func TestAccessFollowsTheData(t *testing.T) {
 		Want(t, "access after a change", accessOf(w, "a")+", "+accessOf(w, "b"), "guest:reader one:writer, ")
 		w.Settle(IntoFiles+", share: {column: manager, role: commenter}", Managed(Deals("a", "a"), managers)...)
 		Want(t, "access in a new role", accessOf(w, "a"), "guest:reader one:commenter")
-		w.Refuse(Sharing, Managed(Deals(), managers), "max_delete")
+		w.Refuse(Sharing+", max_delete: 50%", Managed(Deals(), managers), "max_delete")
 		Want(t, "access after a guard has stopped the run", accessOf(w, "a"), "guest:reader one:commenter")
 		w.Settle(IntoFiles, Deals("a", "a")...)
 		Want(t, "access without share", accessOf(w, "a"), "guest:reader")

@@ -93,6 +93,9 @@ func (s *split) beforeWriting(ctx context.Context, p *part) (_ *record.Set, err 
 	if p.access, err = p.revoke(ctx, p.recipients, nil); err != nil || p.isGone() {
 		return nil, err
 	}
+	if p.err != nil && !s.DryRun {
+		p.planned.Counts, p.planned.Sorted = reconcile.Counts{Rows: p.planned.Rows, Rejected: p.planned.Rejected}, 0
+	}
 	if p.err != nil || !p.planned.HasWork || s.DryRun {
 		_ = p.take(p.planned) // whose error the part has already
 		return nil, p.err

@@ -65,7 +65,7 @@ func TestWhatARunStoresInItsClaim(t *testing.T) {
 		Want(t, "the claim", tab.Metadata[len(tab.Metadata)-1].Value, `{"tab_id":7,"sync":"main","tab":"Data",`+
 			`"headers":["TJRIXg","pWFFJw"],"formats":{"TJRIXg":{"now":"0.0"}},"version":3,"identifier":["pWFFJw"],`+
 			`"former":["y6BrVz"],"fields":"yB0UCg","start_row":1,"total":"pSrOQg",`+
-			`"second":"P1dM5j","base":{"of":"1gp6kr9","own":"list:iKyyMEBV6HCAgg6Bv5Jlsjn8KvO_kwT-",`+
+			`"second":"P1dM5j","query":"PGpnYA","base":{"of":"1gp6kr9","own":"list:iKyyMEBV6HCAgg6Bv5Jlsjn8KvO_kwT-",`+
 			`"theirs":"list:VNtYIy3s"},"values":{"of":"zl5mu7","sum":99679911603204,"paired":22071686990320,`+
 			`"pairs":"list:3yflsFwmj9rCoKNmggdopRKH"}}`)
 	})

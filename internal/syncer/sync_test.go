@@ -69,6 +69,7 @@ func TestSyncs(t *testing.T) {
 			before: Rows{{"id"}, {1, "", "aside"}}, after: Rows{{"id", "", "", "v"}, {1, "", "aside", "b"}},
 		},
 		"identifiers match as trimmed text, and are not rewritten": {
+			keys:   "allow: [twins]",
 			query:  Rows{{"id", "v"}, {value.OfDecimal("42.0"), 1}, {"43", 2}, {"007", 3}, {"Ann", 4}},
 			before: Rows{{"id", "v"}, {"\u00a042\u200b"}, {Formatted(43, "DATE", "d mmm")}, {7}, {"ann", 0}},
 			after:  Rows{{"id", "v"}, {"\u00a042\u200b", 1}, {43, 2}, {7}, {"ann", 0}, {"007", 3}, {"Ann", 4}},

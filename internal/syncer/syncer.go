@@ -65,6 +65,9 @@ func syncTab(ctx context.Context, t *tab) error {
 	if err := checkConflicts(ctx, t, records); err != nil {
 		return err
 	}
+	if err := checkSnapshot(ctx, t, records); err != nil {
+		return err
+	}
 	if time.Since(opened) > staleAfter {
 		if err := t.target.Open(ctx); err != nil {
 			return err

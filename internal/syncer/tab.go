@@ -1,6 +1,7 @@
 package syncer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -8,7 +9,6 @@ import (
 	"sheetsync/internal/run"
 	"sheetsync/internal/spreadsheet"
 	"sheetsync/internal/writeback"
-	"sheetsync/mapping/claim"
 	"sheetsync/mapping/plan"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/record"
@@ -29,13 +29,14 @@ func newTab(r *run.Run, store *writeback.Store) *tab {
 		Request: plan.Request{
 			Spec:   r.Job.Sync.Spec(),
 			Flags:  r.Flags,
-			Origin: claim.Origin{Tab: r.To.Tab, Target: r.File.Target, Builds: r.Job.Sync.Builds()},
+			Origin: r.Job.Sync.Origin(r.To.Tab, r.File.Target),
 		},
 		OpenBook: t.file.OpenOrCreate,
 		GID:      r.To.GID,
 		IsDated:  r.Job.HasDatedTab(),
 		SmallTab: r.SmallTab,
 	}
+	t.target.Origin.Run = cmp.Or(r.Report.Run, r.Report.Started.UTC().Format("of 2006-01-02 15:04:05.000 UTC"))
 	if store != nil {
 		t.target.Store = store
 	}

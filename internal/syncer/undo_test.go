@@ -62,7 +62,7 @@ func TestAnUndoPausesItsSync(t *testing.T) {
 	undo := w.Undo(w.Settle("", result...))
 	w.WantTab([]any{"id"})
 	w.Options.History = nil // the pause is in the tab
-	w.Refuse("", result, "paused by the undo "+undo.Run, "--now --force main")
+	w.Refuse("", result, "paused by the undo "+undo.Run, "sheetsync resume main")
 	w.Options.Force = true
 	w.Settle("", result...)
 	w.Options.Force = false

@@ -15,6 +15,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sheetsync/mapping"
 	"sheetsync/mapping/base"
@@ -68,15 +69,47 @@ type Claim struct {
 
 	// HasSpareRow says that the blank row under the header is the sync's, for ranges to hold on to.
 	HasSpareRow bool `json:"spare_row,omitempty"`
+	// PausesAll says that the pause is that of every part of the split, since records move between them.
+	PausesAll bool `json:"pauses_all,omitempty"`
 
 	Above    int       `json:"above,omitempty"`    // how many rows above its header have the identifier's name too
 	Doubles  int       `json:"doubles,omitempty"`  // how many of its headers stand in a second column
 	Unfilled []string  `json:"unfilled,omitempty"` // the headers for which the query has only ever had NULL
 	Sections *Sections `json:"sections,omitempty"`
 
+	LastRun
+
 	// The base. The rows may stand in the claim of another sync of the same table.
 	Rows   *base.Rows   `json:"base,omitempty"`
 	Values *base.Values `json:"values,omitempty"`
+}
+
+// LastRun is what the next run is judged by, and goes on from. An undo puts back that of the run before.
+type LastRun struct {
+	Query    string   `json:"query,omitempty"` // as in an Origin
+	Vars     string   `json:"vars,omitempty"`
+	Sparse   []string `json:"sparse,omitempty"`   // the headers that it or an earlier one left under a fifth filled
+	Returned int      `json:"returned,omitempty"` // its records, in a snapshot that keeps others too
+	Found    int      `json:"found,omitempty"`    // the records before it, while it has yet to remove the old ones
+	Append   *Append  `json:"append,omitempty"`
+}
+
+// Append is how far a run has come that adds rows without an identifier.
+type Append struct {
+	Run    string `json:"run"`    // that began it
+	Result string `json:"result"` // stands for all of its records
+	Total  int    `json:"total"`
+	Added  int    `json:"added"`          // the first so many
+	Last   string `json:"last,omitempty"` // stands for the last row added, which may look like a total of those above
+}
+
+// RowDigest stands for the cells of a record.
+func RowDigest(cells []grid.Cell) string {
+	texts := make([]string, len(cells))
+	for i, cell := range cells {
+		texts[i] = base.Spell(cell)
+	}
+	return Digest(strings.Join(texts, "\x1f"))
 }
 
 // Sections say which records belong in which section.
@@ -120,6 +153,9 @@ func (c *Claim) Holds(header string) bool { return c != nil && slices.Contains(c
 func (c *Claim) EverHeld(header string) bool {
 	return c.Holds(header) || c != nil && slices.Contains(c.Former, header)
 }
+
+// WasSparse reports whether a run has left the column with this digest nearly empty.
+func (c *Claim) WasSparse(header string) bool { return c != nil && slices.Contains(c.Sparse, header) }
 
 // OwnHeaders returns the claim's headers, apart from those of its identifier, which syncs share.
 func (c *Claim) OwnHeaders() []string {

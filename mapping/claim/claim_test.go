@@ -60,15 +60,16 @@ func TestClaimOfVersion2(t *testing.T) {
 		Inputs: map[string]string{"BzwWNM": "ZoqRcp"}, Filled: []string{"5S6KgX"}, KeyTypes: []mapping.Type{"number"},
 	}
 	sketch.WantEveryField(t, want, "Formulas", "Stuck", "HasSpareRow", "Above", "Doubles", "Unfilled",
-		"Sections", "Rows", "Values")
+		"Sections", "LastRun", "PausesAll", "Rows", "Values")
 	wantClaim(t, stored, want)
 }
 
 func TestClaimOfVersion3(t *testing.T) {
 	const stored = `{"tab_id":7,"sync":"main","tab":"Data","headers":["a","b","c","d","e","f","g","id"],"version":3,` +
 		`"former":["h"],"widths":{"id":20},"formulas":{"fee":{"at":"C3","text":"=B3*2"}},"stuck":["pSrOQg"],` +
-		`"spare_row":true,"above":1,"doubles":2,"unfilled":["a"],` +
-		`"sections":{"by":"b","values":{"north":"n"}},` +
+		`"spare_row":true,"pauses_all":true,"above":1,"doubles":2,"unfilled":["a"],` +
+		`"sections":{"by":"b","values":{"north":"n"}},"query":"q","vars":"v","sparse":["a"],"returned":3,"found":4,` +
+		`"append":{"run":"abcd1234","result":"r","total":9,"added":5,"last":"l"},` +
 		`"base":{"of":"1gp6kr9","own":"list:iKyyMEBV","theirs":"list:VNtYIy3s","others":"in doubt"},` +
 		`"values":{"of":"zl5mu7","sum":7,"paired":9,"pairs":"list:3yflsFwm"},` +
 		`"groups":[{"of":"6b","format":{"now":"0"},"width":50,"pivoted":true}]}`
@@ -78,9 +79,14 @@ func TestClaimOfVersion3(t *testing.T) {
 		Version: claim.Version, Formats: map[string]claim.Pattern{}, Widths: map[string]int{"id": 20},
 		Formulas: map[string]claim.Formula{"fee": {At: grid.Address{Row: 2, Column: 2}.Area(), Text: "=B3*2"}},
 		Stuck:    []string{"pSrOQg"}, HasSpareRow: true, Above: 1, Doubles: 2, Unfilled: []string{"a"},
-		Sections: &claim.Sections{By: "b", Values: map[string]string{"north": "n"}},
-		Rows:     &base.Rows{Of: "1gp6kr9", Own: "list:iKyyMEBV", Theirs: "list:VNtYIy3s", Others: base.InDoubt},
-		Values:   &base.Values{Of: "zl5mu7", Sum: 7, Paired: 9, Pairs: "list:3yflsFwm"},
+		Sections:  &claim.Sections{By: "b", Values: map[string]string{"north": "n"}},
+		PausesAll: true,
+		LastRun: claim.LastRun{
+			Query: "q", Vars: "v", Sparse: []string{"a"}, Returned: 3, Found: 4,
+			Append: &claim.Append{Run: "abcd1234", Result: "r", Total: 9, Added: 5, Last: "l"},
+		},
+		Rows:   &base.Rows{Of: "1gp6kr9", Own: "list:iKyyMEBV", Theirs: "list:VNtYIy3s", Others: base.InDoubt},
+		Values: &base.Values{Of: "zl5mu7", Sum: 7, Paired: 9, Pairs: "list:3yflsFwm"},
 	}
 	for _, day := range days {
 		want.Formats[day], want.Widths[day] = claim.Pattern{Now: "0"}, 50

@@ -15,8 +15,13 @@ import (
 // Origin is what a run tells a tab about where its rows come from.
 type Origin struct {
 	Tab    string // the name that the sync asks for
+	Run    string // its id, or else its time
 	Target string
 	Builds map[string]string // the schema of each dbt model that the query reads
+
+	Query      string // stands for the query's text, before its vars are filled in, and for the identifier
+	Vars       string // and for the values of those vars
+	IsSnapshot bool   // a later tab will take this one's place
 
 	// Of a split.
 	Series string // stands for the names that the parts share
@@ -29,7 +34,7 @@ func (c *Claim) Check(origin Origin, flags mapping.Flags) error {
 	switch {
 	case c == nil:
 		return nil
-	case c.Paused != "" && !flags.Force:
+	case c.Paused != "" && !flags.Force && !flags.Resume:
 		return problem.Paused(c.Sync, c.Paused)
 	case flags.Adopt:
 		return nil

@@ -14,11 +14,34 @@ type Update struct {
 	Others []Claim // the other syncs' claims that change along with it
 	Adopts bool    // those are stored even if the sync's own stays as it is
 
+	Columns     []int      // of the fields
 	Base        *base.Base // nil in a mode that has none
 	Theirs      base.Packed
 	Unlisted    base.Others
 	KeepsValues bool
 	SharesWith  string // the other sync whose claim has had the table's rows, if any
+
+	unsent int // the plan's changes to rows
+	found  int
+	vars   string
+}
+
+// Begin returns the update for a plan, and a table of so many records under a claim that may be nil.
+// Until the plan's last batch, the claim says what it takes to judge the rest as the whole was judged.
+func (u Update) Begin(plan grid.Plan, records int, last *Claim) Update {
+	if u.unsent = countRows(plan); last == nil {
+		u.vars = u.Next.Vars
+		return u
+	}
+	u.vars, u.found = last.Vars, last.Found
+	if u.found == 0 && plan.Count(grid.Insert) > 0 && plan.Count(grid.Delete) > 0 {
+		u.found = records
+	}
+	return u
+}
+
+func countRows(plan grid.Plan) int {
+	return len(plan.Changes) - plan.Count(grid.Stretch) - plan.Count(grid.Head)
 }
 
 // After returns the update as it stands once a batch has applied to a tab.
@@ -26,7 +49,19 @@ func (u Update) After(batch grid.Plan, tab *grid.Snapshot) Update {
 	if u.Base != nil {
 		u.Base = new(u.Base.After(batch, tab))
 	}
+	if u.unsent -= countRows(batch); u.Next.Append != nil {
+		u.Next.Append = new(u.Next.Append.after(batch, u.Columns))
+	}
 	return u
+}
+
+func (a Append) after(batch grid.Plan, columns []int) Append {
+	for _, change := range slices.Backward(batch.Changes) {
+		if change.Record >= a.Added {
+			a.Added, a.Last = change.Record+1, RowDigest(change.New.Pick(columns))
+		}
+	}
+	return a
 }
 
 // Changes returns what a tab's metadata lacks.
@@ -69,6 +104,9 @@ func (u Update) Changes(tab grid.Properties) []grid.Metadata {
 func (u Update) withBase(others []Claim) Claim {
 	next := u.Next
 	next.Rows, next.Values = nil, nil
+	if u.unsent > 0 {
+		next.Vars, next.Found = u.vars, u.found
+	}
 	if u.Base == nil {
 		return next
 	}
@@ -98,7 +136,7 @@ func shrinkUntil(claims []Claim, fits func() bool) {
 		}
 	}
 	dropRows := func(c *Claim) { c.Rows, c.Values = nil, nil }
-	dropRest := func(c *Claim) { c.Unfilled, c.Sections = nil, nil }
+	dropRest := func(c *Claim) { c.Unfilled, c.Sparse, c.Sections = nil, nil, nil }
 	for _, drop := range []func(*Claim){dropPairs, dropRows, dropRest} {
 		for i := range claims {
 			if fits() {

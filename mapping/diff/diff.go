@@ -41,6 +41,7 @@ type Diff struct {
 	Deleted   []int          // the rows that the plan deletes, ascending, as they stand before the plan
 	Drags     []grid.RowDrag // the rows that are to move to other sections, once the plan's changes have applied
 	Dropped   []int          // the former columns whose headers the plan takes away
+	Append    *claim.Append  // as far as it has come before the plan; nil in other modes
 	Removed   int            // the rows that the plan deletes or empties,
 	Live      int            // of so many that had something to lose
 }

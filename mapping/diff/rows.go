@@ -3,6 +3,7 @@ package diff
 import (
 	"slices"
 
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/record"
 	"sheetsync/mapping/table"
@@ -17,6 +18,10 @@ type Options struct {
 	// PlaceOf returns the row above which a new record goes. If it is nil, all go under the last.
 	PlaceOf func(record int) int
 	Omitted []int // the fields that get no header, and no cell in an old row
+
+	// Of an append.
+	Run    string
+	Append *claim.Append // as the last plan had it, if the run has written
 }
 
 // Rows plans the headers, updates, inserts and deletes that the sync's mode asks for.
@@ -35,7 +40,7 @@ func Rows(t *table.Table, options Options) (*Diff, error) {
 			return nil, err
 		}
 	default:
-		c.addAll(options.WasAdded)
+		c.addAll(options)
 	}
 	d.Plan.Changes = slices.Grow(d.Plan.Changes, len(c.inserts)+len(c.deletes))
 	insert(d, c.inserts, options.PlaceOf)
@@ -51,18 +56,6 @@ type comparison struct {
 	rewriter *rewriter
 	inserts  []int // records
 	deletes  []int // rows
-}
-
-func (c *comparison) addAll(wasAdded func(record int) bool) {
-	records := c.Table.Records
-	for n := range records.Len() {
-		switch {
-		case records.Row(n).Width() == 0:
-			c.Skipped = append(c.Skipped, n)
-		case wasAdded == nil || !wasAdded(n):
-			c.inserts = append(c.inserts, n)
-		}
-	}
 }
 
 func (c *comparison) matchByKey() {

@@ -8,7 +8,8 @@
 //	…           …
 //
 // Check runs them all on one plan. The guards against mistakes in a query go by Stats, which can be added up, so
-// that the parts of a split are judged together.
+// that the parts of a split are judged together. They are strict when the sync's own side has changed, and lenient
+// when only the data has moved.
 package guard
 
 import (
@@ -68,6 +69,8 @@ func checkMistakes(d *diff.Diff, c Context) error {
 	limits := d.Table.Spec.Limits
 	switch {
 	case c.Flags.Force || c.Origin.Part != "": // a part has been judged together with the others
+		return nil
+	case c.HasBegun && limits.IsDefault:
 		return nil
 	case c.HasBegun:
 		return limits.MaxDelete.Check(d.Removed, d.Live)

@@ -1,14 +1,14 @@
 package guard
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"sheetsync/mapping"
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/diff"
 	"sheetsync/mapping/problem"
-	"sheetsync/mapping/record"
-	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
 )
 
@@ -21,43 +21,58 @@ type Stats struct {
 	conflicts     problem.Sample
 
 	inserts int
-	twins   problem.Sample
-
-	removed, live int
-
-	returned int             // the tab's rows that stand for the query's records
-	fills    map[string]fill // among those rows, by header
+	twins   twins
+	losses
 }
 
-// fill is how many of a field's cells are filled, and what a plan does to that.
-type fill struct {
-	before, gained int
-	emptied        problem.Sample
+// losses are the rows and values that some plans take away.
+type losses struct {
+	stance
+	removed, live int
+	before, after int             // how many records the table has
+	fills         map[string]fill // by header
 }
 
 // Unseen returns the stats of a part that is not looked at, and is taken to be in step.
-func Unseen(rows int) Stats { return Stats{read: rows, records: rows, live: rows} }
+func Unseen(rows int) Stats {
+	return Stats{read: rows, records: rows, losses: losses{live: rows, before: rows, after: rows}}
+}
 
 // Add adds the stats of another plan.
 func (s *Stats) Add(other Stats) {
 	s.read += other.read
 	s.records += other.records
 	s.inserts += other.inserts
+	s.conflicts.Join(other.conflicts)
+	s.twins.add(other.twins)
+
+	s.stance = s.with(other.stance)
 	s.removed += other.removed
 	s.live += other.live
-	s.returned += other.returned
-	s.conflicts.Join(other.conflicts)
-	s.twins.Join(other.twins)
-	if s.fills == nil {
-		s.fills = map[string]fill{}
-	}
+	s.before += other.before
+	s.after += other.after
 	for header, more := range other.fills {
-		sum := s.fills[header]
-		sum.before += more.before
-		sum.gained += more.gained
-		sum.emptied.Join(more.emptied)
-		s.fills[header] = sum
+		s.addFill(header, more)
 	}
+}
+
+func (l *losses) addFill(header string, more fill) {
+	if l.fills == nil {
+		l.fills = map[string]fill{}
+	}
+	sum := l.fills[header]
+	sum.add(more)
+	l.fills[header] = sum
+}
+
+// OfReplacing takes the stats of a plan that writes a new snapshot's records over the latest, and returns only what
+// that one would lose. Where the mode keeps leavers or appends, only its last run's records count.
+func (s Stats) OfReplacing(latest *claim.Claim, mode mapping.Mode) Stats {
+	if !mode.Clears {
+		s.before, s.after = latest.Returned, s.records
+		s.live, s.removed = latest.Returned, latest.Returned-s.records
+	}
+	return Stats{losses: s.losses}
 }
 
 // Check returns the problem of the first guard that stops the plans, or nil.
@@ -69,28 +84,53 @@ func (s Stats) Check(limits mapping.Limits, flags mapping.Flags) error {
 		return problem.MinRows(s.records, limits.MinRows)
 	case s.read >= minRows && 2*s.conflicts.Count > s.read:
 		return problem.IdentifierTooWeak(s.conflicts, s.read) // it tells few rows apart
-	case s.twins.Count >= minRows && 2*s.twins.Count > s.inserts && !slices.Contains(limits.Allow, "twins"):
-		return problem.Twins(s.twins, s.inserts) // identifiers in a new form would double the tab
+	default:
+		return cmp.Or(s.checkTwins(limits), s.CheckLosses(limits))
 	}
-	// A broken join would blank a column.
-	for _, header := range slices.Sorted(maps.Keys(s.fills)) {
-		column := s.fills[header]
-		lost := column.emptied.Count - column.gained
-		isEmptied := lost >= minRows && 2*column.before >= s.returned && 5*(column.before-lost) < column.before
-		if isEmptied && !slices.Contains(limits.Allow, "emptying") {
-			return problem.Emptying(header, column.before, column.before-lost, column.emptied)
-		}
+}
+
+func (s Stats) checkTwins(limits mapping.Limits) error {
+	if slices.Contains(limits.Allow, "twins") {
+		return nil
 	}
-	return limits.MaxDelete.Check(s.removed, s.live)
+	return s.twins.check(s.inserts)
+}
+
+// CheckLosses is Check for max_delete and emptying alone.
+func (s Stats) CheckLosses(limits mapping.Limits) error {
+	return cmp.Or(s.checkEmptying(limits), s.checkRemoved(limits))
+}
+
+func (l losses) checkEmptying(limits mapping.Limits) (err error) {
+	if !l.mindsLosses() || slices.Contains(limits.Allow, "emptying") {
+		return nil
+	}
+	for _, header := range slices.Sorted(maps.Keys(l.fills)) {
+		err = cmp.Or(err, l.fills[header].check(header))
+	}
+	return err
+}
+
+// checkRemoved lets records come and go freely while only the data moves, unless the file sets a limit.
+func (l losses) checkRemoved(limits mapping.Limits) error {
+	const many = 25
+	lost := l.before - l.after
+	switch hasShrunk := lost >= many && 2*lost > l.before || l.after == 0 && l.before >= minRows; {
+	case l.isStrict || !limits.IsDefault:
+		return limits.MaxDelete.Check(l.removed, l.live)
+	case hasShrunk && l.mindsLosses():
+		return problem.Shrinks(l.before, l.after)
+	default:
+		return nil
+	}
 }
 
 // StatsOf returns the stats of a plan that is judged alone. If the plan empties no cell, they leave out how full
 // its columns are, which spares most runs a look at every cell.
 func StatsOf(d *diff.Diff) Stats {
-	emptiesAny := func(f fill) bool { return f.emptied.Count > 0 }
-	s, fills := countRows(d), fillChanges(d)
-	if slices.ContainsFunc(fills, emptiesAny) {
-		s.addFills(d.Table, fills)
+	s := countRows(d)
+	if all := fillsOf(d); all.emptyAny() {
+		s.addFills(d, all)
 	}
 	return s
 }
@@ -98,103 +138,29 @@ func StatsOf(d *diff.Diff) Stats {
 // StatsOfPart returns the stats of a plan that is judged with others, any of which may empty cells.
 func StatsOfPart(d *diff.Diff) Stats {
 	s := countRows(d)
-	s.addFills(d.Table, fillChanges(d))
+	s.addFills(d, fillsOf(d))
 	return s
 }
 
 func countRows(d *diff.Diff) Stats {
-	t, records := d.Table, d.Table.Records
+	records, inserts := d.Table.Records, d.Plan.CountRecords(grid.Insert)
 	s := Stats{
-		read: records.Read, records: records.Len() + records.Filtered, conflicts: records.Conflicts,
-		inserts: d.Plan.Count(grid.Insert), removed: d.Removed, live: d.Live, fills: map[string]fill{},
+		read: records.Read, records: records.Len() + records.Filtered, conflicts: records.Conflicts, inserts: inserts,
+		losses: losses{stance: stanceOf(d), removed: d.Removed, live: d.Live, before: d.Live},
 	}
-	// With a date in the identifier, the same values under a new identifier are a daily snapshot.
-	hasDates := func(f record.Field) bool { return f.Has.Dates || f.Has.ISOText }
-	isDated := slices.ContainsFunc(t.Fields[:t.Parts], hasDates)
-	if s.inserts > 0 && !isDated {
-		s.twins = Twins(d)
+	s.after = d.Live - max(0, d.Removed) + inserts
+	if last := d.Table.Tab.Claim; last != nil && last.Found > 0 {
+		s.before = min(s.before, last.Found)
 	}
+	s.twins = twinsOf(d, s.stance)
 	return s
 }
 
-func (s *Stats) addFills(t *table.Table, fills []fill) {
-	rows, width := returnedRows(t), t.Width()
-	s.returned = len(rows)
-	var cells []grid.Cell
-	for _, row := range rows {
-		cells = t.Tab.Row(row).Cells(cells, width)
-		for field, column := range t.Columns {
-			if !cells[column].IsBlank() {
-				fills[field].before++
-			}
+func (s *Stats) addFills(d *diff.Diff, all fills) {
+	all.countBefore(d.Table)
+	for header, f := range all.byHeader {
+		if s.isStrict || !f.wasSparse {
+			s.addFill(header, *f)
 		}
 	}
-	for field, f := range t.Fields {
-		s.fills[f.Header] = fills[field]
-	}
-}
-
-// returnedRows returns the rows of the tab that stand for the query's records.
-func returnedRows(t *table.Table) []int {
-	if t.Spec.Mode.Positional() {
-		slots := table.Slots(t)
-		return slots[:min(len(slots), t.Records.FilledLen())]
-	}
-	return slices.DeleteFunc(grid.Span(t.Layout.First, t.Layout.End), func(row int) bool { return t.Match(row) < 0 })
-}
-
-// fillChanges counts, for each field, the cells of records that a plan fills and empties.
-func fillChanges(d *diff.Diff) []fill {
-	t := d.Table
-	changes, width := make([]fill, len(t.Columns)), t.Width()
-	var before, after []grid.Cell
-	for _, change := range d.Plan.Changes {
-		if change.Record == grid.NoRecord || d.Live == 0 {
-			continue
-		}
-		before, after = change.Old.Cells(before, width), change.New.Cells(after, width)
-		for field, column := range t.Columns {
-			switch was, is := !before[column].IsBlank(), !after[column].IsBlank(); {
-			case was && !is:
-				at := grid.Address{Row: change.Row, Column: column}
-				changes[field].emptied.Add(problem.Cell(at).Was(before[column]))
-			case is && !was:
-				changes[field].gained++
-			}
-		}
-	}
-	return changes
-}
-
-// Twins finds the new rows that each equal exactly one record which has left, in everything but the identifier.
-func Twins(d *diff.Diff) (twins problem.Sample) {
-	t := d.Table
-	if d.Unmatched == 0 || len(t.ExistingColumns()) <= t.Parts {
-		return twins
-	}
-	const several = -1
-	columns := t.ExistingColumns()[t.Parts:]
-	blank, leavers := grid.Row{}.Hash(columns), map[uint64]int{}
-	for row := t.Layout.First; row < t.Layout.End; row++ {
-		if !t.IsRecord(row) || t.Match(row) != record.Unmatched {
-			continue
-		}
-		if hash := t.Tab.Row(row).Hash(columns); hash != blank {
-			_, isTaken := leavers[hash]
-			if leavers[hash] = row; isTaken {
-				leavers[hash] = several
-			}
-		}
-	}
-	for _, change := range d.Plan.Changes {
-		if change.Op != grid.Insert {
-			continue
-		}
-		hash := change.New.Hash(columns)
-		if row, isFound := leavers[hash]; isFound && row != several {
-			twins.Add(problem.Twin(t.KeyIn(change.New, t.Columns).Spelt(), t.Key(row).Spelt(), row))
-			delete(leavers, hash)
-		}
-	}
-	return twins
 }

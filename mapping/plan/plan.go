@@ -43,6 +43,7 @@ type Round struct {
 	Remote   []grid.Remote         // the formulas outside the tab, if they have been read
 	Opened   []grid.Gap            // the columns that the last round has inserted for new fields
 	WasAdded func(record int) bool // in an earlier round; may be nil
+	Append   *claim.Append         // as the last plan had it, if the run has written
 }
 
 // Bind finds a sync's table in a tab, and fails if the sync may not write it.
@@ -64,7 +65,9 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 		return nil, err
 	}
 	sections := section.Find(t)
-	d, err := diff.Rows(t, diff.Options{WasAdded: round.WasAdded, PlaceOf: sections.PlaceOf})
+	d, err := diff.Rows(t, diff.Options{
+		WasAdded: round.WasAdded, PlaceOf: sections.PlaceOf, Run: r.Origin.Run, Append: round.Append,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +80,7 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 	style.Warn(d)
 
 	next := table.Remember(t, r.Origin, d.Dropped)
-	next.Sections = sections.Remember()
+	next.Sections, next.Append = sections.Remember(), d.Append
 	next.Notes = style.Describe(d)
 	next.Widths = style.SetWidths(d)
 	next.Inputs = inputs.SetValidations(d)
@@ -91,7 +94,7 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 	d.Reformats = isLarge && d.Plan.Linked == nil && slices.ContainsFunc(d.Plan.Changes, setsOnlyAFormat)
 	next.Reformats = d.Reformats
 
-	d.Claims = table.Track(t, next)
+	d.Claims = table.Track(t, next).Begin(d.Plan, d.Live, tab.Claim)
 	d.Claims.Others, d.Claims.Adopts = table.OtherClaims(t), r.Flags.Adopt
 	if isLarge && !r.Spec.Mode.Updates {
 		d.Claims.KeepsValues = false // later runs may not read them
@@ -103,7 +106,9 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 
 // MendBase returns the metadata that gives a tab its base again, once a batch that went astray has been repaired.
 // That batch has stored the base as it should have left the rows.
-func MendBase(r Request, records *record.Set, repaired table.Tab, written table.Written) []grid.Metadata {
+func MendBase(
+	r Request, records *record.Set, repaired table.Tab, written table.Written, repair grid.Plan,
+) []grid.Metadata {
 	header, err := table.Locate(r.Spec, records, repaired)
 	if err != nil || repaired.Claim == nil || written.Batch.Starts(grid.Head) {
 		return nil
@@ -112,7 +117,13 @@ func MendBase(r Request, records *record.Set, repaired table.Tab, written table.
 	if err != nil || !t.IsComplete() {
 		return nil // the next plan will say what is wrong
 	}
-	update := table.Track(t, *repaired.Claim)
+	next := *repaired.Claim
+	inserts := written.Batch.Only(grid.Insert)
+	if next.Append != nil && inserts != nil && repair.Count(grid.Delete) > 0 {
+		next.Append = new(*next.Append)
+		next.Append.Added = max(0, inserts[0].Record) // the repair takes them out again
+	}
+	update := table.Track(t, next)
 	update.KeepsValues = repaired.Claim.Values != nil
 	return update.Changes(repaired.Properties)
 }

@@ -16,26 +16,66 @@ func MaxDelete(removed, total int, limit fmt.Stringer) Problem {
 			"raise max_delete or run once with --force", removed, total, limit)
 }
 
-// Emptying is a column that would lose most of its values.
+// Shrinks is a run that would lose more of a table than max_delete allows when the file does not set it.
+func Shrinks(before, after int) Problem {
+	return word("max_delete", Error,
+		"this run would shrink the table from %s to %s, which max_delete by default takes for a source that is not "+
+			"fully loaded, so nothing was changed; check the source, and if the rows are meant to go, "+
+			"run once with --force, or set max_delete: 100%%", Count(before, "row"), Number(after))
+}
+
+// Emptying is a column that would lose most of its values. Without a header, it is all of a pivot's columns.
 func Emptying(header string, before, after int, cells Sample) Problem {
+	subject := fmt.Sprintf("the column %q", header)
+	if header == "" {
+		subject = "the pivot"
+	}
 	return word("emptying", Error,
-		"this run would leave the column %q with %s of its %s, emptying %s, so nothing was written; "+
+		"this run would leave %s with %s of its %s, emptying %s, so nothing was written; "+
 			"check the query's joins, and if this is meant, run once with --force or set allow: [emptying]",
-		header, Number(after), Count(before, "value"), cells.few())
+		subject, Number(after), Count(before, "value"), cells.few())
 }
 
 // Twins is new rows that are old records under other identifiers.
-func Twins(twins Sample, added int) Problem {
+func Twins(twins Sample, added int, likeness string) Problem {
 	return word("twins", Error,
-		"%s of the %s that this run would add each equal a record in the tab in all but the identifier: %s; "+
+		"%s of the %s that this run would add %s: %s; "+
 			"nothing was written, since the identifier may have changed its form; "+
 			"if they are new records, run once with --force or set allow: [twins]",
-		Number(twins.Count), Count(added, "row"), twins.few())
+		Number(twins.Count), Count(added, "row"), likeness, twins.few())
 }
 
 // Twin is a new identifier, and the old one in a row.
 func Twin(identifier, old string, row int) Example {
 	return Example{cells: grid.WholeRows(row, row+1), remark: Quote(identifier) + " is like " + Quote(old)}
+}
+
+// NamesMoved is records that would trade identifiers, while people's cells stay with those.
+func NamesMoved(moves Sample) Problem {
+	return word("twins", Error,
+		"this run would move %s to other identifiers, and what people have typed would stand beside the wrong ones: "+
+			"%s; nothing was written; check how the query makes its identifier, "+
+			"and if this is meant, run once with --force or set allow: [twins]",
+		Count(moves.Count, "name"), moves.few())
+}
+
+// MovedName is a name that would go from the identifier in a row to another.
+func MovedName(name, from, to string, row int) Example {
+	remark := Quote(name) + " goes from " + Quote(from) + " to " + Quote(to)
+	return Example{cells: grid.WholeRows(row, row+1), remark: remark}
+}
+
+// AppendResumed is a run that goes on with an append which was cut short.
+func AppendResumed(run string, total int) Problem {
+	return word("append_resumed", Info,
+		"the run %s had appended only some of the same %s, so this one adds the rest", run, Count(total, "row"))
+}
+
+// AppendUnfinished is an append that was cut short, and whose result the query no longer gives.
+func AppendUnfinished(run string, added, total int) Problem {
+	return word("append_unfinished", Info,
+		"the run %s had appended only %s of its %s when it was cut short; this one has another result, "+
+			"and appends all of that, so delete those rows if it has them too", run, Number(added), Count(total, "row"))
 }
 
 // IdentifierTooWeak is a result in which most rows lose to another of the same identifier.

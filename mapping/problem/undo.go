@@ -31,8 +31,7 @@ func RowsNotAsLeft(row int) Problem {
 // Paused is a sync whose run someone has taken back.
 func Paused(sync, undo string) Problem {
 	return word("paused", Error,
-		"the sync is paused by the undo %s, so nothing was written; once its query is mended, run: "+
-			"sheetsync --now --force %s",
+		"the sync is paused by the undo %s, so nothing was written; once its query is mended, run: sheetsync resume %s",
 		undo, sync)
 }
 

@@ -47,6 +47,19 @@ func selectFields(spec mapping.Spec, options Options, columns []string) (selecti
 	return selected, err
 }
 
+// usedColumns says of each of a result's columns whether a sync writes it, or goes by it.
+func usedColumns(spec mapping.Spec, options Options, columns []string) []bool {
+	selected, _ := selectFields(spec, options, columns) // a Builder will tell of any error
+	isUsed := make([]bool, len(columns))
+	for source, name := range columns {
+		isSource := func(f Field) bool { return f.source == source || f.Link != "" && f.linkSource == source }
+		isNamed := func(other string) bool { return strings.EqualFold(other, name) }
+		isUsed[source] = spec.Identifier.Has(name) || slices.ContainsFunc(selected.fields, isSource) ||
+			isNamed(spec.Selection.SplitBy) || isNamed(spec.Selection.ShareBy) || isNamed(spec.Selection.SectionBy)
+	}
+	return isUsed
+}
+
 func checkDistinct(columns []string) error {
 	seen := map[string]bool{}
 	for _, column := range columns {

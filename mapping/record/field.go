@@ -36,7 +36,7 @@ type Field struct {
 
 // Traits are what a field's values have turned out to include.
 type Traits struct {
-	Values                 bool // any at all
+	Values                 int // how many
 	Formulas, Dates, Times bool
 	Text, ISOText          bool
 	Units                  bool // money or percentages
@@ -57,7 +57,9 @@ func (f *Field) foldHeader() {
 // observe notes what one of the field's values is like.
 func (f *Field) observe(cell grid.Cell) {
 	has := &f.Has
-	has.Values = has.Values || !cell.IsBlank()
+	if !cell.IsBlank() {
+		has.Values++
+	}
 	has.Formulas = has.Formulas || cell.Formula != ""
 	has.Text = has.Text || cell.Kind == grid.Text
 	has.Dates = has.Dates || cell.Format.IsTemporal()

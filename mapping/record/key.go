@@ -40,6 +40,9 @@ func KeyOf(ignoreCase bool, parts ...string) Key {
 // Spelt returns the key as people read it.
 func (k Key) Spelt() string { return strings.ReplaceAll(string(k), separator, " / ") }
 
+// Parts returns the texts that the key is made of.
+func (k Key) Parts() []string { return strings.Split(string(k), separator) }
+
 // Example returns the key as an example in a problem.
 func (k Key) Example() problem.Example { return problem.Value(k.Spelt()) }
 
@@ -48,7 +51,7 @@ func (k Key) Look() Key {
 	if !strings.Contains(string(k), separator) {
 		return Key(fold.Visible(string(k)))
 	}
-	parts := strings.Split(string(k), separator)
+	parts := k.Parts()
 	for i, part := range parts {
 		parts[i] = fold.Visible(part)
 	}

@@ -20,12 +20,12 @@ import (
 
 // Pivoter takes a whole result, and gives it on pivoted.
 type Pivoter struct {
-	pivot    mapping.Pivot
-	lastWins bool
-	zone     *time.Location // in which moments are spelt as headers
+	spec     mapping.Spec
+	options  Options // whose zone is that in which moments are spelt as headers
 	maxCells int
 
 	others         []string // the columns that stay
+	isUsed         []bool   // of each of those
 	header, amount int      // of the result
 
 	groups  []group
@@ -35,17 +35,17 @@ type Pivoter struct {
 	buffer  packed
 }
 
-// group is the rows that are the same in all the other columns.
+// group is the rows that are the same in all the other columns that the sync uses.
 type group struct {
 	others string
 	cells  packed // a header and its value, for each of them
 }
 
 // NewPivoter returns one for a sync that has a pivot.
-func NewPivoter(spec mapping.Spec, zone *time.Location, maxCells int) *Pivoter {
-	return &Pivoter{pivot: *spec.Selection.Pivot, lastWins: spec.Identifier.LastWins,
-		zone: zone, maxCells: maxCells, index: map[string]int{},
-		headers: map[string]value.Value{}}
+func NewPivoter(spec mapping.Spec, options Options, maxCells int) *Pivoter {
+	return &Pivoter{
+		spec: spec, options: options, maxCells: maxCells, index: map[string]int{}, headers: map[string]value.Value{},
+	}
 }
 
 // Columns implements Consumer.
@@ -53,8 +53,9 @@ func (p *Pivoter) Columns(names []string) (err error) {
 	if err := checkDistinct(names); err != nil {
 		return err
 	}
-	if p.header, err = findColumn(names, p.pivot.Columns); err == nil {
-		p.amount, err = findColumn(names, p.pivot.Values)
+	pivot := p.spec.Selection.Pivot
+	if p.header, err = findColumn(names, pivot.Columns); err == nil {
+		p.amount, err = findColumn(names, pivot.Values)
 	}
 	if err != nil {
 		return fmt.Errorf("pivot: %w", err)
@@ -64,6 +65,7 @@ func (p *Pivoter) Columns(names []string) (err error) {
 			p.others = append(p.others, name)
 		}
 	}
+	p.isUsed = usedColumns(p.spec, p.options, p.others)
 	return nil
 }
 
@@ -71,16 +73,21 @@ func (p *Pivoter) Columns(names []string) (err error) {
 func (p *Pivoter) Row(values []value.Value) error {
 	p.read++
 	header := values[p.header]
-	text := spellValue(header, p.zone)
+	text := spellValue(header, p.options.Zone)
 	if text == "" {
-		return problem.PivotWithoutValue(p.pivot.Columns, p.read)
+		return problem.PivotWithoutValue(p.spec.Selection.Pivot.Columns, p.read)
 	}
 	p.headers[text] = header
 	p.buffer = p.buffer[:0]
+	isUsed := p.isUsed
 	for i, v := range values {
-		if i != p.header && i != p.amount {
-			p.buffer = p.buffer.add(v)
+		if i == p.header || i == p.amount {
+			continue
 		}
+		if !isUsed[0] {
+			v = value.Value{} // or it would part rows that look the same
+		}
+		p.buffer, isUsed = p.buffer.add(v), isUsed[1:]
 	}
 	at, isKnown := p.index[string(p.buffer)]
 	if !isKnown {
@@ -153,7 +160,7 @@ func (p *Pivoter) Replay(into Consumer) error {
 		}
 		for cells := g.cells; len(cells) > 0; {
 			header := cells.next().Text
-			if isSet[places[header]] && !p.lastWins {
+			if isSet[places[header]] && !p.spec.Identifier.LastWins {
 				return problem.PivotCellTwice(header, row[0].String())
 			}
 			row[places[header]], isSet[places[header]] = cells.next(), true

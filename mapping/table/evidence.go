@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sheetsync/mapping/base"
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/record"
 	"sheetsync/sink/grid"
@@ -57,7 +58,10 @@ func addOwnership(t *Table, evidence *layout.Evidence) {
 	if o.isOwn != nil || t.Tab.Claim == nil {
 		evidence.Frozen = t.Tab.Frozen // an earlier release may have written any row
 	}
-	if !hasBase(t.Header) {
+	if own := t.Tab.Claim; !hasBase(t.Header) {
+		if own != nil && own.Append != nil {
+			evidence.IsOwn = func(row int) bool { return claim.RowDigest(t.Synced(row)) == own.Append.Last }
+		}
 		return
 	}
 	isReturned := returnedRows(t)

@@ -26,6 +26,10 @@ func Remember(t *Table, origin claim.Origin, dropped []int) claim.Claim {
 		Builds:   origin.Builds,
 		Series:   origin.Series,
 		Part:     origin.Part,
+		LastRun:  claim.LastRun{Query: origin.Query, Vars: origin.Vars, Sparse: sparseHeaders(t)},
+	}
+	if origin.IsSnapshot && !t.Spec.Mode.Clears {
+		c.Returned = t.Records.Len()
 	}
 	rememberColumns(t, dropped, &c)
 	rememberRows(t, &c)
@@ -35,7 +39,7 @@ func Remember(t *Table, origin claim.Origin, dropped []int) claim.Claim {
 // Track returns the update that stores a claim with the table's base, which is as yet that of the rows as they stand.
 func Track(t *Table, next claim.Claim) claim.Update {
 	o := &t.ownership
-	update := claim.Update{Next: next, SharesWith: o.holder}
+	update := claim.Update{Next: next, Columns: t.Columns, SharesWith: o.holder}
 	if !hasBase(t.Header) {
 		return update
 	}
@@ -72,7 +76,7 @@ func titlesAfter(h *Header) grid.Row {
 func IsUnfilled(t *Table, field int) bool {
 	own, f := t.Tab.Claim, t.Fields[field]
 	switch {
-	case f.Has.Values || f.IsKey:
+	case f.Has.Values > 0 || f.IsKey:
 		return false
 	case !own.EverHeld(f.Digest):
 		return true
@@ -81,6 +85,19 @@ func IsUnfilled(t *Table, field int) bool {
 	default:
 		return slices.Contains(own.Unfilled, f.Digest)
 	}
+}
+
+// sparseHeaders returns the headers of the columns that this run or an earlier one leaves under a fifth filled.
+func sparseHeaders(t *Table) (headers []string) {
+	const minRecords = 3
+	for _, f := range t.Fields {
+		isSparse := t.Records.Read >= minRecords && 5*f.Has.Values < t.Records.Read
+		if t.Spec.Mode.Updates && !f.IsPivoted && (isSparse || t.Tab.Claim.WasSparse(f.Digest)) {
+			headers = append(headers, f.Digest)
+		}
+	}
+	slices.Sort(headers)
+	return headers
 }
 
 func rememberColumns(t *Table, dropped []int, c *claim.Claim) {

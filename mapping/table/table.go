@@ -219,9 +219,9 @@ func keyTypes(h *Header) (types []mapping.Type) {
 	for part, f := range h.Fields[:h.Parts] {
 		keyType := mapping.Number
 		switch own := h.Tab.Claim; {
-		case !f.Has.Values && own != nil && len(own.KeyTypes) == h.Parts:
+		case f.Has.Values == 0 && own != nil && len(own.KeyTypes) == h.Parts:
 			keyType = own.KeyTypes[part]
-		case !f.Has.Values || f.Has.Text:
+		case f.Has.Values == 0 || f.Has.Text:
 			keyType = mapping.Text
 		case f.Has.Dates:
 			keyType = mapping.Date

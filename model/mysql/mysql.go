@@ -32,6 +32,8 @@ var syntax = model.Syntax{
 	Tokens:  model.Tokens(comments, model.EscapedSingle, model.EscapedDouble, model.Backticks),
 	Quote:   "`",
 	Literal: literal,
+
+	MiscountsDays: true,
 }
 
 // Two dashes start a comment only before a space or a control character, which may be the end of the line.

@@ -61,7 +61,7 @@ func open(u *url.URL, _ model.Settings) (model.Source, error) {
 	source.Types = source.TypesIn(source.Pool)
 	source.Convert = sqldb.Casting(cast)
 	source.Decoder = func(typeName string) decode.Func {
-		if cast(typeName) != "" {
+		if cast(typeName) == toJSON {
 			return fromToJSON
 		}
 		return decoder(typeName)
@@ -90,19 +90,26 @@ func (s server) Query(ctx context.Context, statement model.Statement, into model
 }
 
 // The driver names a type that it does not know by its number.
-const timeWithZone = "1266"
+const timeWithZone, money = "1266", "790"
+
+const toJSON = "to_json(%s)"
 
 // cast leaves it to the server to spell its arrays, composites and enums, which the driver cannot.
+// Money would come in the spelling of the server's locale.
 func cast(typeName string) string {
-	isUnknown := strings.Trim(typeName, "0123456789") == "" && typeName != timeWithZone
-	if isUnknown || typeName == "RECORD" || strings.HasPrefix(typeName, "_") {
-		return "to_json(%s)"
+	switch isUnknown := strings.Trim(typeName, "0123456789") == "" && typeName != timeWithZone; {
+	case typeName == money:
+		return "cast(%s as numeric)"
+	case isUnknown || typeName == "RECORD" || strings.HasPrefix(typeName, "_"):
+		return toJSON
+	default:
+		return ""
 	}
-	return ""
 }
 
 var decoder = decode.ByType(map[string]decode.Func{
 	"NUMERIC":    decode.Decimal,
+	money:        decode.Decimal,
 	"FLOAT4":     decode.Real,
 	"JSON":       decode.JSON,
 	"JSONB":      decode.JSON,

@@ -78,6 +78,7 @@ func runOnPostgres(t *testing.T, db testdb.Database, address string) {
 	maps.Copy(s.Values, map[string]string{
 		"select array['x', 'y \"z\"', null]":      `text ["x","y \"z\"",null]`,
 		"select '{{1,2},{3,4}}'::int[]":           "text [[1,2],[3,4]]",
+		"select 1200.5::numeric::money":           "number 1200.50",
 		"select array['ok'::mood]":                `text ["ok"]`,
 		"select null::int[]":                      "null",
 		"select (1, 'a')::pair":                   `text {"n":1,"s":"a"}`,

@@ -33,6 +33,8 @@ var syntax = model.Syntax{
 	Tokens:    model.Tokens(model.StandardComments, model.PlainQuotes, model.Backticks, `\[[^\]]*\]`),
 	Quote:     "`",
 	Parameter: func(n int, _ value.Value) string { return fmt.Sprint("?", n) },
+
+	MiscountsDays: true,
 }
 
 // file is a database, which only a load creates.

@@ -1,0 +1,17 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+)
+
+func resumeCommand(a *app) *cobra.Command {
+	flags := runFlags{resume: true}
+	cmd := &cobra.Command{
+		Use:   "resume NAME...",
+		Short: "End the pause of an undo, and run the sync once with its guards on",
+		Args:  cobra.MinimumNArgs(1),
+		RunE:  func(cmd *cobra.Command, names []string) error { return runNow(cmd.Context(), a, flags, names) },
+	}
+	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show what would change, and write nothing")
+	return cmd
+}
