@@ -89,7 +89,7 @@ linters:
         internal-spreadsheet:
           <<: *internal
           files: ["**/internal/spreadsheet/*.go", "!$test"]
-          allow: [sheetsync/internal/run]
+          allow: [sheetsync/internal/report, sheetsync/internal/run]
         internal-writeback:
           <<: *internal
           files: ["**/internal/writeback/*.go", "!$test"]
@@ -162,7 +162,8 @@ linters:
         mapping-journal:
           <<: *mapping
           files: ["**/mapping/journal/*.go", "!$test"]
-          allow: [sheetsync/mapping/diff, sheetsync/mapping/layout, sheetsync/mapping/record, sheetsync/mapping/table]
+          allow: [sheetsync/mapping/claim, sheetsync/mapping/diff, sheetsync/mapping/layout, sheetsync/mapping/record,
+            sheetsync/mapping/table]
         mapping-section:
           <<: *mapping
           files: ["**/mapping/section/*.go", "!$test"]

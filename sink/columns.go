@@ -27,11 +27,20 @@ func setWidths(t *Tab, widths map[int]int) (requests []*sheets.Request) {
 
 func openGaps(t *Tab, gaps []grid.Gap) (requests []*sheets.Request) {
 	for _, gap := range gaps {
-		requests = append(requests, &sheets.Request{InsertDimension: &sheets.InsertDimensionRequest{
-			Range: columnRange(t, gap.At, gap.At+gap.Count), InheritFromBefore: gap.At > 0 && !gap.TakesAfterNext,
-		}})
+		if gap.Cuts > 0 {
+			requests = append(requests, deleteColumns(t, gap.At, gap.At+gap.Cuts))
+		}
+		if gap.Count > 0 {
+			requests = append(requests, &sheets.Request{InsertDimension: &sheets.InsertDimensionRequest{
+				Range: columnRange(t, gap.At, gap.At+gap.Count), InheritFromBefore: gap.At > 0 && !gap.TakesAfterNext,
+			}})
+		}
 	}
 	return requests
+}
+
+func deleteColumns(t *Tab, left, right int) *sheets.Request {
+	return &sheets.Request{DeleteDimension: &sheets.DeleteDimensionRequest{Range: columnRange(t, left, right)}}
 }
 
 // reorder sorts whole rows by their ranks, in a column that is there only for the length of the batch.
@@ -54,7 +63,7 @@ func reorder(t *Tab, order *grid.Order) []*sheets.Request {
 	return append(openGaps(t, []grid.Gap{{At: 0, Count: 1}}),
 		&sheets.Request{UpdateCells: &sheets.UpdateCellsRequest{Start: start, Rows: ranks, Fields: valueField}},
 		&sheets.Request{SortRange: &sheets.SortRangeRequest{Range: rows, SortSpecs: []*sheets.SortSpec{byRank}}},
-		&sheets.Request{DeleteDimension: &sheets.DeleteDimensionRequest{Range: columnRange(t, 0, 1)}})
+		deleteColumns(t, 0, 1))
 }
 
 // dragRows moves rows as people do, with all that is attached to them.

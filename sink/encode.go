@@ -30,6 +30,7 @@ type encoder struct {
 	table      grid.NativeTable // which inserted rows join
 	styles     map[int][]byte   // for inserted rows, as JSON
 	styled     []int            // their columns
+	looks      map[int][]grid.Style
 
 	linked []int
 
@@ -69,7 +70,8 @@ type appender func(json []byte, column int) []byte
 func newEncoder(packer Packer, plan grid.Plan) *encoder {
 	e := &encoder{
 		Packer: packer, table: plan.Table, styles: map[int][]byte{}, styled: slices.Sorted(maps.Keys(plan.Styles)),
-		linked: plan.Linked, openBlocks: map[blockShape]*block{}, openPaints: map[blockShape]*paint{},
+		looks: plan.Looks, linked: plan.Linked,
+		openBlocks: map[blockShape]*block{}, openPaints: map[blockShape]*paint{},
 	}
 	for column, style := range plan.Styles {
 		e.styles[column] = styleJSON(style)
@@ -82,7 +84,11 @@ func (e *encoder) add(change grid.Change) {
 	e.cells = change.New.Cells(e.cells, e.columns)
 	e.addRuns(valueField, change.Row, change.Values, e.appendValue)
 	e.addLooks(formatField, change.Row, e.untyped(change), e.appendFormat)
-	if change.Op == grid.Insert {
+	if look, isKnown := e.looks[change.Record]; isKnown {
+		e.addRuns(styleField, change.Row, grid.Span(0, len(look)), func(json []byte, column int) []byte {
+			return append(json, styleJSON(look[column])...)
+		})
+	} else if change.Op == grid.Insert {
 		e.addLooks(styleField, change.Row, e.styled, e.appendStyle)
 	}
 	for i, column := range e.linked {

@@ -88,7 +88,7 @@ func shape(t *Tab, batch grid.Plan) (requests []*sheets.Request, size grid.Size)
 		requests = append(requests, deleteRows(t, rows))
 	}
 	for _, gap := range batch.Gaps {
-		size.Columns += gap.Count
+		size.Columns += gap.Count - gap.Cuts
 	}
 	return requests, size
 }

@@ -81,6 +81,14 @@ func (s *Sharing) own(record grantRecord) *drive.Permission {
 	return permission
 }
 
+// Grantees returns the addresses that sheetsync has on record as given access.
+func (b *Book) Grantees() (addresses []string) {
+	for _, record := range b.grants {
+		addresses = append(addresses, record.address)
+	}
+	return addresses
+}
+
 // Excess returns the addresses that sheetsync has given access, and that are not among those wanted.
 func (s *Sharing) Excess(wanted []string) (addresses []string) {
 	for _, record := range s.book.grants {

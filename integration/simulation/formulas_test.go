@@ -68,7 +68,7 @@ func (s *simulation) playRun(keys string, book *workbook) (faults []string) {
 			sheetsim.Fault{After: stop})
 	}
 	s.Options.Force = true // past the pause of an undo
-	result := amounts(s.random, ids)
+	result, before := amounts(s.random, ids), s.records()
 	report := s.SyncUntil(ctx, keys, result...)
 	s.Inject, s.Options.Force = nil, false
 	s.story = append(s.story, fmt.Sprint(ids, " ", report.Outcome(), report.Error, report.Problems))
@@ -81,7 +81,22 @@ func (s *simulation) playRun(keys string, book *workbook) (faults []string) {
 	if report.Added+report.Deleted > 0 && s.random.IntN(4) == 0 {
 		undo := s.Undo(report)
 		s.story = append(s.story, fmt.Sprint(undo.Outcome(), undo.Error, undo.Problems))
+		if after := s.records(); after != before {
+			faults = append(faults, fmt.Sprintf("the undo has left\n%s, and not\n%s", after, before))
+		}
 	}
 	s.Edit(func(tab *sheetsim.Tab) { s.story = append(s.story, fmt.Sprint(tab.Values())) })
 	return faults
+}
+
+// records spells the first two columns of the tab, without its blank rows and its formulas.
+func (s *simulation) records() (text string) {
+	s.Edit(func(tab *sheetsim.Tab) {
+		for _, row := range look(tab).rows {
+			if len(row) > 1 && row[0] != "" {
+				text += fmt.Sprint(row[:2])
+			}
+		}
+	})
+	return text
 }

@@ -61,7 +61,7 @@ func sampleEntry() journal.Entry {
 		Parts:   1,
 		Edits: []journal.Edit{{
 			Op: grid.Delete, Row: 3, Old: rows[0], New: rows[1], Written: []int{1},
-			Anchors: journal.Anchors{Record: "0"},
+			Anchors: journal.Anchors{Above: "0"},
 		}},
 	}
 }

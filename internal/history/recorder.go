@@ -16,8 +16,8 @@ type Recorder struct {
 	stored Stored
 	id     string
 
-	areOfRows []bool // for each entry so far
-	isBroken  bool
+	areUndoable []bool // for each entry so far
+	isBroken    bool
 }
 
 // StartRecorder stores that a run has started, with its report so far.
@@ -48,18 +48,18 @@ func (r *Recorder) Store(ctx context.Context, tab *sink.Tab, entry journal.Entry
 		r.stored.IsIncomplete = true
 		return
 	}
-	if entry.IsOfRows() && !slices.Contains(r.areOfRows, true) {
+	if entry.IsUndoable() && !slices.Contains(r.areUndoable, true) {
 		r.stored.Spreadsheet, r.stored.TabID, r.stored.IsNewTab = tab.Book().ID, tab.ID, tab.Missing
 		r.fails(r.store.Update(ctx, r.stored.encode(r.id)))
 	}
-	r.areOfRows = append(r.areOfRows, entry.IsOfRows())
-	r.stored.IsIncomplete = r.fails(r.store.Append(ctx, r.id, len(r.areOfRows), entry))
+	r.areUndoable = append(r.areUndoable, entry.IsUndoable())
+	r.stored.IsIncomplete = r.fails(r.store.Append(ctx, r.id, len(r.areUndoable), entry))
 }
 
 // Retract removes the last entry, whose batch has not applied.
 func (r *Recorder) Retract(ctx context.Context) {
-	if !r.isBroken && !r.fails(r.store.Retract(ctx, r.id, len(r.areOfRows))) {
-		r.areOfRows = r.areOfRows[:len(r.areOfRows)-1]
+	if !r.isBroken && !r.fails(r.store.Retract(ctx, r.id, len(r.areUndoable))) {
+		r.areUndoable = r.areUndoable[:len(r.areUndoable)-1]
 	}
 }
 

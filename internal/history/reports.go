@@ -93,11 +93,31 @@ func (s *Store) Load(ctx context.Context, id string) (Stored, []journal.Entry, e
 	return stored, entries, err
 }
 
+// Parts returns the reports of a split's parts. Those of a run that has not finished are only in runs of their own.
+func (s *Store) Parts(ctx context.Context, whole report.Report) ([]report.Report, error) {
+	if whole.Status != report.Unfinished {
+		return whole.Parts, nil
+	}
+	runs, err := s.selectRuns(ctx, "where started = $1 order by job", whole.Started.UnixMicro())
+	var parts []report.Report
+	for _, run := range runs {
+		if err == nil && report.IsOfPart(run.Job, whole.Label()) {
+			var part Stored
+			part, err = parseStored(run)
+			parts = append(parts, part.Report)
+		}
+	}
+	return parts, err
+}
+
 // Show returns a run's report, with what the run changed as its plan.
 func (s *Store) Show(ctx context.Context, id string) (report.Report, error) {
 	stored, entries, err := s.Load(ctx, id)
 	stored.Plan = journal.Describe(entries...)
 	stored.Plan.NewTab = stored.IsNewTab
+	if err == nil {
+		stored.Parts, err = s.Parts(ctx, stored.Report)
+	}
 	return stored.Report, err
 }
 

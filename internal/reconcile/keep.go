@@ -6,6 +6,7 @@ import (
 
 	"sheetsync/mapping"
 	"sheetsync/mapping/claim"
+	"sheetsync/mapping/journal"
 	"sheetsync/mapping/keep"
 	"sheetsync/mapping/layout"
 	"sheetsync/mapping/problem"
@@ -20,7 +21,8 @@ type Keep struct {
 	Earlier  []string // the names that the sync has had for its tab, newest first
 	IsEmpty  bool     // the run had no rows for its own tab
 	Stamp    *Stamp
-	Template string // the tab that they were copied from, if any
+	Template string  // the tab that they were copied from, if any
+	Journal  Journal // may be nil
 	DryRun   bool
 }
 
@@ -38,7 +40,7 @@ func Prune(ctx context.Context, t *Target, k Keep) (problems problem.List, err e
 				break
 			}
 			var reason string
-			if reason, err = deleteUnlessUsed(ctx, t, tab, own, k.DryRun); reason != "" {
+			if reason, err = deleteUnlessUsed(ctx, t, tab, own, k); reason != "" {
 				problems.Add(problem.TabSpared(tab.Title, reason))
 			} else if err == nil && !slices.Contains(deleted, tab.Title) {
 				deleted = append(deleted, tab.Title)
@@ -68,18 +70,26 @@ func Predecessor(t *Target, earlier []string) *Target {
 }
 
 // deleteUnlessUsed returns the reason for which it has spared a tab, if it has.
-func deleteUnlessUsed(ctx context.Context, t *Target, tab *sink.Tab, own keep.Own, isDryRun bool) (string, error) {
-	reason, err := reasonToSpare(ctx, t.Spec, tab, own)
+func deleteUnlessUsed(ctx context.Context, t *Target, tab *sink.Tab, own keep.Own, k Keep) (string, error) {
+	content, reason, err := readToSpare(ctx, t.Spec, tab, own)
 	if err == nil && reason == "" {
 		var found sink.Dependants
 		found, err = sink.FindDependants(ctx, tab, false)
 		reason = keep.ReasonOfDependants(tab.Title, found.Remote)
 	}
-	if err != nil || reason != "" || isDryRun {
+	if err != nil || reason != "" || k.DryRun {
 		return reason, err
+	}
+	if k.Journal != nil {
+		for entry := range journal.OfTab(content.Snapshot, t.claimIn(tab)) {
+			k.Journal.Store(ctx, t.tab, entry)
+		}
 	}
 	return "", t.book.Delete(ctx, tab)
 }
+
+// MayPrune reports whether a sync has more tabs than it keeps.
+func MayPrune(t *Target, k Keep) bool { return len(olderTabs(t, k.Earlier)) >= k.Count }
 
 // IsInUse reports whether people have made any of a sync's tabs in a spreadsheet their own. The stamp may be nil.
 func IsInUse(ctx context.Context, spec mapping.Spec, book *sink.Book, stamp *Stamp) (bool, error) {
@@ -88,7 +98,7 @@ func IsInUse(ctx context.Context, spec mapping.Spec, book *sink.Book, stamp *Sta
 		if claim.Of(tab.Properties, spec.Name) == nil {
 			continue
 		}
-		if reason, err := reasonToSpare(ctx, spec, tab, own); err != nil || reason != "" {
+		if _, reason, err := readToSpare(ctx, spec, tab, own); err != nil || reason != "" {
 			return true, err
 		}
 	}
@@ -108,15 +118,16 @@ func ownContent(ctx context.Context, book *sink.Book, stamp *Stamp, template str
 	return own, nil
 }
 
-func reasonToSpare(ctx context.Context, spec mapping.Spec, tab *sink.Tab, own keep.Own) (string, error) {
+// readToSpare returns a tab's content, and the reason for which it must stay, if there is one.
+func readToSpare(ctx context.Context, spec mapping.Spec, tab *sink.Tab, own keep.Own) (Content, string, error) {
 	if !sink.SameTitle(tab.Title, claim.Of(tab.Properties, spec.Name).Tab) {
-		return "it has been renamed", nil
+		return Content{}, "it has been renamed", nil
 	}
-	content, err := readWhole(ctx, tab, sink.Entered)
+	content, err := readWhole(ctx, tab, sink.Styled)
 	if err != nil {
-		return "", err
+		return Content{}, "", err
 	}
-	return keep.ReasonToSpare(spec, table.TabOf(content.Snapshot, spec.Name), own), nil
+	return content, keep.ReasonToSpare(spec, table.TabOf(content.Snapshot, spec.Name), own), nil
 }
 
 // pastKeep returns the tabs that are older than the tabs to keep. An empty tab never counts among those,

@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -18,9 +17,7 @@ func Annotate(
 	ctx context.Context, tab *sink.Tab, content *grid.Snapshot, notes map[grid.Address]string, j Journal,
 ) (problem.List, error) {
 	const notesPerBatch = 500
-	inOrder := slices.SortedFunc(maps.Keys(notes), func(a, b grid.Address) int {
-		return cmp.Or(a.Row-b.Row, a.Column-b.Column)
-	})
+	inOrder := slices.SortedFunc(maps.Keys(notes), grid.Address.Compare)
 	for cells := range slices.Chunk(inOrder, notesPerBatch) {
 		var plan grid.Plan
 		for _, at := range cells {

@@ -14,6 +14,8 @@ import (
 // of the rows that it updates and of those around an insert, and all of each row that it deletes.
 func checksBefore(batch grid.Plan, tab *grid.Snapshot) checks {
 	switch {
+	case batch.CutColumns() != nil:
+		return checks{rowCheck(batch.Header), columnCheck(batch.CutColumns(), 0, grid.End)}
 	case batch.Gaps != nil:
 		return checks{rowCheck(batch.Header)}
 	case batch.Order != nil:
@@ -42,6 +44,8 @@ func checksOfSort(batch grid.Plan, tab *grid.Snapshot) checks {
 // checksAfter returns what holds once a batch has landed where it was meant to.
 func checksAfter(batch grid.Plan, tab *grid.Snapshot) checks {
 	switch {
+	case batch.CutColumns() != nil:
+		return checks{rowCheck(batch.Header)}
 	case batch.Gaps != nil, batch.Starts(grid.Put): // only the size of the grid can tell
 		return nil
 	case batch.Order != nil:

@@ -185,7 +185,7 @@ func (r reader) readStyles(
 	if rows == nil || content.detail == sink.Styled {
 		return content.Extras, nil
 	}
-	view, err := r.read(ctx, sink.Reading{Detail: sink.Styled, Areas: rows})
+	view, err := r.read(ctx, sink.Reading{Detail: sink.Styled, Areas: rows, PageCells: sink.PageCells})
 	if err == nil && r.tab.Size != content.Size {
 		err = sink.ErrMoved
 	}

@@ -12,6 +12,7 @@ import (
 	"sheetsync/mapping/guard"
 	"sheetsync/mapping/journal"
 	"sheetsync/mapping/plan"
+	"sheetsync/mapping/problem"
 	"sheetsync/mapping/style"
 	"sheetsync/mapping/table"
 	"sheetsync/sink"
@@ -136,6 +137,9 @@ func (r *reconciler) planAndWrite(ctx, grace context.Context, s *sender) (isDone
 	}
 	d := p.diff
 	r.diff, r.Records = d, d.Table.Records
+	if d.Cuts != nil && !r.isDryRun {
+		return false, r.cut(ctx, grace, s, d)
+	}
 	if first := stepBefore(d); !first.IsEmpty() && !r.isDryRun {
 		r.opened, s.isVerified = table.Opened(first.Gaps), false
 		_, err := s.send(ctx, grace, first, batchHooks{})
@@ -147,13 +151,25 @@ func (r *reconciler) planAndWrite(ctx, grace context.Context, s *sender) (isDone
 		err := r.describe(ctx, d)
 		return true, cmp.Or(p.guardErr, err)
 	}
-	if isDone, err = r.write(ctx, grace, s, d); err != nil || !isDone || d.Table.Records.SortBy == nil {
+	if isDone, err = r.write(ctx, grace, s, d); err != nil || !isDone || d.Sort == nil {
 		return isDone, err
 	}
 	if formula.Matters(d) && slices.ContainsFunc(s.content.Rows, grid.Row.HasFormula) {
 		return false, nil // Sheets has rewritten those, and the sort goes by them
 	}
 	return true, r.sort(ctx, grace, s, d)
+}
+
+// cut deletes some columns. No repair can take that back, so they are checked last thing before it.
+func (r *reconciler) cut(ctx, grace context.Context, s *sender, d *diff.Diff) error {
+	r.entries.Follow(d, journal.Round{HasWritten: r.progress.Sent > 0})
+	s.isVerified = false
+	plan := grid.Plan{Gaps: d.Cuts, Header: d.Plan.Header}
+	failed, err := s.send(ctx, grace, plan, batchHooks{journal: r.Journal, entries: &r.entries})
+	if failed != nil {
+		r.result.Problems.Add(problem.CutAstray(plan.CutColumns()[0]))
+	}
+	return err
 }
 
 // stepBefore returns what must be sent before a plan can be made for good, which is mostly nothing.
@@ -230,10 +246,10 @@ func (r *reconciler) planOnEnough(ctx context.Context, s *sender) (planned, erro
 // sortsFormulas reports whether a plan leaves formulas to be sorted. Plain values do not show what those spill.
 func sortsFormulas(d *diff.Diff) bool {
 	t := d.Table
-	if t.Records.SortBy == nil || !slices.ContainsFunc(t.Tab.Rows, grid.Row.HasFormula) {
+	if d.Sort == nil || !slices.ContainsFunc(t.Tab.Rows, grid.Row.HasFormula) {
 		return false
 	}
-	order, _ := style.Order(t)
+	order, _ := style.Order(d, t)
 	return order != nil
 }
 
@@ -278,7 +294,7 @@ func (r *reconciler) describe(ctx context.Context, d *diff.Diff) error {
 		r.result.Description = journal.DescribePlan(d)
 		r.result.Description.NewTab = r.Target.tab.Missing
 	}
-	if d.Table.Records.SortBy == nil {
+	if d.Sort == nil {
 		return nil
 	}
 	order, err := r.planOrder(ctx, d.Table.In(d.Table.Tab.After(d.Plan), d.Table.Place))
@@ -290,7 +306,7 @@ func (r *reconciler) describe(ctx context.Context, d *diff.Diff) error {
 
 // write sends a plan, and reports whether that has brought the tab in step.
 func (r *reconciler) write(ctx, grace context.Context, s *sender, d *diff.Diff) (isDone bool, err error) {
-	extras, err := r.reader().readStyles(ctx, s.content, style.Samples(d))
+	extras, err := r.readStyles(ctx, s, d)
 	if err != nil {
 		return false, err
 	}
@@ -299,7 +315,7 @@ func (r *reconciler) write(ctx, grace context.Context, s *sender, d *diff.Diff) 
 	isFinal := d.IsFinal && (!d.Reformats || r.progress.Batches > 0)
 	s.tab.Reserve(d.Size())
 	r.progress.Total = r.progress.Sent + len(d.Plan.Changes)
-	r.entries.Follow(d, r.progress.Sent > 0)
+	r.entries.Follow(d, journal.Round{HasWritten: r.progress.Sent > 0, Opened: r.opened, Extras: extras})
 	count := func(batch grid.Plan) {
 		if r.tally.count(batch); batch.Order != nil {
 			r.result.Sorted += len(batch.Order.Drags)
@@ -310,6 +326,18 @@ func (r *reconciler) write(ctx, grace context.Context, s *sender, d *diff.Diff) 
 	err = r.send(ctx, grace, s, d.Plan, d.Table.Place, batchHooks{r.Journal, &r.entries, count, &d.Claims})
 	r.result.Problems.Add(s.problems...)
 	return isFinal && !s.mustReread, err
+}
+
+// readStyles returns the styles that a plan's new rows go by and, for the journal, those of the rows that it deletes.
+func (r *reconciler) readStyles(ctx context.Context, s *sender, d *diff.Diff) (map[grid.Address]grid.Extra, error) {
+	areas := style.Samples(d)
+	if r.Journal != nil && d.Deleted != nil {
+		for _, rows := range clusters(d.Deleted) {
+			areas = append(areas, grid.WholeRows(rows[0], grid.Reach(rows)))
+		}
+		s.isVerified = s.isVerified && s.content.detail == sink.Styled
+	}
+	return r.reader().readStyles(ctx, s.content, areas)
 }
 
 // send sends a plan that changes rows, and keeps what a repair will need if a batch fails its check.

@@ -16,7 +16,7 @@ import (
 
 // planOrder returns what puts a table's records in order, or nil if they are in order, or if something is in the way.
 func (r *reconciler) planOrder(ctx context.Context, t *table.Table) (*grid.Order, error) {
-	order, obstacles := style.Order(t)
+	order, obstacles := style.Order(r.diff, t)
 	r.result.Problems.Add(obstacles...)
 	tab := r.Target.tab
 	if order == nil || tab.Missing {

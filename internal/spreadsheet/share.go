@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"sheetsync/internal/report"
 	"sheetsync/internal/run"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/record"
@@ -113,4 +114,18 @@ func (a Access) Grant(ctx context.Context) error {
 	r.Report.Details.AddFor(refused, problem.GrantsRefused)
 	r.Report.Granted = slices.DeleteFunc(missing, func(address string) bool { return refusals[address] != nil })
 	return nil
+}
+
+// TakeBack takes away the access that a past run has given, and names those from whom that took it.
+func TakeBack(ctx context.Context, r *run.Run, book *sink.Book, past report.Report) error {
+	lost := problem.LongSample()
+	for _, address := range past.Revoked {
+		lost.Add(problem.Value(address))
+	}
+	if r.Report.Details.AddFor(lost, problem.AccessNotRestored); past.Granted == nil {
+		return nil
+	}
+	isGiven := func(address string) bool { return slices.Contains(past.Granted, address) }
+	_, err := revoke(ctx, r, book, slices.DeleteFunc(book.Grantees(), isGiven), nil)
+	return err
 }

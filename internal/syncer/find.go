@@ -44,8 +44,25 @@ func findParts(
 		p.target.Siblings = whole.target.PriorClaim
 		measure([]*part{p}, func() { p.err = p.findTab(ctx, cmp.Or(book, p.target.Book())) })
 	}
+	f.spreadPause(parts)
 	slices.SortStableFunc(parts, func(a, b *part) int { return strings.Compare(a.key(), b.key()) })
 	return parts, f.orphans, nil
+}
+
+// spreadPause pauses every part, new ones too, if an undo of the whole split has left its pause in any.
+func (f *finder) spreadPause(parts []*part) {
+	series := f.whole.Job.Series(f.whole.Report.Started)
+	claims := slices.DeleteFunc(slices.Clone(f.claims), func(c claim.Claim) bool { return c.Series != series })
+	for _, p := range parts {
+		if prior := p.target.PriorClaim; prior != nil {
+			claims = append(claims, *prior) // which may be that of an earlier day
+		}
+	}
+	if i := slices.IndexFunc(claims, func(c claim.Claim) bool { return c.PausesAll }); i >= 0 {
+		for _, p := range parts {
+			p.target.Origin.Paused = claims[i].Paused
+		}
+	}
 }
 
 // addValues fails if two values would go to one name.

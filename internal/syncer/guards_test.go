@@ -156,3 +156,11 @@ func TestAPartThatIsNotWrittenCountsNothingAsDone(t *testing.T) {
 	report := w.Sync(IntoTabs, Deals("a", "b", "a", "a")...)
 	Want(t, "status and added", fmt.Sprint(report.Parts[0].Status, report.Added), fmt.Sprint(Failed, 0))
 }
+
+func TestAPivotWhoseValuesAreAllNewGrowsInsideItsSum(t *testing.T) {
+	const keys = "pivot: {columns: month, values: v}"
+	w := NewWorld(t, []any{"id", "a", "b", "Sum"}, []any{1, 1, 2, Formula("=SUM(B2:C2)", 3)})
+	w.Settle(keys, []any{"id", "month", "v"}, []any{1, "a", 1}, []any{1, "b", 2})
+	w.Settle(keys, []any{"id", "month", "v"}, []any{1, "c", 3})
+	w.WantTab([]any{"id", "a", "b", "c", "Sum"}, []any{1, 1, 2, 3, "=SUM(B2:D2)"})
+}

@@ -46,6 +46,11 @@ func (p *part) hasLeft() bool { return p.rows.Rows == 0 }
 // isGone reports whether the part has neither rows nor a tab.
 func (p *part) isGone() bool { return p.hasLeft() && p.target.Tab() == nil }
 
+func (p *part) mayPrune() bool {
+	keep, isSet := p.keep()
+	return isSet && reconcile.MayPrune(p.target, keep)
+}
+
 // findTab finds a part's tab, in a spreadsheet that is nil unless it has been opened already.
 func (p *part) findTab(ctx context.Context, book *sink.Book) (err error) {
 	if book == nil {

@@ -270,6 +270,7 @@ func TestAPartsFileHasItsOwnZone(t *testing.T) {
 func TestASplitIsUndoneWholeOrByPart(t *testing.T) {
 	for _, keys := range []string{IntoTabs, IntoFiles} {
 		w := NewWorld(t)
+		w.Sheets.PerMinute = 0
 		defer w.Remember()()
 		w.Settle(keys, Deals("a", "b", "c")...)
 		run := w.Sync(keys, Deals("a", "a", "c", "b")...)
@@ -277,8 +278,13 @@ func TestASplitIsUndoneWholeOrByPart(t *testing.T) {
 		wantParts(w, "a:1 b:4 c:3")
 		Want(t, "the job's", w.Undo(run).Status, OK)
 		wantParts(w, "a:1 b:2 c:3")
-		WantText(t, strings.Join(w.Sync(keys, Deals("a", "a", "c", "c")...).Problems, ""), `part "b"`, "paused")
-		wantParts(w, "a:1 b:2 c:3 4")
+		WantText(t, strings.Join(w.Sync(keys, Deals("a", "d", "c", "c")...).Problems, ""), `"c", "d"`, "paused")
+		wantParts(w, "a:1 b:2 c:3")
+		w.Options.Resume = true
+		w.Sync(keys, Deals("a", "d", "c", "c")...)
+		w.Options.Resume = false
+		w.Settle(keys, Deals("a", "d", "c", "b")...)
+		wantParts(w, "a:1 b:4 c:3 d:2")
 	}
 }
 

@@ -56,7 +56,7 @@ func (s *split) writeTogether(ctx context.Context, group []*part) {
 	var busy []*part
 	var tasks []reconcile.Task
 	for _, p := range group {
-		if p.planned.HasWork && p.err == nil {
+		if p.err == nil && (p.planned.HasWork || p.mayPrune()) {
 			p.Record(ctx) // a part with nothing to write does not belong in the history
 		}
 		var records *record.Set

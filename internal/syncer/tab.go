@@ -93,20 +93,30 @@ func (t *tab) take(result reconcile.Result) error {
 
 // tidyUp follows a run that has brought its tab in step: it deletes old snapshots, and stamps the time.
 func (t *tab) tidyUp(ctx context.Context) error {
-	if sync := t.Job.Sync; sync.Keep > 0 && t.Job.HasDatedTab() {
-		problems, err := reconcile.Prune(ctx, t.target, reconcile.Keep{
-			Count:    sync.Keep,
-			Earlier:  t.Job.EarlierTabs(t.Report.Started, t.Report.Part),
-			IsEmpty:  t.Report.Rows == t.Report.Rejected,
-			Stamp:    t.stamp(),
-			Template: sync.TemplateTab,
-			DryRun:   t.DryRun,
-		})
+	if keep, isSet := t.keep(); isSet {
+		problems, err := reconcile.Prune(ctx, t.target, keep)
 		if t.Report.Details.Add(problems...); err != nil {
 			return fmt.Errorf("the rows are in step, but older tabs could not be deleted: %w", err)
 		}
 	}
 	return t.writeStamp(ctx)
+}
+
+// keep says which of the sync's older tabs stay, if any are to go.
+func (t *tab) keep() (_ reconcile.Keep, isSet bool) {
+	sync := t.Job.Sync
+	if sync.Keep == 0 || !t.Job.HasDatedTab() {
+		return reconcile.Keep{}, false
+	}
+	return reconcile.Keep{
+		Count:    sync.Keep,
+		Earlier:  t.Job.EarlierTabs(t.Report.Started, t.Report.Part),
+		IsEmpty:  t.Report.Rows == t.Report.Rejected,
+		Stamp:    t.stamp(),
+		Template: sync.TemplateTab,
+		Journal:  t.Journal(),
+		DryRun:   t.DryRun,
+	}, true
 }
 
 // writeStamp stamps the time, if the run has a stamp and is ok so far.

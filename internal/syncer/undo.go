@@ -17,7 +17,14 @@ import (
 	"sheetsync/mapping/plan"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/undo"
+	"sheetsync/sink"
 )
+
+// An undo reads top to bottom in undoTab:
+//
+//	store people's inputs → take away the access that the run gave → put the rows back → pause → bring back old tabs
+//
+// The file may have changed or dropped the sync since, so only the history says where and how the run wrote.
 
 // Undo takes back a run of a sync, and pauses the sync. It fails only if the history cannot give that run.
 func Undo(ctx context.Context, env *run.Env, id string) (report.Report, error) {
@@ -25,50 +32,114 @@ func Undo(ctx context.Context, env *run.Env, id string) (report.Report, error) {
 	if err != nil {
 		return report.Report{}, err
 	}
-	if len(past.Parts) > 0 {
-		return undoParts(ctx, env, past)
+	parts, err := changedParts(ctx, env.History, past)
+	if err != nil {
+		return report.Report{}, err
 	}
-	entries = slices.DeleteFunc(entries, func(entry journal.Entry) bool { return !entry.IsOfRows() })
-	if len(entries) == 0 {
+	if parts == nil && !hasChanged(past.Report, entries) {
 		return report.Report{}, problem.NoChanges(past.Run)
 	}
 	if file := env.File; past.Target != file.Target && (past.Target != "" && file.Target != "" || file.IsSandboxed) {
 		return report.Report{}, problem.UndoUnderOtherTarget(past.Run, past.Target)
 	}
-	// The file may have changed or dropped the sync since, so only the journal says where and how it wrote.
-	job := &config.Job{Place: config.Place{Name: past.Name}, Spreadsheet: past.Spreadsheet, Zone: time.UTC}
-	r := env.Start(ctx, job)
-	r.Report.Undoes, r.Report.Part = past.Run, past.Part
-	return r.Do(ctx, func() error { return undoTab(ctx, r, past, entries) }), nil
-}
-
-// undoParts takes back each part that a run of a split has changed.
-func undoParts(ctx context.Context, env *run.Env, past history.Stored) (report.Report, error) {
-	changed := slices.DeleteFunc(past.Parts, func(part report.Report) bool {
-		return part.Run == "" || part.Changed()+part.CellsWritten == 0
-	})
-	if len(changed) == 0 {
-		return report.Report{}, problem.NoChanges(past.Run)
-	}
-	r := env.Start(ctx, &config.Job{Place: config.Place{Name: past.Name}, Zone: time.UTC})
-	r.Report.Undoes = past.Run
+	r := startUndo(ctx, env, past)
 	return r.Do(ctx, func() error {
-		for _, part := range changed {
-			undone, err := Undo(ctx, env, part.Run)
-			if err != nil {
-				return problem.Join(err, r.Report.AddUpParts())
-			}
-			r.Report.Parts = append(r.Report.Parts, undone)
-			r.Session.Reads += undone.Reads
-			r.Session.Writes += undone.Writes
+		storeInputs(ctx, r)
+		if parts != nil {
+			return undoParts(ctx, r, parts)
 		}
-		return r.Report.AddUpParts()
+		return undoTab(ctx, r, past, entries, undo.Pause{ID: pauseID(r)})
 	}), nil
 }
 
-func undoTab(ctx context.Context, r *run.Run, past history.Stored, entries []journal.Entry) error {
+func hasChanged(past report.Report, entries []journal.Entry) bool {
+	return past.Granted != nil || past.Revoked != nil || slices.ContainsFunc(entries, journal.Entry.IsUndoable)
+}
+
+// changedParts returns the runs of those parts of a split that have anything to take back.
+func changedParts(ctx context.Context, store *history.Store, past history.Stored) (changed []history.Stored, _ error) {
+	parts, err := store.Parts(ctx, past.Report)
+	for _, part := range parts {
+		stored, entries, loadErr := loadPart(ctx, store, part)
+		if err = cmp.Or(err, loadErr); hasChanged(part, entries) {
+			changed = append(changed, stored)
+		}
+	}
+	return changed, err
+}
+
+// loadPart is Load, also for a part that had no rows to write, and so has no run of its own.
+func loadPart(ctx context.Context, store *history.Store, part report.Report) (history.Stored, []journal.Entry, error) {
+	if part.Run == "" {
+		return history.Stored{Report: part}, nil, nil
+	}
+	return store.Load(ctx, part.Run)
+}
+
+func startUndo(ctx context.Context, env *run.Env, past history.Stored) *run.Run {
+	job := &config.Job{Place: config.Place{Name: past.Name}, Spreadsheet: past.Spreadsheet, Zone: time.UTC}
+	if job.Spreadsheet == "" {
+		job.Spreadsheet = past.URL
+	}
+	r := env.Start(ctx, job)
+	r.Report.Undoes, r.Report.Part = past.Run, past.Part
+	return r
+}
+
+func pauseID(r *run.Run) string { return cmp.Or(r.Report.Run, "of "+r.Report.Undoes) }
+
+// storeInputs stores what people have typed, as a run of the sync would. If that fails, their rows stay all the same.
+func storeInputs(ctx context.Context, r *run.Run) {
+	sync := r.File.Syncs[r.Report.Name]
+	if sync == nil || sync.Writeback == nil {
+		return
+	}
+	own := r.Start(ctx, &sync.Job)
+	own.Session = r.Session
+	t := newTab(own, writeback.Open(own))
+	var book *sink.Book
+	var err error
+	if !sync.SplitsFiles() {
+		book, err = t.file.OpenOrStandIn(ctx)
+	}
+	switch {
+	case err != nil:
+	case sync.SplitBy != "":
+		_, err = (&split{tab: t, book: book}).collectInputs(ctx)
+	case t.target.Use(book) == nil:
+		err = collectInputs(ctx, t)
+	}
+	r.Report.Stored, r.Report.Edits = own.Report.Stored, own.Report.Edits
+	if r.Report.Details.Add(own.Report.Details...); err != nil {
+		r.Report.Details.Add(problem.InputsNotStored(err))
+	}
+}
+
+// undoParts takes back each of some parts, and pauses all of the split.
+func undoParts(ctx context.Context, whole *run.Run, parts []history.Stored) error {
+	for _, part := range parts {
+		_, entries, err := loadPart(ctx, whole.History, part.Report) // again, so that only one journal is held at a time
+		if err != nil {
+			return problem.Join(err, whole.Report.AddUpParts())
+		}
+		r := startUndo(ctx, whole.Env, part)
+		r.Report.Started, r.Report.Undoes = whole.Report.Started, cmp.Or(part.Run, whole.Report.Undoes)
+		undone := r.Do(ctx, func() error {
+			return undoTab(ctx, r, part, entries, undo.Pause{ID: pauseID(whole), IsOfAll: true})
+		})
+		whole.Report.Parts = append(whole.Report.Parts, undone)
+		whole.Session.Reads += undone.Reads
+		whole.Session.Writes += undone.Writes
+	}
+	return whole.Report.AddUpParts()
+}
+
+func undoTab(ctx context.Context, r *run.Run, past history.Stored, entries []journal.Entry, pause undo.Pause) error {
 	t := &tab{Run: r, file: spreadsheet.Of(r), store: writeback.Open(r)}
-	t.target = &reconcile.Target{OpenBook: t.file.Open, GID: &past.TabID}
+	t.target = &reconcile.Target{OpenBook: t.file.Open, GID: r.To.GID}
+	if t.target.Spec.Name = past.Name; past.Spreadsheet != "" {
+		t.target.GID = &past.TabID
+	}
 	defer t.link()
 	if err := t.target.Open(ctx); err != nil {
 		return err
@@ -76,9 +147,33 @@ func undoTab(ctx context.Context, r *run.Run, past history.Stored, entries []jou
 	if past.IsIncomplete {
 		r.Report.Details.Add(problem.JournalIncomplete())
 	}
-	today := undo.Sync{Name: past.Name, Zone: t.target.Book().Zone}
-	if sync := r.File.Syncs[past.Name]; sync != nil {
-		today.Inputs, r.Job.BatchRows = sync.Spec().Inputs, sync.BatchRows
+	if err := spreadsheet.TakeBack(ctx, r, t.target.Book(), past.Report); err != nil {
+		return err
+	}
+	if err := undoRows(ctx, t, entries, pause); err != nil {
+		return err
+	}
+	for _, gone := range undo.Tabs(entries) {
+		problems, err := reconcile.Restore(ctx, t.target, gone, r.DryRun)
+		if r.Report.Details.Add(problems...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// undoRows also pauses the sync, even if the run has changed no row.
+func undoRows(ctx context.Context, t *tab, entries []journal.Entry, pause undo.Pause) error {
+	entries = slices.DeleteFunc(slices.Clone(entries), func(entry journal.Entry) bool { return !entry.IsOfRows() })
+	switch {
+	case len(entries) == 0 && t.DryRun:
+		return nil
+	case len(entries) == 0:
+		return reconcile.Pause(ctx, t.target, pause)
+	}
+	today := undo.Sync{Name: t.Report.Name, Zone: t.target.Book().Zone}
+	if sync := t.File.Syncs[today.Name]; sync != nil {
+		today.Inputs, t.Job.BatchRows = sync.Spec().Inputs, sync.BatchRows
 	}
 	if t.store != nil && len(t.store.Identifier) == entries[0].Parts {
 		if err := t.store.Reload(ctx); err != nil {
@@ -86,9 +181,9 @@ func undoTab(ctx context.Context, r *run.Run, past history.Stored, entries []jou
 		}
 		today.Store = t.store
 	}
-	u := undo.New(today, cmp.Or(r.Report.Run, "of "+past.Run), entries)
+	u := undo.New(today, pause, entries)
 	t.target.Request = plan.Request{Spec: u.Spec, Flags: undo.Flags}
 	task := t.task(u.Records)
 	task.Undo = u
-	return t.take(reconcileAll(ctx, r.DryRun, task)[0])
+	return t.take(reconcileAll(ctx, t.DryRun, task)[0])
 }

@@ -1,12 +1,17 @@
 package syncer_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	. "sheetsync/integration/world"
+	"sheetsync/mapping"
 
+	"sheetsync/internal/history"
+	"sheetsync/internal/report"
 	"sheetsync/internal/sheetsim"
 )
 
@@ -118,4 +123,92 @@ func TestAnUndoBringsBackAColumnThatOverwriteEmptied(t *testing.T) {
 	w.Settle("mode: overwrite", first...)
 	Want(t, "the error", w.Undo(w.Settle("mode: overwrite", []any{"id", "v"}, []any{2, "c"})).Error, "")
 	w.WantTab(first...)
+}
+
+func TestAnUndoNamesAnOrderThatPeopleHaveChanged(t *testing.T) {
+	w := NewWorld(t, []any{"id", "v"}, []any{2, 20}, []any{0, 0}, []any{1, 10})
+	defer w.Remember()()
+	run := w.Sync("sort: id", ids(0, 3)...)
+	w.Edit(func(tab *sheetsim.Tab) { tab.Sort(1, 4, 0, true) })
+	WantText(t, w.Undo(run).Problems[0], "moved since the run sorted them")
+	w.Edit(func(tab *sheetsim.Tab) {
+		tab.Sort(1, 4, 0, false)
+		tab.InsertRows(2, 1)
+		tab.Set(2, 0, 9, "typed")
+	})
+	Want(t, "the undo", w.Undo(run).Status, OK)
+	w.WantTab([]any{"id", "v"}, []any{2, 20}, []any{9, "typed"}, []any{0, 0}, []any{1, 10})
+}
+
+func TestResumeHasTheGuardsOfTheRunThatWasUndone(t *testing.T) {
+	w := NewWorld(t)
+	defer w.Remember()()
+	w.Settle("mode: mirror", ids(0, 8)...)
+	const edited = "mode: mirror, ignore_case: true"
+	w.Options.Force = true
+	w.Undo(w.Sync(edited, ids(0, 1)...))
+	w.Options.Flags = mapping.Flags{Resume: true}
+	w.Refuse(edited, ids(0, 1), "7 of 8 rows")
+	w.Settle("mode: mirror", ids(8, 10)...)
+	w.Options.Resume = false
+	w.Settle("mode: mirror", ids(8, 11)...)
+}
+
+func TestInputsAreStoredBeforeAnUndo(t *testing.T) {
+	const keys = "inputs: {Status: }" + ToNotes
+	w := NewWorld(t)
+	w.Notes = filepath.Join(t.TempDir(), "notes.db")
+	defer w.Remember()()
+	w.Settle(keys, ids(0, 1)...)
+	run := w.Sync(keys, ids(0, 2)...)
+	w.Edit(func(tab *sheetsim.Tab) { tab.Set(2, 2, "won") })
+	undo := w.Undo(run, keys)
+	Want(t, "the undo, and what it has stored", fmt.Sprint(undo.Status, undo.Stored), "ok1")
+	Want(t, "the table", w.Ask("select id || ' ' || status from notes"), "1 won")
+	w.WantTab([]any{"id", "v", "Status"}, []any{0, 0})
+}
+
+func TestAKilledSplitIsUndone(t *testing.T) {
+	w := NewWorld(t)
+	defer w.Remember()()
+	w.Settle(IntoTabs, Deals("a", "b", "a")...)
+	run := w.Sync(IntoTabs, Deals("b", "a", "a")...)
+	// A kill leaves the job's first report in the history.
+	first, _ := json.Marshal(Report{Name: run.Name, Run: run.Run, Started: run.Started, Status: report.Unfinished})
+	if err := w.Options.History.Update(t.Context(), history.Run{ID: run.Run, Report: first}); err != nil {
+		t.Fatal(err)
+	}
+	Want(t, "the undo", w.Undo(run).Status, OK)
+	wantParts(w, "a:1 3 b:2")
+}
+
+func TestAnUndoBringsBackTheTabsOfALoweredKeep(t *testing.T) {
+	on := func(day, keep int) string {
+		return fmt.Sprintf("keep: %d, tab: 'S {{today}}', vars: {today: 2025-03-0%d}", keep, day)
+	}
+	w := NewWorld(t)
+	defer w.Remember()()
+	for day := 1; day <= 3; day++ {
+		w.Settle(on(day, 3), ids(day, day+2)...)
+	}
+	run := w.Sync(on(3, 1), ids(3, 5)...)
+	WantText(t, strings.Join(w.Undo(run).Problems, " "), `"S 2025-03-01", which keep had deleted, is back`)
+	w.Refuse(on(3, 1), ids(3, 5), "paused")
+	w.Book(func(book *sheetsim.Book) {
+		tab := book.Tab("S 2025-03-02")
+		Want(t, "a tab", fmt.Sprint(tab.Values(), tab.Frozen), "[[id v] [2 20] [3 30]] 1")
+	})
+	w.Options.Resume = true
+	WantText(t, w.Settle(on(3, 1), ids(3, 5)...).Problems[0], "S 2025-03-01", "deleted")
+}
+
+func TestAnUndoNamesAColumnThatItMayHaveDeletedByMistake(t *testing.T) {
+	const keys = "pivot: {columns: month, values: v}"
+	w := NewWorld(t, []any{"id", "a", "c", "Notes"}, []any{1, 1, 3, "call"})
+	defer w.Remember()()
+	result := Rows{{"id", "month", "v"}, {1, "a", 1}, {1, "c", 3}}
+	w.Settle(keys, result...)
+	run := w.Sync(keys, append(result, []any{1, "b", nil})...)
+	w.Once(sheetsim.Fault{Before: w.Person(func(tab *sheetsim.Tab) { tab.InsertColumns(1, 1) })})
+	WantText(t, strings.Join(w.Undo(run).Problems, " "), "while the undo deleted column C")
 }

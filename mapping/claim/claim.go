@@ -34,14 +34,14 @@ type Claim struct {
 	Formats map[string]Pattern `json:"formats,omitempty"` // by header
 
 	// Version 1 has none of the rest.
-	Version    int      `json:"version,omitempty"`
+	Version    int      `json:"version,omitzero"`
 	Identifier []string `json:"identifier,omitempty"` // the headers that other syncs may share
 	Former     []string `json:"former,omitempty"`     // the headers that it once wrote
 	Fields     string   `json:"fields,omitempty"`     // stands for the fields that the file lists
-	StartRow   int      `json:"start_row,omitempty"`  // from where its header is looked for
-	OnlyAdds   bool     `json:"only_adds,omitempty"`
+	StartRow   int      `json:"start_row,omitzero"`   // from where its header is looked for
+	OnlyAdds   bool     `json:"only_adds,omitzero"`
 
-	Written int      `json:"rows,omitempty"`    // how many rows it wrote, if it goes by place
+	Written int      `json:"rows,omitzero"`     // how many rows it wrote, if it goes by place
 	Records []string `json:"records,omitempty"` // only in version 2: records that do not look like any
 	Total   string   `json:"total,omitempty"`   // the label of a typed total, which soon stops adding up
 	Second  string   `json:"second,omitempty"`  // the label of a second table's header
@@ -57,7 +57,7 @@ type Claim struct {
 	Part    string         `json:"part,omitempty"`    // the value of the split that the tab is for
 
 	// Reformats says that some cells have their values, and may yet lack their formats.
-	Reformats bool `json:"reformats,omitempty"`
+	Reformats bool `json:"reformats,omitzero"`
 
 	Inputs   map[string]string `json:"inputs,omitempty"`    // by header, the validation that it has set
 	Filled   []string          `json:"filled,omitempty"`    // the inputs in which a blank cell has been emptied
@@ -68,12 +68,12 @@ type Claim struct {
 	Stuck    []string           `json:"stuck,omitempty"`    // the formulas that have not followed the rows
 
 	// HasSpareRow says that the blank row under the header is the sync's, for ranges to hold on to.
-	HasSpareRow bool `json:"spare_row,omitempty"`
+	HasSpareRow bool `json:"spare_row,omitzero"`
 	// PausesAll says that the pause is that of every part of the split, since records move between them.
-	PausesAll bool `json:"pauses_all,omitempty"`
+	PausesAll bool `json:"pauses_all,omitzero"`
 
-	Above    int       `json:"above,omitempty"`    // how many rows above its header have the identifier's name too
-	Doubles  int       `json:"doubles,omitempty"`  // how many of its headers stand in a second column
+	Above    int       `json:"above,omitzero"`     // how many rows above its header have the identifier's name too
+	Doubles  int       `json:"doubles,omitzero"`   // how many of its headers stand in a second column
 	Unfilled []string  `json:"unfilled,omitempty"` // the headers for which the query has only ever had NULL
 	Sections *Sections `json:"sections,omitempty"`
 
@@ -88,11 +88,14 @@ type Claim struct {
 type LastRun struct {
 	Query    string   `json:"query,omitempty"` // as in an Origin
 	Vars     string   `json:"vars,omitempty"`
-	Sparse   []string `json:"sparse,omitempty"`   // the headers that it or an earlier one left under a fifth filled
-	Returned int      `json:"returned,omitempty"` // its records, in a snapshot that keeps others too
-	Found    int      `json:"found,omitempty"`    // the records before it, while it has yet to remove the old ones
+	Sparse   []string `json:"sparse,omitempty"`  // the headers that it or an earlier one left under a fifth filled
+	Returned int      `json:"returned,omitzero"` // its records, in a snapshot that keeps others too
+	Found    int      `json:"found,omitzero"`    // the records before it, while it has yet to remove the old ones
 	Append   *Append  `json:"append,omitempty"`
 }
+
+// None is the last run of a sync that has had none. Its query is like no other.
+var None = LastRun{Query: "none"}
 
 // Append is how far a run has come that adds rows without an identifier.
 type Append struct {

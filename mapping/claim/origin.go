@@ -26,16 +26,18 @@ type Origin struct {
 	// Of a split.
 	Series string // stands for the names that the parts share
 	Part   string
+	Paused string // the undo that has paused all of its parts, if any
 }
 
 // Check fails if the claim says that its sync must not write: an undo has paused it, or its rows would come
 // from elsewhere than before. That is how a dev build would end up in a production sheet.
 func (c *Claim) Check(origin Origin, flags mapping.Flags) error {
-	switch {
-	case c == nil:
+	if c == nil {
 		return nil
-	case c.Paused != "" && !flags.Force && !flags.Resume:
-		return problem.Paused(c.Sync, c.Paused)
+	}
+	switch paused := cmp.Or(c.Paused, origin.Paused); {
+	case paused != "" && !flags.Force && !flags.Resume:
+		return problem.Paused(c.Sync, paused)
 	case flags.Adopt:
 		return nil
 	case c.Part != "" && origin.Part != "" && fold.Part(c.Part) != fold.Part(origin.Part):
@@ -57,7 +59,7 @@ func Together(claims []Claim) *Claim {
 	if len(claims) == 0 {
 		return nil
 	}
-	all := &Claim{Target: claims[0].Target, Builds: claims[0].Builds}
+	all := &Claim{Sync: claims[0].Sync, Target: claims[0].Target, Builds: claims[0].Builds}
 	for _, c := range claims {
 		all.Headers = grid.Distinct(all.Headers, c.Headers, c.Former)
 	}

@@ -36,6 +36,11 @@ type Diff struct {
 	// Reformats says that the claim keeps later runs from reading only values, until all formats are seen to be right.
 	Reformats bool
 
+	// Sort, which may be nil, says for each row of the table as the plan leaves it which row is to stand there.
+	Sort func(*table.Table) (from []int, obstacles problem.List)
+	// Cuts are the columns to delete, in a step of their own before the plan.
+	Cuts []grid.Gap
+
 	Skipped   []int          // the records that the mode does not write
 	Unmatched int            // the tab's records that the query did not return
 	Deleted   []int          // the rows that the plan deletes, ascending, as they stand before the plan

@@ -94,3 +94,18 @@ func NameUnidentified(d *Diff) {
 	}
 	d.Problems.AddFor(cells, problem.IdentifierEmptied)
 }
+
+// CanDrag reports whether a row can be dragged whole, and holds nothing that is not its record's.
+func CanDrag(t *table.Table, drag grid.RowDrag) bool {
+	isCut := func(line int) bool {
+		return slices.ContainsFunc(t.Tab.Merges[line], func(merge grid.Area) bool { return merge.Top < line })
+	}
+	for column, cell := range t.Tab.Row(drag.Row).Cells(nil, 0) {
+		owner := t.ColumnOwner(column)
+		if cell.IsTyped() && (owner == table.Surroundings || owner == table.People && t.IsBeyond(column)) {
+			return false
+		}
+	}
+	return !isCut(drag.Row) && !isCut(drag.Row+1) && !isCut(drag.Above) && min(drag.Row, drag.Above) >= t.Tab.Frozen &&
+		!t.Tab.HasProtected(grid.WholeRows(drag.Row, drag.Row+1))
+}

@@ -53,7 +53,7 @@ func Follow(d *diff.Diff, isNewTab bool) Outcome {
 
 // Matters reports whether a plan can bend any formula.
 func Matters(d *diff.Diff) bool {
-	return d.MovesRows() || d.Drags != nil || table.GainsPivotColumns(d.Table.Header)
+	return d.MovesRows() || d.Drags != nil || d.Cuts != nil || table.GainsPivotColumns(d.Table.Header)
 }
 
 // FollowSort returns the plan of a sort, with its dependants, and the formulas that cannot follow it.

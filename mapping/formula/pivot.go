@@ -62,7 +62,9 @@ func (m move) widened(ref grid.Reference, column int) grid.Reference {
 	area := ref.Area()
 	isAcross := area.Left <= m.pivot.Left && m.pivot.Right <= area.Right && (ref.IsRange || ref.IsSummed)
 	isOwnTotal := area.Left == column && area.Right == column+1
-	if m.pivot == m.wider || !isAcross || isOwnTotal || area.Bottom <= m.pivot.Top || area.Top >= m.pivot.Bottom ||
+	wouldReadItself := m.wider.Left <= column && column < m.wider.Right && (column < area.Left || column >= area.Right)
+	if m.pivot == m.wider || !isAcross || isOwnTotal || wouldReadItself ||
+		area.Bottom <= m.pivot.Top || area.Top >= m.pivot.Bottom ||
 		ref.From.Column == grid.Unbounded || ref.From.Column > ref.To.Column {
 		return ref
 	}

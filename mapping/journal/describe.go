@@ -36,7 +36,7 @@ type CellChange struct {
 // DescribePlan spells out a plan that has not been sent.
 func DescribePlan(d *diff.Diff) *Description {
 	var w Writer
-	w.Follow(d, false)
+	w.Follow(d, Round{})
 	entry, _ := w.Entry(d.Plan, d.Table.Tab.Snapshot)
 	return Describe(entry)
 }
@@ -48,7 +48,7 @@ func Describe(entries ...Entry) *Description {
 		for _, edit := range entry.Edits {
 			if edit.Op == grid.Head {
 				description.NewColumns = append(description.NewColumns, newHeaders(edit)...)
-			} else {
+			} else if entry.IsOfRows() {
 				description.Rows = append(description.Rows, describeEdit(entry, edit))
 			}
 		}

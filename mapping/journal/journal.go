@@ -10,6 +10,7 @@ package journal
 
 import (
 	"sheetsync/mapping"
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/record"
 	"sheetsync/sink/grid"
 )
@@ -32,6 +33,29 @@ type Entry struct {
 	Earlier []grid.Row // all of them as the run found them, in the order of Columns, if the tab has moved since
 
 	Asides []Aside
+
+	Before *claim.LastRun // in a run's first entry of rows: what the claim said of the run before
+	Opened []int          // the columns of new headers that the run has inserted
+	Moves  []Move         // to other sections
+	Sorted []record.Key   // the rows of the aside that is a sort, before it
+	Tab    *Tab           // if the edits are the rows of a tab that is deleted whole
+}
+
+// IsUndoable reports whether an undo has anything to take back of the entry.
+func (e Entry) IsUndoable() bool { return e.IsOfRows() || e.Tab != nil }
+
+// Move is a record that is dragged, and where from. Its JSON is a stored format.
+type Move struct {
+	Record record.Key `json:"record"`
+	Anchors
+}
+
+// KeyOf returns what a journal knows a row by: its identifier or, without one, all of its synced cells.
+func KeyOf(row grid.Row, columns []int, parts int) record.Key {
+	if parts == 0 {
+		return record.Key(claim.RowDigest(row.Pick(columns)))
+	}
+	return record.PlainKeys(parts).OfRow(row, columns)
 }
 
 // IsOfRows reports whether the entry's batch has changed any of a table's rows.
@@ -49,10 +73,11 @@ func (e Entry) HeaderOf(column int) string {
 type Edit struct {
 	Op       grid.Op
 	Row      int
-	Slot     int // the record's place in the result or, if it is deleted, in the table
+	Slot     int // the record's place in the result; if it is deleted, in the table or among those with its anchors
 	Old, New grid.Row
-	Written  []int   // the columns of an update
-	Anchors  Anchors // of a deleted row
+	Written  []int        // the columns of an update
+	Anchors  Anchors      // of a deleted row
+	Styles   []grid.Style // likewise, up to the last that is not plain; nil if they are not known
 }
 
 // Identified returns the edit's row that has its identifier.
@@ -65,13 +90,13 @@ func (e Edit) Identified() grid.Row {
 
 // Anchors are what a deleted row stood under, so that an undo can put it back there.
 type Anchors struct {
-	Record  record.Key // of the nearest record above that stays
-	Heading string     // the words of the nearest heading or total between those two rows, if there is one
+	Above   record.Key `json:"above,omitzero"`   // the nearest record above that stays
+	Heading string     `json:"heading,omitzero"` // the words of the nearest heading or total between the two, if any
 }
 
 // Aside is a change to something other than a record's cells. Its JSON is a stored format, and is what --json prints.
 type Aside struct {
-	Action string    `json:"action"` // stamp, note or sort
+	Action string    `json:"action"` // stamp, note, sort or delete_tab
 	Cells  grid.Area `json:"cells"`
 	Old    string    `json:"old,omitempty"`
 	New    string    `json:"new,omitempty"`

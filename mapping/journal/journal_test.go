@@ -14,7 +14,9 @@ import (
 	"sheetsync/integration/scene"
 	"sheetsync/integration/sketch"
 	"sheetsync/mapping"
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/journal"
+	"sheetsync/mapping/record"
 	"sheetsync/sink/grid"
 )
 
@@ -36,7 +38,7 @@ func fullEntry() journal.Entry {
 			{Op: grid.Head, Row: 1}, {Op: grid.Update, Row: 2}, {Op: grid.Clear, Row: 3}, {Op: grid.Insert, Row: 4},
 			{
 				Op: grid.Delete, Row: 5, Slot: 6, Old: rows[0], New: rows[1], Written: []int{1},
-				Anchors: journal.Anchors{Record: "7", Heading: "North"},
+				Anchors: journal.Anchors{Above: "7", Heading: "North"},
 			},
 		},
 	}
@@ -57,15 +59,21 @@ func wantEntry(t *testing.T, file string, want journal.Entry) []byte {
 // 152c030 wrote this file.
 func TestEntryOfVersion1(t *testing.T) {
 	want := fullEntry()
-	sketch.WantEveryField(t, want, "Asides")
-	sketch.WantEveryField(t, want.Edits[4])
+	sketch.WantEveryField(t, want, "Asides", "Before", "Opened", "Moves", "Sorted", "Tab")
+	sketch.WantEveryField(t, want.Edits[4], "Styles")
 	wantEntry(t, "testdata/version1.gob", want)
 }
 
 func TestEntryOfVersion2(t *testing.T) {
 	want := fullEntry()
 	want.Asides = []journal.Aside{{Action: "sort", Cells: grid.WholeRows(1, 3), Old: "a", New: "b", From: []int{1, 0}}}
+	want.Edits[4].Styles = []grid.Style{"", "textFormat.bold=true"}
+	want.Before, want.Opened, want.Sorted = &claim.LastRun{Query: "q"}, []int{2}, []record.Key{"7", "9"}
+	want.Moves = []journal.Move{{Record: "9", Anchors: journal.Anchors{Above: "7", Heading: "North"}}}
+	own := &claim.Claim{Sync: "main", Tab: "Old", Headers: []string{"pWFFJw"}}
+	want.Tab = &journal.Tab{ID: 7, Title: "Old", Rows: 9, Columns: 2, Frozen: 1, Claim: own}
 	sketch.WantEveryField(t, want)
+	sketch.WantEveryField(t, *want.Tab)
 	sketch.WantEveryField(t, want.Asides[0])
 	written, err := journal.Encode(want)
 	if stored := wantEntry(t, "testdata/version2.json", want); string(written)+"\n" != string(stored) || err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"sheetsync/mapping"
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/record"
 	"sheetsync/sink/grid"
 )
@@ -44,6 +45,12 @@ type storedEntry struct {
 	Slots    int         `json:"slots,omitzero"`
 	Earlier  []storedRow `json:"earlier,omitzero"`
 	Asides   []Aside     `json:"asides,omitzero"`
+
+	Before *claim.LastRun `json:"before,omitzero"`
+	Opened []int          `json:"opened,omitzero"`
+	Moves  []Move         `json:"moves,omitzero"`
+	Sorted []record.Key   `json:"sorted,omitzero"`
+	Tab    *Tab           `json:"tab,omitzero"`
 }
 
 type storedMode struct {
@@ -55,14 +62,14 @@ type storedMode struct {
 }
 
 type storedEdit struct {
-	Op      string     `json:"op"`
-	Row     int        `json:"row"`
-	Slot    int        `json:"slot"`
-	Old     storedRow  `json:"old,omitzero"`
-	New     storedRow  `json:"new,omitzero"`
-	Written []int      `json:"written,omitzero"`
-	Above   record.Key `json:"above,omitzero"`
-	Heading string     `json:"heading,omitzero"`
+	Op      string    `json:"op"`
+	Row     int       `json:"row"`
+	Slot    int       `json:"slot"`
+	Old     storedRow `json:"old,omitzero"`
+	New     storedRow `json:"new,omitzero"`
+	Written []int     `json:"written,omitzero"`
+	Anchors
+	Styles []grid.Style `json:"styles,omitzero"`
 }
 
 // storedEdits are converted one at a time, since a batch may have tens of thousands.
@@ -75,7 +82,7 @@ func (edits storedEdits) MarshalJSONTo(encoder *jsontext.Encoder) error {
 	for _, edit := range edits {
 		stored = storedEdit{
 			opNames[edit.Op], edit.Row, edit.Slot, storedRow{edit.Old}, storedRow{edit.New}, edit.Written,
-			edit.Anchors.Record, edit.Anchors.Heading,
+			edit.Anchors, edit.Styles,
 		}
 		err = cmp.Or(err, json.MarshalEncode(encoder, &stored))
 	}
@@ -91,8 +98,7 @@ func (edits *storedEdits) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		if !isKnown {
 			err = fmt.Errorf("it has the operation %q", edit.Op)
 		}
-		anchors := Anchors{edit.Above, edit.Heading}
-		return Edit{op, edit.Row, edit.Slot, edit.Old.cells, edit.New.cells, edit.Written, anchors}
+		return Edit{op, edit.Row, edit.Slot, edit.Old.cells, edit.New.cells, edit.Written, edit.Anchors, edit.Styles}
 	})
 	return err
 }
@@ -102,6 +108,7 @@ func Encode(e Entry) ([]byte, error) {
 	stored := storedEntry{
 		Version: version, Round: e.Round, Mode: storedMode(e.Mode), NoHeader: e.NoHeader, Header: e.Header,
 		Headers: e.Headers, Columns: e.Columns, Parts: e.Parts, Slots: e.Slots, Edits: e.Edits, Asides: e.Asides,
+		Before: e.Before, Opened: e.Opened, Moves: e.Moves, Sorted: e.Sorted, Tab: e.Tab,
 		Earlier: mapped(e.Earlier, func(row grid.Row) storedRow { return storedRow{row} }),
 	}
 	if e.Start != (grid.Address{}) {
@@ -109,7 +116,7 @@ func Encode(e Entry) ([]byte, error) {
 	}
 	var encoded bytes.Buffer
 	write := func(w io.Writer) error { return json.MarshalWrite(w, stored, jsontext.AllowInvalidUTF8(true)) }
-	if len(e.Edits)+len(e.Earlier) <= maxPlainRows {
+	if len(e.Edits)+len(e.Earlier)+len(e.Sorted) <= maxPlainRows {
 		err := write(&encoded)
 		return encoded.Bytes(), err
 	}
@@ -144,6 +151,7 @@ func decodeJSON(encoded io.Reader) (Entry, error) {
 		Round: stored.Round, Mode: mapping.Mode(stored.Mode), Start: stored.Start.Corner(), NoHeader: stored.NoHeader,
 		Header: stored.Header, Headers: stored.Headers, Columns: stored.Columns, Parts: stored.Parts,
 		Slots: stored.Slots, Edits: stored.Edits, Asides: stored.Asides,
+		Before: stored.Before, Opened: stored.Opened, Moves: stored.Moves, Sorted: stored.Sorted, Tab: stored.Tab,
 		Earlier: mapped(stored.Earlier, func(row storedRow) grid.Row { return row.cells }),
 	}
 	return e, err

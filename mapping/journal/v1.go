@@ -52,7 +52,7 @@ func decodeV1(encoded []byte) (Entry, error) {
 	}
 	e.Edits = mapped(old.Edits, func(edit editV1) Edit {
 		anchors := Anchors{record.Key(edit.Above), edit.Heading}
-		return Edit{opsV1[edit.Op], edit.Row, edit.Slot, edit.Old.cells, edit.New.cells, edit.Written, anchors}
+		return Edit{opsV1[edit.Op], edit.Row, edit.Slot, edit.Old.cells, edit.New.cells, edit.Written, anchors, nil}
 	})
 	return e, err
 }

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/diff"
-	"sheetsync/mapping/layout"
-	"sheetsync/mapping/record"
 	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
 )
@@ -15,7 +14,9 @@ import (
 type Writer struct {
 	round   int
 	diff    *diff.Diff
-	anchors map[int]Anchors // by the row that a delete names
+	opened  []grid.Gap
+	deletes map[int]Edit   // what only the plan knows of each, by the row that it names
+	before  *claim.LastRun // until an entry has it
 
 	// Where rows go by their place:
 	slots   []int
@@ -24,16 +25,26 @@ type Writer struct {
 	isStale bool       // the next entry must say what was found
 }
 
+// Round is what a run knows when it has made a plan.
+type Round struct {
+	HasWritten bool
+	Opened     []grid.Gap                  // the columns that it has inserted
+	Extras     map[grid.Address]grid.Extra // with the styles of the rows that the plan deletes
+}
+
 // Follow takes the run's next plan, before any of that has applied.
-func (w *Writer) Follow(d *diff.Diff, hasWritten bool) {
-	w.round++
-	w.diff, w.anchors = d, anchorsOf(d)
+func (w *Writer) Follow(d *diff.Diff, round Round) {
 	t := d.Table
-	if !t.Spec.Mode.Positional() {
+	if w.round++; w.round == 1 {
+		w.before = &cmp.Or(t.Tab.Claim, &claim.Claim{LastRun: claim.None}).LastRun
+	}
+	if t.Spec.Mode.Positional() {
+		w.slots = table.Slots(t)
+	}
+	if w.diff, w.opened, w.deletes = d, round.Opened, deletesOf(d, w.slots, round.Extras); !t.Spec.Mode.Positional() {
 		return
 	}
-	w.slots = table.Slots(t)
-	if w.isStale = hasWritten; !hasWritten {
+	if w.isStale = round.HasWritten; !round.HasWritten {
 		w.found, w.columns = nil, writtenColumns(t)
 		for _, row := range w.slots {
 			w.found = append(w.found, t.Tab.Row(row))
@@ -52,7 +63,10 @@ func writtenColumns(t *table.Table) []int {
 // Entry returns the entry for the next batch to a tab. It reports false if the batch changes nothing that people see.
 func (w *Writer) Entry(batch grid.Plan, tab *grid.Snapshot) (_ Entry, isWorthIt bool) {
 	asides := AsidesOf(batch, tab)
-	if len(batch.Changes) == batch.Count(grid.Stretch) || batch.Starts(grid.Put) {
+	if cut := batch.CutColumns(); cut != nil {
+		batch.Changes = []grid.Change{withoutHeaders(tab, batch.Header, cut)}
+	}
+	if len(batch.Changes) == batch.Count(grid.Stretch) && batch.Order == nil || batch.Starts(grid.Put) {
 		return Entry{Asides: asides}, asides != nil
 	}
 	t := w.diff.Table
@@ -68,6 +82,15 @@ func (w *Writer) Entry(batch grid.Plan, tab *grid.Snapshot) (_ Entry, isWorthIt 
 		Slots:    len(w.slots),
 		Edits:    make([]Edit, 0, len(batch.Changes)),
 		Asides:   asides,
+		Before:   w.before,
+	}
+	if batch.Order != nil {
+		entry.Moves, entry.Sorted = movesOf(t, batch.Order.Drags), sortedBy(*batch.Order, tab, entry)
+	}
+	if batch.Starts(grid.Head) {
+		for _, gap := range w.opened {
+			entry.Opened = append(entry.Opened, grid.Span(gap.At, gap.At+gap.Count)...)
+		}
 	}
 	if w.isStale {
 		entry.Earlier = []grid.Row{}
@@ -84,7 +107,21 @@ func (w *Writer) Entry(batch grid.Plan, tab *grid.Snapshot) (_ Entry, isWorthIt 
 }
 
 // Applied notes that an entry's batch has applied.
-func (w *Writer) Applied(entry Entry) { w.isStale = w.isStale && !entry.IsOfRows() }
+func (w *Writer) Applied(entry Entry) {
+	if entry.IsOfRows() {
+		w.isStale, w.before = false, nil
+	}
+}
+
+// withoutHeaders is the change by which a journal knows that some columns are deleted.
+func withoutHeaders(tab *grid.Snapshot, header int, columns []int) grid.Change {
+	change := grid.Change{Op: grid.Head, Row: header, Record: grid.NoRecord, Old: tab.Row(header), Values: columns}
+	change.New = change.Old
+	for _, column := range columns {
+		change.New = change.New.With(column, grid.Cell{})
+	}
+	return change
+}
 
 func headersAfter(t *table.Table, batch grid.Plan) []string {
 	cells := t.Titles.Cells(nil, t.Width())
@@ -111,8 +148,8 @@ func (w *Writer) edit(change grid.Change, entry Entry) Edit {
 	switch change.Op {
 	case grid.Insert:
 	case grid.Delete:
-		edit.Slot, _ = slices.BinarySearch(w.slots, change.Row)
-		edit.Anchors = w.anchors[change.Row]
+		known := w.deletes[change.Row]
+		edit.Slot, edit.Anchors, edit.Styles = known.Slot, known.Anchors, known.Styles
 	default:
 		edit.Written = change.Values
 		if change.Formats != nil {
@@ -125,33 +162,4 @@ func (w *Writer) edit(change grid.Change, entry Entry) Edit {
 		edit.Old, edit.New = change.Old.Only(needed, edit.Written), change.New.Only(needed, edit.Written)
 	}
 	return edit
-}
-
-// anchorsOf returns the anchors of the rows that a plan deletes, by the row that each delete names.
-func anchorsOf(d *diff.Diff) map[int]Anchors {
-	if !d.Table.Spec.Mode.Keyed {
-		return nil
-	}
-	byRow, byDelete := map[int]Anchors{}, map[int]Anchors{}
-	for n, row := range d.Deleted {
-		byRow[row] = anchorsAbove(d.Table, row, byRow)
-		byDelete[d.Plan.Changes[len(d.Plan.Changes)-1-n].Row] = byRow[row] // the deletes end the plan, up the tab
-	}
-	return byDelete
-}
-
-// anchorsAbove returns the anchors of one row, given those of the deleted rows above it.
-func anchorsAbove(t *table.Table, row int, deleted map[int]Anchors) (anchors Anchors) {
-	for row--; row > t.HeaderRow && !t.IsRecord(row); row-- {
-		if anchors.Heading == "" && t.Layout.Label(row).Role != layout.Blank {
-			anchors.Heading = table.WordsOf(t.Tab.Row(row))
-		}
-	}
-	if theirs, isDeleted := deleted[row]; isDeleted {
-		return Anchors{theirs.Record, cmp.Or(anchors.Heading, theirs.Heading)}
-	}
-	if row > t.HeaderRow {
-		anchors.Record = record.PlainKeys(t.Parts).OfRow(t.Tab.Row(row), t.Columns)
-	}
-	return anchors
 }

@@ -78,6 +78,9 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 	diff.NameEdits(d)
 	diff.NameUnidentified(d)
 	style.Warn(d)
+	if records.SortBy != nil {
+		d.Sort = style.Sort
+	}
 
 	next := table.Remember(t, r.Origin, d.Dropped)
 	next.Sections, next.Append = sections.Remember(), d.Append

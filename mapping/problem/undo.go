@@ -9,6 +9,51 @@ func NotUndone(left Sample) Problem {
 	return word("not_undone", Warning, "these have changed since the run, and were left as they are: %s", left)
 }
 
+// OrderNotUndone is a run's sort, since which someone has moved rows.
+func OrderNotUndone() Problem {
+	return word("not_undone", Warning, "rows have been moved since the run sorted them, so their order is left as it is")
+}
+
+// ColumnInUse is an example of a column that the run has added, and that cannot go.
+func ColumnInUse(header string) Example {
+	return elsewhere("the column " + Quote(header)).Because("something stands in it, or a formula reads it")
+}
+
+// CutAstray is an undo that has deleted a column while someone moved columns.
+func CutAstray(column int) Problem {
+	return word("cut_astray", Warning,
+		"someone changed the columns while the undo deleted column %s, which the run had added; "+
+			"check that no other is gone (the tab's version history has it)", grid.ColumnName(column))
+}
+
+// TabRestored is a tab that keep has deleted, and that an undo makes again.
+func TabRestored(title string, isDryRun bool) Problem {
+	verb := "is"
+	if isDryRun {
+		verb = "would be"
+	}
+	return word("tab_restored", Info, "the tab %q, which keep had deleted, %s back", title, verb)
+}
+
+// TabNotRestored is such a tab, whose name another has.
+func TabNotRestored(title string) Problem {
+	return word("not_undone", Warning,
+		"the tab %q, which keep had deleted, is not back, since another has its name; "+
+			"rename that, and undo again", title)
+}
+
+// AccessNotRestored names those whose access the run has taken away.
+func AccessNotRestored(addresses Sample) Problem {
+	return word("not_undone", Warning, "the run took away access, which an undo never gives: %s; "+
+		"once the sync is resumed, they get what its data gives them", addresses)
+}
+
+// InputsNotStored is an undo that could not store inputs first.
+func InputsNotStored(cause error) Problem {
+	return word("inputs_not_stored", Warning,
+		"the inputs could not be stored before the undo, so it leaves the rows that have new ones: %v", cause)
+}
+
 // ColumnNotFound is an example of a column that has been renamed or deleted.
 func ColumnNotFound(header string) Example {
 	return elsewhere("the column " + Quote(header)).Because("it is gone")

@@ -118,7 +118,7 @@ func (s Sections) Move(d *diff.Diff) {
 			switch drag := (grid.RowDrag{Row: row, Above: home.end}); {
 			case !isFound:
 				homeless = append(homeless, n)
-			case isBlocked(t, drag):
+			case !diff.CanDrag(t, drag):
 				blocked.Add(problem.Row(row))
 			default:
 				d.Drags, moved = append(d.Drags, drag), append(moved, n)
@@ -128,21 +128,6 @@ func (s Sections) Move(d *diff.Diff) {
 	d.Problems.AddFor(identifiers(t, moved), problem.RowsMoved)
 	d.Problems.AddFor(identifiers(t, homeless), problem.NoSection)
 	d.Problems.AddFor(blocked, problem.MoveBlocked)
-}
-
-// isBlocked reports whether a row cannot be dragged whole, or holds something that is not its record's.
-func isBlocked(t *table.Table, drag grid.RowDrag) bool {
-	isCut := func(line int) bool {
-		return slices.ContainsFunc(t.Tab.Merges[line], func(merge grid.Area) bool { return merge.Top < line })
-	}
-	for column, cell := range t.Tab.Row(drag.Row).Cells(nil, 0) {
-		owner := t.ColumnOwner(column)
-		if cell.IsTyped() && (owner == table.Surroundings || owner == table.People && t.IsBeyond(column)) {
-			return true
-		}
-	}
-	return isCut(drag.Row) || isCut(drag.Row+1) || isCut(drag.Above) || min(drag.Row, drag.Above) < t.Tab.Frozen ||
-		t.Tab.HasProtected(grid.WholeRows(drag.Row, drag.Row+1))
 }
 
 func identifiers(t *table.Table, records []int) (sample problem.Sample) {

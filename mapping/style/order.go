@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 
+	"sheetsync/mapping/diff"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/table"
 	"sheetsync/sink/grid"
@@ -16,9 +17,8 @@ import (
 // maxSorted is how many rows' ranks one request holds.
 const maxSorted = 140_000
 
-// Order returns what puts a table's records in order. It is nil if they are in order, or if something is in the way.
-// Records stay in their section, and every other row stays in its place.
-func Order(t *table.Table) (*grid.Order, problem.List) {
+// Sort is a Diff's, for a sync that has one. Records stay in their section, and every other row stays in its place.
+func Sort(t *table.Table) ([]int, problem.List) {
 	from, compare := grid.Span(0, t.Layout.End), recordOrder(t)
 	isNoRecord := func(row int) bool { return !t.IsRecord(row) }
 	for _, area := range t.Layout.Sections() {
@@ -27,6 +27,12 @@ func Order(t *table.Table) (*grid.Order, problem.List) {
 			from[section[i]] = row
 		}
 	}
+	return from, nil
+}
+
+// Order returns what sorts a table as a diff asks. It is nil if that moves no row, or if something is in the way.
+func Order(d *diff.Diff, t *table.Table) (*grid.Order, problem.List) {
+	from, obstacles := d.Sort(t)
 	top, bottom := 0, len(from)
 	for top < bottom && from[top] == top {
 		top++
@@ -35,7 +41,7 @@ func Order(t *table.Table) (*grid.Order, problem.List) {
 		bottom--
 	}
 	if top == bottom {
-		return nil, nil
+		return nil, obstacles
 	}
 	order := &grid.Order{Top: top}
 	for _, row := range from[top:bottom] {

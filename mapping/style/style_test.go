@@ -6,6 +6,7 @@ import (
 
 	"sheetsync/integration/scene"
 	"sheetsync/mapping"
+	"sheetsync/mapping/diff"
 	"sheetsync/mapping/style"
 	"sheetsync/sink/grid"
 )
@@ -16,13 +17,14 @@ func TestRecordsAreOrderedWithinTheirSections(t *testing.T) {
 		Query:  "id|v / 1|5 / 2|6 / 3|7 / 4|8",
 		Before: "id|v|Notes / 1|5|one / 2|6 / North|=SUM(B2:B3) / 3|7 / 4|8|four",
 	}.Table(t)
-	order, obstacles := style.Order(table)
+	sorting := &diff.Diff{Sort: style.Sort}
+	order, obstacles := style.Order(sorting, table)
 	if order == nil {
 		t.Fatalf("there is no order: %q", obstacles.Texts())
 	}
 	sorted := table.Tab.After(grid.Plan{Order: order})
 	scene.Want(t, sorted, "id|v|Notes / 2|6 / 1|5|one / North|=SUM(B2:B3) / 4|8|four / 3|7")
-	if again, _ := style.Order(table.In(sorted, table.Place)); again != nil {
+	if again, _ := style.Order(sorting, table.In(sorted, table.Place)); again != nil {
 		t.Errorf("sorted records get the order %v", again)
 	}
 }

@@ -18,10 +18,18 @@ func place(h *Header, options Options) (gaps []grid.Gap) {
 	end := max(h.Tab.Width(), slices.Max(h.Columns)+1)
 	wanted := map[int][]*int{} // the columns that should start at each place
 	for field, column := range h.Columns {
-		if column == Absent {
+		if column != Absent {
+			continue
+		}
+		h.Added = append(h.Added, field)
+		if old, isKnown := options.Returning[h.Fields[field].Digest]; isKnown && isVacated(h, old) {
+			h.Columns[field], end = old, max(end, old+1)
+		}
+	}
+	for _, field := range h.Added {
+		if h.Columns[field] == Absent {
 			at := placeOfField(h, field, end, options.Opened)
 			wanted[at] = append(wanted[at], &h.Columns[field])
-			h.Added = append(h.Added, field)
 		}
 	}
 	for input := range h.Inputs {
@@ -49,6 +57,13 @@ func place(h *Header, options Options) (gaps []grid.Gap) {
 	return gaps
 }
 
+// isVacated reports whether a column has no header and no values, though it may have a total.
+func isVacated(h *Header, column int) bool {
+	isTyped := func(row grid.Row) bool { return row.At(column).IsTyped() }
+	return h.Title(column).IsBlank() && !slices.Contains(h.Columns, column) &&
+		!slices.ContainsFunc(h.Tab.Rows[min(h.HeaderRow+1, len(h.Tab.Rows)):], isTyped)
+}
+
 func isPivoted(h *Header, column int) bool {
 	field := slices.Index(h.Columns, column)
 	return field >= 0 && h.Fields[field].IsPivoted
@@ -74,6 +89,11 @@ func placeOfField(h *Header, field, end int, opened []grid.Gap) int {
 	for after := field + 1; after < len(h.Fields); after++ {
 		if isPlaced(after) {
 			return gapBefore(h.Columns[after], opened)
+		}
+	}
+	for _, column := range slices.Backward(grid.Distinct(h.Former)) {
+		if WasPivoted(h, column) {
+			return column + 1 // all of its values are new
 		}
 	}
 	return edge(h, end, opened)

@@ -54,6 +54,8 @@ type Options struct {
 	AddsNoInputs bool
 	Remote       []grid.Remote
 
+	Returning map[string]int // by header, the columns in which an undo's fields once stood
+
 	// What the run has done in its earlier rounds.
 	Opened   []grid.Gap            // the columns that its last plan has inserted for new fields
 	WasAdded func(record int) bool // may be nil

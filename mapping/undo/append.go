@@ -51,16 +51,17 @@ func (u *Undo) appendedRows(c *comparison, now map[uint64][]int) (map[int]*trace
 		return nil, err
 	}
 	u.isChecked, c.run.traces, u.others = true, traces, countRows(now)
+	sorted := sortShift(c)
 	for i, t := range traces {
 		u.others[c.hashOfRecord(t.new)]--
-		appended[first+i] = t
+		appended[sorted(first+i)] = t
 	}
 	return appended, nil
 }
 
 // findBlock finds the run's rows where it left them, one under the other. The last batch's may never have landed.
 func findBlock(c *comparison) (first int, landed []*trace, err error) {
-	r := c.run
+	r, sorted := c.run, sortShift(c)
 	var misplaced int
 	for _, traces := range [][]*trace{r.traces, r.traces[:len(r.traces)-r.lastEntry]} {
 		if len(traces) == 0 {
@@ -68,17 +69,24 @@ func findBlock(c *comparison) (first int, landed []*trace, err error) {
 		}
 		first = traces[len(traces)-1].row + c.HeaderRow - r.headerRow - len(traces) + 1
 		found := 0
-		for found < len(traces) && c.holds(first+found, traces[found].new) {
+		for found < len(traces) && c.holds(sorted(first+found), traces[found].new) {
 			found++
 		}
 		if found == len(traces) {
 			return first, traces, nil
 		}
-		if misplaced = first + found; misplaced < c.Layout.End {
+		if misplaced = sorted(first + found); misplaced < c.Layout.End {
 			break
 		}
 	}
 	return 0, nil, problem.RowsNotAsLeft(misplaced)
+}
+
+// sortShift returns where the run's sort has taken each row, in the tab as that stands now.
+func sortShift(c *comparison) func(row int) int {
+	order := c.run.sorting.order
+	order.Top += c.HeaderRow - c.run.headerRow
+	return order.Shift()
 }
 
 // missingRows returns the traces of the removed rows that are not back yet, down the tab.

@@ -15,6 +15,9 @@ import (
 // byKey finds each row by its identifier, so it is right after any sort.
 func byKey(c *comparison) *diff.Diff {
 	d := diff.New(c.Table)
+	if d.Drags = dragBack(c); d.Drags != nil {
+		return d
+	}
 	diff.Headers(d, c.gone)
 	var removed []int
 	seen := map[record.Key]int{}
@@ -101,14 +104,17 @@ func putBackInPlace(d *diff.Diff, c *comparison, deleted []*trace) {
 	if deleted == nil {
 		return
 	}
-	rows := map[record.Key]int{}
-	for row := c.Layout.First; row < c.Layout.End; row++ {
-		rows[c.Key(row)] = row
-	}
+	rows := c.rowsByKey()
 	slices.SortStableFunc(deleted, func(a, b *trace) int { return a.row - b.row })
-	places, reached := map[*trace]int{}, map[journal.Anchors]int{}
+	places, reached, spared := map[*trace]int{}, map[journal.Anchors]int{}, sparedUnder(c.run)
 	for _, t := range deleted {
-		place := max(placeUnder(c.Table, t.anchors, rows), reached[t.anchors])
+		place, isReached := reached[t.anchors]
+		if !isReached {
+			place = placeUnder(c.Table, t.anchors, rows)
+			for end := place + spared[t.anchors]; place < end && c.IsRecord(place); {
+				place++
+			}
+		}
 		for isBackAlready(c, place, t) {
 			place++
 		}
@@ -120,6 +126,25 @@ func putBackInPlace(d *diff.Diff, c *comparison, deleted []*trace) {
 	}
 }
 
+// sparedUnder counts the rows under each anchor that the run was yet to delete when it was cut short.
+func sparedUnder(r *run) map[journal.Anchors]int {
+	spared := map[journal.Anchors]int{}
+	for _, t := range r.traces {
+		if count, isKnown := spared[t.anchors]; t.op == grid.Delete && (!isKnown || t.slot < count) {
+			spared[t.anchors] = t.slot
+		}
+	}
+	return spared
+}
+
+func (c *comparison) rowsByKey() map[record.Key]int {
+	rows := map[record.Key]int{}
+	for row := c.Layout.First; row < c.Layout.End; row++ {
+		rows[c.Key(row)] = row
+	}
+	return rows
+}
+
 // isBackAlready reports whether a row is one that stood between a deleted row and its anchors, and has been put back.
 func isBackAlready(c *comparison, row int, t *trace) bool {
 	return c.IsRecord(row) && slices.ContainsFunc(c.run.byKey[c.Key(row)], func(other *trace) bool {
@@ -129,20 +154,29 @@ func isBackAlready(c *comparison, row int, t *trace) bool {
 
 // placeUnder returns where a row belongs, given the rows of the records by key. Without its anchors, that is last.
 func placeUnder(t *table.Table, anchors journal.Anchors, rows map[record.Key]int) int {
-	above, isThere := rows[anchors.Record]
+	above, isThere := rows[anchors.Above]
 	usual := above + 1
 	switch {
-	case anchors.Record == "":
-		above, usual = t.HeaderRow, t.Layout.First
+	case anchors.Above == "":
+		above, usual = t.HeaderRow, topOfFirstSection(t)
 	case !isThere:
 		return t.Layout.End
 	}
-	for row := above + 1; anchors.Heading != "" && row < t.Layout.Second && !t.IsRecord(row); row++ {
-		if t.Layout.Label(row).Role != layout.Blank && table.WordsOf(t.Tab.Row(row)) == anchors.Heading {
+	for row := above + 1; anchors.Heading != "" && row < t.Layout.Second; row++ {
+		if !t.IsRecord(row) && t.Layout.Label(row).Role != layout.Blank && table.WordsOf(t.Tab.Row(row)) == anchors.Heading {
 			return startOfSection(t, row+1)
 		}
 	}
 	return usual
+}
+
+// topOfFirstSection is the place of the first record, unless the total of a section without any stands above that.
+func topOfFirstSection(t *table.Table) int {
+	isTotal := func(row int) bool { return t.Layout.Label(row).Role == layout.Total }
+	if slices.ContainsFunc(grid.Span(t.HeaderRow+1, t.Layout.First), isTotal) {
+		return t.HeaderRow + 1
+	}
+	return t.Layout.First
 }
 
 // startOfSection passes over blank rows, if a record follows them.

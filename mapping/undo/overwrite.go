@@ -83,13 +83,17 @@ func checkAllKnown(c *comparison, slots []int) error {
 
 func reenteredRows(rows []grid.Row) []grid.Row {
 	for i, row := range rows {
-		cells := row.Cells(nil, 0)
-		for n := range cells {
-			cells[n] = cells[n].Reentered()
-		}
-		rows[i] = grid.NewRow(cells...)
+		rows[i] = reenteredRow(row)
 	}
 	return rows
+}
+
+func reenteredRow(row grid.Row) grid.Row {
+	cells := row.Cells(nil, 0)
+	for n := range cells {
+		cells[n] = cells[n].Reentered()
+	}
+	return grid.NewRow(cells...)
 }
 
 // hashOfRow hashes a row's synced cells, as hashOfRecord does the record that the row holds.

@@ -21,7 +21,12 @@ type run struct {
 	byKey  map[record.Key][]*trace
 
 	newHeaders  map[string]bool // the digests of the headers that the run wrote,
-	goneHeaders map[string]bool // and of the headers that it took away
+	opened      map[string]bool // of those for which it inserted a column,
+	goneHeaders map[string]int  // and of those that it took away, with their columns
+
+	moves   []journal.Move
+	sorting sorting
+	before  *claim.LastRun // nil if the journal does not say
 
 	// Where rows have no identifier:
 	slotsBefore int
@@ -43,8 +48,9 @@ type trace struct {
 	old, new grid.Row
 	written  []int // the fields of an update
 
-	anchors journal.Anchors        // for a deleted row: where it stood,
-	beside  map[columnID]grid.Cell // and what it had in people's columns
+	anchors journal.Anchors         // for a deleted row: where it stood,
+	beside  map[columnID]grid.Cell  // what it had in people's columns,
+	styles  map[columnID]grid.Style // and how it looked, if the journal says
 }
 
 // columnID tells one of people's columns by its header or, if it has none, by its place.
@@ -62,8 +68,9 @@ func idOf(header string, column int) columnID {
 
 func readRun(entries []journal.Entry) *run {
 	r := &run{
-		mode: entries[0].Mode, slotsBefore: entries[0].Slots,
-		byKey: map[record.Key][]*trace{}, newHeaders: map[string]bool{}, goneHeaders: map[string]bool{},
+		mode: entries[0].Mode, slotsBefore: entries[0].Slots, before: entries[0].Before,
+		byKey:      map[record.Key][]*trace{},
+		newHeaders: map[string]bool{}, goneHeaders: map[string]int{}, opened: map[string]bool{},
 	}
 	entries = slices.Clone(entries)
 	for i := range entries {
@@ -76,10 +83,19 @@ func readRun(entries []journal.Entry) *run {
 	return r
 }
 
-// ownColumns returns an entry's columns, without any former column left of the start: that was never the sync's.
+// ownColumns returns an entry's columns, with those of a pivot's former values that it has emptied. A former column
+// left of the start was never the sync's.
 func ownColumns(entry journal.Entry) []int {
-	isLeftOfStart := func(column int) bool { return column < entry.Start.Column }
-	others := slices.DeleteFunc(slices.Clone(entry.Columns[entry.Parts:]), isLeftOfStart)
+	others := slices.Clone(entry.Columns[entry.Parts:])
+	for _, edit := range entry.Edits {
+		for _, column := range edit.Written {
+			isEmptied := edit.Op != grid.Head && edit.New.At(column).IsBlank() && !edit.Old.At(column).IsBlank()
+			if isEmptied && !slices.Contains(entry.Columns, column) && !slices.Contains(others, column) {
+				others = append(others, column)
+			}
+		}
+	}
+	others = slices.DeleteFunc(others, func(column int) bool { return column < entry.Start.Column })
 	return slices.Concat(entry.Columns[:entry.Parts], others)
 }
 
@@ -100,13 +116,23 @@ func (r *run) fieldOf(header string) int {
 
 func (r *run) addEntry(entry journal.Entry) {
 	columns := slices.Repeat([]int{table.Absent}, len(r.fields))
+	for column, header := range entry.Headers {
+		// A row that is deleted takes along its cell of a column that only another entry empties.
+		if field := r.fieldOf(header); field >= 0 && entry.Mode.Keyed && column >= entry.Start.Column {
+			columns[field] = column
+		}
+	}
 	for _, column := range entry.Columns {
 		columns[r.fieldOf(entry.Headers[column])] = column
 	}
 	if r.earlier == nil {
 		r.earlier = entry.Earlier
 	}
-	r.headerRow = entry.Header
+	r.headerRow, r.moves = entry.Header, append(r.moves, entry.Moves...)
+	if entry.Sorted != nil {
+		sort := entry.Asides[len(entry.Asides)-1]
+		r.sorting = sorting{grid.Order{Top: sort.Cells.Top, From: sort.From}, entry.Sorted}
+	}
 	before := len(r.traces)
 	for _, edit := range entry.Edits {
 		// What the run brought back into an input is people's, and stays.
@@ -130,8 +156,10 @@ func (r *run) addEntry(entry journal.Entry) {
 func (r *run) addHeaders(entry journal.Entry, edit journal.Edit) {
 	for _, column := range edit.Written {
 		header := claim.HeaderDigest(entry.Headers[column])
-		r.goneHeaders[header] = edit.New.At(column).IsBlank()
-		r.newHeaders[header] = !r.goneHeaders[header]
+		r.newHeaders[header], r.opened[header] = !edit.New.At(column).IsBlank(), slices.Contains(entry.Opened, column)
+		if r.goneHeaders[header] = column; r.newHeaders[header] {
+			delete(r.goneHeaders, header)
+		}
 	}
 }
 
@@ -146,14 +174,26 @@ func traceOf(entry journal.Entry, edit journal.Edit, columns []int) *trace {
 		t.key = record.Key(strconv.Itoa(t.slot))
 	}
 	if edit.Op == grid.Delete {
-		t.beside = map[columnID]grid.Cell{}
-		for column, cell := range edit.Old.Cells(nil, 0) {
-			if !cell.IsBlank() && !cell.Spilled && !slices.Contains(entry.Columns, column) {
-				t.beside[idOf(entry.HeaderOf(column), column)] = cell
-			}
-		}
+		t.beside, t.styles = restOfRow(entry, edit)
 	}
 	return t
+}
+
+// restOfRow returns what a deleted row had apart from its record.
+func restOfRow(entry journal.Entry, edit journal.Edit) (cells map[columnID]grid.Cell, styles map[columnID]grid.Style) {
+	cells = map[columnID]grid.Cell{}
+	for column, cell := range edit.Old.Cells(nil, 0) {
+		if cell != (grid.Cell{}) && !cell.Spilled && !slices.Contains(entry.Columns, column) {
+			cells[idOf(entry.HeaderOf(column), column)] = cell
+		}
+	}
+	if edit.Styles != nil {
+		styles = map[columnID]grid.Style{}
+	}
+	for column, style := range edit.Styles {
+		styles[idOf(entry.HeaderOf(column), column)] = style
+	}
+	return cells, styles
 }
 
 // add joins a trace to that of an earlier round for the same row. Two traces of one round are of two rows.

@@ -37,7 +37,7 @@ type Undo struct {
 	Spec    mapping.Spec
 	Records *record.Set
 
-	id    string       // under which it pauses the sync
+	pause Pause
 	store inputs.Store // nil without a writeback
 	run   *run
 
@@ -54,10 +54,16 @@ type Sync struct {
 	Zone   *time.Location
 }
 
+// Pause is what an undo leaves in the claim, to keep the sync's next run from doing the damage again.
+type Pause struct {
+	ID      string // of the undo
+	IsOfAll bool   // the parts of a split
+}
+
 // New returns the undo of a run's entries, which must be of rows, and at least one.
-func New(sync Sync, id string, entries []journal.Entry) *Undo {
+func New(sync Sync, pause Pause, entries []journal.Entry) *Undo {
 	first := entries[0]
-	u := &Undo{id: id, run: readRun(entries)}
+	u := &Undo{pause: pause, run: readRun(entries)}
 	u.Spec = mapping.Spec{Name: sync.Name, Mode: first.Mode, Start: first.Start, NoHeader: first.NoHeader}
 	if first.Mode.Keyed {
 		u.Spec.Inputs, u.store = sync.Inputs, sync.Store
@@ -90,14 +96,19 @@ func (u *Undo) Plan(tab table.Tab, options table.Options) (*diff.Diff, error) {
 	if err != nil {
 		return nil, err
 	}
+	removeColumns(d, c)
 	formulas := formula.Follow(d, false)
+	formula.FollowDrags(d, &formulas)
 	if u.store != nil {
 		inputs.Restore(d, u.store, "")
 	}
-	removeHeaders(d, u.run.newHeaders)
+	if u.run.sorting.keys != nil {
+		d.Sort = u.run.unsort
+	}
 	diff.JoinNativeTable(d)
 	d.Plan.Linked = grid.LinkedIn(d.Plan.Changes)
-	pause(d, u.run, u.id, formulas)
+	d.Plan.Looks = looksOf(d, c)
+	pause(d, u.run, u.pause, formulas)
 	d.Problems.AddFor(c.left, problem.NotUndone)
 	return d, nil
 }
@@ -116,6 +127,7 @@ func (u *Undo) compare(tab table.Tab, options table.Options) (*comparison, error
 		return nil, err
 	}
 	options.Adopt, options.Store, options.AddsNoInputs = true, u.store, true
+	options.Returning = u.run.goneHeaders
 	t, err := table.Bind(header, u.Records, options)
 	if err != nil {
 		return nil, err
@@ -124,7 +136,7 @@ func (u *Undo) compare(tab table.Tab, options table.Options) (*comparison, error
 	c := &comparison{Table: t, run: u.run}
 	for _, field := range t.Added {
 		f := t.Fields[field]
-		if u.run.goneHeaders[f.Digest] {
+		if _, isGone := u.run.goneHeaders[f.Digest]; isGone {
 			continue
 		}
 		if c.gone = append(c.gone, field); !u.run.newHeaders[f.Digest] {
@@ -192,42 +204,37 @@ func reentered(old grid.Cell, rows int) grid.Cell {
 	return cell
 }
 
-// removeHeaders takes away the columns that the run added to a table, once nothing stands in them.
-func removeHeaders(d *diff.Diff, newHeaders map[string]bool) {
-	t := d.Table
-	var columns []int
-	for field, f := range t.Fields {
-		if newHeaders[f.Digest] && t.HasHeader(field) {
-			columns = append(columns, t.Columns[field])
+// looksOf returns the styles of the rows that a plan puts back, as far as the journal has them.
+func looksOf(d *diff.Diff, c *comparison) map[int][]grid.Style {
+	styles := map[int]map[columnID]grid.Style{}
+	for _, t := range c.run.traces {
+		if c.run.mode.Positional() {
+			styles[t.slot] = t.styles
+		} else {
+			styles[t.record] = t.styles
 		}
 	}
-	if columns == nil || len(columns) == len(t.Columns) {
-		return
+	looks, headers := map[int][]grid.Style{}, d.Updated(c.HeaderRow).Cells(nil, d.Size().Columns)
+	if c.Spec.NoHeader {
+		headers = c.Titles.Cells(nil, d.Size().Columns)
 	}
-	if len(d.Plan.Changes) > 0 {
-		d.IsFinal = false
-		return
-	}
-	header := t.Tab.Row(t.HeaderRow)
-	change := grid.Change{Op: grid.Head, Row: t.HeaderRow, Record: grid.NoRecord, Old: header, New: header}
-	for _, column := range slices.Sorted(slices.Values(columns)) {
-		isFilled := func(row grid.Row) bool { return !row.At(column).IsBlank() }
-		if !slices.ContainsFunc(t.Tab.Rows[t.HeaderRow+1:], isFilled) {
-			change.Values = append(change.Values, column)
-			change.New = change.New.With(column, grid.Cell{Noted: header.At(column).Noted})
+	for _, change := range d.Plan.Only(grid.Insert) {
+		if own := styles[change.Record]; own != nil {
+			for column, header := range headers {
+				looks[change.Record] = append(looks[change.Record], own[idOf(header.String(), column)])
+			}
 		}
 	}
-	if change.Values != nil {
-		d.Add(change)
-	}
+	return looks
 }
 
-// pause keeps the sync's next run from doing the damage again. Its claim lets go of the columns that the run added.
-func pause(d *diff.Diff, undone *run, id string, formulas formula.Outcome) {
+// pause stores the pause. The claim lets go of the columns that the run added, and forgets that there was a run.
+func pause(d *diff.Diff, undone *run, p Pause, formulas formula.Outcome) {
 	t := d.Table
 	fresh := table.Remember(t, claim.Origin{}, d.Dropped)
 	next := *cmp.Or(t.Tab.Claim, &fresh)
-	next.Paused = id
+	next.Paused, next.PausesAll = p.ID, p.IsOfAll
+	next.LastRun = *cmp.Or(undone.before, &next.LastRun)
 	formula.Remember(d, formulas, &next)
 	if undone.mode.Positional() {
 		next.Written = fresh.Written

@@ -43,7 +43,7 @@ func TestAnUndo(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := c.run.Rows(t)
 			var writer journal.Writer
-			writer.Follow(d, false)
+			writer.Follow(d, journal.Round{})
 			entry, _ := writer.Entry(d.Plan, d.Table.Tab.Snapshot)
 			tab := scene.Apply(d.Table.Tab, d.Plan)
 			if c.now != "" {
@@ -60,7 +60,7 @@ func TestAnUndo(t *testing.T) {
 
 // takeBack applies an undo's plans to a tab until one is final.
 func takeBack(entry journal.Entry, tab table.Tab) (problems problem.List) {
-	u := undo.New(undo.Sync{Name: "main", Zone: time.UTC}, "undo1", []journal.Entry{entry})
+	u := undo.New(undo.Sync{Name: "main", Zone: time.UTC}, undo.Pause{ID: "undo1"}, []journal.Entry{entry})
 	for {
 		d, err := u.Plan(tab, table.Options{})
 		if err != nil {

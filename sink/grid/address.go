@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -139,3 +140,6 @@ func (a Area) Contains(at Address) bool {
 func (a Area) Within(size Size) Size {
 	return Size{max(0, min(a.Bottom, size.Rows)-a.Top), max(0, min(a.Right, size.Columns)-a.Left)}
 }
+
+// Compare orders addresses as a tab is read.
+func (a Address) Compare(b Address) int { return cmp.Or(a.Row-b.Row, a.Column-b.Column) }

@@ -2,10 +2,17 @@ package grid
 
 import "slices"
 
-// Apply changes s as sending the batch changes the tab. Columns that the batch inserts are left out.
+// Apply changes s as sending the batch changes the tab. Of the columns that the batch inserts or deletes,
+// only the header shows anything.
 func (s *Snapshot) Apply(batch Plan) {
 	if batch.Order != nil {
 		s.reorder(*batch.Order)
+	}
+	for _, gap := range batch.Gaps {
+		if header := s.Row(batch.Header); gap.Cuts > 0 {
+			cells := header.Cells(nil, gap.At+gap.Cuts)
+			s.Rows[batch.Header] = NewRow(slices.Replace(cells, gap.At, gap.At+gap.Cuts, make([]Cell, gap.Count)...)...)
+		}
 	}
 	s.replay(batch.Changes)
 	s.followRows(batch)

@@ -51,6 +51,7 @@ type Plan struct {
 
 	Styles      map[int]Style      // for inserted rows, by the columns in which they would inherit another
 	Validations map[int]Validation // likewise
+	Looks       map[int][]Style    // in place of those styles: each cell's, by the record of a row that is put back
 	Table       NativeTable        // that new rows and columns join, as it stands before the plan; may be zero
 
 	Header     int   // the header's row; -1 if the table starts at the top without one
@@ -83,6 +84,7 @@ func (l Lift) IsSet() bool { return l.Swaps || l.IsVacant }
 // Gap is some blank columns to insert. In a plan, gaps run from right to left.
 type Gap struct {
 	At, Count      int
+	Cuts           int  // so many columns there are deleted first
 	TakesAfterNext bool // in its looks, and not after the column before it
 }
 
@@ -116,6 +118,14 @@ type Note struct {
 func (p Plan) IsEmpty() bool {
 	settings := len(p.Metadata) + len(p.Notes) + len(p.Widths) + len(p.Rules) + len(p.Paints) + len(p.Warnings)
 	return len(p.Changes)+settings+len(p.Gaps) == 0 && p.Order == nil
+}
+
+// CutColumns returns the columns that the plan deletes, ascending.
+func (p Plan) CutColumns() (columns []int) {
+	for _, gap := range p.Gaps {
+		columns = Distinct(columns, Span(gap.At, gap.At+gap.Cuts))
+	}
+	return columns
 }
 
 // Count returns how many changes have the given op.
