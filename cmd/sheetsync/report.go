@@ -158,6 +158,10 @@ func (t *terminal) printPlan(plan journal.Description) {
 }
 
 func (t *terminal) printAside(aside journal.Aside) {
+	if aside.Action == "delete_tab" {
+		t.printLine(styled{plain, "  "}, actionSigns["delete"], styled{plain, " delete the tab " + shorten(aside.Old)})
+		return
+	}
 	parts := []styled{{plain, "  "}, actionSigns["update"], {plain, " " + aside.Action + " " + aside.Cells.String()}}
 	if aside.Old+aside.New != "" {
 		parts = append(parts, styled{red, "  " + shorten(aside.Old)}, styled{plain, " → "},

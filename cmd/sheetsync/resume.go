@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 )
 
@@ -9,8 +11,13 @@ func resumeCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume NAME...",
 		Short: "End the pause of an undo, and run the sync once with its guards on",
-		Args:  cobra.MinimumNArgs(1),
-		RunE:  func(cmd *cobra.Command, names []string) error { return runNow(cmd.Context(), a, flags, names) },
+		Args: func(_ *cobra.Command, names []string) error {
+			if len(names) == 0 {
+				return errors.New("name the syncs to resume")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, names []string) error { return runNow(cmd.Context(), a, flags, names) },
 	}
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show what would change, and write nothing")
 	return cmd

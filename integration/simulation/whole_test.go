@@ -30,7 +30,8 @@ func TestSimulationOfWholeUndos(t *testing.T) {
 // drawKeys returns a sync's keys, in which DAY stands for the day of the run.
 func drawKeys(random *rand.Rand) string {
 	mode := pick(random, "mirror", "mirror", "mirror", "upsert", "overwrite", "append", "add")
-	keys := fmt.Sprintf("max_delete: 100%%, allow: [twins, emptying], batch_rows: %d, mode: %s", pick(random, 2, 100), mode)
+	keys := fmt.Sprint("max_delete: 100%, allow: [twins, emptying], batch_rows: ", pick(random, 2, 100))
+	keys += ", mode: " + mode
 	if mode != "overwrite" {
 		keys += pick(random, "", ", sort: team", ", sort: -id")
 	}

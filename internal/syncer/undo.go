@@ -118,7 +118,7 @@ func storeInputs(ctx context.Context, r *run.Run) {
 // undoParts takes back each of some parts, and pauses all of the split.
 func undoParts(ctx context.Context, whole *run.Run, parts []history.Stored) error {
 	for _, part := range parts {
-		_, entries, err := loadPart(ctx, whole.History, part.Report) // again, so that only one journal is held at a time
+		_, entries, err := loadPart(ctx, whole.History, part.Report) // again, to hold one journal at a time
 		if err != nil {
 			return problem.Join(err, whole.Report.AddUpParts())
 		}

@@ -33,8 +33,9 @@ func OfTab(content *grid.Snapshot, own *claim.Claim) iter.Seq[Entry] {
 		for rows := range slices.Chunk(grid.Span(0, max(1, len(content.Rows))), 1+cellsPerEntry/content.Size.Columns) {
 			entry := Entry{Tab: tab, Asides: asides}
 			for _, row := range rows {
-				styles := stylesOf(content.Extras, row, content.Size.Columns)
-				entry.Edits = append(entry.Edits, Edit{Op: grid.Delete, Row: row, Old: content.Row(row), Styles: styles})
+				edit := Edit{Op: grid.Delete, Row: row, Old: content.Row(row)}
+				edit.Styles = stylesOf(content.Extras, row, content.Size.Columns)
+				entry.Edits = append(entry.Edits, edit)
 			}
 			if asides = nil; !yield(entry) {
 				return

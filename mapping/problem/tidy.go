@@ -1,6 +1,10 @@
 package problem
 
-import "sheetsync/sink/grid"
+import (
+	"github.com/dustin/go-humanize/english"
+
+	"sheetsync/sink/grid"
+)
 
 // NoColumnToSortBy is a sort key that the sync does not write as a value.
 func NoColumnToSortBy(name string, columns []string) Problem {
@@ -83,7 +87,7 @@ func LinksRefused(rows Sample) Problem {
 
 // TabsDeleted names the snapshots that keep has deleted.
 func TabsDeleted(titles []string, isDryRun bool) Problem {
-	verb := "were"
+	verb := english.PluralWord(len(titles), "was", "were")
 	if isDryRun {
 		verb = "would be"
 	}

@@ -11,7 +11,7 @@ func NotUndone(left Sample) Problem {
 
 // OrderNotUndone is a run's sort, since which someone has moved rows.
 func OrderNotUndone() Problem {
-	return word("not_undone", Warning, "rows have been moved since the run sorted them, so their order is left as it is")
+	return word("not_undone", Warning, "rows have been moved since the run sorted them, so their order stays as it is")
 }
 
 // ColumnInUse is an example of a column that the run has added, and that cannot go.

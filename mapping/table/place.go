@@ -15,17 +15,9 @@ func place(h *Header, options Options) (gaps []grid.Gap) {
 	if !slices.Contains(h.Columns, Absent) && !slices.Contains(h.Inputs, Absent) {
 		return nil
 	}
+	h.Added = placeReturning(h, options.Returning)
 	end := max(h.Tab.Width(), slices.Max(h.Columns)+1)
 	wanted := map[int][]*int{} // the columns that should start at each place
-	for field, column := range h.Columns {
-		if column != Absent {
-			continue
-		}
-		h.Added = append(h.Added, field)
-		if old, isKnown := options.Returning[h.Fields[field].Digest]; isKnown && isVacated(h, old) {
-			h.Columns[field], end = old, max(end, old+1)
-		}
-	}
 	for _, field := range h.Added {
 		if h.Columns[field] == Absent {
 			at := placeOfField(h, field, end, options.Opened)
@@ -55,6 +47,20 @@ func place(h *Header, options Options) (gaps []grid.Gap) {
 	}
 	slices.Reverse(gaps)
 	return gaps
+}
+
+// placeReturning gives fields their old columns, where those are free. It returns all the fields that had none.
+func placeReturning(h *Header, old map[string]int) (added []int) {
+	for field, f := range h.Fields {
+		if h.Columns[field] != Absent {
+			continue
+		}
+		added = append(added, field)
+		if column, isKnown := old[f.Digest]; isKnown && isVacated(h, column) {
+			h.Columns[field] = column
+		}
+	}
+	return added
 }
 
 // isVacated reports whether a column has no header and no values, though it may have a total.

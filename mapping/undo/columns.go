@@ -54,7 +54,7 @@ func removeColumns(d *diff.Diff, c *comparison) {
 	}
 }
 
-// cutOf returns the cut of a column that the run has added to a grid of some width, if its header is not all that must go.
+// cutOf returns the cut of an added column from a grid of some width, if its header is not all that must go.
 func cutOf(c *comparison, column, width int) (cut grid.Gap, isWanted bool) {
 	f := c.Fields[slices.Index(c.Columns, column)]
 	cut = grid.Gap{At: column, Cuts: 1, TakesAfterNext: true}

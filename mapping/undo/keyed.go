@@ -163,7 +163,8 @@ func placeUnder(t *table.Table, anchors journal.Anchors, rows map[record.Key]int
 		return t.Layout.End
 	}
 	for row := above + 1; anchors.Heading != "" && row < t.Layout.Second; row++ {
-		if !t.IsRecord(row) && t.Layout.Label(row).Role != layout.Blank && table.WordsOf(t.Tab.Row(row)) == anchors.Heading {
+		isHeading := !t.IsRecord(row) && t.Layout.Label(row).Role != layout.Blank
+		if isHeading && table.WordsOf(t.Tab.Row(row)) == anchors.Heading {
 			return startOfSection(t, row+1)
 		}
 	}

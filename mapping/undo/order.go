@@ -82,8 +82,8 @@ func (r *run) unitsIn(t *table.Table) (units []unit) {
 	top, keys := t.Layout.First, r.sorting.keys
 	if !r.mode.Keyed && len(r.traces) > 0 {
 		// Rows may be alike, so only those count that stood among the sorted ones, above what was appended.
-		appended := r.traces[0].row
-		top, keys = r.sorting.order.Top+t.HeaderRow-r.headerRow, keys[:min(len(keys), max(0, appended-r.sorting.order.Top))]
+		old := min(len(keys), max(0, r.traces[0].row-r.sorting.order.Top))
+		top, keys = r.sorting.order.Top+t.HeaderRow-r.headerRow, keys[:old]
 	}
 	for _, rank := range r.sorting.order.From {
 		if rank < len(keys) {
