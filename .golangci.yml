@@ -89,7 +89,7 @@ linters:
         internal-spreadsheet:
           <<: *internal
           files: ["**/internal/spreadsheet/*.go", "!$test"]
-          allow: [sheetsync/internal/report, sheetsync/internal/run]
+          allow: [sheetsync/internal/config, sheetsync/internal/report, sheetsync/internal/run]
         internal-writeback:
           <<: *internal
           files: ["**/internal/writeback/*.go", "!$test"]

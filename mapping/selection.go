@@ -23,8 +23,9 @@ type Selection struct {
 
 	Pivot     *Pivot
 	SplitBy   string
-	SectionBy string // the column whose values have a section each; it need not be written
-	ShareBy   string // the column that says who may see the rows
+	NamedBy   []string // the columns whose values stand in the names of its parts
+	SectionBy string   // the column whose values have a section each; it need not be written
+	ShareBy   string   // the column that says who may see the rows
 }
 
 // TakesAllColumns reports whether columns come that the file does not list.

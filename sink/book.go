@@ -44,6 +44,8 @@ type Book struct {
 	usedIDs       map[int64]bool // of all its metadata
 	ownIDs        []int64        // of that which is sheetsync's
 	grants        []grantRecord
+	memories      []memory
+	metadataSize  int  // of that which is on the spreadsheet itself
 	hidesComments bool // from the account
 }
 
@@ -91,15 +93,25 @@ func (s *Session) Open(ctx context.Context, id string) (*Book, error) {
 		}
 	}
 	for _, entry := range entries {
-		book.usedIDs[entry.MetadataId] = true
-		if strings.HasPrefix(entry.MetadataKey, "sheetsync.") {
-			book.ownIDs = append(book.ownIDs, entry.MetadataId)
-		}
-		if record, isOwn := parseGrant(id, entry); isOwn {
-			book.grants = append(book.grants, record)
-		}
+		book.take(entry)
+	}
+	for _, entry := range found.DeveloperMetadata {
+		book.metadataSize += grid.Metadata{Key: entry.MetadataKey, Value: entry.MetadataValue}.Size()
 	}
 	return book, nil
+}
+
+func (b *Book) take(entry *sheets.DeveloperMetadata) {
+	b.usedIDs[entry.MetadataId] = true
+	if strings.HasPrefix(entry.MetadataKey, "sheetsync.") {
+		b.ownIDs = append(b.ownIDs, entry.MetadataId)
+	}
+	if record, isOwn := parseGrant(b.ID, entry); isOwn {
+		b.grants = append(b.grants, record)
+	}
+	if m, isOne := parseMemory(entry); isOne {
+		b.memories = append(b.memories, m)
+	}
 }
 
 // get reads some fields of a spreadsheet, which lie in no cell.

@@ -20,6 +20,7 @@ type Options struct {
 	Wait           time.Duration
 	Jitter         float64 // how far a wait may stray, as a share of it
 	CellLimit      int
+	Renames        map[string]string // as in a tab's properties
 	Transport      http.RoundTripper // nil for the network
 }
 
@@ -81,6 +82,8 @@ type Session struct {
 	refreshed map[*pacer]bool // whether the last read, or write, was a 401 for which a new token was fetched
 	hasTurn   bool            // at a spreadsheet
 	pageSize  pageSize
+
+	hasSpentSharing bool // Drive's limit on it has outlasted a series of attempts
 }
 
 // Session starts a run. Once stop is closed, nothing waits any more,

@@ -3,6 +3,8 @@ package sink
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +17,6 @@ import (
 // CreateOptions says how to make a spreadsheet.
 type CreateOptions struct {
 	Name
-	Maker    string         // the sync
 	Template string         // the ID of one to copy
 	Zone     *time.Location // nil to keep the template's
 	Tab      string         // the name of its first, unless it has a template
@@ -24,7 +25,7 @@ type CreateOptions struct {
 // creations remembers the spreadsheets just made, which Drive's search may not list yet.
 type creations struct {
 	lock chan struct{}
-	made map[string]creation // by their names' digests
+	made map[Name]creation
 }
 
 type creation struct {
@@ -32,7 +33,10 @@ type creation struct {
 	at time.Time
 }
 
-func newCreations() creations { return creations{make(chan struct{}, 1), map[string]creation{}} }
+// key is the same for all the syncs that would find one file.
+func (n Name) key() Name { return Name{Title: n.digest(), Identity: Identity{Value: n.Identity.Value}} }
+
+func newCreations() creations { return creations{make(chan struct{}, 1), map[Name]creation{}} }
 
 // FindOrCreate makes the spreadsheet if Find would find none.
 //
@@ -55,16 +59,51 @@ func (d Drive) FindOrCreate(ctx context.Context, plan CreateOptions) (file File,
 		if file, err = d.create(ctx, plan); err != nil {
 			return err
 		}
-		created.made[plan.digest()] = creation{file, time.Now()}
+		created.made[plan.key()] = creation{file, time.Now()}
 		file, err = d.findRecent(ctx, plan.Name)
 		return err
 	})
 	if err == nil && !file.IsFinished() {
 		err = d.finish(ctx, &file, plan)
-		created.made[plan.digest()] = creation{file, time.Now()}
+		created.made[plan.key()] = creation{file, time.Now()}
 	}
 	return file, err
 }
+
+// ErrNoStorage means that the account can own no file.
+var ErrNoStorage = errors.New("a service account has no Drive storage, " +
+	"so it can create files only in a shared drive; " +
+	"set folder to one in such a drive, or sign in as a person with sheetsync login")
+
+// CheckCreate fails if the account cannot make a spreadsheet in a folder, or in its own Drive if there is none.
+func (d Drive) CheckCreate(ctx context.Context, folder string) error {
+	const role = "as an Editor, or in a shared drive as a Contributor or a Content manager"
+	account, found := d.session.Account(), &drive.File{}
+	if folder != "" {
+		err := d.change(ctx, func(api *drive.Service) (err error) {
+			const fields = "mimeType,trashed,driveId,capabilities(canAddChildren)"
+			found, err = api.Files.Get(folder).SupportsAllDrives(true).Fields(fields).Context(ctx).Do()
+			return err
+		})
+		if Status(err) == http.StatusNotFound {
+			return fmt.Errorf("%s cannot see the folder; share it with that account, "+role, account)
+		} else if err != nil {
+			return err
+		}
+	}
+	switch {
+	case found.Trashed || found.MimeType != "" && found.MimeType != folderType:
+		return errors.New("it is no folder, or it is in the bin; give the link of one that is in use")
+	case found.Capabilities != nil && !found.Capabilities.CanAddChildren:
+		return fmt.Errorf("%s may not add files to the folder; share that with it "+role, account)
+	case found.DriveId == "" && strings.HasSuffix(account, ".gserviceaccount.com"):
+		return ErrNoStorage
+	default:
+		return nil
+	}
+}
+
+const folderType = "application/vnd.google-apps.folder"
 
 // Trash moves a spreadsheet to the bin.
 func (d Drive) Trash(ctx context.Context, file File) error {
@@ -75,7 +114,7 @@ func (d Drive) Trash(ctx context.Context, file File) error {
 // findRecent is find, with any file that this client has just made.
 func (d Drive) findRecent(ctx context.Context, name Name) (File, error) {
 	found, err := d.find(ctx, name, auth.CreateFiles)
-	recent := d.session.client.created.made[name.digest()]
+	recent := d.session.client.created.made[name.key()]
 	listed := append(slices.Clone(found.Twins), found)
 	isListed := slices.ContainsFunc(listed, func(f File) bool { return f.ID == recent.ID })
 	if err != nil && !errors.Is(err, ErrNoSpreadsheet) || isListed || time.Since(recent.at) > 10*time.Minute {
@@ -86,9 +125,8 @@ func (d Drive) findRecent(ctx context.Context, name Name) (File, error) {
 }
 
 func (d Drive) create(ctx context.Context, plan CreateOptions) (file File, err error) {
-	wanted := &drive.File{Name: plan.Title, AppProperties: map[string]string{
-		nameProperty: plan.digest(), makerProperty: digest(plan.Maker), idProperty: unfinished,
-	}}
+	wanted := &drive.File{Name: plan.Title, AppProperties: madeAs(plan.Name)}
+	wanted.AppProperties[idProperty], wanted.AppProperties[readersProperty] = unfinished, string(ReadersOf(nil, ""))
 	if plan.Folder != "" {
 		wanted.Parents = []string{plan.Folder}
 	}
@@ -117,39 +155,5 @@ func (d Drive) finish(ctx context.Context, file *File, plan CreateOptions) error
 	if err := book.initialize(ctx, plan); err != nil {
 		return err
 	}
-	return d.Tag(ctx, file, plan.Series, "")
-}
-
-// Tag marks a file as finished and, if they are given, as a part of a split and as made by a sync.
-// It takes away the properties that came with a copy.
-func (d Drive) Tag(ctx context.Context, file *File, series, maker string) error {
-	patch := &drive.File{AppProperties: map[string]string{idProperty: file.ID}}
-	if series != "" {
-		patch.AppProperties[seriesProperty+digest(series)] = "1"
-	}
-	if maker != "" {
-		patch.AppProperties[makerProperty] = digest(maker)
-	}
-	for key := range file.properties {
-		isCopied := !file.isOwn() || !file.IsFinished() && strings.HasPrefix(key, seriesProperty)
-		if isCopied && strings.HasPrefix(key, "sheetsync.") && patch.AppProperties[key] == "" {
-			patch.NullFields = append(patch.NullFields, "AppProperties."+key)
-		}
-	}
-	updated, err := d.update(ctx, file.ID, patch)
-	if err == nil {
-		file.properties = updated.properties
-	}
-	return err
-}
-
-func (d Drive) update(ctx context.Context, id string, patch *drive.File) (file File, err error) {
-	err = d.change(ctx, func(api *drive.Service) error {
-		updated, err := api.Files.Update(id, patch).SupportsAllDrives(true).Fields(fileFields).Context(ctx).Do()
-		if err == nil {
-			file = fileOf(updated)
-		}
-		return err
-	})
-	return file, err
+	return d.setProperties(ctx, file, map[string]string{})
 }

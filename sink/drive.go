@@ -1,31 +1,19 @@
 package sink
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"google.golang.org/api/drive/v3"
+	"google.golang.org/api/googleapi"
 
 	"sheetsync/sink/auth"
 )
 
 const spreadsheetType = "application/vnd.google-apps.spreadsheet"
-
-// The properties that a file gets in Drive are a stored format. Their values are digests.
-const (
-	nameProperty   = "sheetsync.name"  // the name and folder that it was made under
-	makerProperty  = "sheetsync.maker" // the sync that made it
-	seriesProperty = "sheetsync.in."   // and a split's digest, with the value 1
-	// idProperty is the file's own ID, which a copy's is not. Until the file is initialized it is unfinished.
-	idProperty = "sheetsync.id"
-	unfinished = "new"
-)
 
 // ErrNoSpreadsheet means that Drive has no spreadsheet of the name that was asked for.
 var ErrNoSpreadsheet = errors.New("there is no spreadsheet")
@@ -35,52 +23,6 @@ type Drive struct{ session *Session }
 
 // Drive returns the session's way to Google Drive.
 func (s *Session) Drive() Drive { return Drive{s} }
-
-// Name names a spreadsheet in Drive.
-type Name struct {
-	Title, Folder string
-	Series        string // stands for the split that it is a part of, if any
-}
-
-func (n Name) digest() string { return digest(n.Folder + "/" + strings.ToLower(n.Title)) }
-
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:12])
-}
-
-// File is a spreadsheet as Drive lists it.
-type File struct {
-	ID, Title string
-	Twins     []File // younger ones that rival workers made under the same name
-
-	created    string
-	properties map[string]string
-}
-
-// IsFinished reports whether a file is ready for use. Only one whose making was cut short is not.
-func (f File) IsFinished() bool { return f.properties[idProperty] != unfinished }
-
-// isOwn reports whether the properties are the file's own, and did not come with a copy.
-func (f File) isOwn() bool { return f.properties[idProperty] == f.ID || !f.IsFinished() }
-
-// IsMade reports whether any sync made the file.
-func (f File) IsMade() bool { return f.isOwn() && f.properties[nameProperty] != "" }
-
-// IsMadeBy reports whether the named sync did.
-func (f File) IsMadeBy(sync string) bool {
-	return f.IsMade() && f.properties[makerProperty] == digest(sync)
-}
-
-// IsMadeAs reports whether the file was made under a name, whatever it is called now.
-func (f File) IsMadeAs(name Name) bool {
-	return f.IsMade() && f.properties[nameProperty] == name.digest()
-}
-
-// IsIn reports whether the file is a part of a split.
-func (f File) IsIn(series string) bool {
-	return f.properties[idProperty] == f.ID && f.properties[seriesProperty+digest(series)] != ""
-}
 
 // Find returns the spreadsheet that was made under a name, or else the one that has it, in shared drives too.
 func (d Drive) Find(ctx context.Context, name Name) (found File, err error) {
@@ -92,7 +34,7 @@ func (d Drive) Find(ctx context.Context, name Name) (found File, err error) {
 }
 
 func (d Drive) find(ctx context.Context, name Name, scope auth.Scope) (File, error) {
-	made, err := d.search(ctx, scope, hasProperty(nameProperty, name.digest()), name.Folder)
+	made, err := d.search(ctx, scope, hasProperty(nameProperty, name.digest())+inUse, name.Folder)
 	if file, isFound := Choose(made.files, name); isFound || err != nil {
 		return file, err
 	}
@@ -100,10 +42,10 @@ func (d Drive) find(ctx context.Context, name Name, scope auth.Scope) (File, err
 	if name.Folder != "" {
 		query += fmt.Sprintf(" and '%s' in parents", escape(name.Folder))
 	}
-	named, err := d.search(ctx, scope, query, name.Folder)
+	named, err := d.search(ctx, scope, query+inUse, name.Folder)
 	// Another part's file stays that part's, whatever someone calls it.
 	files := slices.DeleteFunc(named.files, func(f File) bool {
-		return name.Series != "" && f.IsMade() && f.IsIn(name.Series)
+		return name.Series != "" && (f.IsMadeBy(name.Maker) || f.IsMade() && f.IsIn(name.Series))
 	})
 	switch {
 	case err != nil:
@@ -126,23 +68,10 @@ func (d Drive) find(ctx context.Context, name Name, scope auth.Scope) (File, err
 	}
 }
 
-// Choose returns the one of some files that was made under a name. Of several, every worker chooses the same.
-func Choose(files []File, name Name) (chosen File, isFound bool) {
-	made := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !f.IsMadeAs(name) })
-	if len(made) == 0 {
-		return File{}, false
-	}
-	rank := func(f File) string { return fmt.Sprint(!f.IsFinished(), f.created, f.ID) }
-	slices.SortFunc(made, func(a, b File) int { return cmp.Compare(rank(a), rank(b)) })
-	chosen = made[0]
-	chosen.Twins = made[1:]
-	return chosen, true
-}
-
 // Series returns the spreadsheets that have been parts of a split.
 func (d Drive) Series(ctx context.Context, series, folder string) (files []File, err error) {
 	err = d.session.retry(ctx, func() error {
-		found, err := d.search(ctx, auth.FindFiles, hasProperty(seriesProperty+digest(series), "1"), folder)
+		found, err := d.search(ctx, auth.FindFiles, hasProperty(seriesProperty+digest(series), "1")+inUse, folder)
 		if err == nil && found.isIncomplete {
 			return errors.New("the search for the split's spreadsheets did not cover every drive; set folder")
 		}
@@ -151,6 +80,36 @@ func (d Drive) Series(ctx context.Context, series, folder string) (files []File,
 	})
 	return files, err
 }
+
+// MadeBy returns the spreadsheets that a sync has made under any of its names, those in the bin too.
+func (d Drive) MadeBy(ctx context.Context, folder string, names ...string) (files []File, err error) {
+	for _, name := range names {
+		made, err := d.made(ctx, hasProperty(makerProperty, digest(name))+" and "+isSpreadsheet, folder)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, made...)
+	}
+	return files, nil
+}
+
+// AllMade returns those that any sync has. Drive cannot search for a property without its value, so it lists them all.
+func (d Drive) AllMade(ctx context.Context) ([]File, error) { return d.made(ctx, isSpreadsheet, "") }
+
+func (d Drive) made(ctx context.Context, query, folder string) (files []File, err error) {
+	err = d.session.retry(ctx, func() error {
+		found, err := d.search(ctx, auth.FindFiles, query, folder)
+		files = slices.DeleteFunc(found.files, func(f File) bool { return !f.IsMade() })
+		return err
+	})
+	return files, err
+}
+
+// The ends of queries.
+const (
+	isSpreadsheet = "mimeType = '" + spreadsheetType + "'"
+	inUse         = " and " + isSpreadsheet + " and trashed = false"
+)
 
 var escape = strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace
 
@@ -166,7 +125,6 @@ type listing struct {
 
 // search looks for spreadsheets in all drives and, if those are too many for Drive, in that of any folder alone.
 func (d Drive) search(ctx context.Context, scope auth.Scope, query, folder string) (found listing, err error) {
-	query += fmt.Sprintf(" and mimeType = '%s' and trashed = false", spreadsheetType)
 	err = d.call(ctx, scope, func(api *drive.Service) (err error) {
 		found, err = list(ctx, api.Files.List().Q(query).Corpora("allDrives"))
 		if err != nil || !found.isIncomplete || folder == "" {
@@ -180,19 +138,26 @@ func (d Drive) search(ctx context.Context, scope auth.Scope, query, folder strin
 		default:
 			found, err = list(ctx, api.Files.List().Q(query).Corpora("drive").DriveId(parent.DriveId))
 		}
+		// An account that has only the folder may not search its drive, and finds the files among its own.
+		if answer, ok := errors.AsType[*googleapi.Error](err); ok && mentions(answer, "teamDriveMembershipRequired") {
+			found, err = list(ctx, api.Files.List().Q(query).Corpora("user"))
+		}
 		return err
 	})
 	return found, err
 }
 
-const fileFields = "id,name,createdTime,appProperties"
+const fileFields = "id,name,createdTime,appProperties,parents,trashed"
 
 func fileOf(file *drive.File) File {
-	return File{ID: file.Id, Title: file.Name, created: file.CreatedTime, properties: file.AppProperties}
+	return File{
+		ID: file.Id, Title: file.Name, Folder: strings.Join(file.Parents, ""), IsTrashed: file.Trashed,
+		Created: file.CreatedTime, properties: file.AppProperties,
+	}
 }
 
 func list(ctx context.Context, call *drive.FilesListCall) (found listing, err error) {
-	call = call.SupportsAllDrives(true).IncludeItemsFromAllDrives(true).PageSize(100)
+	call = call.SupportsAllDrives(true).IncludeItemsFromAllDrives(true).PageSize(1000)
 	call = call.Fields("nextPageToken,incompleteSearch,files(" + fileFields + ")")
 	err = call.Pages(ctx, func(page *drive.FileList) error {
 		for _, file := range page.Files {

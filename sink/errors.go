@@ -72,6 +72,9 @@ type failure struct {
 func (f *failure) Error() string { return f.cause.Error() }
 func (f *failure) Unwrap() error { return f.cause }
 
+// errSharingLimit is a burst limit, which passes in seconds, or else the limit for a day.
+var errSharingLimit = errors.New("the limit that Drive has on sharing is reached for today; a later run will go on")
+
 func hasOutcome(err error, outcomes ...outcome) bool {
 	f, ok := errors.AsType[*failure](err)
 	return ok && slices.Contains(outcomes, f.outcome)
@@ -117,7 +120,8 @@ func (s *Session) classify(ctx context.Context, err error, kind *pacer, scope au
 func (s *Session) answerFailure(answer *googleapi.Error) error {
 	code := answer.Code
 	switch {
-	case mentions(answer, "sharingRateLimitExceeded"): // which is by the day
+	case mentions(answer, "sharingRateLimitExceeded"):
+		return &failure{refused, errSharingLimit, code}
 	case code == http.StatusTooManyRequests || mentions(answer, "ateLimitExceeded"):
 		const advice = "if other programs share it, lower google.requests_per_minute"
 		return &failure{unsent, fmt.Errorf("the quota is used up (%s); %s", summary(answer), advice), code}
@@ -170,8 +174,6 @@ func (s *Session) explain(answer *googleapi.Error) (cause, next string) {
 	case mentions(answer, "ACCESS_TOKEN_SCOPE_INSUFFICIENT", "insufficient authentication scopes"):
 		return "the sign-in does not cover this",
 			"run sheetsync login again (with --drive for spreadsheet_name), or give the machine's identity the scope"
-	case mentions(answer, "sharingRateLimitExceeded"):
-		return "Drive's limit on sharing is reached for today", "a later run will go on"
 	case mentions(answer, "invalidSharingRequest"):
 		return "Drive does not share with that address", "one without a Google account needs notify: true"
 	case mentions(answer, "storage quota"):

@@ -14,11 +14,14 @@ import (
 // stubSize is that of a tab which has been made ahead of its first batch, since a spreadsheet must have one.
 var stubSize = grid.Size{Rows: 1, Columns: 1}
 
+// IsMade reports whether a sync has made this very spreadsheet. Unlike Drive's properties, any credentials see that.
+func (b *Book) IsMade() bool { return b.usedIDs[metadataID(b.ID)] }
+
 // initialize gives a new spreadsheet its time zone, and a tab of the right name in place of its first.
 // From a copy it takes the template's markers, claims and records of grants. A marker lets all this apply once.
 func (b *Book) initialize(ctx context.Context, plan CreateOptions) error {
 	once := metadataID(b.ID)
-	if b.usedIDs[once] {
+	if b.IsMade() {
 		return nil
 	}
 	requests := []*sheets.Request{storeInBook(once, initializedKey, b.ID)}
@@ -30,6 +33,9 @@ func (b *Book) initialize(ctx context.Context, plan CreateOptions) error {
 			Properties: &sheets.SpreadsheetProperties{TimeZone: zoneName(plan.Zone)}, Fields: "timeZone",
 		}
 		requests = append(requests, &sheets.Request{UpdateSpreadsheetProperties: setZone})
+	}
+	if copied := b.ByTitle(plan.Tab); plan.Template != "" && copied != nil {
+		requests = append(requests, markAsCopy(b, copied.ID))
 	}
 	if plan.Template == "" && len(b.Tabs) == 1 {
 		swap, err := replaceTab(ctx, b.Tabs[0], plan.Tab)

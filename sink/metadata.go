@@ -2,6 +2,7 @@ package sink
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"google.golang.org/api/sheets/v4"
@@ -13,6 +14,8 @@ import (
 const (
 	initializedKey = "sheetsync.furnished" // "<spreadsheet id>"
 	grantKey       = "sheetsync.grant"     // "<file id's digest> <Unix time> <address> <address that Drive lists>"
+	formerKey      = "sheetsync.former"    // "<file id's digest> <an address's digest>…"
+	withheldKey    = "sheetsync.withheld"  // "<a sync's digest> <a header's digest>…"
 )
 
 // A tab holds 30,000 characters of metadata, keys included. The markers' share is set aside from the start,
@@ -28,6 +31,7 @@ const (
 func takeMetadata(t *Tab, entries []*sheets.DeveloperMetadata) {
 	longest := marker{number: maxSequence, token: newToken()}
 	t.MetadataRoom = maxMetadata - (keptMarkers+spareMarkers)*len(markerKey+longest.text(t.ID))
+	t.Renames = t.book.session.client.Renames
 	t.markers, t.Metadata, t.copied = markersIn(t.ID, entries), nil, nil
 	for _, entry := range entries {
 		stored := grid.Metadata{ID: entry.MetadataId, Key: entry.MetadataKey, Value: entry.MetadataValue}
@@ -36,7 +40,7 @@ func takeMetadata(t *Tab, entries []*sheets.DeveloperMetadata) {
 			if _, isOwn := parseMarker(t.ID, entry); !isOwn {
 				t.copied = append(t.copied, stored.ID)
 			}
-		case grid.ClaimKey, grid.StampKey:
+		case grid.ClaimKey, grid.StampKey, grid.CopyKey:
 			if namesTab(stored.Value, t.ID) {
 				t.Metadata = append(t.Metadata, stored)
 			} else {
@@ -111,6 +115,13 @@ func deleteMetadata(id int64) *sheets.Request {
 func storeInTab(t *Tab, id int64, key, value string) *sheets.Request {
 	onTab := &sheets.DeveloperMetadataLocation{SheetId: t.ID, ForceSendFields: []string{"SheetId"}}
 	return storeAt(onTab, id, key, value)
+}
+
+// markAsCopy returns the request that marks a tab as a new copy of a template.
+func markAsCopy(b *Book, tab int64) *sheets.Request {
+	copied := &Tab{}
+	copied.ID = tab
+	return storeInTab(copied, b.unusedID(), grid.CopyKey, fmt.Sprintf(`{"tab_id":%d}`, tab))
 }
 
 func storeInBook(id int64, key, value string) *sheets.Request {

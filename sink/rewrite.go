@@ -56,7 +56,17 @@ func (b *Book) Duplicate(ctx context.Context, t *Tab, title string) error {
 		InsertSheetIndex: int64(len(b.Tabs)), ForceSendFields: []string{"SourceSheetId"},
 	}
 	return b.rewriteUntil(ctx, func(later *Book) bool { return later.ByTitle(title) != nil },
-		&sheets.Request{DuplicateSheet: duplicate}, updateTab(&sheets.SheetProperties{SheetId: id}, "hidden"))
+		&sheets.Request{DuplicateSheet: duplicate}, updateTab(&sheets.SheetProperties{SheetId: id}, "hidden"),
+		markAsCopy(b, id))
+}
+
+// Rename gives a tab another name.
+func (b *Book) Rename(ctx context.Context, t *Tab, title string) error {
+	err := b.rewrite(ctx, updateTab(&sheets.SheetProperties{SheetId: t.ID, Title: title}, "title"))
+	if err == nil {
+		t.Title = title
+	}
+	return err
 }
 
 // Delete deletes a tab, unless a batch has changed it that t does not know of.

@@ -3,7 +3,9 @@ package sink
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -38,7 +40,11 @@ func parseGrant(book string, entry *sheets.DeveloperMetadata) (record grantRecor
 	var seconds int64
 	_, err := fmt.Sscan(entry.MetadataValue, &owner, &seconds, &record.address, &record.listed)
 	record.id, record.at = entry.MetadataId, time.Unix(seconds, 0)
-	return record, entry.MetadataKey == grantKey && err == nil && owner == digest(book)[:8]
+	return record, entry.MetadataKey == grantKey && err == nil && owner == short(book)
+}
+
+func (r grantRecord) text(book string) string {
+	return fmt.Sprintf("%s %d %s %s", short(book), r.at.Unix(), r.address, r.listed)
 }
 
 // HasGrants reports whether sheetsync has shared the spreadsheet with anyone.
@@ -58,10 +64,11 @@ func (b *Book) Sharing(ctx context.Context) (*Sharing, error) {
 	}
 	list := func(api *drive.Service) error {
 		call := api.Permissions.List(b.ID).SupportsAllDrives(true).PageSize(100)
-		call = call.Fields("nextPageToken,permissions(id,emailAddress,role,permissionDetails(inherited))")
+		call = call.Fields("nextPageToken,permissions(id,type,domain,emailAddress,role,permissionDetails(inherited))")
 		return call.Pages(ctx, func(page *drive.PermissionList) error {
 			for _, permission := range page.Permissions {
-				sharing.access[strings.ToLower(permission.EmailAddress)] = permission
+				whom := cmp.Or(permission.EmailAddress, permission.Domain, permission.Type)
+				sharing.access[strings.ToLower(whom)] = permission
 			}
 			return nil
 		})
@@ -108,8 +115,17 @@ func (s *Sharing) serves(listed string, wanted []string) bool {
 }
 
 // Revoke takes away the Excess, and drops the records that stand for nothing any more.
-func (s *Sharing) Revoke(ctx context.Context, wanted []string) error {
-	excess := s.Excess(wanted)
+// It can remember who has lost access, for HasLost.
+func (s *Sharing) Revoke(ctx context.Context, wanted []string, remembers bool) error {
+	excess, lost := s.Excess(wanted), s.book.recall(formerKey, s.book.ID)
+	for _, record := range s.book.grants {
+		if remembers && slices.Contains(excess, record.listed) {
+			lost = grid.Distinct(lost, []string{short(record.address)})
+		}
+	}
+	if err := s.book.remember(ctx, formerKey, s.book.ID, lost); err != nil {
+		return err
+	}
 	for _, address := range excess {
 		id := s.access[address].Id
 		err := s.book.session.Drive().change(ctx, func(api *drive.Service) error {
@@ -131,6 +147,7 @@ func (s *Sharing) drop(ctx context.Context, isDone func(grantRecord) bool) error
 	for _, record := range s.book.grants {
 		if isDone(record) {
 			requests = append(requests, deleteMetadata(record.id))
+			s.book.metadataSize -= len(grantKey + record.text(s.book.ID))
 		}
 	}
 	if requests == nil {
@@ -161,6 +178,46 @@ func (s *Sharing) granted(address string) *drive.Permission {
 	return nil
 }
 
+// Has reports whether an address has access by sheetsync's doing.
+func (s *Sharing) Has(address string) bool { return s.granted(address) != nil }
+
+// IsSettled reports whether no grant may yet land for an address that is not wanted, as that of a slower worker.
+func (s *Sharing) IsSettled(wanted []string) bool {
+	return !slices.ContainsFunc(s.book.grants, func(r grantRecord) bool { return !s.serves(r.listed, wanted) })
+}
+
+// Reader is someone who can open a spreadsheet. Its JSON is what --json prints.
+type Reader struct {
+	Address string `json:"address"` // or a domain, or anyone
+	Role    string `json:"role"`
+	IsOurs  bool   `json:"granted"` // by sheetsync
+}
+
+// Readers lists everyone who has access.
+func (s *Sharing) Readers() []Reader {
+	readers, ours := []Reader{}, s.Excess(nil)
+	for _, address := range slices.Sorted(maps.Keys(s.access)) {
+		readers = append(readers, Reader{address, s.access[address].Role, slices.Contains(ours, address)})
+	}
+	return readers
+}
+
+// CheckRoom fails if the spreadsheet's metadata could not hold a record of each grant that some addresses need.
+func (s *Sharing) CheckRoom(wanted []string) error {
+	size := s.book.metadataSize
+	for _, address := range wanted {
+		if s.access[address] == nil && !s.Has(address) {
+			size += len(grantKey + grantRecord{at: time.Now(), address: address, listed: address}.text(s.book.ID))
+		}
+	}
+	const forOthers = 100 // what a spreadsheet that is yet to be made will have
+	if size > maxMetadata-forOthers && size > s.book.metadataSize {
+		return fmt.Errorf("one spreadsheet cannot keep a record of grants to %d addresses, so nothing was written; "+
+			"put those people in a Google group, and share with its address", len(wanted))
+	}
+	return nil
+}
+
 // Grant gives some Missing addresses a role. Where Drive refuses one, it says why and goes on.
 func (s *Sharing) Grant(ctx context.Context, addresses []string, role string, notify bool) (map[string]error, error) {
 	var records []grantRecord
@@ -174,7 +231,7 @@ func (s *Sharing) Grant(ctx context.Context, addresses []string, role string, no
 	}
 	refusals := map[string]error{}
 	for _, address := range addresses {
-		switch err := s.grant(ctx, address, role, notify); {
+		switch err := s.grantPatiently(ctx, address, role, notify); {
 		case hasOutcome(err, refused, invalid):
 			refusals[address] = err
 		case err != nil:
@@ -184,6 +241,21 @@ func (s *Sharing) Grant(ctx context.Context, addresses []string, role string, no
 	return refusals, s.drop(ctx, func(record grantRecord) bool {
 		return refusals[record.address] != nil && s.own(record) == nil
 	})
+}
+
+// grantPatiently waits out a burst limit. If the limit lasts, it is the day's, and the run waits for it no more.
+func (s *Sharing) grantPatiently(ctx context.Context, address, role string, notify bool) error {
+	session := s.book.session
+	for waits := session.Backoff(); ; {
+		err := s.grant(ctx, address, role, notify)
+		if !errors.Is(err, errSharingLimit) || session.hasSpentSharing {
+			return err
+		}
+		if waits.Retry(ctx, errors.New("too many grants at once")) != nil {
+			session.hasSpentSharing = true
+			return err
+		}
+	}
 }
 
 func (s *Sharing) grant(ctx context.Context, address, role string, notify bool) error {
@@ -223,8 +295,7 @@ func (s *Sharing) record(ctx context.Context, records ...grantRecord) error {
 	for i := range records {
 		r := &records[i]
 		r.id, r.at = s.book.unusedID(), time.Now()
-		value := fmt.Sprintf("%s %d %s %s", digest(s.book.ID)[:8], r.at.Unix(), r.address, r.listed)
-		requests = append(requests, storeInBook(r.id, grantKey, value))
+		requests = append(requests, storeInBook(r.id, grantKey, r.text(s.book.ID)))
 	}
 	s.book.grants = append(s.book.grants, records...)
 	return s.book.rewriteUntil(ctx, func(later *Book) bool { return later.usedIDs[records[0].id] }, requests...)

@@ -36,6 +36,11 @@ func openLasting(ctx context.Context, file *config.File) (store *history.Store, 
 		settings, _ := file.Settings(file.Warehouses[name]) // which fails only for a private key
 		store, err = history.OpenPostgres(ctx, settings, limits)
 	}
+	if err == nil {
+		if err = store.Rename(ctx, file.Renames()); err != nil {
+			store.Close()
+		}
+	}
 	if err != nil {
 		err = fmt.Errorf("cannot open the history in %s: %s", place, file.Redact(err.Error()))
 	}

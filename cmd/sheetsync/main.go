@@ -82,6 +82,7 @@ func addCommands(a *app, root *cobra.Command) {
 	group("Get started:", demoCommand(a), initCommand(a), loginCommand(a))
 	group("Look before a run:", checkCommand(a), previewCommand(a), listCommand(a), doctorCommand(a))
 	group("Look back, and take back:", runsCommand(a), showCommand(a), undoCommand(a), resumeCommand(a))
+	group("Keep access right:", accessCommand(a), retireCommand(a))
 	group("For other tools:", schemaCommand(a), exposuresCommand(a))
 	root.SetCompletionCommandGroupID("For other tools:")
 }

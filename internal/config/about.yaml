@@ -76,6 +76,7 @@ Job:
   folder: The link or ID of the Drive folder that holds spreadsheet_name.
   tab: "The tab's name. Default for a sync: the link's gid, else its own name. Default for an import: every tab."
   identifier: The column, or the list of columns, that tells one row from another.
+  renamed_from: "The name that the job once had. It carries on that one's tabs, files, grants and history."
   max_delete: "The most rows that one run may remove: a count, or a share such as 25%. Default 50%; a sync whose query is unchanged minds only how far it shrinks."
   batch_rows: "The most rows in one request. Default: as many as fit."
 

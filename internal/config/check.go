@@ -148,6 +148,20 @@ func checkJob(c *checker, job *Job) {
 		c.refuse(at, "folder", "it goes with spreadsheet_name")
 	}
 	checkDestination(c, job)
+	checkRenamedFrom(c, job)
+}
+
+func checkRenamedFrom(c *checker, job *Job) {
+	old := job.RenamedFrom
+	for _, other := range c.file.Jobs() {
+		switch {
+		case old == "":
+		case other.Name == old:
+			c.refuse(&job.Place, "renamed_from", "%q is a job of this file; give the name that this one once had", old)
+		case other != job && other.RenamedFrom == old:
+			c.refuse(&job.Place, "renamed_from", "%s was %q too, and only one job can carry that on", other.Name, old)
+		}
+	}
 }
 
 func checkWarehouseName(c *checker, at *Place, name string) {

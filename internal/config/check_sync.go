@@ -118,6 +118,12 @@ func checkSplit(c *checker, s *Sync) {
 	case !s.usesPart(s.SpreadsheetName) && !s.usesPart(s.Tab):
 		c.refuse(at, "split_by", "all parts would go to one tab; use {{%s}} in spreadsheet_name or tab", s.SplitBy)
 	}
+	for _, column := range s.NameColumns() {
+		isRuledOut := s.Summary.Columns != nil && !s.Summary.HasWildcard && !slices.Contains(s.Summary.Columns, column)
+		if isRuledOut && !strings.EqualFold(column, s.SplitBy) {
+			c.refuse(at, "split_by", "a name uses {{%s}}, which is neither a var nor a column of the query", column)
+		}
+	}
 }
 
 func checkTemplates(c *checker, s *Sync) {

@@ -27,7 +27,7 @@ func (j *Job) Destination(now time.Time) Destination {
 	if j.sandbox != "" {
 		to := Destination{Link: Link{ID: j.sandbox}, Tab: j.Name}
 		if j.Sync != nil && j.Sync.SplitBy != "" {
-			to.Tab += " " + cmp.Or(j.part, "{{"+j.Sync.SplitBy+"}}")
+			to.Tab = shorten(to.Tab + " " + cmp.Or(j.part, "{{"+j.Sync.SplitBy+"}}"))
 		}
 		return to
 	}
@@ -45,7 +45,7 @@ func (j *Job) OwnDestination(now time.Time) Destination {
 	to := Destination{link, fill(j.SpreadsheetName), folder.ID, fill(j.Tab)}
 	switch {
 	case to.Tab != "":
-		to.GID = nil
+		to.GID, to.Tab = nil, shorten(to.Tab)
 	case to.GID == nil && j.Sync != nil:
 		to.Tab = j.Name
 	}
@@ -119,6 +119,7 @@ func (s *Sync) selection() mapping.Selection {
 		AsksFor:           s.Summary.Asks,
 		AddsColumns:       s.NewColumns == "add",
 		SplitBy:           s.SplitBy,
+		NamedBy:           s.NameColumns(),
 	}
 	if s.Mode.Mode().Keyed {
 		selection.SectionBy = s.SectionBy

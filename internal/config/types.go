@@ -98,6 +98,7 @@ type DBT struct {
 type Job struct {
 	Place
 	Enabled         bool          `yaml:"enabled"`
+	RenamedFrom     string        `yaml:"renamed_from"`
 	Warehouse       string        `yaml:"warehouse"`
 	Schedule        string        `yaml:"schedule"`
 	Timezone        string        `yaml:"timezone"`
@@ -124,6 +125,7 @@ type Job struct {
 
 	// For the names of one part, or of an earlier day.
 	part    string
+	names   map[string]string // by column
 	daysAgo int
 }
 

@@ -29,10 +29,10 @@ func (j *Job) Fill(text string, now time.Time) (filled string, err error) {
 	filled = model.VarPattern.ReplaceAllStringFunc(text, func(written string) string {
 		use := model.ParseUse(written)
 		switch {
-		case j.isPart(use) && j.part == "":
+		case j.isColumn(use) && j.names == nil:
 			return written // it stands for every part
-		case j.isPart(use):
-			vars[use.Name] = Var{Text: j.part}
+		case j.isColumn(use):
+			vars[use.Name] = Var{Text: j.names[strings.ToLower(use.Name)]}
 		case j.daysAgo > 0 && vars[use.Name].Value().Kind == value.Date:
 			use.Days -= j.daysAgo
 		}

@@ -10,6 +10,7 @@ import (
 
 	"sheetsync/internal/report"
 	"sheetsync/mapping/journal"
+	"sheetsync/sink/grid"
 )
 
 // Stored is a report as the history has it. Its JSON is a stored format.
@@ -40,6 +41,10 @@ func (s Stored) encode(id string) Run {
 func parseStored(run Run) (s Stored, err error) {
 	if err := json.Unmarshal(run.Report, &s); err != nil {
 		return s, fmt.Errorf("the report of the run %s is damaged: %w", run.ID, err)
+	}
+	s.Name = strings.TrimSuffix(run.Job, strings.TrimPrefix(s.Label(), s.Name)) // the job may have been renamed
+	for i := range s.Parts {
+		s.Parts[i].Name = s.Name
 	}
 	for i := range min(len(s.Details), len(s.Summaries)) {
 		s.Details[i].Summary = s.Summaries[i]
@@ -108,6 +113,17 @@ func (s *Store) Parts(ctx context.Context, whole report.Report) ([]report.Report
 		}
 	}
 	return parts, err
+}
+
+// Links returns those of the tabs that a job's runs for a target have gone to.
+func (s *Store) Links(ctx context.Context, job, target string) (links []string, err error) {
+	runs, err := s.selectRuns(ctx, "where "+isOfJob, job)
+	for _, run := range runs {
+		if stored, _ := parseStored(run); stored.URL != "" && stored.Target == target {
+			links = append(links, stored.URL)
+		}
+	}
+	return grid.Distinct(links), err
 }
 
 // Show returns a run's report, with what the run changed as its plan.

@@ -57,3 +57,22 @@ func (s *Store) NoteRun(ctx context.Context, job string, started time.Time, isOK
 func (s *Store) NoteAlert(ctx context.Context, job, cause string, isStale bool) error {
 	return s.exec(ctx, "update sheetsync_jobs set alert = $1, stale = $2 where job = $3", cause, isStale, job)
 }
+
+// isOfJob is the condition for the runs of the job $1, and of its parts.
+const isOfJob = "substr(job || ' / ', 1, length(cast($1 as text)) + 3) = cast($1 as text) || ' / '"
+
+// Rename gives jobs the runs and the state that they had under other names. It takes their present names by those.
+func (s *Store) Rename(ctx context.Context, renames map[string]string) error {
+	for old, now := range renames {
+		for _, statement := range []string{
+			"update sheetsync_runs set job = cast($2 as text) || substr(job, length(cast($1 as text)) + 1) " +
+				"where " + isOfJob,
+			"update sheetsync_jobs set job = $2 where job = $1 and $2 not in (select job from sheetsync_jobs)",
+		} {
+			if err := s.exec(ctx, statement, old, now); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

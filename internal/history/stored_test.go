@@ -14,12 +14,12 @@ func TestReportOfVersion1(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	stored, err := parseStored(Run{Report: pinned})
+	stored, err := parseStored(Run{Job: "s / a", Report: pinned})
 	if err != nil {
 		t.Fatal(err)
 	}
 	sketch.WantEveryField(t, stored)
-	sketch.WantEveryField(t, stored.Report, "Interrupted")
+	sketch.WantEveryField(t, stored.Report, "Interrupted", "Retires")
 	if summary := stored.Details[0].Summary; !strings.Contains(summary, "B2") || strings.Contains(summary, "salary") {
 		t.Errorf("its problem's summary is %q", summary)
 	}

@@ -96,6 +96,10 @@ func (r *Runner) Run(ctx context.Context, job *config.Job) report.Report {
 }
 
 func (r *Runner) run(ctx context.Context, job *config.Job) report.Report {
+	if store := r.Env.History; store != nil && job.RenamedFrom != "" {
+		// A worker may have loaded the file since it opened the history. A run never depends on that.
+		_ = store.Rename(ctx, map[string]string{job.RenamedFrom: job.Name})
+	}
 	started := r.Env.Start(ctx, job)
 	return started.Do(ctx, func() error {
 		if job.Import != nil {
@@ -123,6 +127,7 @@ func NewClient(file *config.File, transport http.RoundTripper) *sink.Client {
 		Credentials: credentials, Endpoint: g.Endpoint, PerMinute: g.PerMinute, CellLimit: g.CellLimit,
 		Timeout: time.Duration(g.Timeout), ConnectTimeout: time.Duration(g.ConnectTimeout),
 		Attempts: g.Retry.Attempts, Wait: time.Duration(g.Retry.Wait), Jitter: 0.25, Transport: transport,
+		Renames: file.Renames(),
 	})
 }
 

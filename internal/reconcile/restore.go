@@ -19,9 +19,7 @@ func Pause(ctx context.Context, t *Target, pause undo.Pause) error {
 			return nil
 		}
 		own.Paused, own.PausesAll = pause.ID, pause.IsOfAll
-		plan := grid.Plan{Settings: grid.Settings{Metadata: claim.Store(t.tab.Properties, *own)}}
-		_, err := sendOutside(ctx, t.tab, Content{Snapshot: t.tab.Blank(), isWhole: true}, plan, nil)
-		return err
+		return sendSettings(ctx, t.tab, grid.Settings{Metadata: claim.Store(t.tab.Properties, *own)})
 	})
 }
 

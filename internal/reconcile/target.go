@@ -18,11 +18,13 @@ import (
 // Target is the tab that a sync writes. It is found anew each time that the spreadsheet is opened.
 type Target struct {
 	plan.Request
-	OpenBook func(context.Context) (*sink.Book, error)
-	GID      *int64       // in place of the origin's name for the tab
-	IsDated  bool         // the tab's name has a date in it
-	Siblings *claim.Claim // what all the parts of a split have had, together
-	SmallTab int          // up to how many synced cells it is always read in full; 0 for the usual number
+	OpenBook  func(context.Context) (*sink.Book, error)
+	GID       *int64       // in place of the origin's name for the tab
+	OwnTab    *int64       // likewise, for as long as that tab is there
+	FormerTab string       // the name that the sync asked for before it was renamed, if its tab is named after it
+	IsDated   bool         // the tab's name has a date in it
+	Siblings  *claim.Claim // what all the parts of a split have had together, or the sync's file of an earlier date
+	SmallTab  int          // up to how many synced cells it is always read in full; 0 for the usual number
 
 	// PriorClaim says which columns the sync has had. It is nil on a first run, and until the target is open.
 	PriorClaim *claim.Claim
@@ -122,13 +124,17 @@ func findTab(t *Target) (*sink.Tab, error) {
 	if t.GID != nil {
 		return t.book.ByID(*t.GID), nil
 	}
+	if t.OwnTab != nil && t.book.ByID(*t.OwnTab) != nil {
+		return t.book.ByID(*t.OwnTab), nil
+	}
 	if named := t.book.ByTitle(t.Origin.Tab); named != nil {
 		return named, nil
 	}
 	var renamed *sink.Tab
 	var titles []string
 	for _, tab := range t.book.Tabs {
-		if own := t.claimIn(tab); own != nil && sink.SameTitle(own.Tab, t.Origin.Tab) {
+		own := t.claimIn(tab)
+		if own != nil && (sink.SameTitle(own.Tab, t.Origin.Tab) || t.FormerTab != "" && own.Tab == t.FormerTab) {
 			renamed, titles = tab, append(titles, tab.Title)
 		}
 	}

@@ -33,8 +33,9 @@ type Report struct {
 	Name         string               `json:"name"`
 	Part         string               `json:"part,omitempty"` // the value that this is the run of, in a split
 	Target       string               `json:"target,omitempty"`
-	Run          string               `json:"run,omitempty"`    // its id in the history
-	Undoes       string               `json:"undoes,omitempty"` // the run that it takes back
+	Run          string               `json:"run,omitempty"`     // its id in the history
+	Undoes       string               `json:"undoes,omitempty"`  // the run that it takes back
+	Retires      bool                 `json:"retires,omitempty"` // it is the end of its sync
 	Started      time.Time            `json:"started"`
 	Status       Status               `json:"status"`
 	Rows         int                  `json:"rows"`
@@ -125,6 +126,8 @@ func (r Report) Outcome() string {
 		return "it is still running, or was killed"
 	case r.Undoes != "":
 		outcome = "undo of " + r.Undoes
+	case r.Retires:
+		outcome = "retirement"
 	}
 	if counts != nil {
 		outcome += ": " + strings.Join(counts, ", ")

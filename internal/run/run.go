@@ -111,8 +111,9 @@ func (e *Env) Start(ctx context.Context, job *config.Job) *Run {
 }
 
 // StartPart returns the run of one part of a split, which shares r's session and progress.
-func (r *Run) StartPart(value string, to config.Destination) *Run {
-	part := &Run{Env: r.Env, Job: r.Job, To: to, Session: r.Session, tracker: r.tracker}
+func (r *Run) StartPart(value string, job *config.Job) *Run {
+	part := &Run{Env: r.Env, Job: job, To: job.Destination(r.Report.Started), Session: r.Session, tracker: r.tracker}
+	part.To.ID = r.To.ID
 	part.Report = report.Report{
 		Name: r.Job.Name, Part: value, Target: r.File.Target, Started: r.Report.Started, Details: problem.List{},
 	}
@@ -179,7 +180,8 @@ func (r *Run) Finish(ctx context.Context, err error) report.Report {
 		return r.Report
 	}
 	r.recorder.Finish(ctx, r.Report)
-	if !r.Report.Interrupted && r.Report.Undoes == "" && r.Report.Part == "" && !r.File.IsSandboxed {
+	isOfJob := r.Report.Undoes == "" && !r.Report.Retires
+	if !r.Report.Interrupted && isOfJob && r.Report.Part == "" && !r.File.IsSandboxed {
 		r.recorder.NoteAsLatest(ctx)
 	}
 	return r.Report

@@ -16,9 +16,9 @@ const spreadsheetType = "application/vnd.google-apps.spreadsheet"
 // SharedDrive starts the ID of every folder that lies in a shared drive.
 const SharedDrive = "shared-"
 
-var driveQuery = regexp.MustCompile(`^(?:name = '((?:\\.|[^'\\])*)'(?: and '([\w-]+)' in parents)?` +
-	`|appProperties has \{ key='([\w.]+)' and value='(\w+)' \})` +
-	` and mimeType = '` + spreadsheetType + `' and trashed = false$`)
+var driveQuery = regexp.MustCompile(`^(?:(?:name = '((?:\\.|[^'\\])*)'(?: and '([\w-]+)' in parents)?` +
+	`|appProperties has \{ key='([\w.]+)' and value='(\w+)' \}) and )?` +
+	`mimeType = '` + spreadsheetType + `'( and trashed = false)?$`)
 
 // Books returns the IDs of the spreadsheets that are not in the bin.
 func (s *Server) Books() []string {
@@ -37,26 +37,52 @@ func (s *Server) drive(path string, c call) (object, error) {
 		return s.listFiles(c)
 	case id == "":
 		return s.createFile(nil, c)
-	case book == nil && isRead && strings.HasPrefix(id, SharedDrive):
-		return object{"driveId": id}, nil // each such folder is a drive of its own
 	case book == nil && isRead && rest == "":
-		return object{}, nil
+		return s.renderFolder(id)
 	case book == nil || book.Access == Unshared || c.query.Get("supportsAllDrives") != "true":
 		return nil, errNotFound
 	case rest == "copy":
 		return s.createFile(book, c)
 	case book.Access == Viewer && !isRead:
 		return nil, errForbidden
+	case rest == "" && isRead:
+		return book.renderFile(), nil
 	case rest == "":
-		return book.updateFile(c)
+		return book.updateFile(c, s.Folders[book.Folder] != Contributor)
 	default:
 		return s.permissions(book, strings.TrimPrefix(strings.TrimPrefix(rest, "permissions"), "/"), c)
 	}
 }
 
+// Role is what the caller may do in a folder.
+type Role uint8
+
+// The roles.
+const (
+	Manager     Role = iota
+	Contributor      // may not move files to the bin
+	Guest            // has the folder, and is no member of its shared drive
+	Onlooker         // may not add files
+	Stranger         // does not see it
+)
+
+func (s *Server) renderFolder(id string) (object, error) {
+	if s.Folders[id] == Stranger {
+		return nil, errNotFound
+	}
+	folder := object{
+		"mimeType":     "application/vnd.google-apps.folder",
+		"capabilities": object{"canAddChildren": s.Folders[id] != Onlooker},
+	}
+	if strings.HasPrefix(id, SharedDrive) {
+		folder["driveId"] = id // each such folder is a drive of its own
+	}
+	return folder, nil
+}
+
 func (b *Book) renderFile() object {
 	return object{
-		"id": b.ID, "name": b.Title, "appProperties": b.Properties,
+		"id": b.ID, "name": b.Title, "appProperties": b.Properties, "parents": []string{b.Folder}, "trashed": b.Trashed,
 		"createdTime": b.Created.UTC().Format("2006-01-02T15:04:05.000Z"),
 	}
 }
@@ -66,6 +92,10 @@ func (s *Server) listFiles(c call) (object, error) {
 	if query == nil {
 		return nil, invalid("Invalid Value")
 	}
+	if s.Folders[c.query.Get("driveId")] == Guest {
+		return nil, &apiError{http.StatusForbidden, "PERMISSION_DENIED", "The attempted action requires shared drive " +
+			"membership.", "teamDriveMembershipRequired"}
+	}
 	name, folder := strings.NewReplacer(`\\`, `\`, `\'`, `'`).Replace(query[1]), query[2]
 	allDrives := c.query.Get("supportsAllDrives") == "true" && c.query.Get("includeItemsFromAllDrives") == "true"
 	isIncomplete := s.ManyDrives && c.query.Get("corpora") == "allDrives"
@@ -73,16 +103,17 @@ func (s *Server) listFiles(c call) (object, error) {
 		if !strings.HasPrefix(folder, SharedDrive) {
 			return c.query.Get("corpora") != "drive"
 		}
-		return allDrives && (c.query.Get("corpora") == "allDrives" && !isIncomplete || c.query.Get("driveId") == folder)
+		return allDrives && !isIncomplete && (c.query.Get("corpora") != "drive" || c.query.Get("driveId") == folder)
 	}
 	var files []object
 	for _, id := range slices.Sorted(maps.Keys(s.books)) {
 		book := s.books[id]
-		matches := book.Title == name && (folder == "" || folder == book.Folder)
+		matches := name == "" || book.Title == name && (folder == "" || folder == book.Folder)
 		if query[3] != "" {
 			matches = book.Properties[query[3]] == query[4]
 		}
-		isListed := book.Access != Unshared && !book.Trashed && time.Since(book.Created) >= s.SearchLag
+		matches = matches && (!book.Trashed || query[5] == "")
+		isListed := book.Access != Unshared && time.Since(book.Created) >= s.SearchLag
 		if matches && isListed && isSearched(book.Folder) {
 			files = append(files, book.renderFile())
 		}
@@ -141,14 +172,18 @@ func (b *Book) CopyTo(other *Book, withProperties bool) {
 	}
 }
 
-func (b *Book) updateFile(c call) (object, error) {
+func (b *Book) updateFile(c call, mayTrash bool) (object, error) {
 	const maxProperties, longestProperty = 30, 124
 	var patch struct {
+		Name       string             `json:"name"`
 		Trashed    bool               `json:"trashed"`
 		Properties map[string]*string `json:"appProperties"`
 	}
 	if err := c.decode(&patch); err != nil || c.method != http.MethodPatch {
 		return nil, invalid("Invalid Value")
+	}
+	if patch.Trashed && !mayTrash {
+		return nil, errForbidden
 	}
 	properties := map[string]string{}
 	maps.Copy(properties, b.Properties)
@@ -160,6 +195,6 @@ func (b *Book) updateFile(c call) (object, error) {
 			return nil, invalid("The property is too long, or there are too many.")
 		}
 	}
-	b.Properties, b.Trashed = properties, b.Trashed || patch.Trashed
+	b.Title, b.Properties, b.Trashed = cmp.Or(patch.Name, b.Title), properties, b.Trashed || patch.Trashed
 	return b.renderFile(), nil
 }

@@ -63,6 +63,11 @@ func (s *Server) share(book *Book, c call) (object, error) {
 		!slices.Contains([]string{"reader", "commenter", "writer"}, grant.Role) {
 		return nil, invalid("Invalid Value")
 	}
+	if s.SharingLimited > 0 {
+		s.SharingLimited--
+		return nil, &apiError{http.StatusForbidden, "PERMISSION_DENIED", "Rate limit exceeded.",
+			"sharingRateLimitExceeded"}
+	}
 	account, isSpecial := s.Accounts[grant.Address]
 	made := Permission{Address: cmp.Or(account, grant.Address), Role: grant.Role}
 	made.Notified = c.query.Get("sendNotificationEmail") != "false"

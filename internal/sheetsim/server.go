@@ -36,8 +36,10 @@ type Server struct {
 	NoStorage    bool // the caller may not create files, as a service account may not
 	ManyDrives   bool // a search of all drives leaves out the shared ones, and says that it is incomplete
 
-	SearchLag time.Duration     // after which Drive lists a new file
-	Accounts  map[string]string // the account behind an address that is an alias, or "" if it has none
+	SearchLag      time.Duration     // after which Drive lists a new file
+	Folders        map[string]Role   // by their IDs
+	SharingLimited int               // so many more grants are refused for Drive's limit
+	Accounts       map[string]string // the account behind an address that is an alias, or "" if it has none
 
 	mu     sync.Mutex
 	books  map[string]*Book

@@ -11,109 +11,62 @@ import (
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/record"
 	"sheetsync/sink"
+	"sheetsync/sink/grid"
 )
 
-// Access is who is to have access to a spreadsheet, once its rows are written.
+// Access is who is to have access to a spreadsheet, once its rows are written. The zero Access changes nothing.
 type Access struct {
-	run     *run.Run
-	sharing *sink.Sharing
-	wanted  []string
+	run      *run.Run
+	file     *sink.File
+	wanted   []string
+	isClosed bool // it is no longer written, so only those who have had access get any
+
+	book    *sink.Book
+	sharing *sink.Sharing // nil if the sync has no grants there, and wants none
+}
+
+// Wanted returns whom a sync gives access, given the recipients in its rows, and the addresses that it refuses.
+func Wanted(r *run.Run, recipients []string) ([]string, problem.Sample) {
+	share := r.Job.Sync.Share
+	if share == nil {
+		return nil, problem.Sample{}
+	}
+	return record.Addresses(slices.Concat(recipients, share.Emails), r.File.Google.ShareDomains)
+}
+
+func readersOf(r *run.Run, wanted []string) sink.Readers {
+	if len(wanted) == 0 {
+		return sink.ReadersOf(nil, "")
+	}
+	return sink.ReadersOf(wanted, string(r.Job.Sync.Share.Role))
 }
 
 // Revoke takes away the sync's grants that neither the recipients nor the config file give any more.
 // Before it takes any, trust must pass, unless that is nil.
 func (f *File) Revoke(ctx context.Context, book *sink.Book, recipients []string, trust func() error) (Access, error) {
-	r, share := f.run, f.run.Job.Sync.Share
-	access := Access{run: r}
-	// Grants outlast the key in the file, and go once it is gone.
-	hasShared := r.Job.Sync.Create && book.HasGrants() && f.found.IsMadeBy(r.Job.Name)
-	if share == nil && !hasShared {
-		return access, nil
+	r := f.run
+	if book.ID != "" && !f.IsOwn() && !f.isAdoptable(book) {
+		if r.Job.Sync.Share != nil {
+			return Access{}, problem.NotOursToShare()
+		}
+		return Access{}, nil
 	}
-	if err := f.checkMaker(ctx, book); err != nil {
+	wanted, refused := Wanted(r, recipients)
+	r.Report.Details.AddFor(refused, problem.AddressesRefused)
+	access := Access{run: r, file: &f.found, wanted: wanted}
+	if err := access.revoke(ctx, book, trust); err != nil || wanted == nil {
 		return access, err
 	}
-	if share != nil {
-		var refused problem.Sample
-		access.wanted, refused = record.Addresses(slices.Concat(recipients, share.Emails), r.File.Google.ShareDomains)
-		r.Report.Details.AddFor(refused, problem.AddressesRefused)
-	}
-	var err error
-	access.sharing, err = revoke(ctx, r, book, access.wanted, trust)
-	return access, err
+	return access, access.sharing.CheckRoom(wanted)
 }
 
-// checkMaker keeps a sync from sharing a spreadsheet that it has not made.
-func (f *File) checkMaker(ctx context.Context, book *sink.Book) error {
-	switch r := f.run; {
-	case book.ID == "" || f.found.IsMadeBy(r.Job.Name):
-		return nil
-	case !f.found.IsMade() || !r.Adopt:
-		return problem.NotOursToShare()
-	case r.DryRun:
-		return nil
-	default:
-		return r.Session.Drive().Tag(ctx, &f.found, "", r.Job.Name)
+// RevokeAll takes back every grant of a run's sync on a spreadsheet that it has made.
+func RevokeAll(ctx context.Context, r *run.Run, file sink.File, book *sink.Book) error {
+	access := Access{run: r, file: &file}
+	if err := access.revoke(ctx, book, nil); err != nil {
+		return err
 	}
-}
-
-// RevokeAll takes back every grant of a run's sync on a spreadsheet that no rows are for.
-func RevokeAll(ctx context.Context, r *run.Run, file sink.File) error {
-	if !r.Job.Sync.Create || !file.IsMadeBy(r.Job.Name) {
-		return nil
-	}
-	book, err := r.Session.Open(ctx, file.ID)
-	if err == nil && book.HasGrants() {
-		_, err = revoke(ctx, r, book, nil, nil)
-	}
-	return err
-}
-
-func revoke(
-	ctx context.Context, r *run.Run, book *sink.Book, wanted []string, trust func() error,
-) (*sink.Sharing, error) {
-	const failed = "nothing was written, since it is not sure that only the right people have access: %w"
-	sharing, err := book.Sharing(ctx)
-	if err != nil {
-		return nil, fmt.Errorf(failed, err)
-	}
-	excess := sharing.Excess(wanted)
-	if excess != nil && trust != nil && !r.DryRun {
-		if err := trust(); err != nil {
-			return nil, err
-		}
-	}
-	if !r.DryRun {
-		if err := sharing.Revoke(ctx, wanted); err != nil {
-			return nil, fmt.Errorf(failed, err)
-		}
-	}
-	r.Report.Revoked = append(r.Report.Revoked, excess...)
-	return sharing, nil
-}
-
-// Grant gives access to those who lack it.
-func (a Access) Grant(ctx context.Context) error {
-	r, share := a.run, a.run.Job.Sync.Share
-	if share == nil {
-		return nil
-	}
-	missing := a.sharing.Missing(a.wanted, string(share.Role))
-	if r.DryRun {
-		r.Report.Granted = missing
-		return nil
-	}
-	refusals, err := a.sharing.Grant(ctx, missing, string(share.Role), share.Notify)
-	if err != nil {
-		return fmt.Errorf("the rows are in step, but the spreadsheet could not be shared: %w", err)
-	}
-	refused := problem.LongSample()
-	for _, address := range slices.Sorted(maps.Keys(refusals)) {
-		refused.Add(problem.Value(address).Because(refusals[address].Error()))
-	}
-	r.Report.Details.AddFor(refused, problem.GrantsRefused)
-	r.Report.Granted = slices.DeleteFunc(missing, func(address string) bool { return refusals[address] != nil })
-	return nil
+	return access.Grant(ctx)
 }
 
 // TakeBack takes away the access that a past run has given, and names those from whom that took it.
@@ -126,6 +79,106 @@ func TakeBack(ctx context.Context, r *run.Run, book *sink.Book, past report.Repo
 		return nil
 	}
 	isGiven := func(address string) bool { return slices.Contains(past.Granted, address) }
-	_, err := revoke(ctx, r, book, slices.DeleteFunc(book.Grantees(), isGiven), nil)
-	return err
+	access := Access{run: r, wanted: slices.DeleteFunc(book.Grantees(), isGiven)}
+	return access.revoke(ctx, book, nil)
+}
+
+func (a *Access) revoke(ctx context.Context, book *sink.Book, trust func() error) (err error) {
+	const failed = "nothing was written, since it is not sure that only the right people have access: %w"
+	r := a.run
+	if a.book = book; a.wanted == nil && !book.HasGrants() {
+		return nil
+	}
+	if a.sharing, err = book.Sharing(ctx); err != nil {
+		return fmt.Errorf(failed, err)
+	}
+	excess := a.sharing.Excess(a.wanted)
+	if excess != nil && trust != nil && !r.DryRun {
+		if err := trust(); err != nil {
+			return err
+		}
+	}
+	if !r.DryRun {
+		if err := a.sharing.Revoke(ctx, a.wanted, a.isClosed || a.isDated()); err != nil {
+			return fmt.Errorf(failed, err)
+		}
+	}
+	r.Report.Revoked = grid.Distinct(r.Report.Revoked, excess)
+	return nil
+}
+
+func (a Access) isDated() bool {
+	if a.file == nil {
+		return false
+	}
+	id, _ := a.file.Identity()
+	return id.Period != ""
+}
+
+// Grant gives access to those who lack it, and notes in Drive for whom the file is shared.
+func (a Access) Grant(ctx context.Context) error {
+	if a.run == nil {
+		return nil
+	}
+	var missing []string
+	if a.wanted != nil {
+		missing = a.sharing.Missing(a.wanted, string(a.run.Job.Sync.Share.Role))
+	}
+	if a.isClosed {
+		isNew := func(address string) bool { return !a.book.HasLost(address) && !a.sharing.Has(address) }
+		missing = slices.DeleteFunc(missing, isNew)
+	}
+	if a.run.DryRun {
+		a.run.Report.Granted = grid.Distinct(a.run.Report.Granted, missing)
+		return nil
+	}
+	if len(missing) == 0 && a.file.IsSharedFor(readersOf(a.run, a.wanted)) {
+		return nil
+	}
+	if err := a.grantUnlessOvertaken(ctx, missing); err != nil {
+		return fmt.Errorf("the rows are in step, but the spreadsheet could not be shared: %w", err)
+	}
+	return nil
+}
+
+// grantUnlessOvertaken looks again after granting, since a run with newer data may have come and gone meanwhile.
+func (a Access) grantUnlessOvertaken(ctx context.Context, missing []string) error {
+	r, drive, readers := a.run, a.run.Session.Drive(), readersOf(a.run, a.wanted)
+	granted, err := a.grant(ctx, missing)
+	if err == nil {
+		err = drive.Refresh(ctx, a.file)
+	}
+	if isOvertaken := err == nil && a.file.IsOvertaken(readers, r.Report.Started); !isOvertaken {
+		if r.Report.Granted = grid.Distinct(r.Report.Granted, granted); err != nil {
+			return err
+		}
+		isSure := a.sharing == nil || a.sharing.IsSettled(a.wanted)
+		return drive.NoteReaders(ctx, a.file, readers, r.Report.Started, isSure && len(granted) == len(missing))
+	}
+	if len(granted) == 0 {
+		return nil
+	}
+	r.Report.Details.Add(problem.GrantsOvertaken())
+	isGiven := func(address string) bool { return slices.Contains(granted, address) }
+	return a.sharing.Revoke(ctx, slices.DeleteFunc(slices.Clone(a.wanted), isGiven), false)
+}
+
+// grant returns the addresses that Drive has not refused.
+func (a Access) grant(ctx context.Context, missing []string) ([]string, error) {
+	if len(missing) == 0 {
+		return nil, nil
+	}
+	r, share := a.run, a.run.Job.Sync.Share
+	if err := r.Session.Drive().StartSharing(ctx, a.file); err != nil {
+		return nil, err
+	}
+	refusals, err := a.sharing.Grant(ctx, missing, string(share.Role), share.Notify)
+	refused := problem.LongSample()
+	for _, address := range slices.Sorted(maps.Keys(refusals)) {
+		refused.Add(problem.Value(address).Because(refusals[address].Error()))
+	}
+	r.Report.Details.AddFor(refused, problem.GrantsRefused)
+	return slices.DeleteFunc(slices.Clone(missing), func(address string) bool {
+		return refusals[address] != nil || err != nil && !a.sharing.Has(address)
+	}), err
 }

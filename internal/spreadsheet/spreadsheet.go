@@ -33,11 +33,20 @@ func Of(r *run.Run) *File { return &File{run: r} }
 // Name is what the spreadsheet is called in Drive, if it goes by name.
 func (f *File) Name() sink.Name {
 	r := f.run
-	name := sink.Name{Title: r.To.Name, Folder: r.To.Folder}
+	name := sink.Name{Title: r.To.Name, Folder: r.To.Folder, Maker: r.Job.Name, Identity: identityOf(r, "")}
 	if r.Job.SplitsFiles() {
-		name.Series = r.Job.Series(r.Report.Started)
+		// The series is that of the whole split, whose names have no part's values.
+		name.Series, name.Identity = r.Job.Sync.Series(r.Job.Name, r.Report.Started), identityOf(r, r.Report.Part)
 	}
 	return name
+}
+
+// IsOwn reports whether the run's sync has made the spreadsheet.
+func (f *File) IsOwn() bool { return f.found.IsMadeBy(f.run.Job.Names()...) }
+
+// isAdoptable reports whether the run may take over a spreadsheet to share, which another sync or account has made.
+func (f *File) isAdoptable(book *sink.Book) bool {
+	return f.run.Adopt && f.run.Job.Sync.Share != nil && (f.found.IsMade() || book.IsMade())
 }
 
 // Use says which file of Drive's the spreadsheet is.
@@ -87,7 +96,7 @@ func (f *File) OpenOrCreate(ctx context.Context) (*sink.Book, error) {
 		return f.OpenOrStandIn(ctx)
 	}
 	made, err := r.Session.Drive().FindOrCreate(ctx, sink.CreateOptions{
-		Name: f.Name(), Maker: r.Job.Name, Template: sync.TemplateID(), Zone: sync.NewZone(), Tab: r.To.Tab,
+		Name: f.Name(), Template: sync.TemplateID(), Zone: sync.NewZone(), Tab: r.To.Tab,
 	})
 	if err != nil {
 		return nil, err
@@ -96,13 +105,33 @@ func (f *File) OpenOrCreate(ctx context.Context) (*sink.Book, error) {
 	return f.Open(ctx)
 }
 
-// JoinSeries sees to it that later runs find the spreadsheet among those of its split.
-func (f *File) JoinSeries(ctx context.Context) error {
-	mayUse := f.run.Job.Sync.Share == nil || f.found.IsMade()
-	if series := f.Name().Series; mayUse && !f.found.IsIn(series) {
-		return f.run.Session.Drive().Tag(ctx, &f.found, series, "")
+// Settle sees to it that later runs know the spreadsheet for what it is. A part's gets the name that it should have.
+func (f *File) Settle(ctx context.Context, book *sink.Book) error {
+	r, name := f.run, f.Name()
+	switch {
+	case r.DryRun || f.found.ID == "":
+		return nil
+	case f.IsOwn() && (r.Job.SplitsFiles() || f.found.IsMadeAs(name)) || f.isAdoptable(book):
+		return r.Session.Drive().Own(ctx, &f.found, name, r.Job.SplitsFiles())
+	case name.Series != "" && r.Job.Sync.Share == nil:
+		return r.Session.Drive().Join(ctx, &f.found, name.Series)
+	default:
+		return nil
 	}
-	return nil
+}
+
+// CheckCreate fails if the sync could not make a spreadsheet.
+func (f *File) CheckCreate(ctx context.Context) error {
+	r := f.run
+	made, err := r.Session.Drive().MadeBy(ctx, r.To.Folder, r.Job.Names()...)
+	if err != nil {
+		return err
+	}
+	err = r.Session.Drive().CheckCreate(ctx, r.To.Folder)
+	if errors.Is(err, sink.ErrNoStorage) && made != nil {
+		return nil // an older service account has some
+	}
+	return err
 }
 
 // RetireTwins deals with the spreadsheets that rivals made under the same name, before Drive's search showed this one.
@@ -111,13 +140,13 @@ func (f *File) RetireTwins(ctx context.Context, isInUse func(*sink.Book) (bool, 
 	r := f.run
 	var links []string
 	for _, twin := range f.found.Twins {
-		if !r.Job.Sync.Create || r.DryRun || !twin.IsMadeBy(r.Job.Name) {
+		if !r.Job.Sync.Create || r.DryRun || !twin.IsMadeBy(r.Job.Names()...) {
 			continue
 		}
-		if err := RevokeAll(ctx, r, twin); err != nil {
-			return err
-		}
 		book, err := r.Session.Open(ctx, twin.ID)
+		if err == nil && twin.IsFinished() {
+			err = RevokeAll(ctx, r, twin, book)
+		}
 		if err != nil {
 			return err
 		}
@@ -129,7 +158,7 @@ func (f *File) RetireTwins(ctx context.Context, isInUse func(*sink.Book) (bool, 
 			links = append(links, sink.Link(twin.ID))
 		default:
 			if err := r.Session.Drive().Trash(ctx, twin); err != nil {
-				return err
+				r.Report.Details.Add(problem.TwinKept(sink.Link(twin.ID), err))
 			}
 		}
 	}

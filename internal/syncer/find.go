@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sheetsync/internal/spreadsheet"
 	"sheetsync/mapping/claim"
 	"sheetsync/mapping/fold"
 	"sheetsync/mapping/problem"
@@ -15,29 +16,31 @@ import (
 
 // finder gives each value of a split its tab or spreadsheet.
 type finder struct {
-	whole   *tab
-	only    string // the value of the one part to run, if any
-	parts   []*part
-	claims  []claim.Claim // of all the parts that there are
-	orphans []sink.File
+	whole  *tab
+	only   string // the value of the one part to run, if any
+	parts  []*part
+	claims []claim.Claim // of all the parts that there are
 }
 
 // findParts returns a part for each of the result's values, and for each value that has left the result, in the order
-// of their values. The spreadsheet is nil if each part has its own. Orphans are spreadsheets that are no part's.
+// of their values. The spreadsheet is nil if each part has its own.
 func findParts(
 	ctx context.Context, whole *tab, book *sink.Book, values []*record.Part, only string,
-) (parts []*part, orphans []sink.File, err error) {
+) (parts []*part, err error) {
 	f := &finder{whole: whole, only: only}
 	if err := f.addValues(values); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if book != nil {
 		f.findTabs(book)
 	} else if err := f.findFiles(ctx); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if parts, err = f.selected(); err != nil {
-		return nil, nil, err
+		return nil, err
+	}
+	if err := f.findEarlier(ctx, book, parts); err != nil {
+		return nil, err
 	}
 	whole.target.PriorClaim = claim.Together(f.claims)
 	for _, p := range parts {
@@ -46,13 +49,31 @@ func findParts(
 	}
 	f.spreadPause(parts)
 	slices.SortStableFunc(parts, func(a, b *part) int { return strings.Compare(a.key(), b.key()) })
-	return parts, f.orphans, nil
+	return parts, nil
+}
+
+// findEarlier opens an earlier date's file for each part that has yet to be written in one of today's.
+func (f *finder) findEarlier(ctx context.Context, book *sink.Book, parts []*part) (err error) {
+	name := f.whole.Job.Name
+	if book != nil {
+		if f.claims == nil {
+			book, err = f.whole.made.Earlier(ctx, "")
+			f.claims = spreadsheet.Claims(book, name)
+		}
+		return err
+	}
+	for _, p := range parts {
+		if spreadsheet.Claims(p.target.Book(), name) == nil && err == nil {
+			p.earlier, err = f.whole.made.Earlier(ctx, p.rows.Value)
+			f.claims = append(f.claims, spreadsheet.Claims(p.earlier, name)...)
+		}
+	}
+	return err
 }
 
 // spreadPause pauses every part, new ones too, if an undo of the whole split has left its pause in any.
 func (f *finder) spreadPause(parts []*part) {
-	series := f.whole.Job.Series(f.whole.Report.Started)
-	claims := slices.DeleteFunc(slices.Clone(f.claims), func(c claim.Claim) bool { return c.Series != series })
+	claims := slices.DeleteFunc(slices.Clone(f.claims), func(c claim.Claim) bool { return !isOfEdition(c, f.whole) })
 	for _, p := range parts {
 		if prior := p.target.PriorClaim; prior != nil {
 			claims = append(claims, *prior) // which may be that of an earlier day
@@ -65,7 +86,17 @@ func (f *finder) spreadPause(parts []*part) {
 	}
 }
 
-// addValues fails if two values would go to one name.
+// isOfEdition reports whether a claim is that of one of the tabs which a split writes now.
+// An earlier release said that only by the spelling of their names.
+func isOfEdition(c claim.Claim, whole *tab) bool {
+	job, now := whole.Job, whole.Report.Started
+	if c.Edition != nil {
+		return *c.Edition == job.TabEdition(now)
+	}
+	return !job.SplitsFiles() && c.Series == job.Series(job.Name, now)
+}
+
+// addValues fails if two values would go to one name, or pass for one.
 func (f *finder) addValues(values []*record.Part) error {
 	named := map[string]*part{}
 	for _, rows := range values {
@@ -77,7 +108,7 @@ func (f *finder) addValues(values []*record.Part) error {
 		if p.Job.SplitsFiles() {
 			name = fold.Part(p.To.Name)
 		}
-		if other := named[name]; other != nil {
+		if other := cmp.Or(named[name], f.partFor(rows.Value)); other != nil {
 			return problem.PartsAlike(p.Job.Sync.SplitBy, other.rows.Value, rows.Value)
 		}
 		named[name], f.parts = p, append(f.parts, p)
@@ -107,26 +138,24 @@ func (f *finder) partOrLeaver(value string) *part {
 }
 
 func (f *finder) findTabs(book *sink.Book) {
-	job := f.whole.Job
-	f.claims = claimsIn(book, job.Name)
+	f.claims = spreadsheet.Claims(book, f.whole.Job.Name)
 	for _, own := range f.claims {
-		isTaken := slices.ContainsFunc(f.parts, func(p *part) bool { return sink.SameTitle(p.To.Tab, own.Tab) })
-		if own.Series == job.Series(f.whole.Report.Started) && !isTaken {
+		if own.Part != "" && isOfEdition(own, f.whole) {
 			f.partOrLeaver(own.Part)
 		}
 	}
 }
 
-// findFiles opens the spreadsheets that have been parts. Each says itself which part it is for.
+// findFiles opens the spreadsheets that are parts. Each says itself which part it is for.
 func (f *finder) findFiles(ctx context.Context) error {
 	r := f.whole.Run
-	files, err := r.Session.Drive().Series(ctx, r.Job.Series(r.Report.Started), r.To.Folder)
+	files, err := f.listFiles(ctx)
 	if err != nil {
 		return err
 	}
 	owners := map[string]*part{}
 	for _, p := range f.parts {
-		if file, isFound := sink.Choose(files, p.file.Name()); isFound {
+		if file, isFound := f.fileOf(p, files); isFound {
 			p.file.Use(file)
 			owners[file.ID] = p
 		}
@@ -142,30 +171,45 @@ func (f *finder) findFiles(ctx context.Context) error {
 			}
 			continue
 		}
-		own := claimsIn(book, r.Job.Name)
-		f.claims = append(f.claims, own...)
-		if p := cmp.Or(owners[file.ID], f.ownerOf(file, own, files)); p != nil {
+		own := spreadsheet.Claims(book, r.Job.Name)
+		if p := cmp.Or(owners[file.ID], f.ownerOf(file, own)); p != nil {
+			f.claims = append(f.claims, own...)
 			_ = p.target.Use(book) // which is done again, once its siblings are known
-		} else if own == nil && f.only == "" {
-			f.orphans = append(f.orphans, file)
 		}
 	}
 	return context.Cause(ctx)
 }
 
+// listFiles returns the spreadsheets that the sync has made for this edition, and the others that it has taken for it.
+func (f *finder) listFiles(ctx context.Context) ([]sink.File, error) {
+	r, files := f.whole.Run, f.whole.made.Current()
+	isMade := func(file sink.File) bool { return file.IsMadeBy(r.Job.Names()...) }
+	for _, name := range r.Job.Names() {
+		taken, err := r.Session.Drive().Series(ctx, r.Job.Series(name, r.Report.Started), r.To.Folder)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, slices.DeleteFunc(taken, isMade)...)
+	}
+	return files, nil
+}
+
+func (f *finder) fileOf(p *part, files []sink.File) (sink.File, bool) {
+	if file, isMade := f.whole.made.Of(p.rows.Value); isMade {
+		return file, true
+	}
+	return sink.Choose(files, p.file.Name())
+}
+
 // ownerOf returns the part that a spreadsheet's claims name, unless that part has another spreadsheet.
-func (f *finder) ownerOf(file sink.File, claims []claim.Claim, files []sink.File) *part {
+func (f *finder) ownerOf(file sink.File, claims []claim.Claim) *part {
 	i := slices.IndexFunc(claims, func(own claim.Claim) bool { return own.Part != "" })
 	if i < 0 {
 		return nil
 	}
 	p := f.partOrLeaver(claims[i].Part)
 	if p != nil && p.To.ID == "" {
-		made, isMade := sink.Choose(files, p.file.Name())
-		if !isMade {
-			made = file // which someone made by hand
-		}
-		p.file.Use(made)
+		p.file.Use(file)
 	}
 	if p == nil || p.To.ID != file.ID {
 		return nil

@@ -33,7 +33,7 @@ func syncCutShort(w *World, batches int, keys string, result Rows) Report {
 	}
 	report := w.SyncUntil(ctx, keys, result...)
 	w.Inject = nil
-	Want(w.T, "the run was cut short", report.Interrupted, true)
+	Want(w.T, "the run was cut short", report.Status, Failed)
 	return report
 }
 

@@ -108,6 +108,9 @@ func Check(ctx context.Context, r *run.Run, list *run.Checklist) {
 func checkSpreadsheet(ctx context.Context, t *tab, list *run.Checklist) (isOpen bool) {
 	if t.Job.SplitsFiles() {
 		_, err := t.Session.Drive().Series(ctx, t.file.Name().Series, t.To.Folder)
+		if err == nil && t.Job.Sync.Create {
+			err = t.file.CheckCreate(ctx)
+		}
 		list.Add(t.Run, err, "folder", "spreadsheet_name")
 		return false
 	}
@@ -119,6 +122,8 @@ func checkSpreadsheet(ctx context.Context, t *tab, list *run.Checklist) (isOpen 
 		list.Add(t.Run, err, run.SpreadsheetKeys...)
 		return false
 	}
-	list.CheckAccess(ctx, t.Run, book)
+	if list.CheckAccess(ctx, t.Run, book); book.ID == "" {
+		list.Add(t.Run, t.file.CheckCreate(ctx), "folder", "create")
+	}
 	return isOpen
 }

@@ -3,6 +3,7 @@ package syncer
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"sheetsync/internal/reconcile"
 	"sheetsync/internal/spreadsheet"
@@ -17,7 +18,9 @@ import (
 // part is the run of one tab or spreadsheet of a split, which is an ordinary sync.
 type part struct {
 	*tab
+	whole      *tab
 	rows       *record.Part
+	earlier    *sink.Book // its file of an earlier date, if today's has yet to be written
 	recipients []string
 	planned    reconcile.Result // by the preflight
 	replaces   guard.Stats      // what it lacks of its latest snapshot
@@ -26,15 +29,15 @@ type part struct {
 }
 
 func newPart(whole *tab, rows *record.Part) (*part, error) {
-	to, err := whole.Job.PartDestination(whole.Report.Started, rows.Value)
+	now := whole.Report.Started
+	job, err := whole.Job.ForPart(now, rows.Value, rows.Names)
 	if err != nil {
 		return nil, fmt.Errorf("split_by: %w", err)
 	}
-	to.ID = whole.To.ID
-	p := &part{tab: newTab(whole.StartPart(rows.Value, to), whole.store), rows: rows}
+	p := &part{tab: newTab(whole.StartPart(rows.Value, job), whole.store), whole: whole, rows: rows}
 	p.target.OpenBook = p.file.OpenOrStandIn // nothing is made before the guards have passed
-	p.target.Origin.Part, p.target.Origin.Series = rows.Value, whole.Job.Series(whole.Report.Started)
-	p.target.Origin.Run = whole.target.Origin.Run
+	origin := &p.target.Origin
+	origin.Run, origin.Part, origin.Edition = whole.target.Origin.Run, rows.Value, new(job.TabEdition(now))
 	return p, nil
 }
 
@@ -58,11 +61,14 @@ func (p *part) findTab(ctx context.Context, book *sink.Book) (err error) {
 			return err
 		}
 	}
-	if p.Job.SplitsFiles() {
-		for _, own := range claimsIn(book, p.Job.Name) {
-			if own.Part != "" && fold.Part(own.Part) != p.key() {
-				return problem.OtherPart(own.Part)
-			}
+	for _, own := range spreadsheet.Claims(book, p.Job.Name) {
+		if p.Job.SplitsFiles() && own.Part != "" && fold.Part(own.Part) != p.key() {
+			return problem.OtherPart(own.Part)
+		}
+	}
+	if tab := ownTab(p, book); tab != nil {
+		if p.target.OwnTab = &tab.ID; p.hasLeft() {
+			p.target.Origin.Tab = claim.Of(tab.Properties, p.Job.Name).Tab // it has no values to be named by
 		}
 	}
 	template := p.Job.Sync.TemplateTab
@@ -73,6 +79,49 @@ func (p *part) findTab(ctx context.Context, book *sink.Book) (err error) {
 		return err
 	}
 	return reconcile.CheckTemplate(p.target, template)
+}
+
+// ownTab returns the tab that says it is a part's, whatever it is called, or nil.
+func ownTab(p *part, book *sink.Book) *sink.Tab {
+	var sure, unsure []*sink.Tab
+	for _, tab := range book.Tabs {
+		switch own := claim.Of(tab.Properties, p.Job.Name); {
+		case own == nil || fold.Part(own.Part) != p.key():
+		case isOfEdition(*own, p.whole):
+			sure = append(sure, tab)
+		case own.Edition == nil && *p.target.Origin.Edition == claim.Edition{}:
+			unsure = append(unsure, tab) // an earlier release has written it, under any pattern
+		}
+	}
+	if sure == nil {
+		sure = unsure
+	}
+	if len(sure) != 1 {
+		return nil // the name decides
+	}
+	return sure[0]
+}
+
+// checkTakeover keeps a value from taking a tab or a spreadsheet that people keep, just because it has its name.
+func checkTakeover(ctx context.Context, p *part) error {
+	book, own := p.target.Book(), p.target.Tab()
+	isOfPart := func(tab *sink.Tab) bool {
+		_, claims := claim.Read(tab.Properties, "")
+		return slices.ContainsFunc(claims, func(c claim.Claim) bool { return fold.Part(c.Part) == p.key() })
+	}
+	var tabs []*sink.Tab
+	switch {
+	case p.Adopt || p.hasLeft() || p.target.IsClaimed():
+	case p.Job.SplitsFiles() && !p.file.Found().IsMade() && !slices.ContainsFunc(book.Tabs, isOfPart):
+		tabs = book.Tabs
+	case own != nil && !own.IsCopy() && !isOfPart(own):
+		tabs = []*sink.Tab{own}
+	}
+	used, err := reconcile.FirstUsed(ctx, tabs)
+	if used != nil {
+		return problem.PartTakeover(used.Title, used.URL())
+	}
+	return err
 }
 
 // measure adds the requests of one step to the report of its part.
@@ -88,14 +137,4 @@ func measure(parts []*part, step func()) {
 	p.Report.Reads += p.Session.Reads - before.Reads
 	p.Report.Writes += p.Session.Writes - before.Writes
 	p.Report.Retries += p.Session.Retries - before.Retries
-}
-
-// claimsIn returns what a sync remembers in the tabs of a spreadsheet.
-func claimsIn(book *sink.Book, sync string) (claims []claim.Claim) {
-	for _, tab := range book.Tabs {
-		if own := claim.Of(tab.Properties, sync); own != nil {
-			claims = append(claims, *own)
-		}
-	}
-	return claims
 }

@@ -50,18 +50,25 @@ func sourceOf(ctx context.Context, t *tab, zone *time.Location, call modelCall) 
 	if t.target.Spec.Selection.Pivot == nil {
 		return source{feed: func(into record.Consumer) error { return runModel(ctx, t.Run, call, into) }}, nil
 	}
-	options := record.Options{Zone: zone, PriorClaim: t.target.PriorClaim, Adopt: t.Adopt}
+	options := recordOptions(t)
+	options.Zone = zone
 	pivot := record.NewPivoter(t.target.Spec, options, t.File.Google.CellLimit)
 	err := runModel(ctx, t.Run, call, pivot)
 	return source{pivot.Replay, pivot.Headers()}, err
 }
 
-// newBuilder starts the records for a tab. Until its spreadsheet is open, the job's time zone stands in for that one's.
-func newBuilder(t *tab, pivoted []string) *record.Builder {
-	options := record.Options{Zone: t.Job.Zone, PriorClaim: t.target.PriorClaim, Adopt: t.Adopt, Pivoted: pivoted}
+// recordOptions returns those for a tab. Until its spreadsheet is open, the job's time zone stands in for that one's.
+func recordOptions(t *tab) record.Options {
+	options := record.Options{Zone: t.Job.Zone, PriorClaim: t.target.PriorClaim, Adopt: t.Adopt}
 	if book := t.target.Book(); book != nil {
-		options.Zone, options.DecimalComma = book.Zone, book.DecimalComma
+		options.Zone, options.DecimalComma, options.Withheld = book.Zone, book.DecimalComma, book.Withheld(t.Job.Name)
 	}
+	return options
+}
+
+func newBuilder(t *tab, pivoted []string) *record.Builder {
+	options := recordOptions(t)
+	options.Pivoted = pivoted
 	return record.NewBuilder(t.target.Spec, options)
 }
 

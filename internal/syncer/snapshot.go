@@ -14,7 +14,7 @@ func snapshotLosses(ctx context.Context, t *tab, records *record.Set) (guard.Sta
 	if t.Job.Sync.Keep == 0 || t.Force || t.target.IsClaimed() {
 		return guard.Stats{}, nil
 	}
-	earlier := reconcile.Predecessor(t.target, t.Job.EarlierTabs(t.Report.Started, t.Report.Part))
+	earlier := reconcile.Predecessor(t.target, t.Job.EarlierTabs(t.Report.Started))
 	if earlier == nil {
 		return guard.Stats{}, nil
 	}

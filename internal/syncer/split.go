@@ -5,11 +5,11 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"sync"
 	"time"
 
 	"sheetsync/internal/reconcile"
 	"sheetsync/internal/run"
-	"sheetsync/internal/spreadsheet"
 	"sheetsync/internal/writeback"
 	"sheetsync/mapping/guard"
 	"sheetsync/mapping/problem"
@@ -22,12 +22,11 @@ type split struct {
 	*tab            // the whole run, which has no tab of its own
 	book *sink.Book // that all parts share; nil if each has its own
 
-	opened  time.Time
-	result  *record.Splitter
-	pivoted []string
+	opened time.Time
+	result *record.Splitter
+	keys   func() (map[record.Key]bool, problem.Sample) // of the result, which few runs need
 
-	parts   []*part
-	orphans []sink.File // of the split, that no longer say which part they were for
+	parts []*part
 }
 
 // syncSplit runs the query once, looks at every part, lets the guards judge them all together, and then writes them.
@@ -52,7 +51,7 @@ func syncSplit(ctx context.Context, whole *tab) (err error) {
 			return err
 		}
 	}
-	if s.parts, s.orphans, err = findParts(ctx, whole, s.book, s.result.Parts, s.Part); err != nil {
+	if s.parts, err = findParts(ctx, whole, s.book, s.result.Parts, s.Part); err != nil {
 		return err
 	}
 	for _, p := range s.parts {
@@ -62,15 +61,23 @@ func syncSplit(ctx context.Context, whole *tab) (err error) {
 	if err != nil {
 		return err
 	}
-	guardErr := stats.Check(s.target.Spec.Limits, s.Flags)
+	guardErr := s.check(stats)
 	if guardErr != nil && !s.DryRun {
 		return guardErr
 	}
-	err = s.writeParts(ctx)
-	for _, orphan := range s.orphans {
-		err = cmp.Or(err, spreadsheet.RevokeAll(ctx, s.Run, orphan))
+	if err := sweep(ctx, s); err != nil {
+		return cmp.Or(guardErr, err)
 	}
-	return cmp.Or(guardErr, err)
+	return cmp.Or(guardErr, s.writeParts(ctx))
+}
+
+// check lets the guards judge all parts together. If they stop a sync that is paused, the pause says more.
+func (s *split) check(stats guard.Stats) error {
+	err := cmp.Or(stats.Check(s.target.Spec.Limits, s.Flags), checkSharing(s))
+	if i := slices.IndexFunc(s.parts, func(p *part) bool { return isPause(p.err) }); i >= 0 && err != nil {
+		return s.parts[i].err
+	}
+	return err
 }
 
 // collectInputs stores the inputs of all the parts that there are, whatever the query will return.
@@ -79,7 +86,7 @@ func (s *split) collectInputs(ctx context.Context) (map[string]error, error) {
 	if s.store == nil {
 		return nil, nil
 	}
-	known, _, err := findParts(ctx, s.tab, s.book, nil, "")
+	known, err := findParts(ctx, s.tab, s.book, nil, "")
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +108,7 @@ func (s *split) collectInputs(ctx context.Context) (map[string]error, error) {
 func (s *split) query(ctx context.Context) error {
 	// A pivot must not group by a column that is held back, and only the parts' claims say which those are.
 	if s.target.Spec.Selection.Pivot != nil && s.Job.Sync.Summary.HasWildcard && s.target.PriorClaim == nil {
-		if _, _, err := findParts(ctx, s.tab, s.book, nil, ""); err != nil {
+		if _, err := findParts(ctx, s.tab, s.book, nil, ""); err != nil {
 			return err
 		}
 	}
@@ -109,10 +116,16 @@ func (s *split) query(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.result = record.NewSplitter(s.Job.Sync.SplitBy, s.Job.Zone, s.Job.Sync.MaxParts, s.File.Google.CellLimit)
-	s.pivoted = whole.pivoted
+	s.result = record.NewSplitter(s.target.Spec, record.SplitOptions{
+		Zone: s.Job.Zone, Pivoted: whole.pivoted, MaxParts: s.Job.Sync.MaxParts, MaxCells: s.File.Google.CellLimit,
+	})
 	if err := whole.feed(s.result); err != nil {
 		return err
+	}
+	if s.keys = sync.OnceValues(s.result.Keys); s.Job.Sync.Writeback != nil {
+		if _, shared := s.keys(); shared.Count > 0 {
+			return problem.IdentifierInTwoParts(shared, s.Job.Sync.SplitBy)
+		}
 	}
 	s.Track(func(p *run.Progress) { p.Rows = s.result.Read() })
 	if rejects := s.result.Rejects(); s.Part == "" {
@@ -124,11 +137,12 @@ func (s *split) query(ctx context.Context) error {
 
 // records returns the records of some rows, for one tab. They are made when needed, and never held for all parts.
 func (s *split) records(t *tab, rows *record.Part) (*record.Set, error) {
-	builder := newBuilder(t, s.pivoted)
-	if err := s.result.Replay(rows, builder); err != nil {
-		return nil, err
+	options := recordOptions(t)
+	options.InAnyPart = func(key record.Key) bool {
+		all, _ := s.keys()
+		return all[key]
 	}
-	return builder.Set(), nil
+	return s.result.Records(rows, options)
 }
 
 // groups yields the parts, as many at a time as can share their requests.
@@ -173,7 +187,7 @@ func (s *split) preflight(ctx context.Context) (stats guard.Stats, err error) {
 		s.planTogether(ctx, group)
 	}
 	for _, p := range s.parts {
-		if p.err != nil {
+		if p.err != nil && !isPause(p.err) {
 			p.planned.Stats = guard.Unseen(p.rows.Rows)
 		}
 		stats.Add(p.planned.Stats)
@@ -186,18 +200,20 @@ func (s *split) planTogether(ctx context.Context, group []*part) {
 	var sound []*part
 	var tasks []reconcile.Task
 	for _, p := range group {
-		if p.target.Book() == nil {
-			continue // it could not be opened
-		}
 		records, err := s.records(p.tab, p.rows)
 		if err != nil {
-			p.err = err
+			p.err = cmp.Or(p.err, err)
 			continue
 		}
 		p.recipients = records.Recipients
-		if p.err == nil {
-			measure([]*part{p}, func() { p.replaces, p.err = snapshotLosses(ctx, p.tab, records) })
-		}
+		measure([]*part{p}, func() {
+			if p.err == nil {
+				p.err = checkTakeover(ctx, p)
+			}
+			if p.err == nil {
+				p.replaces, p.err = snapshotLosses(ctx, p.tab, records)
+			}
+		})
 		if p.Report.Details.Add(records.Problems...); p.err == nil {
 			sound, tasks = append(sound, p), append(tasks, p.task(records))
 		}

@@ -87,7 +87,7 @@ func (s *split) beforeWriting(ctx context.Context, p *part) (_ *record.Set, err 
 			return nil, err
 		}
 	}
-	if p.target.Book() == nil {
+	if p.target.Book() == nil || p.isFromElsewhere() {
 		return nil, p.err
 	}
 	if p.access, err = p.revoke(ctx, p.recipients, nil); err != nil || p.isGone() {
@@ -100,13 +100,13 @@ func (s *split) beforeWriting(ctx context.Context, p *part) (_ *record.Set, err 
 		_ = p.take(p.planned) // whose error the part has already
 		return nil, p.err
 	}
-	if err := p.copyTemplate(ctx); err != nil {
+	if err := cmp.Or(reconcile.Rename(ctx, p.target), p.copyTemplate(ctx)); err != nil {
 		return nil, err
 	}
 	return s.records(p.tab, p.rows)
 }
 
-// prepareFile makes a part's spreadsheet if it has none, and sees to it that later runs find it among the split's.
+// prepareFile makes a part's spreadsheet if it has none, and sees to its name.
 func prepareFile(ctx context.Context, p *part, isStale bool) error {
 	p.target.OpenBook = p.file.OpenOrCreate
 	if p.To.ID == "" || isStale && p.planned.HasWork {
@@ -114,7 +114,10 @@ func prepareFile(ctx context.Context, p *part, isStale bool) error {
 			return err
 		}
 	}
-	return p.file.JoinSeries(ctx)
+	if p.hasLeft() {
+		return nil // it has no values to be named by
+	}
+	return p.file.Settle(ctx, p.target.Book())
 }
 
 func afterWriting(ctx context.Context, p *part) error {

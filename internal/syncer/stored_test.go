@@ -102,3 +102,32 @@ func TestStoredFiles(t *testing.T) {
 		IDOf(w.Settle(Sharing+", fields: {id: id}", Managed(Deals("b", "a"), nil)...).Parts[0]),
 		"made1")
 }
+
+func TestAFileOfVersion2(t *testing.T) {
+	inSharingWorld(t, func(w *World) {
+		stored := func(id, period, readers string, metadata ...sheetsim.Metadata) {
+			w.Sheets.Edit(id, func(book *sheetsim.Book) {
+				book.Title, book.Metadata = "Deals a", metadata
+				book.Permissions = []sheetsim.Permission{{Address: sheetsim.Account, Role: "owner"}}
+				book.Properties = map[string]string{
+					"sheetsync.id": id, "sheetsync.maker": "0d6e4079e36703ebd37c0072",
+					"sheetsync.name": "4461f7e5630e04ba6d2d25cb", "sheetsync.title": "c389e7967d3ba26f4791debe",
+					"sheetsync.part": "2,,,," + period + ",ca978112ca1bbdca", "sheetsync.readers": readers,
+				}
+				tab := book.AddTab("Data", []any{"id"}, []any{"sample"})
+				tab.ID, tab.Metadata = 7, []sheetsim.Metadata{{ID: 2, Key: "sheetsync.copy", Value: `{"tab_id":7}`}}
+			})
+		}
+		stored("made1", "1999-12-31/a", "none 946684800000000",
+			sheetsim.Metadata{ID: 1, Key: "sheetsync.former", Value: "982530bd 71d4f55f"})
+		stored("made2", "2000-01-01/qifaSW", "none 946684800000000",
+			sheetsim.Metadata{ID: 1, Key: "sheetsync.withheld", Value: "0d6e4079 xpfSmB"})
+		report := w.Sync(byRegion+"'{{region}} {{today}}'", managed("a:ann", "a:bo")...)
+		WantText(t, report.Problems[0], `"region"`)
+		wantAccess(w, "Deals a[ann] a 2000-01-01[ann bo]")
+		w.Sheets.Edit("made2", func(book *sheetsim.Book) {
+			Want(t, "the tab", fmt.Sprint(book.Tabs[0].Values()), "[[id] [1] [2]]")
+			Want(t, "the readers", book.Properties["sheetsync.readers"], "8c903106a2af24a9b6b02e39 946684800000000")
+		})
+	})
+}

@@ -11,16 +11,20 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"sheetsync/internal/config"
 	"sheetsync/internal/reconcile"
 	"sheetsync/internal/run"
+	"sheetsync/internal/spreadsheet"
 	"sheetsync/internal/writeback"
 	"sheetsync/mapping"
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/record"
 	"sheetsync/sink"
+	"sheetsync/sink/grid"
 )
 
 // staleAfter is how old the spreadsheet's properties may be when the tab is read.
@@ -29,6 +33,9 @@ const staleAfter = time.Minute
 // Sync makes one run of a sync.
 func Sync(ctx context.Context, r *run.Run) (err error) {
 	whole := newTab(r, writeback.Open(r))
+	if whole.made, err = spreadsheet.FindMade(ctx, r); err != nil {
+		return err
+	}
 	if r.Job.Sync.SplitBy != "" {
 		err = syncSplit(ctx, whole)
 	} else {
@@ -48,7 +55,7 @@ func Sync(ctx context.Context, r *run.Run) (err error) {
 func syncTab(ctx context.Context, t *tab) error {
 	defer t.link()
 	// A wrong link fails here, before the query costs money.
-	if err := t.target.Open(ctx); err != nil {
+	if err := open(ctx, t); err != nil {
 		return err
 	}
 	opened := time.Now()
@@ -56,13 +63,13 @@ func syncTab(ctx context.Context, t *tab) error {
 		return err
 	}
 	if err := t.checkOrigin(); err != nil && !t.DryRun {
-		return err
+		return problem.Join(err, revokeWhilePaused(ctx, t))
 	}
 	records, err := query(ctx, t)
 	if err != nil {
 		return err
 	}
-	if err := checkConflicts(ctx, t, records); err != nil {
+	if err := cmp.Or(checkRenamed(t, records), checkConflicts(ctx, t, records)); err != nil {
 		return err
 	}
 	if err := checkSnapshot(ctx, t, records); err != nil {
@@ -73,7 +80,7 @@ func syncTab(ctx context.Context, t *tab) error {
 			return err
 		}
 	}
-	access, err := t.revoke(ctx, records.Recipients, func() error { return checkMistakes(ctx, t, records) })
+	access, err := revokeEverywhere(ctx, t, records)
 	if err != nil {
 		return err
 	}
@@ -89,32 +96,58 @@ func syncTab(ctx context.Context, t *tab) error {
 	return access.Grant(ctx)
 }
 
+// open opens the spreadsheet of a sync that has one tab, and makes it unless the sync may not write.
+// A file for a new date goes on from the claim in the last.
+func open(ctx context.Context, t *tab) error {
+	book, err := t.file.OpenOrStandIn(ctx)
+	if err != nil {
+		return err
+	}
+	if spreadsheet.Claims(book, t.Job.Name) == nil {
+		earlier, err := t.made.Earlier(ctx, "")
+		if err != nil {
+			return err
+		}
+		if claims := spreadsheet.Claims(earlier, t.Job.Name); claims != nil {
+			t.target.Siblings = &claims[len(claims)-1]
+		}
+	}
+	if book.ID == "" && t.target.Siblings.Check(t.target.Origin, t.Flags) == nil {
+		if book, err = t.file.OpenOrCreate(ctx); err != nil {
+			return err
+		}
+	}
+	if err := t.target.Use(book); err != nil || t.checkOrigin() != nil {
+		return err
+	}
+	return t.file.Settle(ctx, book)
+}
+
+// checkRenamed keeps a sync that has been renamed from leaving its old tab stale beside a new one.
+func checkRenamed(t *tab, records *record.Set) error {
+	if t.Adopt || t.target.Tab() != nil || t.target.PriorClaim != nil {
+		return nil
+	}
+	var headers []string
+	for _, f := range records.Fields {
+		headers = append(headers, f.Digest)
+	}
+	for _, tab := range t.target.Book().Tabs {
+		_, others := claim.Read(tab.Properties, t.Job.Name)
+		for _, other := range others {
+			if t.File.Syncs[other.Sync] == nil && slices.Equal(other.Headers, grid.Distinct(headers)) {
+				return problem.LooksRenamed(other.Sync, tab.Title)
+			}
+		}
+	}
+	return nil
+}
+
 func reconcileAll(ctx context.Context, isDryRun bool, tasks ...reconcile.Task) []reconcile.Result {
 	if isDryRun {
 		return reconcile.Plan(ctx, tasks...)
 	}
 	return reconcile.Apply(ctx, tasks...)
-}
-
-// collectInputs stores the inputs of a sync that has one tab.
-func collectInputs(ctx context.Context, t *tab) error {
-	if t.store == nil {
-		return nil
-	}
-	form := &writeback.Form{Target: t.target}
-	err := t.store.Collect(ctx, form)
-	t.Report.Details.Add(form.Problems...)
-	return cmp.Or(form.Err, err)
-}
-
-// checkMistakes returns the problem of a guard that finds a mistake in the result, which must then take away
-// nobody's access. Any other problem, the run itself will meet.
-func checkMistakes(ctx context.Context, t *tab, records *record.Set) error {
-	result := reconcile.Plan(ctx, t.task(records))[0]
-	if mistake := result.Stats.Check(t.target.Spec.Limits, t.Flags); errors.Is(result.Err, mistake) {
-		return result.Err
-	}
-	return nil
 }
 
 // checkConflicts fails if another sync of the file would write one of the same columns. The file has been

@@ -12,15 +12,16 @@ import (
 	"sheetsync/mapping/plan"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/record"
-	"sheetsync/sink"
 )
 
 // tab is a run and the tab that it writes: that of a plain sync, or of one part of a split.
 type tab struct {
 	*run.Run
-	file   *spreadsheet.File
-	target *reconcile.Target
-	store  *writeback.Store // nil unless the sync stores inputs
+	file     *spreadsheet.File
+	target   *reconcile.Target
+	store    *writeback.Store  // nil unless the sync stores inputs
+	made     *spreadsheet.Made // only of a whole run, once it has begun
+	withheld []string          // the headers that its result has, and that are held back
 }
 
 func newTab(r *run.Run, store *writeback.Store) *tab {
@@ -37,6 +38,9 @@ func newTab(r *run.Run, store *writeback.Store) *tab {
 		SmallTab: r.SmallTab,
 	}
 	t.target.Origin.Run = cmp.Or(r.Report.Run, r.Report.Started.UTC().Format("of 2006-01-02 15:04:05.000 UTC"))
+	if r.Job.Tab == "" {
+		t.target.FormerTab = r.Job.RenamedFrom
+	}
 	if store != nil {
 		t.target.Store = store
 	}
@@ -45,15 +49,6 @@ func newTab(r *run.Run, store *writeback.Store) *tab {
 
 // checkOrigin fails if the sync is paused, or would write rows from elsewhere than before.
 func (t *tab) checkOrigin() error { return t.target.PriorClaim.Check(t.target.Origin, t.Flags) }
-
-// revoke is the first half of sharing. Before any access is taken away, trust must pass, unless that is nil.
-func (t *tab) revoke(ctx context.Context, recipients []string, trust func() error) (spreadsheet.Access, error) {
-	isInUse := func(twin *sink.Book) (bool, error) { return reconcile.IsInUse(ctx, t.target.Spec, twin, t.stamp()) }
-	if err := t.file.RetireTwins(ctx, isInUse); err != nil {
-		return spreadsheet.Access{}, err
-	}
-	return t.file.Revoke(ctx, t.target.Book(), recipients, trust)
-}
 
 // copyTemplate makes the tab from its template, if it has one and is missing.
 func (t *tab) copyTemplate(ctx context.Context) error {
@@ -69,6 +64,7 @@ func (t *tab) copyTemplate(ctx context.Context) error {
 
 // task returns the task of bringing the tab in step with some records.
 func (t *tab) task(records *record.Set) reconcile.Task {
+	t.withheld = records.Withheld
 	task := reconcile.Task{
 		Target: t.target, Records: records, BatchRows: t.Job.BatchRows, Stamp: t.stamp(),
 		Journal: t.Journal(), Describes: t.DryRun,
@@ -93,6 +89,9 @@ func (t *tab) take(result reconcile.Result) error {
 
 // tidyUp follows a run that has brought its tab in step: it deletes old snapshots, and stamps the time.
 func (t *tab) tidyUp(ctx context.Context) error {
+	if err := t.remember(ctx); err != nil {
+		return err
+	}
 	if keep, isSet := t.keep(); isSet {
 		problems, err := reconcile.Prune(ctx, t.target, keep)
 		if t.Report.Details.Add(problems...); err != nil {
@@ -100,6 +99,18 @@ func (t *tab) tidyUp(ctx context.Context) error {
 		}
 	}
 	return t.writeStamp(ctx)
+}
+
+// remember stores in the spreadsheet what must outlast the sync's tab, and its name.
+func (t *tab) remember(ctx context.Context) error {
+	book := t.target.Book()
+	if t.DryRun || book.ID == "" {
+		return nil
+	}
+	if err := book.Withhold(ctx, t.Job.Name, t.withheld); err != nil || t.Job.RenamedFrom == "" {
+		return err
+	}
+	return reconcile.CarryOver(ctx, book, t.Job.Name)
 }
 
 // keep says which of the sync's older tabs stay, if any are to go.
@@ -110,7 +121,7 @@ func (t *tab) keep() (_ reconcile.Keep, isSet bool) {
 	}
 	return reconcile.Keep{
 		Count:    sync.Keep,
-		Earlier:  t.Job.EarlierTabs(t.Report.Started, t.Report.Part),
+		Earlier:  t.Job.EarlierTabs(t.Report.Started),
 		IsEmpty:  t.Report.Rows == t.Report.Rejected,
 		Stamp:    t.stamp(),
 		Template: sync.TemplateTab,

@@ -17,7 +17,6 @@ import (
 	"sheetsync/mapping/plan"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/undo"
-	"sheetsync/sink"
 )
 
 // An undo reads top to bottom in undoTab:
@@ -44,7 +43,9 @@ func Undo(ctx context.Context, env *run.Env, id string) (report.Report, error) {
 	}
 	r := startUndo(ctx, env, past)
 	return r.Do(ctx, func() error {
-		storeInputs(ctx, r)
+		if err := storeInputs(ctx, r); err != nil {
+			r.Report.Details.Add(problem.InputsNotStored(err)) // their rows stay all the same
+		}
 		if parts != nil {
 			return undoParts(ctx, r, parts)
 		}
@@ -53,7 +54,8 @@ func Undo(ctx context.Context, env *run.Env, id string) (report.Report, error) {
 }
 
 func hasChanged(past report.Report, entries []journal.Entry) bool {
-	return past.Granted != nil || past.Revoked != nil || slices.ContainsFunc(entries, journal.Entry.IsUndoable)
+	hasShared := past.URL != "" && (past.Granted != nil || past.Revoked != nil)
+	return hasShared || slices.ContainsFunc(entries, journal.Entry.IsUndoable)
 }
 
 // changedParts returns the runs of those parts of a split that have anything to take back.
@@ -87,33 +89,6 @@ func startUndo(ctx context.Context, env *run.Env, past history.Stored) *run.Run 
 }
 
 func pauseID(r *run.Run) string { return cmp.Or(r.Report.Run, "of "+r.Report.Undoes) }
-
-// storeInputs stores what people have typed, as a run of the sync would. If that fails, their rows stay all the same.
-func storeInputs(ctx context.Context, r *run.Run) {
-	sync := r.File.Syncs[r.Report.Name]
-	if sync == nil || sync.Writeback == nil {
-		return
-	}
-	own := r.Start(ctx, &sync.Job)
-	own.Session = r.Session
-	t := newTab(own, writeback.Open(own))
-	var book *sink.Book
-	var err error
-	if !sync.SplitsFiles() {
-		book, err = t.file.OpenOrStandIn(ctx)
-	}
-	switch {
-	case err != nil:
-	case sync.SplitBy != "":
-		_, err = (&split{tab: t, book: book}).collectInputs(ctx)
-	case t.target.Use(book) == nil:
-		err = collectInputs(ctx, t)
-	}
-	r.Report.Stored, r.Report.Edits = own.Report.Stored, own.Report.Edits
-	if r.Report.Details.Add(own.Report.Details...); err != nil {
-		r.Report.Details.Add(problem.InputsNotStored(err))
-	}
-}
 
 // undoParts takes back each of some parts, and pauses all of the split.
 func undoParts(ctx context.Context, whole *run.Run, parts []history.Stored) error {

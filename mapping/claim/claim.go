@@ -53,7 +53,7 @@ type Claim struct {
 
 	Widths  map[string]int `json:"widths,omitempty"`  // by header, the widths that it has set
 	Pivoted []string       `json:"pivoted,omitempty"` // the headers, former ones too, that are values of a pivot
-	Series  string         `json:"series,omitempty"`  // stands for the names that the parts of a split share
+	Series  string         `json:"series,omitempty"`  // only in version 2: stands for the spelling of a split's names
 	Part    string         `json:"part,omitempty"`    // the value of the split that the tab is for
 
 	// Reformats says that some cells have their values, and may yet lack their formats.
@@ -77,11 +77,20 @@ type Claim struct {
 	Unfilled []string  `json:"unfilled,omitempty"` // the headers for which the query has only ever had NULL
 	Sections *Sections `json:"sections,omitempty"`
 
+	Accepted []string `json:"accepted,omitempty"` // the excluded headers whose old values may stay
+	Edition  *Edition `json:"edition,omitzero"`   // of a part
+
 	LastRun
 
 	// The base. The rows may stand in the claim of another sync of the same table.
 	Rows   *base.Rows   `json:"base,omitempty"`
 	Values *base.Values `json:"values,omitempty"`
+}
+
+// Edition stands for the vars in a name, however that is spelt. It tells a split's tabs or files from its others.
+type Edition struct {
+	Vars   string `json:"vars,omitempty"`   // how many are no dates, a colon, and a digest of their values
+	Period string `json:"period,omitempty"` // the first day that the name is for, a slash, and a digest of them all
 }
 
 // LastRun is what the next run is judged by, and goes on from. An undo puts back that of the run before.

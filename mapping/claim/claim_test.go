@@ -60,7 +60,7 @@ func TestClaimOfVersion2(t *testing.T) {
 		Inputs: map[string]string{"BzwWNM": "ZoqRcp"}, Filled: []string{"5S6KgX"}, KeyTypes: []mapping.Type{"number"},
 	}
 	sketch.WantEveryField(t, want, "Formulas", "Stuck", "HasSpareRow", "Above", "Doubles", "Unfilled",
-		"Sections", "LastRun", "PausesAll", "Rows", "Values")
+		"Sections", "LastRun", "PausesAll", "Accepted", "Edition", "Rows", "Values")
 	wantClaim(t, stored, want)
 }
 
@@ -68,7 +68,9 @@ func TestClaimOfVersion3(t *testing.T) {
 	const stored = `{"tab_id":7,"sync":"main","tab":"Data","headers":["a","b","c","d","e","f","g","id"],"version":3,` +
 		`"former":["h"],"widths":{"id":20},"formulas":{"fee":{"at":"C3","text":"=B3*2"}},"stuck":["pSrOQg"],` +
 		`"spare_row":true,"pauses_all":true,"above":1,"doubles":2,"unfilled":["a"],` +
-		`"sections":{"by":"b","values":{"north":"n"}},"query":"q","vars":"v","sparse":["a"],"returned":3,"found":4,` +
+		`"sections":{"by":"b","values":{"north":"n"}},` +
+		`"accepted":["h"],"edition":{"vars":"1:a","period":"2025-03-01/b"},` +
+		`"query":"q","vars":"v","sparse":["a"],"returned":3,"found":4,` +
 		`"append":{"run":"abcd1234","result":"r","total":9,"added":5,"last":"l"},` +
 		`"base":{"of":"1gp6kr9","own":"list:iKyyMEBV","theirs":"list:VNtYIy3s","others":"in doubt"},` +
 		`"values":{"of":"zl5mu7","sum":7,"paired":9,"pairs":"list:3yflsFwm"},` +
@@ -80,7 +82,7 @@ func TestClaimOfVersion3(t *testing.T) {
 		Formulas: map[string]claim.Formula{"fee": {At: grid.Address{Row: 2, Column: 2}.Area(), Text: "=B3*2"}},
 		Stuck:    []string{"pSrOQg"}, HasSpareRow: true, Above: 1, Doubles: 2, Unfilled: []string{"a"},
 		Sections:  &claim.Sections{By: "b", Values: map[string]string{"north": "n"}},
-		PausesAll: true,
+		PausesAll: true, Accepted: []string{"h"}, Edition: &claim.Edition{Vars: "1:a", Period: "2025-03-01/b"},
 		LastRun: claim.LastRun{
 			Query: "q", Vars: "v", Sparse: []string{"a"}, Returned: 3, Found: 4,
 			Append: &claim.Append{Run: "abcd1234", Result: "r", Total: 9, Added: 5, Last: "l"},

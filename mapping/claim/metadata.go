@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -8,14 +9,15 @@ import (
 	"sheetsync/sink/grid"
 )
 
-// stored yields a tab's claims, each with the metadata that holds it.
+// stored yields a tab's claims, each with the metadata that holds it, and under its sync's present name.
 func stored(tab grid.Properties) iter.Seq2[grid.Metadata, Claim] {
 	return func(yield func(grid.Metadata, Claim) bool) {
 		for _, entry := range tab.Metadata {
 			if entry.Key != grid.ClaimKey {
 				continue
 			}
-			if c, err := decode(entry.Value); err == nil && !yield(entry, c) {
+			c, err := decode(entry.Value)
+			if c.Sync = cmp.Or(tab.Renames[c.Sync], c.Sync); err == nil && !yield(entry, c) {
 				return
 			}
 		}
@@ -54,6 +56,16 @@ func Store(tab grid.Properties, claims ...Claim) (changes []grid.Metadata) {
 		}
 	}
 	return changes
+}
+
+// Rename returns the changes that store a sync's claim under its present name, if it is not yet.
+func Rename(tab grid.Properties, sync string) []grid.Metadata {
+	for entry, c := range stored(tab) {
+		if old, _ := decode(entry.Value); c.Sync == sync && old.Sync != sync {
+			return Store(tab, c)
+		}
+	}
+	return nil
 }
 
 // sizeAfter is how many characters a tab's metadata takes once some changes have applied, apart from its markers.

@@ -24,9 +24,9 @@ type Origin struct {
 	IsSnapshot bool   // a later tab will take this one's place
 
 	// Of a split.
-	Series string // stands for the names that the parts share
-	Part   string
-	Paused string // the undo that has paused all of its parts, if any
+	Edition *Edition
+	Part    string
+	Paused  string // the undo that has paused all of its parts, if any
 }
 
 // Check fails if the claim says that its sync must not write: an undo has paused it, or its rows would come

@@ -14,7 +14,9 @@ type Update struct {
 	Others []Claim // the other syncs' claims that change along with it
 	Adopts bool    // those are stored even if the sync's own stays as it is
 
-	Columns     []int      // of the fields
+	Columns       []int // of the fields
+	ClearsSamples bool  // the tab stays marked as a copy until the plan's last batch
+
 	Base        *base.Base // nil in a mode that has none
 	Theirs      base.Packed
 	Unlisted    base.Others
@@ -93,10 +95,17 @@ func (u Update) Changes(tab grid.Properties) []grid.Metadata {
 	all := append([]Claim{u.withBase(others)}, others...)
 	const forAStamp = 200
 	shrinkUntil(all, func() bool { return sizeAfter(tab, changesTo(all))+forAStamp <= tab.MetadataRoom })
-	if changesTo(all[:1]) == nil && !u.Adopts {
+	if changesTo(all[:1]) == nil && !u.Adopts && !tab.IsCopy() {
 		return nil
 	}
-	return changesTo(all)
+	return append(u.unmark(tab), changesTo(all)...)
+}
+
+// unmark returns the change that takes from a tab its mark as a new copy, if it has one.
+func (u Update) unmark(tab grid.Properties) []grid.Metadata {
+	return slices.DeleteFunc(slices.Clone(tab.Metadata), func(entry grid.Metadata) bool {
+		return entry.Key != grid.CopyKey || u.ClearsSamples && u.unsent > 0
+	})
 }
 
 // withBase returns the next claim with its base. The rows stay in another sync's claim for as long as they are right

@@ -33,6 +33,8 @@ type Diff struct {
 
 	// IsFinal is false if the tab must be read and compared again once the plan has applied.
 	IsFinal bool
+	// IsOfSamples says that the plan only deletes the rows that came with a template.
+	IsOfSamples bool
 	// Reformats says that the claim keeps later runs from reading only values, until all formats are seen to be right.
 	Reformats bool
 
@@ -164,12 +166,15 @@ func (d *Diff) AddsRecords() bool {
 	})
 }
 
-// NameLeftColumns names the columns that have left the result.
+// NameLeftColumns names the columns that have left the result, and those that still show what is now excluded.
 func NameLeftColumns(d *Diff) {
 	t := d.Table
 	for _, column := range t.Former {
 		if table.HasLeftUnasked(t, column) {
 			d.Problems.Add(problem.ColumnLeft(layout.Displayed(t.Title(column)), column))
+		}
+		if table.ShowsExcluded(t, column) && !table.IsAccepted(t, column) {
+			d.Problems.Add(problem.ColumnExcluded(layout.Displayed(t.Title(column)), column))
 		}
 	}
 }

@@ -50,6 +50,19 @@ func Rows(t *table.Table, options Options) (*Diff, error) {
 	return d, nil
 }
 
+// Samples plans the deletes of all the records in a copy of a template, if it has any. The next plan then fills it.
+func Samples(t *table.Table) *Diff {
+	rows := slices.DeleteFunc(grid.Span(t.Layout.First, t.Layout.End), func(row int) bool { return !t.IsRecord(row) })
+	if len(rows) == 0 {
+		return nil
+	}
+	d := New(t)
+	Headers(d, nil)
+	d.Delete(rows)
+	d.IsFinal, d.IsOfSamples = false, true
+	return d
+}
+
 // comparison goes down a table. It plans each update at once, and notes the inserts and deletes that come after those.
 type comparison struct {
 	*Diff
@@ -140,7 +153,7 @@ func (c *comparison) leave(row int) {
 	switch {
 	case c.Table.MayDelete(row):
 		c.deletes = append(c.deletes, row)
-	case !c.Table.Spec.Mode.Clears:
+	case !c.Table.Spec.Mode.Clears && !c.Table.HasMoved(c.Table.Key(row)):
 		return
 	default:
 		change, differs := c.rewriter.rewrite(row, grid.Row{})

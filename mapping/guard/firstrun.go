@@ -37,7 +37,7 @@ func checkFirstRun(d *diff.Diff, c Context) error {
 func checkNeverFilled(d *diff.Diff, c Context) error {
 	t := d.Table
 	const minRecords = 3
-	if c.Flags.Adopt || t.Records.Read < minRecords {
+	if c.Flags.Adopt || d.IsOfSamples || t.Records.Read < minRecords {
 		return nil
 	}
 	for field, column := range t.Columns {

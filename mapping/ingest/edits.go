@@ -222,5 +222,5 @@ func (e entry) edit(column int, stored value.Value) Edit {
 
 // Notes returns the notes that must change, for each cell that is not stored to say why, and for no other to.
 func (f *Finding) Notes(job string) map[grid.Address]string {
-	return notesFor(f.faults, f.Tab, inputNoteStart+job)
+	return notesFor(f.faults, f.Tab, inputNoteStart, job)
 }

@@ -16,13 +16,15 @@ const (
 // Notes returns the notes that must change, for each bad cell to say what is wrong and for no other to. An empty
 // one is to go. A note that a person wrote or has added to, or that another import wrote, stays as it is.
 func (t *Table) Notes(job string) map[grid.Address]string {
-	return notesFor(t.faults, t.reader.tab, importNoteStart+job)
+	return notesFor(t.faults, t.reader.tab, importNoteStart, job)
 }
 
-func notesFor(bad faults, tab *grid.Snapshot, start string) map[grid.Address]string {
-	start += ": it "
+func notesFor(bad faults, tab *grid.Snapshot, opening, job string) map[grid.Address]string {
+	start := opening + job + ": it "
 	isOwn := func(note string) bool {
-		return strings.HasPrefix(note, start) && strings.HasSuffix(note, noteEnd) && !strings.Contains(note, "\n")
+		name, _, _ := strings.Cut(strings.TrimPrefix(note, opening), ": it ")
+		isOfJob := strings.HasPrefix(note, start) || strings.HasPrefix(note, opening) && tab.Renames[name] == job
+		return isOfJob && strings.HasSuffix(note, noteEnd) && !strings.Contains(note, "\n")
 	}
 	notes := map[grid.Address]string{}
 	for at, extra := range tab.Extras {

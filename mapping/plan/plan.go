@@ -54,6 +54,7 @@ func Bind(r Request, records *record.Set, tab table.Tab, round Round) (*table.Ta
 	}
 	options := table.Options{
 		Adopt: r.Flags.Adopt, Store: r.Store, Remote: round.Remote, Opened: round.Opened, WasAdded: round.WasAdded,
+		HasSamples: tab.IsCopy() && r.Origin.Part != "" && r.Spec.Mode.Adds,
 	}
 	return table.Bind(header, records, options)
 }
@@ -65,13 +66,10 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 		return nil, err
 	}
 	sections := section.Find(t)
-	d, err := diff.Rows(t, diff.Options{
-		WasAdded: round.WasAdded, PlaceOf: sections.PlaceOf, Run: r.Origin.Run, Append: round.Append,
-	})
+	d, err := planRows(r, t, sections, round)
 	if err != nil {
 		return nil, err
 	}
-	sections.Move(d)
 	formulas := formula.Follow(d, round.IsNewTab)
 	diff.JoinNativeTable(d)
 	diff.NameLeftColumns(d)
@@ -99,12 +97,29 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 
 	d.Claims = table.Track(t, next).Begin(d.Plan, d.Live, tab.Claim)
 	d.Claims.Others, d.Claims.Adopts = table.OtherClaims(t), r.Flags.Adopt
+	d.Claims.ClearsSamples = d.IsOfSamples
 	if isLarge && !r.Spec.Mode.Updates {
 		d.Claims.KeepsValues = false // later runs may not read them
 	}
 	diff.NameTheirs(d, r.Flags.Force)
 	d.Plan.Metadata = d.Claims.Changes(tab.Properties)
 	return d, nil
+}
+
+// planRows is the first step. A new part starts with no records, so in a copy of a template that takes two rounds.
+func planRows(r Request, t *table.Table, sections section.Sections, round Round) (*diff.Diff, error) {
+	if t.HasSamples {
+		if d := diff.Samples(t); d != nil {
+			return d, nil
+		}
+	}
+	d, err := diff.Rows(t, diff.Options{
+		WasAdded: round.WasAdded, PlaceOf: sections.PlaceOf, Run: r.Origin.Run, Append: round.Append,
+	})
+	if err == nil {
+		sections.Move(d)
+	}
+	return d, err
 }
 
 // MendBase returns the metadata that gives a tab its base again, once a batch that went astray has been repaired.

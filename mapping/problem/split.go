@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"sheetsync/sink/grid"
+
 	"github.com/dustin/go-humanize/english"
 )
 
@@ -70,7 +72,8 @@ func TemplateTabSynced(title string) Problem {
 func NotOursToShare() Problem {
 	return word("not_ours_to_share", Error,
 		"a spreadsheet has this name that the sync did not make, and share applies only to those that it did, "+
-			"so nothing was written; rename that one, or after renaming the sync, run it once with --adopt")
+			"so nothing was written; rename that one; or after renaming the sync, set renamed_from; "+
+			"or after a change of credentials, run once with --adopt")
 }
 
 // AddressesRefused names the addresses that a file may not be shared with.
@@ -93,4 +96,89 @@ func AllPartsFailed() Problem {
 func FileUnread(link string, err error) Problem {
 	return word("file_unread", Warning,
 		"the split's spreadsheet %s could not be opened, so it may be out of date%s", link, Private(": "+err.Error()))
+}
+
+// PartNamesDiffer is a column in a part's name that has several values in the part.
+func PartNamesDiffer(column, part, a, b string) Problem {
+	return word("part_names_differ", Error,
+		"a name uses {{%s}}, which has several values in one part%s, so nothing was written; "+
+			"give it one value for each part in the query",
+		column, Private(fmt.Sprintf(" (%q and %q in %q)", a, b, part)))
+}
+
+// PartTakeover is a tab of people's, which a value would take because it has its name.
+func PartTakeover(title, link string) Problem {
+	return word("part_takeover", Error,
+		"its name is that of a tab or spreadsheet which has content that the sync did not write (%s%s), "+
+			"so nothing was written there; change the value or the name or, to sync it, run once with --adopt",
+		Private(Quote(title)+", "), link)
+}
+
+// IdentifierInTwoParts is records of two parts that would share their stored inputs.
+func IdentifierInTwoParts(identifiers Sample, column string) Problem {
+	return word("identifier_in_two_parts", Error,
+		"some identifiers stand in two parts (%s), so what is typed in one would reach the other, "+
+			"and nothing was written; add %q to the identifier", identifiers.few(), column)
+}
+
+// SharingSpreads is a run that would give many readers each other's parts.
+func SharingSpreads(gainers Sample, before, after int) Problem {
+	return word("sharing_spreads", Error,
+		"this run would raise the grants from %d to %d, and give other parts to %s, so nothing was changed; "+
+			"check the join of share's column, and if this is meant, run once with --force",
+		before, after, gainers.few())
+}
+
+// GrantsOvertaken is a slow run that has taken back its grants.
+func GrantsOvertaken() Problem {
+	return word("grants_overtaken", Info,
+		"a later run has shared the spreadsheet with others meanwhile, so this one has taken back what it gave")
+}
+
+// TwinKept is a second spreadsheet of one name, which cannot go to the bin.
+func TwinKept(link string, cause error) Problem {
+	return word("twin_files", Warning,
+		"two workers each made this spreadsheet, and the second could not go to the bin (%v); delete it: %s",
+		cause, link)
+}
+
+// ColumnExcluded is a column that the file now keeps out, whose old values still stand in the tab.
+func ColumnExcluded(header string, column int) Problem {
+	return word("column_excluded", Warning,
+		"exclude names %q, but its old values still stand in column %s; delete that column, "+
+			"or run once with --adopt to leave it", header, grid.ColumnName(column))
+}
+
+// LooksRenamed is a sync that would make a tab beside one of the same columns, whose sync has left the file.
+func LooksRenamed(other, title string) Problem {
+	return word("looks_renamed", Error,
+		"the tab %q has the same columns, and is claimed by %[2]q, which is not in this file, so nothing was written; "+
+			"if this is that sync, set renamed_from: %[2]s; if not, run sheetsync retire %[2]s, "+
+			"or run once with --adopt to have both", title, other)
+}
+
+// TabsReleased names the tabs that a retired sync has let go of.
+func TabsReleased(titles []string, link string, isDryRun bool) Problem {
+	verb := "has"
+	if isDryRun {
+		verb = "would"
+	}
+	return word("tabs_released", Info, "the sync %s let go of %s in %s%s",
+		verb, Count(len(titles), "tab"), link, Private(": "+Names(titles)))
+}
+
+// NotRetired is a spreadsheet in which a retired sync may still have claims or grants.
+func NotRetired(link string, cause error) Problem {
+	return word("not_retired", Warning, "the sync may still have claims or grants in %s: %v", link, cause)
+}
+
+// StillInFile is a sync that has been retired, and would run again.
+func StillInFile() Problem {
+	return word("still_in_file", Info, "take the sync out of the file, or its next run starts it again")
+}
+
+// NothingToRetire is a name of which no trace was found.
+func NothingToRetire() Problem {
+	return word("nothing_to_retire", Error, "the file has no such sync, and nothing of one was found in Drive, "+
+		"in the history's spreadsheets or in those of the other jobs; check the name")
 }

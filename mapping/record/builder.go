@@ -2,7 +2,6 @@ package record
 
 import (
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,7 +22,9 @@ type Options struct {
 	DecimalComma bool
 	PriorClaim   *claim.Claim // says which columns the sync has had; nil on its first run
 	Adopt        bool
-	Pivoted      []string // the headers that a pivot has made, which are the result's last columns
+	Pivoted      []string       // the headers that a pivot has made, which are the result's last columns
+	Withheld     []string       // the headers that the sync has held back, for when its claim is gone
+	InAnyPart    func(Key) bool // of the split's result; nil for none
 }
 
 // Builder collects a result as records. It is a Consumer.
@@ -37,7 +38,7 @@ type Builder struct {
 	buffer  []grid.Cell
 
 	shareSource, sectionSource int
-	recipients                 map[string]bool
+	recipients                 [][]string // of each record
 	rejects, unlinked          problem.Sample
 }
 
@@ -46,8 +47,8 @@ func NewBuilder(spec mapping.Spec, options Options) *Builder {
 	converter := convert.Converter{
 		Zone: options.Zone, ParsesText: spec.Selection.ParseText, DecimalComma: options.DecimalComma,
 	}
-	set := Set{Converter: converter, index: map[Key]Match{}}
-	return &Builder{spec: spec, options: options, set: set, recipients: map[string]bool{}}
+	set := Set{Converter: converter, index: map[Key]Match{}, inAnyPart: options.InAnyPart}
+	return &Builder{spec: spec, options: options, set: set}
 }
 
 // Columns matches the fields with the result's columns.
@@ -66,6 +67,9 @@ func (b *Builder) Columns(names []string) error {
 	if selected.withheld != nil {
 		b.set.Problems.Add(problem.ColumnsWithheld(selected.withheld))
 	}
+	for _, column := range selected.withheld {
+		b.set.Withheld = grid.Distinct(b.set.Withheld, []string{claim.HeaderDigest(column)})
+	}
 	if selected.shadowed != nil {
 		b.set.Problems.Add(problem.ColumnsShadowed(selected.shadowed))
 	}
@@ -77,6 +81,9 @@ func (b *Builder) findOtherColumns(names []string) (err error) {
 	selection := b.spec.Selection
 	if _, err := findColumn(names, selection.SplitBy); err != nil && selection.SplitBy != "" {
 		return fmt.Errorf("split_by: %w", err)
+	}
+	if _, err := findNameColumns(selection, names); err != nil {
+		return err
 	}
 	if selection.SectionBy != "" {
 		if b.sectionSource, err = findColumn(names, selection.SectionBy); err != nil {
@@ -97,9 +104,6 @@ func (b *Builder) findOtherColumns(names []string) (err error) {
 func (b *Builder) Row(values []value.Value) error {
 	set := &b.set
 	set.Read++
-	if b.spec.Selection.ShareBy != "" && values[b.shareSource].Kind != value.Null {
-		b.recipients[values[b.shareSource].String()] = true
-	}
 	fault := b.convert(values, b.buffer)
 	key := set.Keys.OfRecord(b.buffer)
 	switch {
@@ -114,10 +118,12 @@ func (b *Builder) Row(values []value.Value) error {
 		b.counter.add(key)
 	case !b.spec.Mode.Keyed:
 		set.rows = append(set.rows, grid.NewRow(b.buffer...))
+		b.keepRecipient(len(set.rows)-1, values, false)
 	case key == "":
 		b.rejects.Add(problem.ResultRow(set.Read).Because("its identifier is empty"))
 	case b.filter.passes(key):
-		b.keep(key, grid.NewRow(b.buffer...))
+		isRepeat := b.keep(key, grid.NewRow(b.buffer...))
+		b.keepRecipient(int(set.Find(key)), values, isRepeat)
 		b.keepSection(key, values)
 	default:
 		set.Filtered++
@@ -159,22 +165,41 @@ func (b *Builder) link(v value.Value) string {
 	return ""
 }
 
-// keep stores a record, in place of any earlier record of its key.
-func (b *Builder) keep(key Key, row grid.Row) {
+// keep stores a record, in place of any earlier record of its key. It reports whether that was just the same.
+func (b *Builder) keep(key Key, row grid.Row) (isRepeat bool) {
 	set := &b.set
 	at := set.Find(key)
 	if at < 0 {
 		set.index[key] = Match(len(set.rows))
 		set.rows = append(set.rows, row)
-		return
+		return false
 	}
 	values := func(row grid.Row) []grid.Cell { return row.Cells(nil, len(set.Fields))[len(set.Keys.parts):] }
 	earlier := set.rows[at]
-	if !b.spec.Identifier.LastWins && earlier != row &&
-		!slices.EqualFunc(values(earlier), values(row), grid.Cell.Holds) {
+	set.rows[at] = row
+	if b.spec.Identifier.LastWins {
+		return false
+	}
+	if isRepeat = earlier == row || slices.EqualFunc(values(earlier), values(row), grid.Cell.Holds); !isRepeat {
 		set.Conflicts.Add(key.Example())
 	}
-	set.rows[at] = row
+	return isRepeat
+}
+
+// keepRecipient notes who may see a record. A row that has lost to another gives nobody access.
+func (b *Builder) keepRecipient(record int, values []value.Value, isRepeat bool) {
+	if b.spec.Selection.ShareBy == "" {
+		return
+	}
+	if record == len(b.recipients) {
+		b.recipients = append(b.recipients, nil)
+	}
+	if !isRepeat {
+		b.recipients[record] = nil
+	}
+	if v := values[b.shareSource]; v.Kind != value.Null {
+		b.recipients[record] = append(b.recipients[record], v.String())
+	}
 }
 
 // keepSection stores the section of a record that has just been kept, unless a field has that.
@@ -205,7 +230,7 @@ func (b *Builder) Size() grid.Size {
 // Set ends the result, and returns its records.
 func (b *Builder) Set() *Set {
 	set := b.set
-	set.Rejected, set.Recipients = b.rejects.Count, slices.Sorted(maps.Keys(b.recipients))
+	set.Rejected, set.Recipients = b.rejects.Count, grid.Distinct(b.recipients...)
 	set.Problems.AddFor(b.rejects, problem.RowsRejected)
 	set.Problems.AddFor(set.Conflicts, problem.IdentifierConflict)
 	set.Problems.AddFor(b.unlinked, problem.LinksRefused)

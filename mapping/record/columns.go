@@ -55,7 +55,8 @@ func usedColumns(spec mapping.Spec, options Options, columns []string) []bool {
 		isSource := func(f Field) bool { return f.source == source || f.Link != "" && f.linkSource == source }
 		isNamed := func(other string) bool { return strings.EqualFold(other, name) }
 		isUsed[source] = spec.Identifier.Has(name) || slices.ContainsFunc(selected.fields, isSource) ||
-			isNamed(spec.Selection.SplitBy) || isNamed(spec.Selection.ShareBy) || isNamed(spec.Selection.SectionBy)
+			isNamed(spec.Selection.SplitBy) || isNamed(spec.Selection.ShareBy) || isNamed(spec.Selection.SectionBy) ||
+			slices.ContainsFunc(spec.Selection.NamedBy, isNamed)
 	}
 	return isUsed
 }
@@ -103,7 +104,9 @@ func onlyShares(spec mapping.Spec, column string) bool {
 // Somebody else added it to a table, and it may be a salary.
 func isUnasked(spec mapping.Spec, options Options, column string) bool {
 	isWanted := spec.Selection.AddsColumns || options.Adopt || spec.Identifier.Has(column)
-	if isWanted || options.PriorClaim == nil || options.PriorClaim.EverHeld(claim.HeaderDigest(column)) {
+	header := claim.HeaderDigest(column)
+	isFirst := options.PriorClaim == nil && !slices.Contains(options.Withheld, header)
+	if isWanted || isFirst || options.PriorClaim.EverHeld(header) {
 		return false
 	}
 	return spec.Selection.AsksFor == nil || !spec.Selection.AsksFor(column)

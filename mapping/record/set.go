@@ -30,6 +30,7 @@ type Set struct {
 
 	Columns    []string // of the result
 	Recipients []string // the values of the column that says who may see the rows
+	Withheld   []string // the headers of the columns that have turned up unasked, ascending
 	Problems   problem.List
 
 	Read      int            // the result's rows
@@ -40,6 +41,13 @@ type Set struct {
 	rows     []grid.Row // the cells of each record, in the order of the fields
 	index    map[Key]Match
 	sections []string // each record's value in that column, if it is no field
+
+	inAnyPart func(Key) bool
+}
+
+// HasMoved reports whether a key is that of a record in another part of the same split.
+func (s *Set) HasMoved(key Key) bool {
+	return s.inAnyPart != nil && s.Find(key) == Unmatched && s.inAnyPart(key)
 }
 
 // NoField stands for a column that is not written.

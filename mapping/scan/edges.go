@@ -62,7 +62,7 @@ func (e Edges) Suffices(d *diff.Diff) bool {
 	hasDoubts := d.Table.Spec.Mode.Keyed && d.Table.Layout.InDoubt() != nil
 	hasSections := len(d.Table.Layout.Sections()) > 1 || d.Claims.Next.Sections != nil
 	return !hasGap && !needsAllRows && !hasDoubts && !hasSections &&
-		!guard.NeedsAllRows(d) && !endsInLargest(d.Table)
+		!d.IsOfSamples && !guard.NeedsAllRows(d) && !endsInLargest(d.Table)
 }
 
 // endsInLargest reports whether the last record has numbers, each at least the sum of those that were read above it.

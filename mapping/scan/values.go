@@ -130,7 +130,7 @@ func (v *Values) isLeftAlone(row int) bool {
 			return false
 		}
 	}
-	return !v.spec.Mode.Clears && h.Tab.Row(row-1).Width() > 0
+	return !v.spec.Mode.Clears && !v.records.HasMoved(h.KeyOf(row, v.records.Keys)) && h.Tab.Row(row-1).Width() > 0
 }
 
 // isAmbiguous reports whether a plain value may be text or not: a formula, or an error.

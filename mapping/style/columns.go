@@ -1,6 +1,7 @@
 package style
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -90,15 +91,12 @@ func lettersOf(f record.Field) int {
 // Warn keeps a warning on each run of synced columns if the file asks for that, and else keeps none.
 func Warn(d *diff.Diff) {
 	t, wanted := d.Table, areasToWarnOf(d)
-	label, end := "Synced by sheetsync: "+t.Spec.Name, t.Layout.End+d.Plan.Count(grid.Insert)
-	for _, warning := range t.Tab.Warnings {
-		if warning.Label != label {
-			continue
-		}
+	label, end := warningStart+t.Spec.Name, t.Layout.End+d.Plan.Count(grid.Insert)
+	for _, warning := range WarningsOf(t.Tab.Properties, t.Spec.Name) {
 		if warning.Area.Bottom >= end {
 			warning.Area.Bottom = grid.End // Google may spell an open end as the grid's
 		}
-		if i := slices.Index(wanted, warning.Area); i >= 0 {
+		if i := slices.Index(wanted, warning.Area); i >= 0 && warning.Label == label {
 			wanted = slices.Delete(wanted, i, i+1)
 		} else {
 			d.Plan.Warnings = append(d.Plan.Warnings, warning)
@@ -107,6 +105,16 @@ func Warn(d *diff.Diff) {
 	for _, area := range wanted {
 		d.Plan.Warnings = append(d.Plan.Warnings, grid.WarningRange{Label: label, Area: area})
 	}
+}
+
+const warningStart = "Synced by sheetsync: "
+
+// WarningsOf returns the warnings that a sync has put on a tab, also under a former name.
+func WarningsOf(tab grid.Properties, sync string) []grid.WarningRange {
+	return slices.DeleteFunc(slices.Clone(tab.Warnings), func(warning grid.WarningRange) bool {
+		name, isOurs := strings.CutPrefix(warning.Label, warningStart)
+		return !isOurs || cmp.Or(tab.Renames[name], name) != sync
+	})
 }
 
 func areasToWarnOf(d *diff.Diff) (areas []grid.Area) {

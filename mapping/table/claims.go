@@ -134,3 +134,13 @@ func HasLeftUnasked(t *Table, column int) bool {
 	isExpected := wasDecided || isInResult || selection.Excludes(title) || WasPivoted(t.Header, column)
 	return selection.TakesAllColumns() && !t.Spec.Mode.Positional() && !isExpected
 }
+
+// ShowsExcluded reports whether a former column is one that the file now excludes, and still has its old values.
+func ShowsExcluded(t *Table, column int) bool {
+	return t.Spec.Selection.Excludes(t.Title(column).String()) && !t.Spec.Mode.Positional() && hasValues(t, column)
+}
+
+// IsAccepted reports whether someone has said that such a column may stay.
+func IsAccepted(t *Table, column int) bool {
+	return t.Adopts || slices.Contains(t.Tab.Claim.Accepted, t.digestAt(column))
+}

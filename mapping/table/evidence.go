@@ -33,7 +33,10 @@ func readLayout(t *Table) *layout.Table {
 		evidence.Columns = append(evidence.Columns, t.Columns[field])
 		evidence.Expected = append(evidence.Expected, profiles[field].classes)
 	}
-	addOwnership(t, &evidence)
+	if addOwnership(t, &evidence); t.HasSamples {
+		end := endOfSamples(t.Header)
+		evidence.IsOwn = func(row int) bool { return row < end }
+	}
 	if !t.Spec.Mode.Positional() || t.ownership.isOwn != nil {
 		return layout.Read(t.Tab.Snapshot, evidence)
 	}
@@ -47,6 +50,18 @@ func readLayout(t *Table) *layout.Table {
 		return layout.Read(t.Tab.Snapshot, evidence)
 	}
 	return rows
+}
+
+// endOfSamples returns the first row under the header that lacks an identifier or most other values, or is a total.
+func endOfSamples(h *Header) int {
+	columns := h.ExistingColumns()
+	for row := h.HeaderRow + 1; ; row++ {
+		cells := h.Tab.Row(row).Pick(columns)
+		filled := slices.DeleteFunc(slices.Clone(cells), grid.Cell.IsBlank)
+		if 2*len(filled) <= len(cells) || cells[0].IsBlank() || slices.ContainsFunc(cells, grid.Cell.IsComputed) {
+			return row
+		}
+	}
 }
 
 // addOwnership adds to some evidence whose each row is, as far as the base and the query tell that.

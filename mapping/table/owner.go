@@ -3,6 +3,7 @@ package table
 import (
 	"slices"
 
+	"sheetsync/mapping/record"
 	"sheetsync/sink/grid"
 )
 
@@ -46,7 +47,14 @@ func (t *Table) Owner(at grid.Address) Owner {
 }
 
 // MayDelete reports whether a row that has left the query can go, with nothing of people's in it.
-func (t *Table) MayDelete(row int) bool { return t.Spec.Mode.Deletes && !t.IsTypedIn(row) }
+func (t *Table) MayDelete(row int) bool {
+	return (t.Spec.Mode.Deletes || t.HasMoved(t.Key(row))) && !t.IsTypedIn(row)
+}
+
+// HasMoved reports whether a record must leave because it is now another part's, in a mode that would keep it.
+func (t *Table) HasMoved(key record.Key) bool {
+	return t.Spec.Mode.Keyed && t.Spec.Mode.Updates && !t.Spec.Mode.Deletes && t.Records.HasMoved(key)
+}
 
 // IsTypedIn reports whether a row has a note, or a value or formula of people's that is stored nowhere else.
 // A row at which one of their formulas points counts too.

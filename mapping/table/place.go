@@ -15,7 +15,7 @@ func place(h *Header, options Options) (gaps []grid.Gap) {
 	if !slices.Contains(h.Columns, Absent) && !slices.Contains(h.Inputs, Absent) {
 		return nil
 	}
-	h.Added = placeReturning(h, options.Returning)
+	h.Added = append(h.Added, placeReturning(h, options.Returning)...)
 	end := max(h.Tab.Width(), slices.Max(h.Columns)+1)
 	wanted := map[int][]*int{} // the columns that should start at each place
 	for _, field := range h.Added {

@@ -24,15 +24,19 @@ func Remember(t *Table, origin claim.Origin, dropped []int) claim.Claim {
 		OnlyAdds: !t.Spec.Mode.Updates,
 		Target:   origin.Target,
 		Builds:   origin.Builds,
-		Series:   origin.Series,
+		Edition:  origin.Edition,
 		Part:     origin.Part,
 		LastRun:  claim.LastRun{Query: origin.Query, Vars: origin.Vars, Sparse: sparseHeaders(t)},
 	}
 	if origin.IsSnapshot && !t.Spec.Mode.Clears {
 		c.Returned = t.Records.Len()
 	}
-	rememberColumns(t, dropped, &c)
+	rememberFields(t, &c)
+	rememberFormer(t, dropped, &c)
 	rememberRows(t, &c)
+	for _, headers := range [][]string{c.Headers, c.Former, c.Pivoted, c.Unfilled} {
+		slices.Sort(headers)
+	}
 	return c
 }
 
@@ -100,7 +104,7 @@ func sparseHeaders(t *Table) (headers []string) {
 	return headers
 }
 
-func rememberColumns(t *Table, dropped []int, c *claim.Claim) {
+func rememberFields(t *Table, c *claim.Claim) {
 	titles := NewTitles(t.Header)
 	for field, f := range t.Fields {
 		digests := t.digestsOf(field)
@@ -118,6 +122,9 @@ func rememberColumns(t *Table, dropped []int, c *claim.Claim) {
 			c.Unfilled = append(c.Unfilled, f.Digest)
 		}
 	}
+}
+
+func rememberFormer(t *Table, dropped []int, c *claim.Claim) {
 	for _, column := range t.Former {
 		if slices.Contains(dropped, column) {
 			continue
@@ -125,16 +132,15 @@ func rememberColumns(t *Table, dropped []int, c *claim.Claim) {
 		if WasPivoted(t.Header, column) {
 			c.Pivoted = append(c.Pivoted, t.digestAt(column))
 		}
+		if t.Spec.Selection.Excludes(t.Title(column).String()) && IsAccepted(t, column) {
+			c.Accepted = grid.Distinct(c.Accepted, []string{t.digestAt(column)})
+		}
 		if HasLeftUnasked(t, column) {
 			c.Headers = append(c.Headers, t.digestAt(column)) // so that each run says so
 		} else {
 			c.Former = append(c.Former, t.digestAt(column))
 		}
 	}
-	slices.Sort(c.Headers)
-	slices.Sort(c.Former)
-	slices.Sort(c.Pivoted)
-	slices.Sort(c.Unfilled)
 }
 
 func rememberRows(t *Table, c *claim.Claim) {

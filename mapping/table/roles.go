@@ -92,5 +92,5 @@ func decides(t *Table, key record.Key) bool {
 	if match := t.Records.Find(key); match != record.Unmatched {
 		return match != record.Rejected
 	}
-	return key != "" && t.Spec.Mode.Clears
+	return key != "" && (t.Spec.Mode.Clears || t.HasMoved(key))
 }

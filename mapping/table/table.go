@@ -27,8 +27,9 @@ type Table struct {
 	Edits Edits
 	Next  int // the row under the last of the sync's own records, where a new one goes
 
-	Remote []grid.Remote // the formulas outside the tab that may refer to it, if they have been read
-	Adopts bool
+	Remote     []grid.Remote // the formulas outside the tab that may refer to it, if they have been read
+	Adopts     bool
+	HasSamples bool
 
 	formulas  func() *Formulas
 	matches   matches
@@ -52,6 +53,7 @@ type Options struct {
 	Adopt        bool
 	Store        Store // nil without a writeback
 	AddsNoInputs bool
+	HasSamples   bool // the tab is a new copy of a template, whose rows need not look like the query's
 	Remote       []grid.Remote
 
 	Returning map[string]int // by header, the columns in which an undo's fields once stood
@@ -91,7 +93,8 @@ func Bind(found *Header, records *record.Set, options Options) (*Table, error) {
 func newTable(h *Header, records *record.Set, options Options) *Table {
 	t := &Table{
 		Header: h, Records: records, KeyTypes: keyTypes(h), Remote: options.Remote, Adopts: options.Adopt,
-		store: options.Store,
+		HasSamples: options.HasSamples,
+		store:      options.Store,
 	}
 	t.formulas = sync.OnceValue(func() *Formulas { return findFormulas(t) })
 	return t

@@ -21,6 +21,13 @@ type Properties struct {
 
 	Metadata     []Metadata
 	MetadataRoom int // how many characters those may take, beside the markers and what other programs store
+
+	Renames map[string]string // the present name of each job that has had another, by that one
+}
+
+// IsCopy reports whether the tab is a copy of a template, which no sync has begun to fill.
+func (p Properties) IsCopy() bool {
+	return slices.ContainsFunc(p.Metadata, func(entry Metadata) bool { return entry.Key == CopyKey })
 }
 
 // NativeTable is a range that Sheets knows as a Table.
@@ -135,6 +142,7 @@ type Metadata struct {
 const (
 	ClaimKey = "sheetsync.claim"
 	StampKey = "sheetsync.stamp"
+	CopyKey  = "sheetsync.copy"
 )
 
 // Size is how many of a tab's characters the metadata takes.
