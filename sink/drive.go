@@ -93,6 +93,11 @@ func (d Drive) MadeBy(ctx context.Context, folder string, names ...string) (file
 	return files, nil
 }
 
+// MadeWith returns those that the maker of one file has made.
+func (d Drive) MadeWith(ctx context.Context, file File, folder string) ([]File, error) {
+	return d.made(ctx, hasProperty(makerProperty, file.properties[makerProperty])+" and "+isSpreadsheet, folder)
+}
+
 // AllMade returns those that any sync has. Drive cannot search for a property without its value, so it lists them all.
 func (d Drive) AllMade(ctx context.Context) ([]File, error) { return d.made(ctx, isSpreadsheet, "") }
 

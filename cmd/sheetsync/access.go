@@ -18,6 +18,7 @@ func accessCommand(a *app) *cobra.Command {
 		Use:   "access [NAME...]",
 		Short: "List the spreadsheets that the syncs have made, and who can open each",
 		RunE: func(cmd *cobra.Command, names []string) error {
+			a.mayBeEmpty = true
 			file, _, err := a.load(nil, false)
 			if err != nil {
 				return err

@@ -18,6 +18,7 @@ type project struct {
 	config, target string
 	vars           []string
 	shard          config.Shard
+	mayBeEmpty     bool // for a command about jobs that have left it
 }
 
 // setConfig refuses a second file, which would silently take the place of the first.
@@ -43,7 +44,7 @@ func (p *project) load(names []string, offline bool) (*config.File, []*config.Jo
 		vars[name] = text
 	}
 	file, problems := config.Load(p.config,
-		config.Options{Env: os.LookupEnv, Vars: vars, Target: p.target, Offline: offline})
+		config.Options{Env: os.LookupEnv, Vars: vars, Target: p.target, Offline: offline, MayBeEmpty: p.mayBeEmpty})
 	if file == nil {
 		return nil, nil, problems
 	}

@@ -21,6 +21,7 @@ func retireCommand(a *app) *cobra.Command {
 			if len(names) != 1 {
 				return errors.New("give the name of one sync, which may have left the file")
 			}
+			a.mayBeEmpty = true
 			file, _, err := a.load(nil, false)
 			if err != nil {
 				return err

@@ -35,7 +35,7 @@ func check(c *checker) {
 	checkHistory(c)
 	checkAlerts(c, &f.Alerts)
 	checkOrder(c)
-	if len(f.Jobs()) == 0 && len(c.problems) == 0 {
+	if len(f.Jobs()) == 0 && len(c.problems) == 0 && !c.options.MayBeEmpty {
 		c.refuse(&f.Place, "syncs", "the file has no syncs and no imports")
 	}
 	for _, job := range f.Jobs() {

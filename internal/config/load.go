@@ -27,6 +27,8 @@ type Options struct {
 	Target  string            // from --target
 	Offline bool              // variables may be unset, and keys and manifests missing
 	Text    []byte            // of a file that is yet to be written; nil to read it
+
+	MayBeEmpty bool // of jobs, as after the last has been taken out
 }
 
 // Load reads and checks a file, with those that it includes. If they have problems, the error is

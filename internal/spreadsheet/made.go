@@ -2,6 +2,7 @@ package spreadsheet
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,8 @@ type Made struct {
 	run   *run.Run
 	own   sink.Identity // of the run's files, but for their values
 	files []madeFile    // the latest period first
+
+	current map[string][]sink.File // those of the run's own edition that are not in the bin, by their values
 }
 
 type madeFile struct {
@@ -38,7 +41,7 @@ func valueDigest(value string) string { return sink.DigestOf(fold.Part(value)) }
 
 // FindMade searches Drive, its bin too. A sync that does not go by name has made nothing that it could find.
 func FindMade(ctx context.Context, r *run.Run) (*Made, error) {
-	m := &Made{run: r}
+	m := &Made{run: r, current: map[string][]sink.File{}}
 	if !r.Job.GoesByName() {
 		return m, nil
 	}
@@ -70,32 +73,22 @@ func FindMade(ctx context.Context, r *run.Run) (*Made, error) {
 func (m *Made) add(file sink.File, id sink.Identity) {
 	count := func(vars string) string { before, _, _ := strings.Cut(vars, ":"); return before }
 	isOthers := id.Vars != m.own.Vars && count(id.Vars) == count(m.own.Vars)
-	if id.Folder == m.own.Folder && (id.Target == m.own.Target || id.Target == "") && !isOthers {
-		m.files = append(m.files, madeFile{file, id})
+	if id.Folder != m.own.Folder || id.Target != m.own.Target && id.Target != "" || isOthers {
+		return
 	}
-}
-
-func (m *Made) isCurrent(f madeFile) bool {
-	return !f.IsTrashed && f.Vars == m.own.Vars && f.Period == m.own.Period
+	m.files = append(m.files, madeFile{file, id})
+	if !file.IsTrashed && id.Vars == m.own.Vars && id.Period == m.own.Period {
+		m.current[id.Value] = append(m.current[id.Value], file)
+	}
 }
 
 // Of returns the run's file for a value.
-func (m *Made) Of(value string) (sink.File, bool) { return m.current(valueDigest(value)) }
-
-func (m *Made) current(value string) (sink.File, bool) {
-	var files []sink.File
-	for _, f := range m.files {
-		if m.isCurrent(f) && f.Value == value {
-			files = append(files, f.File)
-		}
-	}
-	return sink.Oldest(files)
-}
+func (m *Made) Of(value string) (sink.File, bool) { return sink.Oldest(m.current[valueDigest(value)]) }
 
 // Current returns the run's file for each value that has one.
 func (m *Made) Current() (files []sink.File) {
-	for _, f := range m.files {
-		if chosen, _ := m.current(f.Value); f.Value != "" && chosen.ID == f.ID {
+	for _, value := range slices.Sorted(maps.Keys(m.current)) {
+		if chosen, _ := sink.Oldest(m.current[value]); value != "" {
 			files = append(files, chosen)
 		}
 	}
@@ -104,8 +97,9 @@ func (m *Made) Current() (files []sink.File) {
 
 // Earlier opens a value's latest file of an earlier date that the sync has written, or returns nil.
 func (m *Made) Earlier(ctx context.Context, value string) (*sink.Book, error) {
+	value = valueDigest(value)
 	for _, f := range m.files {
-		if f.Value != valueDigest(value) || f.Vars != m.own.Vars || f.Period >= m.own.Period || f.IsTrashed {
+		if f.Value != value || f.Vars != m.own.Vars || f.Period >= m.own.Period || f.IsTrashed {
 			continue
 		}
 		book, err := m.run.Session.Open(ctx, f.ID)
@@ -151,9 +145,10 @@ func (m *Made) Sweep(ctx context.Context, s Sweep) error {
 	for value, addresses := range s.Readers {
 		readers[valueDigest(value)] = addresses
 	}
+	only, isBehind := valueDigest(s.Only), m.isBehind()
 	for _, f := range m.files {
 		wanted := readers[f.Value]
-		isOther := s.Only != "" && f.Value != valueDigest(s.Only) || m.isBehind() && f.Period != m.own.Period
+		isOther := only != "" && f.Value != only || isBehind && f.Period != m.own.Period
 		if isOther || slices.Contains(s.InUse, f.ID) || !f.IsFinished() || f.IsSharedFor(readersOf(r, wanted)) {
 			continue
 		}

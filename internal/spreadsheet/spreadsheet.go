@@ -14,7 +14,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"sheetsync/internal/config"
 	"sheetsync/internal/run"
 	"sheetsync/mapping/problem"
 	"sheetsync/sink"
@@ -111,13 +113,35 @@ func (f *File) Settle(ctx context.Context, book *sink.Book) error {
 	switch {
 	case r.DryRun || f.found.ID == "":
 		return nil
-	case f.IsOwn() && (r.Job.SplitsFiles() || f.found.IsMadeAs(name)) || f.isAdoptable(book):
+	case f.IsOwn() && (r.Job.SplitsFiles() || f.found.IsMadeAs(name)):
 		return r.Session.Drive().Own(ctx, &f.found, name, r.Job.SplitsFiles())
+	case f.isAdoptable(book):
+		if err := f.adoptOthers(ctx); err != nil {
+			return err
+		}
+		return r.Session.Drive().Own(ctx, &f.found, name, false)
 	case name.Series != "" && r.Job.Sync.Share == nil:
 		return r.Session.Drive().Join(ctx, &f.found, name.Series)
 	default:
 		return nil
 	}
+}
+
+// adoptOthers takes over all that the spreadsheet's maker has made, unless that sync is in the config file.
+// Nobody else would ever take away access there.
+func (f *File) adoptOthers(ctx context.Context) error {
+	r, drive := f.run, f.run.Session.Drive()
+	isMaker := func(job *config.Job) bool { return f.found.IsMadeBy(job.Names()...) }
+	if !f.found.IsMade() || slices.ContainsFunc(r.File.Jobs(), isMaker) {
+		return nil
+	}
+	others, err := drive.MadeWith(ctx, f.found, r.To.Folder)
+	for _, file := range others {
+		if err == nil && file.IsFinished() {
+			err = drive.HandOver(ctx, &file, r.Job.Name)
+		}
+	}
+	return err
 }
 
 // CheckCreate fails if the sync could not make a spreadsheet.

@@ -60,7 +60,7 @@ func (m *Made) identityBy(own claim.Claim, edition claim.Edition, isUnnamed bool
 	if id.Target, id.Period = sink.DigestOf(own.Target), edition.Period; m.run.Job.SplitsFiles() {
 		id.Value = valueDigest(own.Part)
 	}
-	if _, hasOther := m.current(id.Value); isUnnamed && (hasOther || m.own.Period != "" || id.Value == "") {
+	if isUnnamed && (m.current[id.Value] != nil || m.own.Period != "" || id.Value == "") {
 		id.Period = superseded
 	}
 	return id

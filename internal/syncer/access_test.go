@@ -315,6 +315,12 @@ func TestASyncIsRenamedAndRetired(t *testing.T) {
 		run("old", byRegion+"'{{region}}'", managed("a:ann", "b:bo"))
 		Want(t, "renamed", run("new", byRegion+"'{{region}}', renamed_from: old", managed("a:al")).Status, OK)
 		wantAccess(w, "a[al] b[]")
+		run("new", byRegion+"'{{region}}'", managed("a:al", "b:bo"))
+		w.Options.Adopt = true
+		run("adopter", byRegion+"'{{region}}'", managed("a:al"))
+		wantAccess(w, "a[al] b[]")
+		run("new", byRegion+"'{{region}}'", managed("a:al"))
+		w.Options.Adopt = false
 
 		Want(t, "a sync that has left", syncer.Retire(w.T.Context(), runner.Env, "two").Status, OK)
 		w.Book(func(book *sheetsim.Book) {

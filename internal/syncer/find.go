@@ -96,6 +96,11 @@ func isOfEdition(c claim.Claim, whole *tab) bool {
 	return !job.SplitsFiles() && c.Series == job.Series(job.Name, now)
 }
 
+// mayBeOfEdition reports whether an earlier release has written a tab under any pattern, and today's has no vars.
+func mayBeOfEdition(c claim.Claim, whole *tab) bool {
+	return c.Edition == nil && whole.Job.TabEdition(whole.Report.Started) == claim.Edition{}
+}
+
 // addValues fails if two values would go to one name, or pass for one.
 func (f *finder) addValues(values []*record.Part) error {
 	named := map[string]*part{}
@@ -139,8 +144,12 @@ func (f *finder) partOrLeaver(value string) *part {
 
 func (f *finder) findTabs(book *sink.Book) {
 	f.claims = spreadsheet.Claims(book, f.whole.Job.Name)
+	isCurrent := func(c claim.Claim) bool { return isOfEdition(c, f.whole) }
+	if !slices.ContainsFunc(f.claims, isCurrent) {
+		isCurrent = func(c claim.Claim) bool { return mayBeOfEdition(c, f.whole) } // the pattern has just changed
+	}
 	for _, own := range f.claims {
-		if own.Part != "" && isOfEdition(own, f.whole) {
+		if own.Part != "" && isCurrent(own) {
 			f.partOrLeaver(own.Part)
 		}
 	}

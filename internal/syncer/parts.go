@@ -89,8 +89,8 @@ func ownTab(p *part, book *sink.Book) *sink.Tab {
 		case own == nil || fold.Part(own.Part) != p.key():
 		case isOfEdition(*own, p.whole):
 			sure = append(sure, tab)
-		case own.Edition == nil && *p.target.Origin.Edition == claim.Edition{}:
-			unsure = append(unsure, tab) // an earlier release has written it, under any pattern
+		case mayBeOfEdition(*own, p.whole):
+			unsure = append(unsure, tab)
 		}
 	}
 	if sure == nil {

@@ -10,6 +10,7 @@ import (
 
 	"sheetsync/internal/reconcile"
 	"sheetsync/internal/run"
+	"sheetsync/internal/spreadsheet"
 	"sheetsync/internal/writeback"
 	"sheetsync/mapping/guard"
 	"sheetsync/mapping/problem"
@@ -68,7 +69,13 @@ func syncSplit(ctx context.Context, whole *tab) (err error) {
 	if err := sweep(ctx, s); err != nil {
 		return cmp.Or(guardErr, err)
 	}
-	return cmp.Or(guardErr, s.writeParts(ctx))
+	if err := cmp.Or(guardErr, s.writeParts(ctx)); err != nil || !s.Adopt {
+		return err
+	}
+	if s.made, err = spreadsheet.FindMade(ctx, s.Run); err != nil { // which it may have adopted
+		return err
+	}
+	return sweep(ctx, s)
 }
 
 // check lets the guards judge all parts together. If they stop a sync that is paused, the pause says more.

@@ -131,3 +131,17 @@ func TestAFileOfVersion2(t *testing.T) {
 		})
 	})
 }
+
+func TestTabsOfVersion2OutlastTheirPattern(t *testing.T) {
+	w := NewWorld(t)
+	w.Book(func(book *sheetsim.Book) {
+		for id, part := range []string{"a", "b"} {
+			tab := book.AddTab(part, []any{"id"}, []any{id + 1})
+			tab.Metadata = []sheetsim.Metadata{{ID: id + 1, Key: "sheetsync.claim", Value: fmt.Sprintf(
+				`{"tab_id":%d,"sync":"main","tab":%q,"headers":["pWFFJw"],"version":2,"series":"q1qpcH","part":%[2]q}`,
+				tab.ID, part)}}
+		}
+	})
+	w.Settle("mode: mirror, split_by: region, tab: 'In {{region}}', fields: {id: }", Deals("a", "a")...)
+	wantParts(w, "In a:1 2 b:")
+}

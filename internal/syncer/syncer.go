@@ -120,7 +120,10 @@ func open(ctx context.Context, t *tab) error {
 	if err := t.target.Use(book); err != nil || t.checkOrigin() != nil {
 		return err
 	}
-	return t.file.Settle(ctx, book)
+	if err = t.file.Settle(ctx, book); err == nil && t.Adopt {
+		t.made, err = spreadsheet.FindMade(ctx, t.Run) // which it may have adopted
+	}
+	return err
 }
 
 // checkRenamed keeps a sync that has been renamed from leaving its old tab stale beside a new one.
