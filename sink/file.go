@@ -111,6 +111,11 @@ func (f File) isOtherPart(name Name) bool {
 	return isKnown && f.IsMadeBy(name.Maker) && id.Value != name.Identity.Value && name.Identity.Value != ""
 }
 
+// IsOutdated reports whether a made file still has the title that it was given, and a name has another.
+func (f File) IsOutdated(name Name) bool {
+	return f.IsMade() && !f.isRenamed(name.Folder) && f.Title != name.Title
+}
+
 // isRenamed reports whether people have given a made file another title.
 func (f File) isRenamed(folder string) bool {
 	if given := f.properties[titleProperty]; given != "" {

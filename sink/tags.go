@@ -26,7 +26,7 @@ func madeAs(name Name) map[string]string {
 func (d Drive) Own(ctx context.Context, file *File, name Name, mayRename bool) error {
 	patch := &drive.File{AppProperties: madeAs(name)}
 	switch {
-	case mayRename && file.IsMade() && !file.isRenamed(name.Folder) && file.Title != name.Title:
+	case mayRename && file.IsOutdated(name):
 		patch.Name = name.Title
 	case file.Title != name.Title && file.properties[titleProperty] != "":
 		delete(patch.AppProperties, titleProperty) // so that a title of people's never passes for ours

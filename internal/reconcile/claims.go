@@ -58,18 +58,11 @@ func sendSettings(ctx context.Context, tab *sink.Tab, settings grid.Settings) er
 	return err
 }
 
-// Rename gives a target's tab the name that the sync now asks for, unless people have named it, or another has that.
-func Rename(ctx context.Context, t *Target) error {
-	if !t.IsClaimed() {
-		return nil
-	}
-	isFree := !slices.ContainsFunc(t.book.Tabs, func(other *sink.Tab) bool {
-		return other != t.tab && sink.SameTitle(other.Title, t.Origin.Tab)
-	})
-	if t.tab.Title != t.claimIn(t.tab).Tab || t.tab.Title == t.Origin.Tab || !isFree {
-		return nil
-	}
-	return t.book.Rename(ctx, t.tab, t.Origin.Tab)
+// IsOutdated reports whether a target's tab still has the name that the sync gave it, and could take today's.
+func IsOutdated(t *Target) bool {
+	hasName := func(other *sink.Tab) bool { return other != t.tab && sink.SameTitle(other.Title, t.Origin.Tab) }
+	return t.IsClaimed() && t.tab.Title == t.claimIn(t.tab).Tab && t.tab.Title != t.Origin.Tab &&
+		!slices.ContainsFunc(t.book.Tabs, hasName)
 }
 
 // FirstUsed returns the first of some tabs, all of one spreadsheet, that has anything in its first rows, or nil.

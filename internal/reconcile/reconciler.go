@@ -332,7 +332,7 @@ func (r *reconciler) write(ctx, grace context.Context, s *sender, d *diff.Diff) 
 func (r *reconciler) readStyles(ctx context.Context, s *sender, d *diff.Diff) (map[grid.Address]grid.Extra, error) {
 	areas := style.Samples(d)
 	if r.Journal != nil && d.Deleted != nil {
-		for _, rows := range clusters(d.Deleted) {
+		for _, rows := range grid.Runs(d.Deleted, narrowestGap) {
 			areas = append(areas, grid.WholeRows(rows[0], grid.Reach(rows)))
 		}
 		s.isVerified = s.isVerified && s.content.detail == sink.Styled

@@ -85,6 +85,9 @@ func TestATabOutlastsItsName(t *testing.T) {
 	w := NewWorld(t)
 	w.Settle(keys, managed("a:ann", "b:bo", "c:cy")...)
 	w.Book(func(book *sheetsim.Book) { book.Tab("bo@example.com").Title = "Mine" })
+	w.Options.DryRun = true
+	WantText(t, w.Sync(keys, managed("a:al", "b:bea")...).Problems[0], `from "ann@example.com" to "al@example.com"`)
+	w.Options.DryRun = false
 	w.Settle(keys, managed("a:al", "b:bea")...)
 	wantParts(w, "Mine:2 al@example.com:1 cy@example.com:")
 	w.Refuse(keys, managed("a:al", "a:ann"), "{{manager}}", "several values")

@@ -93,6 +93,9 @@ func (s *split) beforeWriting(ctx context.Context, p *part) (_ *record.Set, err 
 	if p.access, err = p.revoke(ctx, p.recipients, nil); err != nil || p.isGone() {
 		return nil, err
 	}
+	if p.err == nil {
+		p.err = rename(ctx, p)
+	}
 	if p.err != nil && !s.DryRun {
 		p.planned.Counts, p.planned.Sorted = reconcile.Counts{Rows: p.planned.Rows, Rejected: p.planned.Rejected}, 0
 	}
@@ -100,10 +103,26 @@ func (s *split) beforeWriting(ctx context.Context, p *part) (_ *record.Set, err 
 		_ = p.take(p.planned) // whose error the part has already
 		return nil, p.err
 	}
-	if err := cmp.Or(reconcile.Rename(ctx, p.target), p.copyTemplate(ctx)); err != nil {
+	if err := p.copyTemplate(ctx); err != nil {
 		return nil, err
 	}
 	return s.records(p.tab, p.rows)
+}
+
+// rename gives a part's tab its present name, as prepareFile does its spreadsheet. A dry run tells of both.
+func rename(ctx context.Context, p *part) error {
+	if file := p.file.Found(); p.DryRun && !p.hasLeft() && p.file.IsOwn() && file.IsOutdated(p.file.Name()) {
+		p.Report.Details.Add(problem.PartToRename(file.Title, p.To.Name))
+	}
+	switch tab := p.target.Tab(); {
+	case !reconcile.IsOutdated(p.target):
+		return nil
+	case p.DryRun:
+		p.Report.Details.Add(problem.PartToRename(tab.Title, p.To.Tab))
+		return nil
+	default:
+		return tab.Book().Rename(ctx, tab, p.To.Tab)
+	}
 }
 
 // prepareFile makes a part's spreadsheet if it has none, and sees to its name.

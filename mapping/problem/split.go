@@ -106,6 +106,11 @@ func PartNamesDiffer(column, part, a, b string) Problem {
 		column, Private(fmt.Sprintf(" (%q and %q in %q)", a, b, part)))
 }
 
+// PartToRename is a tab or a spreadsheet whose name a real run would change.
+func PartToRename(old, now string) Problem {
+	return word("part_to_rename", Info, "it would be renamed%s", Private(" from "+Quote(old)+" to "+Quote(now)))
+}
+
 // PartTakeover is a tab of people's, which a value would take because it has its name.
 func PartTakeover(title, link string) Problem {
 	return word("part_takeover", Error,
