@@ -13,6 +13,7 @@ import (
 	"sheetsync/integration/sketch"
 	"sheetsync/integration/testdb"
 	"sheetsync/internal/history"
+	"sheetsync/internal/report"
 	"sheetsync/mapping"
 	"sheetsync/mapping/journal"
 	"sheetsync/model"
@@ -140,4 +141,26 @@ func TestAHistoryOfALaterVersionIsRefused(t *testing.T) {
 	if _, err := history.OpenFile(t.Context(), path, roomy); !strings.Contains(fmt.Sprint(err), "a later release") {
 		t.Errorf("a later version gives %v", err)
 	}
+}
+
+func TestARenamedJobKeepsItsRunsAndItsState(t *testing.T) {
+	onEachStore(t, func(t *testing.T, open func(history.Limits) *history.Store) {
+		ctx, store, started := t.Context(), open(roomy), time.Now().Truncate(time.Second)
+		for _, first := range []report.Report{{Name: "old"}, {Name: "old", Part: "a", URL: "link"}, {Name: "older"}} {
+			first.Started = started
+			_, err := store.Remember(ctx, first)
+			must(t, err)
+		}
+		renames := map[string]string{"old": "new"}
+		must(t, store.NoteRun(ctx, "old", started, true), store.Rename(ctx, renames), store.Rename(ctx, renames))
+		jobs, jobsErr := store.Jobs(ctx)
+		parts, partsErr := store.Reports(ctx, []string{"new / a"}, 1)
+		links, linksErr := store.Links(ctx, "new", "")
+		state, stateErr := store.State(ctx, "new")
+		must(t, jobsErr, partsErr, linksErr, stateErr)
+		got := fmt.Sprint(jobs, " ", parts[0].Label(), " ", links, " ", state.LastRun.Equal(started))
+		if want := "[new new / a older] new / a [link] true"; got != want {
+			t.Errorf("it has %s, want %s", got, want)
+		}
+	})
 }
