@@ -29,6 +29,7 @@ type reconciler struct {
 	opened    []grid.Gap    // by the last round
 	remote    []grid.Remote // as this round has read them
 	appended  *claim.Append // that the run has written to
+	takenOut  []int         // of its records, by repairs that could not rewind it
 	entries   journal.Writer
 	size      batchSize
 	unchecked []*uncheckedWrite // the latest last
@@ -195,7 +196,8 @@ func (r *reconciler) plan(content Content) (p planned) {
 	} else {
 		p.diff, p.guardErr = plan.Sync(target.Request, r.Records, tab, plan.Round{
 			IsNewTab: target.tab.Missing, SmallRows: max(1, target.smallRows(len(r.Records.Fields))),
-			Opened: r.opened, Remote: r.remote, WasAdded: r.tally.wasAdded, Append: r.appended,
+			Opened: r.opened, Remote: r.remote, WasAdded: r.tally.wasAdded,
+			Append: r.appended, TakenOut: r.takenOut,
 		})
 	}
 	if p.guardErr != nil {

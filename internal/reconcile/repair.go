@@ -76,10 +76,12 @@ func (r *reconciler) repairOne(ctx, grace context.Context, s *sender, write *unc
 	defer func() { r.result.Problems.Add(found...) }() // once the repair no longer moves their rows
 	write.isExamined = true
 	write.unsent = planned.IfUnsent()
+	// A rival may have gone on with an append, and then only this run can add again what it takes out.
+	rewinds := len(r.unchecked) == 1 && !s.tab.WrittenSince(write.sequence) && planned.Plan.Count(grid.Delete) > 0
 	if len(r.unchecked) == 1 {
 		repaired := r.Target.tabIn(s.content.After(planned.Plan))
 		written := table.Written{Before: before, Batch: write.batch}
-		planned.Plan.Metadata = plan.MendBase(r.Target.Request, r.Records, repaired, written, planned.Plan)
+		planned.Plan.Metadata = plan.MendBase(r.Target.Request, r.Records, repaired, written, rewinds)
 	}
 	if planned.Plan.IsEmpty() {
 		found.Add(planned.Mends...)
@@ -92,7 +94,9 @@ func (r *reconciler) repairOne(ctx, grace context.Context, s *sender, write *unc
 		if found.Add(planned.Mends...); batch.Starts(grid.Delete) {
 			found.Add(planned.TakenOut...)
 		}
-		r.tally.takeBack(batch)
+		if records := r.tally.takeBack(batch); !rewinds {
+			r.takenOut = grid.Distinct(r.takenOut, records)
+		}
 		write.dropTakenOut(batch)
 	}})
 }

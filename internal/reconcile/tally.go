@@ -100,13 +100,14 @@ func (t *tally) count(batch grid.Plan) {
 	t.left -= len(batch.Changes) - batch.Count(grid.Stretch)
 }
 
-// takeBack takes a batch of a repair.
-func (t *tally) takeBack(batch grid.Plan) {
+// takeBack takes a batch of a repair, and returns the records that it has taken out.
+func (t *tally) takeBack(batch grid.Plan) (records []int) {
 	for _, change := range batch.Changes {
 		if change.Op == grid.Delete && change.Record != grid.NoRecord {
-			t.outcomes[change.Record] = pending
+			t.outcomes[change.Record], records = pending, append(records, change.Record)
 		}
 	}
+	return records
 }
 
 // countCells takes any batch that was sent.

@@ -3,6 +3,7 @@ package diff
 import (
 	"hash/fnv"
 	"io"
+	"slices"
 	"strconv"
 
 	"sheetsync/mapping/claim"
@@ -20,11 +21,17 @@ func (c *comparison) addAll(options Options) {
 		c.Skipped = grid.Span(0, records.Len())
 		return
 	}
-	for n := c.Append.Added; n < records.Len(); n++ {
-		switch {
-		case records.Row(n).Width() == 0:
+	isOverwritten := c.Append == options.Append // in the claim, so that only the run knows how far it has come
+	added := c.Append.Added
+	if options.Append != nil && c.Append.Run != options.Append.Run {
+		added = records.Len() // a rival has finished this run's, and another has begun its own
+	}
+	for n := range records.Len() {
+		_, isTakenOut := slices.BinarySearch(options.TakenOut, n)
+		isInTab := n < added && !isTakenOut || (isTakenOut || isOverwritten) && options.WasAdded(n)
+		if records.Row(n).Width() == 0 {
 			c.Skipped = append(c.Skipped, n)
-		case options.WasAdded == nil || !options.WasAdded(n):
+		} else if !isInTab {
 			c.inserts = append(c.inserts, n)
 		}
 	}

@@ -20,8 +20,9 @@ type Options struct {
 	Omitted []int // the fields that get no header, and no cell in an old row
 
 	// Of an append.
-	Run    string
-	Append *claim.Append // as the last plan had it, if the run has written
+	Run      string
+	Append   *claim.Append // as the last plan had it, if the run has written
+	TakenOut []int         // the records that a repair has taken out, and that the claim still counts, ascending
 }
 
 // Rows plans the headers, updates, inserts and deletes that the sync's mode asks for.

@@ -14,11 +14,14 @@ import (
 // A range that loses all of its rows is lost for good, and so is the formula of the first position.
 func keepEmptiedSections(d *diff.Diff) {
 	t := d.Table
-	m := wholeMove(d).withDrags(d.Drags)
-	holdsFirst := len(m.sections) == 1 && hasFirstFormula(t)
-	for _, section := range slices.Backward(m.sections) {
-		isEmptied := section.Top < section.Bottom && m.above(section.Top) == m.below(section.Bottom)
-		if isEmptied && (holdsFirst || savesARange(t, m, section.Bottom)) {
+	rows := wholeMove(d)
+	holdsFirst := len(rows.sections) == 1 && hasFirstFormula(t)
+	for _, section := range slices.Backward(rows.sections) {
+		needsSpare := func(m move) bool {
+			isEmptied := section.Top < section.Bottom && m.above(section.Top) == m.below(section.Bottom)
+			return isEmptied && (holdsFirst || savesARange(t, m, section.Bottom))
+		}
+		if needsSpare(rows) || d.Drags != nil && needsSpare(rows.withDrags(d.Drags)) { // the drags come later
 			d.InsertSpare(section.Bottom)
 		}
 	}

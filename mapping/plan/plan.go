@@ -44,6 +44,7 @@ type Round struct {
 	Opened   []grid.Gap            // the columns that the last round has inserted for new fields
 	WasAdded func(record int) bool // in an earlier round; may be nil
 	Append   *claim.Append         // as the last plan had it, if the run has written
+	TakenOut []int                 // the records that a repair has taken out and the claim still counts
 }
 
 // Bind finds a sync's table in a tab, and fails if the sync may not write it.
@@ -114,7 +115,8 @@ func planRows(r Request, t *table.Table, sections section.Sections, round Round)
 		}
 	}
 	d, err := diff.Rows(t, diff.Options{
-		WasAdded: round.WasAdded, PlaceOf: sections.PlaceOf, Run: r.Origin.Run, Append: round.Append,
+		WasAdded: round.WasAdded, PlaceOf: sections.PlaceOf,
+		Run: r.Origin.Run, Append: round.Append, TakenOut: round.TakenOut,
 	})
 	if err == nil {
 		sections.Move(d)
@@ -123,9 +125,9 @@ func planRows(r Request, t *table.Table, sections section.Sections, round Round)
 }
 
 // MendBase returns the metadata that gives a tab its base again, once a batch that went astray has been repaired.
-// That batch has stored the base as it should have left the rows.
+// That batch has stored the base as it should have left the rows. An append can be rewound to before it.
 func MendBase(
-	r Request, records *record.Set, repaired table.Tab, written table.Written, repair grid.Plan,
+	r Request, records *record.Set, repaired table.Tab, written table.Written, rewinds bool,
 ) []grid.Metadata {
 	header, err := table.Locate(r.Spec, records, repaired)
 	if err != nil || repaired.Claim == nil || written.Batch.Starts(grid.Head) {
@@ -137,9 +139,9 @@ func MendBase(
 	}
 	next := *repaired.Claim
 	inserts := written.Batch.Only(grid.Insert)
-	if next.Append != nil && inserts != nil && repair.Count(grid.Delete) > 0 {
+	if next.Append != nil && inserts != nil && rewinds {
 		next.Append = new(*next.Append)
-		next.Append.Added = max(0, inserts[0].Record) // the repair takes them out again
+		next.Append.Added = max(0, inserts[0].Record)
 	}
 	update := table.Track(t, next)
 	update.KeepsValues = repaired.Claim.Values != nil
