@@ -122,7 +122,9 @@ func causesOf(tab sight, row int, header string, wrongHeaders []string) []grid.A
 
 // rowsLike returns a row and its copies, since there is no telling which of them is one too many.
 func rowsLike(tab sight, row int) []int {
-	texts := func(row int) string { return strings.TrimRight(strings.Join(tab.rows[row], "|"), "|=") }
+	texts := func(row int) string {
+		return strings.TrimRight(strings.ReplaceAll(strings.Join(tab.rows[row], "|"), "=", ""), "|") // without formulas
+	}
 	return slices.DeleteFunc(grid.Span(0, len(tab.rows)), func(other int) bool { return texts(other) != texts(row) })
 }
 

@@ -57,6 +57,8 @@ func (a auditor) audit(repaired *grid.Snapshot, wary bool) {
 	if a.Rival && columnsMoved {
 		a.auditNotes()
 		a.auditOrphans()
+		// The rival has gone by cells that stood in the wrong columns, so no trace of them need be left.
+		a.doubts.Add(problem.Cells(a.Batch.Rows()).Because("columns moved, and another worker wrote before the check"))
 	}
 }
 
