@@ -153,9 +153,11 @@ func checkJob(c *checker, job *Job) {
 
 func checkRenamedFrom(c *checker, job *Job) {
 	old := job.RenamedFrom
+	if old == "" {
+		return
+	}
 	for _, other := range c.file.Jobs() {
 		switch {
-		case old == "":
 		case other.Name == old:
 			c.refuse(&job.Place, "renamed_from", "%q is a job of this file; give the name that this one once had", old)
 		case other != job && other.RenamedFrom == old:

@@ -63,8 +63,8 @@ func spell(use model.Use, vars map[string]Var) (string, error) {
 
 // HasDatedTab reports whether the job's tab has a date in its name, and so changes with time.
 func (j *Job) HasDatedTab() bool {
-	return slices.ContainsFunc(model.VarPattern.FindAllString(j.Tab, -1), func(use string) bool {
-		return j.vars(time.Now())[model.ParseUse(use).Name].Value().Kind == value.Date
+	return slices.ContainsFunc(usesIn(j.Tab), func(use model.Use) bool {
+		return j.vars(time.Now())[use.Name].Value().Kind == value.Date
 	})
 }
 

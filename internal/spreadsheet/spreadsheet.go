@@ -35,11 +35,12 @@ func Of(r *run.Run) *File { return &File{run: r} }
 // Name is what the spreadsheet is called in Drive, if it goes by name.
 func (f *File) Name() sink.Name {
 	r := f.run
-	name := sink.Name{Title: r.To.Name, Folder: r.To.Folder, Maker: r.Job.Name, Identity: identityOf(r, "")}
+	name, part := sink.Name{Title: r.To.Name, Folder: r.To.Folder, Maker: r.Job.Name}, ""
 	if r.Job.SplitsFiles() {
 		// The series is that of the whole split, whose names have no part's values.
-		name.Series, name.Identity = r.Job.Sync.Series(r.Job.Name, r.Report.Started), identityOf(r, r.Report.Part)
+		name.Series, part = r.Job.Sync.Series(r.Job.Name, r.Report.Started), r.Report.Part
 	}
+	name.Identity = identityOf(r, part)
 	return name
 }
 
@@ -109,10 +110,11 @@ func (f *File) OpenOrCreate(ctx context.Context) (*sink.Book, error) {
 
 // Settle sees to it that later runs know the spreadsheet for what it is. A part's gets the name that it should have.
 func (f *File) Settle(ctx context.Context, book *sink.Book) error {
-	r, name := f.run, f.Name()
-	switch {
-	case r.DryRun || f.found.ID == "":
+	r := f.run
+	if r.DryRun || f.found.ID == "" {
 		return nil
+	}
+	switch name := f.Name(); {
 	case f.IsOwn() && (r.Job.SplitsFiles() || f.found.IsMadeAs(name)):
 		return r.Session.Drive().Own(ctx, &f.found, name, r.Job.SplitsFiles())
 	case f.isAdoptable(book):

@@ -28,6 +28,7 @@ func findParts(
 	ctx context.Context, whole *tab, book *sink.Book, values []*record.Part, only string,
 ) (parts []*part, err error) {
 	f := &finder{whole: whole, only: only}
+	whole.edition = whole.Job.TabEdition(whole.Report.Started)
 	if err := f.addValues(values); err != nil {
 		return nil, err
 	}
@@ -91,14 +92,14 @@ func (f *finder) spreadPause(parts []*part) {
 func isOfEdition(c claim.Claim, whole *tab) bool {
 	job, now := whole.Job, whole.Report.Started
 	if c.Edition != nil {
-		return *c.Edition == job.TabEdition(now)
+		return *c.Edition == whole.edition
 	}
 	return !job.SplitsFiles() && c.Series == job.Series(job.Name, now)
 }
 
 // mayBeOfEdition reports whether an earlier release has written a tab under any pattern, and today's has no vars.
 func mayBeOfEdition(c claim.Claim, whole *tab) bool {
-	return c.Edition == nil && whole.Job.TabEdition(whole.Report.Started) == claim.Edition{}
+	return c.Edition == nil && whole.edition == claim.Edition{}
 }
 
 // addValues fails if two values would go to one name, or pass for one.

@@ -9,6 +9,7 @@ import (
 	"sheetsync/internal/run"
 	"sheetsync/internal/spreadsheet"
 	"sheetsync/internal/writeback"
+	"sheetsync/mapping/claim"
 	"sheetsync/mapping/plan"
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/record"
@@ -21,6 +22,7 @@ type tab struct {
 	target   *reconcile.Target
 	store    *writeback.Store  // nil unless the sync stores inputs
 	made     *spreadsheet.Made // only of a whole run, once it has begun
+	edition  claim.Edition     // only of a whole split, once its parts are looked for
 	withheld []string          // the headers that its result has, and that are held back
 }
 

@@ -53,7 +53,7 @@ func Rows(t *table.Table, options Options) (*Diff, error) {
 
 // Samples plans the deletes of all the records in a copy of a template, if it has any. The next plan then fills it.
 func Samples(t *table.Table) *Diff {
-	rows := slices.DeleteFunc(grid.Span(t.Layout.First, t.Layout.End), func(row int) bool { return !t.IsRecord(row) })
+	rows := t.RecordRows()
 	if len(rows) == 0 {
 		return nil
 	}

@@ -22,12 +22,12 @@ type names struct {
 }
 
 func nameColumns(t *table.Table) (all []names) {
+	records := t.RecordRows()
 	for field := t.Parts; field < len(t.Fields); field++ {
 		if f := t.Fields[field]; !f.Has.Text || f.IsPivoted || !t.HasHeader(field) {
 			continue
 		}
-		column, records := t.Columns[field], grid.Span(t.Layout.First, t.Layout.End)
-		records = slices.DeleteFunc(records, func(row int) bool { return !t.IsRecord(row) })
+		column := t.Columns[field]
 		rows := uniqueNames(records, func(row int) grid.Cell { return t.Tab.Row(row).At(column) })
 		inQuery := func(n int) grid.Cell { return t.Records.Row(n).At(field) }
 		if len(rows) > 0 && uniqueNames(grid.Span(0, t.Records.Len()), inQuery) != nil {

@@ -148,8 +148,7 @@ func sharedForm(t *Table, forms map[int]string, formulas []grid.Formula) string 
 	if len(formulas) == 0 {
 		return ""
 	}
-	all := slices.DeleteFunc(grid.Span(t.Layout.First, t.Layout.End), func(row int) bool { return !t.IsRecord(row) })
-	for _, rows := range [][]int{all, last, last[:min(2, len(last))]} {
+	for _, rows := range [][]int{t.RecordRows(), last, last[:min(2, len(last))]} {
 		counts := map[string]int{}
 		for _, row := range rows {
 			counts[forms[row]]++

@@ -155,6 +155,11 @@ func (t *Table) Match(row int) record.Match {
 // IsRecord reports whether a row is a record beyond doubt.
 func (t *Table) IsRecord(row int) bool { return t.Layout.Label(row).IsRecord() }
 
+// RecordRows returns the rows that are records beyond doubt, ascending.
+func (t *Table) RecordRows() []int {
+	return slices.DeleteFunc(grid.Span(t.Layout.First, t.Layout.End), func(row int) bool { return !t.IsRecord(row) })
+}
+
 // HasLeft reports whether a row is a record of the sync's that the query does not return.
 func (t *Table) HasLeft(row int) bool { return t.IsOurs(row) && t.Match(row) == record.Unmatched }
 
