@@ -16,6 +16,7 @@ package formula
 
 import (
 	"slices"
+	"sort"
 
 	"sheetsync/mapping/diff"
 	"sheetsync/mapping/layout"
@@ -66,11 +67,12 @@ func FollowSort(t *table.Table, order *grid.Order) (grid.Plan, Outcome) {
 // sectionsFor returns a table's sections. A blank row at the top, or one above which the plan inserts,
 // stands for a section without records.
 func sectionsFor(d *diff.Diff) grid.Sections {
-	rows := d.Table.Layout
-	arrivals := wholeMove(d).inserted
+	rows, inserted := d.Table.Layout, wholeMove(d).inserted
+	var dragged []int
 	for _, drag := range d.Drags {
-		arrivals = append(arrivals, drag.Above)
+		dragged = append(dragged, drag.Above)
 	}
+	arrivals := grid.Distinct(inserted, dragged)
 	var sections grid.Sections
 	for _, section := range rows.Sections() {
 		own := d.Table.WithoutTheirs(section)
@@ -80,16 +82,16 @@ func sectionsFor(d *diff.Diff) grid.Sections {
 		if _, loose := d.Table.LooseRows(section); loose > 0 {
 			own.Bottom = section.Bottom // since new rows go under those
 		}
-		for _, at := range arrivals { // an undo may bring a record back beyond people's rows
-			if section.Top <= at && at <= section.Bottom && own.Top < own.Bottom {
-				own.Top, own.Bottom = min(own.Top, at), max(own.Bottom, at)
-			}
+		if own.Top >= own.Bottom {
+			continue
 		}
-		if own.Top < own.Bottom {
-			sections = append(sections, own)
+		within := arrivals[sort.SearchInts(arrivals, section.Top):sort.SearchInts(arrivals, section.Bottom+1)]
+		if len(within) > 0 { // an undo may bring a record back beyond people's rows
+			own.Top, own.Bottom = min(own.Top, within[0]), max(own.Bottom, within[len(within)-1])
 		}
+		sections = append(sections, own)
 	}
-	for _, at := range grid.Distinct(wholeMove(d).inserted, []int{rows.First}) {
+	for _, at := range grid.Distinct(inserted, []int{rows.First}) {
 		isJoined := slices.ContainsFunc(sections, func(s grid.Area) bool { return s.Top <= at && at <= s.Bottom })
 		if !isJoined && rows.Label(at).IsVacant() {
 			sections = append(sections, grid.WholeRows(at, at))

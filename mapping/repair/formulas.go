@@ -121,13 +121,25 @@ func (r *race) rowsNow(first, last int) (top, bottom int, found bool) {
 func (r *race) amongInserts(change grid.Change) grid.Change {
 	for _, insertion := range r.inserted {
 		change.Row = insertion.Row(change.Row)
-		for _, column := range change.Values {
-			cell := change.New.At(column)
-			cell.Formula = grid.Rewrite(cell.Formula, insertion.Reference)
-			change.New = change.New.With(column, cell)
-		}
+	}
+	for _, column := range change.Values {
+		cell := change.New.At(column)
+		cell.Formula = r.pastInserts(r.Before.Title, cell.Formula)
+		change.New = change.New.With(column, cell)
 	}
 	return change
+}
+
+// pastInserts returns a formula that stands in the named tab as the inserted rows leave it.
+func (r *race) pastInserts(home, formula string) string {
+	return grid.Rewrite(formula, func(ref grid.Reference) grid.Reference {
+		if ref.Reaches(r.Before.Title, home) {
+			for _, insertion := range r.inserted {
+				ref = insertion.Reference(ref)
+			}
+		}
+		return ref
+	})
 }
 
 // followElsewhere corrects the formulas that the batch has written in other tabs' cells, for rows that had moved.
@@ -144,14 +156,7 @@ func (r *repairer) followElsewhere() {
 			continue
 		}
 		right := *written.New
-		right.Text = grid.Rewrite(text, func(ref grid.Reference) grid.Reference {
-			for _, insertion := range r.inserted {
-				if ref.Reaches(r.Before.Title, home) {
-					ref = insertion.Reference(ref)
-				}
-			}
-			return ref
-		})
+		right.Text = r.pastInserts(home, text)
 		r.elsewhere = append(r.elsewhere, grid.Rewritten{Old: written.New, New: &right})
 	}
 }
