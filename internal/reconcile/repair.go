@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"sheetsync/mapping/formula"
 	"sheetsync/mapping/inputs"
 	"sheetsync/mapping/plan"
 	"sheetsync/mapping/problem"
@@ -100,8 +99,8 @@ func (r *reconciler) repairOne(ctx, grace context.Context, s *sender, write *unc
 	if len(r.unchecked) == 1 {
 		var err error
 		written := table.Written{Before: before, Batch: write.batch, Hit: hit, TakenOut: takenOut}
-		planned.Plan.Metadata, err = r.mendBase(ctx, s, s.content.After(planned.Plan), write.table, written, rewinds)
-		if err != nil {
+		misplaced := plan.Misplaced{Written: written, Planned: write.table, Rewinds: rewinds}
+		if planned.Plan.Metadata, err = r.mendBase(ctx, s, s.content.After(planned.Plan), misplaced); err != nil {
 			return err
 		}
 	}
@@ -143,16 +142,15 @@ func repairElsewhere(ctx, grace context.Context, s *sender, formulas []grid.Rewr
 
 // mendBase returns the metadata with which a repaired tab's claim is true again, also of what its inputs show.
 func (r *reconciler) mendBase(
-	ctx context.Context, s *sender, repaired *grid.Snapshot, planned *table.Table, written table.Written, rewinds bool,
+	ctx context.Context, s *sender, repaired *grid.Snapshot, write plan.Misplaced,
 ) ([]grid.Metadata, error) {
-	t := plan.Repaired(r.Target.Request, r.Records, r.Target.tabIn(repaired), written)
+	t := plan.Repaired(r.Target.Request, r.Records, r.Target.tabIn(repaired), write.Written)
 	if t == nil {
 		return nil, nil
 	}
-	update := plan.MendBase(t, written.Batch, rewinds)
-	formula.Watch(planned, &update.Next)
+	update := plan.MendBase(t, write)
 	if store := r.Target.Inputs; store != nil {
-		astray := inputs.Unwritten(written.Before, t, written.Batch)
+		astray := inputs.Unwritten(write.Before, t, write.Batch)
 		shown, hasStored, err := store.Commit(ctx, s.tab, update.Next, astray)
 		if err != nil {
 			return nil, err

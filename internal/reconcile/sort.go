@@ -3,7 +3,6 @@ package reconcile
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"sheetsync/mapping/diff"
 	"sheetsync/mapping/formula"
@@ -66,10 +65,7 @@ func (r *reconciler) sort(ctx, grace context.Context, s *sender, d *diff.Diff) e
 		r.result.Problems.Add(problem.SortAstray(order.Rows())) // no repair takes its formulas back
 	}
 	sorted := repair.Sort{Before: s.content.Snapshot, Roles: table.RolesOf(before), Order: *order}
-	if err = r.repairSort(grace, sorted, s.tab.Sequence()); err == nil {
-		err = r.restoreTotals(grace, sorted)
-	}
-	if err != nil {
+	if err := r.repairSort(grace, sorted, s.tab.Sequence()); err != nil {
 		r.result.Problems.Add(problem.SortAstray(order.Rows()))
 		return err
 	}
@@ -77,50 +73,43 @@ func (r *reconciler) sort(ctx, grace context.Context, s *sender, d *diff.Diff) e
 }
 
 // repairSort takes back a sort that has caught up the header or the surroundings among the records.
+// Then it writes again the totals that the sort has broken.
 func (r *reconciler) repairSort(ctx context.Context, sorted repair.Sort, sequence int) error {
 	if err := r.Target.Open(ctx); err != nil {
 		return err
 	}
 	return r.Target.untilStill(ctx, func() error {
-		tab := r.Target.Tab()
-		if tab == nil {
+		if r.Target.Tab() == nil {
 			return nil
 		}
 		now, err := r.reader().pages(sink.Entered).Read(ctx)
 		if err != nil {
 			return err
 		}
-		back, isMended := sorted.Repair(now.Snapshot)
-		if !isMended || back != nil && tab.WrittenSince(sequence) {
-			defer r.result.Problems.Add(problem.SortAstray(sorted.Order.Rows()))
-		}
-		if back == nil || tab.WrittenSince(sequence) {
-			return nil
-		}
-		// The header may stand anywhere now, so all of their cells tell the rows apart.
-		plan := grid.Plan{Order: back, Keys: grid.Span(0, max(1, now.Width()))}
-		_, err = newSender(r.Target.tab, now, &r.size).send(ctx, ctx, plan, batchHooks{applied: func(grid.Plan) {
-			r.result.Problems.Shift(back.Shift())
-			r.result.Problems.Add(problem.SortRepaired())
-		}})
-		return err
-	})
-}
-
-// restoreTotals writes again the totals that a misplaced sort has broken.
-func (r *reconciler) restoreTotals(ctx context.Context, sorted repair.Sort) error {
-	return r.Target.untilStill(ctx, func() error {
-		if r.Target.Tab() == nil || !slices.ContainsFunc(sorted.Before.Rows, grid.Row.HasFormula) {
-			return nil
-		}
-		now, err := r.reader().pages(sink.Entered).Read(ctx)
+		s := newSender(r.Target.tab, now, &r.size)
+		isMended, err := r.sortBack(ctx, s, sorted, sequence)
 		if err != nil {
 			return err
 		}
-		plan, isWhole := sorted.Restore(now.Snapshot)
-		if _, err = newSender(r.Target.tab, now, &r.size).send(ctx, ctx, plan, batchHooks{}); err == nil && !isWhole {
+		totals, isWhole := sorted.Restore(s.content.Snapshot)
+		if _, err = s.send(ctx, ctx, totals, batchHooks{}); err == nil && (!isMended || !isWhole) {
 			r.result.Problems.Add(problem.SortAstray(sorted.Order.Rows()))
 		}
 		return err
 	})
+}
+
+// sortBack reverses a sort, if that helps and no batch has followed it. It reports whether the rows then stand right.
+func (r *reconciler) sortBack(ctx context.Context, s *sender, sorted repair.Sort, sequence int) (bool, error) {
+	back, isMended := sorted.Repair(s.content.Snapshot)
+	if back == nil || s.tab.WrittenSince(sequence) {
+		return isMended && back == nil, nil
+	}
+	// The header may stand anywhere now, so all of their cells tell the rows apart.
+	plan := grid.Plan{Order: back, Keys: grid.Span(0, max(1, s.content.Width()))}
+	_, err := s.send(ctx, ctx, plan, batchHooks{applied: func(grid.Plan) {
+		r.result.Problems.Shift(back.Shift())
+		r.result.Problems.Add(problem.SortRepaired())
+	}})
+	return isMended, err
 }

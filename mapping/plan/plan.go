@@ -147,17 +147,25 @@ func Repaired(r Request, records *record.Set, repaired table.Tab, written table.
 	return t
 }
 
+// Misplaced is a batch that went astray, and is being repaired.
+type Misplaced struct {
+	table.Written
+	Planned *table.Table // as the plan that it belongs to had that
+	Rewinds bool         // an append goes back to where it stood before the batch
+}
+
 // MendBase returns the update that gives a repaired table its base again. The batch has stored the base as it should
-// have left the rows. An append can be rewound to before it.
-func MendBase(t *table.Table, batch grid.Plan, rewinds bool) claim.Update {
+// have left the rows.
+func MendBase(t *table.Table, write Misplaced) claim.Update {
 	next := *t.Tab.Claim
-	inserts := batch.Only(grid.Insert)
-	if next.Append != nil && inserts != nil && rewinds {
+	inserts := write.Batch.Only(grid.Insert)
+	if next.Append != nil && inserts != nil && write.Rewinds {
 		next.Append = new(*next.Append)
 		next.Append.Added = max(0, inserts[0].Record)
 	}
 	update := table.Track(t, next)
 	update.KeepsValues = t.Tab.Claim.Values != nil
+	formula.Watch(write.Planned, &update.Next)
 	return update
 }
 
