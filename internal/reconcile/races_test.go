@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	. "sheetsync/integration/world"
@@ -97,6 +98,32 @@ func TestAppendIsExactWhenAWriteLandsLongAfterItTimedOut(t *testing.T) {
 		time.Sleep(time.Hour)
 		Want(t, "added and retries", [2]int{report.Added, report.Retries}, [2]int{1, 1})
 		Want(t, "rows 5 and 6", fmt.Sprint(w.Cell(4, 1).Value, w.Cell(5, 1).Value), "new<nil>")
+	})
+}
+
+// The first write misses the total. Its repair mends the cell that was hit, and then takes the new rows out.
+func TestAnAppendIsNotDoubledByASortDuringItsRepair(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := NewWorld(t, []any{"k", "v"}, []any{"b", 1}, []any{"d", 2}, []any{"Total", Formula("=SUM(B2:B3)", 3)})
+		addRow := w.Person(func(tab *sheetsim.Tab) {
+			tab.InsertRows(2, 1)
+			tab.Set(2, 0, "typed", 9)
+		})
+		beforeWrites := []func(){addRow, w.Person(func(tab *sheetsim.Tab) { tab.Sort(1, 6, 0, false) })}
+		w.SetFaults(func(call sheetsim.Call) (fault sheetsim.Fault) {
+			if call.Changes() && len(beforeWrites) > 0 {
+				fault.Before, beforeWrites = beforeWrites[0], beforeWrites[1:]
+			}
+			return fault
+		})
+		added := w.Sync("mode: append, identifier: null", []any{"k", "v"}, []any{"a", 3}, []any{"c", 4}).Added
+		var names []any
+		w.Edit(func(tab *sheetsim.Tab) {
+			for _, row := range tab.Values() {
+				names = append(names, row[0])
+			}
+		})
+		Want(t, "the rows", fmt.Sprint(added, names), "2 [k a b c d typed Total]")
 	})
 }
 

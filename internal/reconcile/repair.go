@@ -114,7 +114,7 @@ func (r *reconciler) repairOne(ctx, grace context.Context, s *sender, write *unc
 	if len(r.unchecked) >= maxUnchecked {
 		return problem.KeepsChanging()
 	}
-	return r.send(ctx, grace, s, planned.Plan, planned.Place, batchHooks{applied: func(batch grid.Plan) {
+	hooks := batchHooks{applied: func(batch grid.Plan) {
 		if found.Add(planned.Mends...); batch.Starts(grid.Delete) {
 			found.Add(planned.TakenOut...)
 		}
@@ -124,7 +124,13 @@ func (r *reconciler) repairOne(ctx, grace context.Context, s *sender, write *unc
 		if write.dropTakenOut(batch); batch.Count(grid.Insert)+batch.Count(grid.Delete) > 0 {
 			clear(hit) // they stand elsewhere now
 		}
-	}})
+	}}
+	for _, step := range planned.Steps() {
+		if err := r.send(ctx, grace, s, step, planned.Place, hooks); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // repairElsewhere corrects some formulas in other tabs, unless they have changed since the write that bent them.

@@ -20,6 +20,7 @@ package repair
 
 import (
 	"maps"
+	"slices"
 
 	"sheetsync/mapping/problem"
 	"sheetsync/mapping/table"
@@ -112,6 +113,19 @@ func (r *race) strayTable() (_ grid.NativeTable, isAstray bool) {
 	was, now := r.Batch.Table, r.Now.Table(r.Batch.Table.ID)
 	isInPlace := now.Top == r.header && now.Left < len(r.columns.from) && r.columns.from[now.Left] == was.Left
 	return now, now.ID != "" && !isInPlace
+}
+
+// Steps returns the plan in the order of sending. Its metadata goes with its deletes, since an append that is rewound
+// while its rows still stand would add them twice.
+func (r Repair) Steps() []grid.Plan {
+	first := slices.IndexFunc(r.Plan.Changes, func(change grid.Change) bool { return change.Op == grid.Delete })
+	if first <= 0 {
+		return []grid.Plan{r.Plan}
+	}
+	mends, deletes := r.Plan, r.Plan
+	mends.Changes, mends.Metadata = r.Plan.Changes[:first], nil
+	deletes.Changes = r.Plan.Changes[first:]
+	return []grid.Plan{mends, deletes}
 }
 
 // IfUnsent says what a person must do if the repair cannot be sent.
