@@ -68,6 +68,9 @@ func align(roles table.RowRoles, before, now *grid.Snapshot, holes holes) *align
 	}
 	offset := a.header - roles.HeaderRow
 	a.matchWhole(&a.rows, &a.columns, offset)
+	if roles.Mode.Keyed {
+		a.matchIdentifiers() // those whose twins have just been told by their content
+	}
 	if a.rowsGained() == offset {
 		a.matchInPlace(offset)
 	}
@@ -123,7 +126,9 @@ func (a *alignment) matchIdentifiers() {
 	if slices.Contains(columns, absent) {
 		return
 	}
-	before := a.rowsByKey(a.before.Snapshot, a.roles.Columns, func(row int) bool { return row > a.roles.HeaderRow })
+	before := a.rowsByKey(a.before.Snapshot, a.roles.Columns, func(row int) bool {
+		return row > a.roles.HeaderRow && a.rows.isFree(row)
+	})
 	now := a.rowsByKey(a.now.Snapshot, columns, func(row int) bool {
 		isHit := slices.ContainsFunc(columns, func(column int) bool { return a.holes[address(row, column)] })
 		return a.rows.from[row] == fresh && !isHit
@@ -151,8 +156,11 @@ func (a *alignment) matchSurroundings() {
 func (a *alignment) rowsByKey(tab *grid.Snapshot, columns []int, counts func(row int) bool) map[record.Key]int {
 	rows := make(map[record.Key]int, len(tab.Rows))
 	for row := range tab.Rows {
+		if !counts(row) {
+			continue
+		}
 		key := a.roles.Key(tab.Rows[row], columns)
-		if key == "" || !counts(row) {
+		if key == "" {
 			continue
 		}
 		if _, seen := rows[key]; seen {

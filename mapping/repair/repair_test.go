@@ -82,6 +82,15 @@ func TestAnUpdate(t *testing.T) {
 	}
 }
 
+func TestARecordIsFoundThoughItsIdentifierStandsUnderTheTableToo(t *testing.T) {
+	const rest = " / 2|b||q /  / Code|Rate / 1|31"
+	race{
+		before:   "id|v|w / 1|a|p / 2|b|q /  / Code|Rate / 1|31",
+		now:      "id|v||w / 1|new|newer|p" + rest,
+		repaired: "id|v||w / 1|new||p" + rest,
+	}.check(t, "upsert", "id|v|w / 1|new|newer / 2|b|q")
+}
+
 // The write is a new row, for record 3.
 func TestAnInsert(t *testing.T) {
 	for name, r := range map[string]race{
