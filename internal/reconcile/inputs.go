@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"sheetsync/mapping"
 	"sheetsync/mapping/claim"
 	"sheetsync/mapping/inputs"
 	"sheetsync/mapping/problem"
@@ -145,6 +146,13 @@ func inputColumns(t *Target, content *grid.Snapshot) (_ scan.Shown, isFound bool
 	}
 	parts := len(t.Spec.Identifier.Columns)
 	shown := scan.Shown{Columns: grid.Distinct(typed.Columns), Displayed: slices.Clone(typed.Columns[:parts])}
+	if types := t.Claim().KeyTypes; len(types) == parts {
+		for part, column := range typed.Columns[:parts] {
+			if types[part] == mapping.Number {
+				shown.Numeric = append(shown.Numeric, column)
+			}
+		}
+	}
 	for i, input := range t.Spec.Inputs {
 		if input.IsText || input.Validation.Kind == grid.Dropdown {
 			shown.Displayed = append(shown.Displayed, typed.Columns[parts+i])

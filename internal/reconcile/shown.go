@@ -62,6 +62,9 @@ func (r *shownReader) complete(ctx context.Context, content *grid.Snapshot) (isS
 	doubt := r.topRows
 	if r.IsPlain(r.top) {
 		formats := sink.Reading{Detail: sink.ShownFormats, Areas: grid.ColumnsFrom(r.topRows, r.Columns)}
+		if !r.NeedsFormats(content, r.topRows) {
+			formats.Detail = sink.Notes
+		}
 		if err := readPages(ctx, r.tab, formats, content.AddFormats).Err; err != nil {
 			return false, err
 		}

@@ -46,3 +46,16 @@ func TestEdgesDoOnlyUnderAKnownHeader(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyANumberOfNoKnownTypeNeedsItsFormat(t *testing.T) {
+	shown := scan.Shown{Columns: []int{0, 2}, Numeric: []int{0}}
+	for tab, want := range map[string]bool{
+		"id|v|Due / 1|10|soon / 2|20":     false,
+		"id|v|2027 / 1|10|soon":           false,
+		"id|v|Due / 1|10|soon / 2||46001": true,
+	} {
+		if got := shown.NeedsFormats(sketch.Tab(tab), 1); got != want {
+			t.Errorf("%q needs formats: %t", tab, got)
+		}
+	}
+}

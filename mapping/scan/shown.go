@@ -17,6 +17,18 @@ import (
 type Shown struct {
 	Columns   []int // ascending
 	Displayed []int // those of them in which a number counts as it is displayed
+	Numeric   []int // those in which it is that number, whatever its format
+}
+
+// NeedsFormats reports whether any value of a tab, from a row on, is one that its format could make something else.
+func (s Shown) NeedsFormats(tab *grid.Snapshot, top int) bool {
+	var cells []grid.Cell
+	return slices.ContainsFunc(tab.Rows[min(top, len(tab.Rows)):], func(row grid.Row) bool {
+		cells = row.Cells(cells, grid.Reach(s.Columns))
+		return slices.ContainsFunc(s.Columns, func(column int) bool {
+			return cells[column].Kind == grid.Number && !slices.Contains(s.Numeric, column)
+		})
+	})
 }
 
 // IsPlain reports whether no cell of a tab needs its display read.
