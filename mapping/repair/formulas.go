@@ -171,20 +171,20 @@ func (r *race) totalsFollowed() bool {
 	return true
 }
 
-// isLeftOutOfATotal reports whether a total that the batch stretched over an inserted row does not reach that row now.
-func (r *race) isLeftOutOfATotal(row int) bool {
-	reaches := func(formula string) bool {
+// isLeftOutOfATotal reports whether a total that the batch stretched over an inserted row does not reach some row now.
+func (r *race) isLeftOutOfATotal(inserted, row int) bool {
+	reaches := func(formula string, row int) bool {
 		return slices.ContainsFunc(grid.References(formula), func(ref grid.Reference) bool {
 			return ref.IsIn(r.Now.Title) && ref.Area().Top <= row && row < ref.Area().Bottom
 		})
 	}
 	for was := range r.stretched {
 		update, _ := r.updateOf(was.Row)
-		if r.Roles.Role(was.Row) >= table.Kept || !reaches(update.New.At(was.Column).Formula) {
+		if r.Roles.Role(was.Row) >= table.Kept || !reaches(update.New.At(was.Column).Formula, inserted) {
 			continue
 		}
 		at := address(r.rows.to[was.Row], r.columns.to[was.Column])
-		if at.Row != absent && at.Column != absent && !reaches(r.now.at(at).Formula) {
+		if at.Row != absent && at.Column != absent && !reaches(r.now.at(at).Formula, row) {
 			return true
 		}
 	}

@@ -26,20 +26,29 @@ func (r *race) insertsStand(inserts []grid.Change) bool {
 func (r *repairer) takeOutIfMisplaced(inserts []grid.Change) {
 	first := inserts[0]
 	werePutBack := first.Record == grid.NoRecord // by a repair, and so not meant for the table's end
-	isLeftOut := r.isLeftOutOfATotal(first.Row)
+	isLeftOut := r.isLeftOutOfATotal(first.Row, first.Row)
+	if r.Rival && (isLeftOut || r.isLeftOutOfATotal(first.Row, r.lastNewRow(inserts))) {
+		r.auditor().doubtTotals() // the rival has taken them for totals of some records, and left its own rows out too
+	}
 	haveFollowed := r.totalsFollowed() && r.elsewhere == nil
 	if !r.columnsMoved() && haveFollowed && !isLeftOut && (werePutBack || r.endsTable(first.Row)) {
 		r.kept.Changes = inserts
 		return
-	}
-	if isLeftOut && r.Rival {
-		r.auditor().doubtTotals() // the rival has taken them for totals of some records, and left its own rows out too
 	}
 	for _, insert := range slices.Backward(inserts) {
 		change := grid.Change{Op: grid.Delete, Row: insert.Row, Record: insert.Record, Old: r.Now.Row(insert.Row)}
 		r.changes = append(r.changes, change)
 	}
 	r.takenOut.Add(problem.RowsTakenOut(first.Row, len(inserts)))
+}
+
+// lastNewRow returns where some inserted rows end, with the records that have since come directly under them.
+func (r *race) lastNewRow(inserts []grid.Change) int {
+	row := inserts[0].Row
+	for r.rows.was(row) == fresh && r.isRecord(row) {
+		row++
+	}
+	return row + len(inserts) - 1
 }
 
 // endsTable reports whether rows inserted at a row stand under the last record, with the right formulas.

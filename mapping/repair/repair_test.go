@@ -19,6 +19,7 @@ type race struct {
 	before, now string
 	repaired    string // "" if the repair leaves now as it is
 	doubts      string
+	hasRival    bool // which has written since
 }
 
 func (r race) check(t *testing.T, mode mapping.ModeName, query string) {
@@ -28,6 +29,7 @@ func (r race) check(t *testing.T, mode mapping.ModeName, query string) {
 	formula.ForBatch(&d.Plan, &grid.Plan{}, d.Table.Tab.Title)
 	now := sketch.Tab(r.now)
 	write := repair.Write{Before: d.Table.Tab.Snapshot, Roles: table.RolesOf(d.Table), Batch: d.Plan, Now: now}
+	write.Rival = r.hasRival
 	planned := repair.Plan(write)
 	now.Apply(planned.Plan)
 	if got, want := sketch.Of(now), sketch.Of(sketch.Tab(cmp.Or(r.repaired, r.now))); got != want {
@@ -121,6 +123,14 @@ func TestAColumnsFormulaIsNoStrayTotal(t *testing.T) {
 		"but the total's own is":       {before: before, now: sorted + "4|8|=SUM(B2:B4)" + total, doubts: "C5"},
 	} {
 		t.Run(name, func(t *testing.T) { r.check(t, "add", "id|v / 3|7") })
+	}
+}
+
+// The write is a new row for record 3. A rival has added record 4 since.
+func TestATotalThatLeavesOutARivalsRowsIsNamed(t *testing.T) {
+	const before, rows = "id|v / 1|5 / 2|6 / Total|=SUM(B2:B3)", "id|v / 1|5 / 2|6 / 3|7 / 4|8 / "
+	for total, doubts := range map[string]string{"Total|=SUM(B2:B5)": "", "Total|=SUM(B2:B4)": "B6"} {
+		race{before: before, now: rows + total, hasRival: true, doubts: doubts}.check(t, "add", "id|v / 3|7")
 	}
 }
 
