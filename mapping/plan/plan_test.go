@@ -64,6 +64,26 @@ func TestOnlyRecordsAreWritten(t *testing.T) {
 			Before: "k|v /  / b|2 / Total|=SUM(B3:B3)",
 			After:  "k|v /  / a|3 / Total|=SUM(B3:B3)",
 		},
+		"overwrite fills a blank row among the records": {
+			Mode:   "overwrite",
+			Query:  "k|v / a|1 / b|2 / c|3",
+			Before: "k|v / a|1 /  / b|2",
+			After:  "k|v / a|1 / b|2 / c|3",
+		},
+		"unless the record would lack a column's formula there": {
+			Mode:   "overwrite",
+			Query:  "k|v / a|1 / b|2 / c|3",
+			Before: "k|v|Twice / a|1|=B2*2 /  / b|2|=B4*2",
+			After:  "k|v|Twice / a|1|=B2*2 /  / b|2|=B4*2 / c|3",
+		},
+		"an edit under a blank row is no added row": {
+			Mode:     "overwrite",
+			Earlier:  "k|v|w / a|1|x / b|2|y",
+			Query:    "k|v|w / a|1|x / b|2|y",
+			Before:   "k|v|w / a|1|x /  / b|2|typed",
+			After:    "k|v|w / a|1|x / b|2|y",
+			Problems: "edits_put_right",
+		},
 		"a header that was sorted in": {
 			Query:    "id|v / a1|1 / m2|2",
 			Before:   "a1|1 / id|v / m2|2",

@@ -128,7 +128,7 @@ func Slots(t *Table) (rows []int) {
 			blanks, isAfterRecord = nil, true
 		case label.Role != layout.Blank:
 			blanks, isAfterRecord = nil, false
-		case isAfterRecord:
+		case isAfterRecord && !lacksAFormula(t, row):
 			blanks = append(blanks, row)
 		}
 	}
@@ -137,6 +137,13 @@ func Slots(t *Table) (rows []int) {
 		return rows[:own]
 	}
 	return rows
+}
+
+// lacksAFormula reports whether a record that came to stand in a row would be without a column's formula.
+func lacksAFormula(t *Table, row int) bool {
+	return slices.ContainsFunc(t.Formulas().Columns, func(column grid.ColumnFormula) bool {
+		return column.IsFilled && t.Tab.Row(row).At(column.Column).IsBlank()
+	})
 }
 
 // firstSlot is the row under the header, unless blank rows stand there that a total leaves out.

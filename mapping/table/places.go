@@ -25,7 +25,7 @@ func findEditedRows(t *Table, structure func() *layout.Table) Edits {
 	lost := lostRecords(t)
 	unexplained -= len(lost)
 	var others []int
-	for slot, row := range candidateSlots(t, structure()) {
+	for slot, row := range candidateSlots(t, structure(), lost) {
 		if o.owns(row) || o.key(row) == base.None || isStranger(t, row, lost) {
 			continue
 		}
@@ -61,13 +61,19 @@ func isStranger(t *Table, row int, records []int) bool {
 }
 
 // candidateSlots returns the sync's own rows, and the unlisted rows that pass for records and follow without a gap.
-func candidateSlots(t *Table, rows *layout.Table) (slots []int) {
+// Past one blank row, it takes a row that is mostly like one of some lost records.
+func candidateSlots(t *Table, rows *layout.Table, lost []int) (slots []int) {
 	o := &t.ownership
 	listed := grid.CountEach(o.stored.Theirs.List())
 	for row := t.HeaderRow + 1; row < rows.Second; row++ {
-		isAmong := row == t.HeaderRow+1 || t.Tab.Row(row-1).Width() > 0 || o.owns(row+1)
 		role := rows.Label(row).Role
-		if o.owns(row) || isAmong && listed[o.key(row)] == 0 && (role == layout.Record || role == layout.Heading) {
+		wasIt := func(n int) bool { return isMostly(t.Synced(row), t.Records.Cells(n)) }
+		switch isAmong := row == t.HeaderRow+1 || t.Tab.Row(row-1).Width() > 0 || o.owns(row+1); {
+		case o.owns(row):
+			slots = append(slots, row)
+		case listed[o.key(row)] > 0:
+		case isAmong && (role == layout.Record || role == layout.Heading),
+			!isAmong && o.owns(row-2) && slices.ContainsFunc(lost, wasIt):
 			slots = append(slots, row)
 		}
 	}
