@@ -156,7 +156,11 @@ func (s *story) judgeRecords(t table, deals []*deal) {
 		isBefore := func(a, b int) int {
 			return strings.Compare(fmt.Sprintf("%3s", t.key(b)), fmt.Sprintf("%3s", t.key(a)))
 		}
-		s.hold(okIsRight, slices.IsSortedFunc(slices.DeleteFunc(rows, isBare), isBefore), "%s is not sorted", t)
+		rows = slices.DeleteFunc(rows, isBare)
+		for i := 1; i < len(rows); i++ {
+			mayPartSections := s.hasBlankRow && rows[i] > rows[i-1]+1
+			s.hold(okIsRight, mayPartSections || isBefore(rows[i-1], rows[i]) <= 0, "%s is not sorted", t)
+		}
 	}
 }
 
@@ -280,6 +284,12 @@ func dropFormulas(tabs map[string][]string) {
 		for i, line := range lines {
 			lines[i] = formulaForm.ReplaceAllString(line, "")
 		}
+	}
+}
+
+func dropBlankRows(tabs map[string][]string) {
+	for name, lines := range tabs {
+		tabs[name] = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 	}
 }
 

@@ -83,7 +83,7 @@ func (s *story) drawTable(book *sheetsim.Book, title string, deals []*deal) {
 // deeds are what people do to a table that has a few records. Each says what it has done, if anything.
 var deeds = []func(*story, table) string{
 	(*story).typeNote, (*story).typeNote, (*story).typeInput, (*story).typeInput, (*story).typeOver, (*story).addRow,
-	(*story).deleteRow, (*story).sortRows, (*story).moveColumn, (*story).highlight,
+	(*story).deleteRow, (*story).sortRows, (*story).moveColumn, (*story).highlight, (*story).insertBlank,
 	(*story).addTotals, (*story).addTotals, (*story).addSummary, (*story).addSums,
 }
 
@@ -155,8 +155,8 @@ func (s *story) typeOver(t table) string {
 
 func (s *story) addRow(t table) string {
 	row, hasID := 1+slices.Max(t.records()), !s.file.says("writeback", "new_rows") || t.column("kind") >= 0
-	// Among the records, a name alone would be a heading. An overwrite may fill such a row, which gets no formulas.
-	if hasID && !s.file.isMode("overwrite") && s.random.IntN(2) == 0 {
+	// Among the records, a name alone would be a heading. An overwrite that is to delete it may fill it instead.
+	if hasID && !(s.file.isMode("overwrite") && s.file.has("added_rows")) && s.random.IntN(2) == 0 {
 		row = 1 + pick(s.random, t.records()...)
 	}
 	t.book.InsertRow(t.tab, row)
@@ -172,6 +172,16 @@ func (s *story) addRow(t table) string {
 	return "adds a row with " + value.text
 }
 
+func (s *story) insertBlank(t table) string {
+	row := pick(s.random, t.records()[1:]...)
+	if !slices.Contains(t.records(), row-1) {
+		return ""
+	}
+	t.book.InsertRow(t.tab, row)
+	s.hasBlankRow = true
+	return "inserts a blank row above " + t.key(row+1)
+}
+
 func (s *story) deleteRow(t table) string {
 	row := pick(s.random, t.records()...)
 	if !slices.Contains(t.records(), row-1) && !slices.Contains(t.records(), row+1) {
@@ -183,7 +193,8 @@ func (s *story) deleteRow(t table) string {
 }
 
 func (s *story) sortRows(t table) string {
-	if rows := t.records(); !s.file.has("section_by") {
+	// A blank row would sink to the end of people's ranges, where they might later put a total.
+	if rows := t.records(); !s.file.has("section_by") && !s.hasBlankRow {
 		t.tab.Sort(rows[0], 1+slices.Max(rows), t.column("id"), s.random.IntN(2) == 0)
 		return "sorts"
 	}

@@ -58,7 +58,8 @@ func (s *story) runWell() {
 	}
 	seen := s.lookAtAll()
 	again := s.run("a second run")
-	writesAnyway := s.file.has("panel") || s.file.has("stamp")
+	writesAnyway := s.file.has("panel") || s.file.has("stamp") ||
+		s.hasBlankRow && again.CellsWritten == 0 // the rows around that may have come to look like sections
 	s.hold(healthIsQuiet, again.Status == world.OK && again.Changed() == 0 && (again.Writes == 0 || writesAnyway),
 		"a second run is %s, with %d writes: %s %q", again.Status, again.Writes, again.Error, again.Problems)
 	s.hold(healthIsQuiet, fmt.Sprint(seen) == fmt.Sprint(s.lookAtAll()), "a second run has changed a tab")
@@ -210,9 +211,14 @@ func (s *story) runAndUndo() {
 	}
 	s.hold(undoRestores, undo.Status != world.Failed, "the undo has failed: %s", undo.Error)
 	after := s.lookAtAll()
-	if keepsFormulas {
+	movesBlanks := s.hasBlankRow && r.Sorted > 0 // a sort takes records past a blank row, which stays
+	if keepsFormulas || movesBlanks {
 		dropFormulas(before)
 		dropFormulas(after)
+	}
+	if movesBlanks {
+		dropBlankRows(before)
+		dropBlankRows(after)
 	}
 	s.judgeRestored(undoRestores, before, after)
 	for reader := range s.allReaders() {

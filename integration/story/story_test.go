@@ -81,9 +81,9 @@ type story struct {
 	reports []world.Report
 	hasRun  bool
 
-	hasFailed    bool // the last run
-	hasAddedRow  bool // by a person
-	isTotalShort bool // of such a row already, and a problem has said that it cannot follow
+	hasFailed                bool // the last run
+	hasAddedRow, hasBlankRow bool // by a person
+	isTotalShort             bool // of such a row already, and a problem has said that it cannot follow
 
 	isOver bool
 	broken *breach

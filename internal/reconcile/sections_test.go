@@ -153,3 +153,29 @@ func TestASubtotalTakesInARecordThatAnUndoBringsBackBeyondPeoplesRow(t *testing.
 		forget()
 	}
 }
+
+var parted = Rows{{"id", "team"}, {1, "A"}, {4, "A"}, {}, {2, "B"}, {3, "B"}}
+
+func TestASortKeepsSectionsThatABlankRowParts(t *testing.T) {
+	w := NewWorld(t, parted...)
+	w.Settle("sort: -id", []any{"id", "team"}, []any{1, "A"}, []any{2, "B"}, []any{3, "B"}, []any{4, "A"})
+	w.WantTab([]any{"id", "team"}, []any{4, "A"}, []any{1, "A"}, []any{}, []any{3, "B"}, []any{2, "B"})
+}
+
+func TestAnUndoPutsEachRowBackOnItsSideOfABlankRow(t *testing.T) {
+	for name, result := range map[string]Rows{
+		"the first under it has left": {{1, "A"}, {4, "A"}, {3, "B"}},
+		"all above it have left":      {{2, "B"}, {3, "B"}},
+		"all under it have left":      {{1, "A"}, {4, "A"}},
+		"one has moved down":          {{1, "A"}, {4, "B"}, {2, "B"}, {3, "B"}},
+		"one has moved up":            {{1, "A"}, {4, "A"}, {2, "A"}, {3, "B"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := NewWorld(t, parted...)
+			defer w.Remember()()
+			run := w.Sync("mode: mirror, section_by: team, max_delete: 100%", slices.Concat(parted[:1], result)...)
+			Want(t, "problems", fmt.Sprint(w.Undo(run).Problems), "[]")
+			w.WantTab(parted...)
+		})
+	}
+}

@@ -92,7 +92,11 @@ func (e Edit) Identified() grid.Row {
 type Anchors struct {
 	Above   record.Key `json:"above,omitzero"`   // the nearest record above that stays
 	Heading string     `json:"heading,omitzero"` // the words of the nearest heading or total between the two, if any
+	Blanks  int        `json:"blanks,omitzero"`  // the blank rows under those, or Uncounted
 }
+
+// Uncounted stands for the blank rows in an entry of version 1.
+const Uncounted = -1
 
 // Aside is a change to something other than a record's cells. Its JSON is a stored format, and is what --json prints.
 type Aside struct {

@@ -61,6 +61,9 @@ func TestEntryOfVersion1(t *testing.T) {
 	want := fullEntry()
 	sketch.WantEveryField(t, want, "Asides", "Before", "Opened", "Moves", "Sorted", "Tab")
 	sketch.WantEveryField(t, want.Edits[4], "Styles")
+	for i := range want.Edits {
+		want.Edits[i].Anchors.Blanks = journal.Uncounted
+	}
 	wantEntry(t, "testdata/version1.gob", want)
 }
 
@@ -69,7 +72,7 @@ func TestEntryOfVersion2(t *testing.T) {
 	want.Asides = []journal.Aside{{Action: "sort", Cells: grid.WholeRows(1, 3), Old: "a", New: "b", From: []int{1, 0}}}
 	want.Edits[4].Styles = []grid.Style{"", "textFormat.bold=true"}
 	want.Before, want.Opened, want.Sorted = &claim.LastRun{Query: "q"}, []int{2}, []record.Key{"7", "9"}
-	want.Moves = []journal.Move{{Record: "9", Anchors: journal.Anchors{Above: "7", Heading: "North"}}}
+	want.Moves = []journal.Move{{Record: "9", Anchors: journal.Anchors{Above: "7", Heading: "North", Blanks: 1}}}
 	own := &claim.Claim{Sync: "main", Tab: "Old", Headers: []string{"pWFFJw"}}
 	want.Tab = &journal.Tab{ID: 7, Title: "Old", Rows: 9, Columns: 2, Frozen: 1, Claim: own}
 	sketch.WantEveryField(t, want)

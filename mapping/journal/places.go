@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"cmp"
 	"slices"
 
 	"sheetsync/mapping/diff"
@@ -52,14 +51,20 @@ func sortedBy(order grid.Order, tab *grid.Snapshot, entry Entry) (keys []record.
 // anchorsAbove returns the anchors of one row, given those of the deleted rows above it.
 func anchorsAbove(t *table.Table, row int, deleted map[int]Anchors) (anchors Anchors) {
 	for row--; row > t.HeaderRow && !t.IsRecord(row); row-- {
-		if anchors.Heading == "" && t.Layout.Label(row).Role != layout.Blank {
+		switch {
+		case anchors.Heading != "":
+		case t.Layout.Label(row).Role == layout.Blank:
+			anchors.Blanks++
+		default:
 			anchors.Heading = table.WordsOf(t.Tab.Row(row))
 		}
 	}
-	if theirs, isDeleted := deleted[row]; isDeleted {
-		return Anchors{theirs.Above, cmp.Or(anchors.Heading, theirs.Heading)}
-	}
-	if row > t.HeaderRow {
+	switch theirs, isDeleted := deleted[row]; {
+	case isDeleted && anchors.Heading == "":
+		return Anchors{theirs.Above, theirs.Heading, theirs.Blanks + anchors.Blanks}
+	case isDeleted:
+		anchors.Above = theirs.Above
+	case row > t.HeaderRow:
 		anchors.Above = record.PlainKeys(t.Parts).OfRow(t.Tab.Row(row), t.Columns)
 	}
 	return anchors

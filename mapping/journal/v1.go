@@ -51,7 +51,7 @@ func decodeV1(encoded []byte) (Entry, error) {
 		Earlier: mapped(old.Earlier, func(row rowV1) grid.Row { return row.cells }),
 	}
 	e.Edits = mapped(old.Edits, func(edit editV1) Edit {
-		anchors := Anchors{record.Key(edit.Above), edit.Heading}
+		anchors := Anchors{record.Key(edit.Above), edit.Heading, Uncounted}
 		return Edit{opsV1[edit.Op], edit.Row, edit.Slot, edit.Old.cells, edit.New.cells, edit.Written, anchors, nil}
 	})
 	return e, err

@@ -82,6 +82,9 @@ func valued(t *table.Table, by column, bands []band, isNamed bool) Sections {
 	return s
 }
 
+// HaveValues reports whether a column tells the sections apart.
+func (s Sections) HaveValues() bool { return s.homes != nil }
+
 // PlaceOf returns the row above which a new record goes.
 func (s Sections) PlaceOf(record int) int {
 	if s.homes == nil {

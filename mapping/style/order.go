@@ -19,17 +19,22 @@ const maxSorted = 140_000
 
 // Sort is a Diff's, for a sync that has one. Records stay in their section, and every other row stays in its place.
 // So do the rows that people have added at a section's ends, since ranges over the records may leave those out.
-func Sort(t *table.Table) ([]int, problem.List) {
+func Sort(t *table.Table) ([]int, problem.List) { return sortWithin(t, t.Layout.Sections()), nil }
+
+// SortSections is Sort for a table whose sections each have a value. There a blank row parts two sections too.
+func SortSections(t *table.Table) ([]int, problem.List) { return sortWithin(t, t.Runs()), nil }
+
+func sortWithin(t *table.Table, areas []grid.Area) (from []int) {
 	from, compare := grid.Span(0, t.Layout.End), recordOrder(t)
 	isNoRecord := func(row int) bool { return !t.IsRecord(row) }
-	for _, area := range t.Layout.Sections() {
+	for _, area := range areas {
 		area = t.WithoutTheirs(area)
 		section := slices.DeleteFunc(grid.Span(area.Top, area.Bottom), isNoRecord)
 		for i, row := range slices.SortedStableFunc(slices.Values(section), compare) {
 			from[section[i]] = row
 		}
 	}
-	return from, nil
+	return from
 }
 
 // Order returns what sorts a table as a diff asks. It is nil if that moves no row, or if something is in the way.

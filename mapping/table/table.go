@@ -158,6 +158,14 @@ func (t *Table) RecordRows() []int {
 	return slices.DeleteFunc(grid.Span(t.Layout.First, t.Layout.End), func(row int) bool { return !t.IsRecord(row) })
 }
 
+// Runs returns the stretches of records in which no other row stands, not even a blank one.
+func (t *Table) Runs() (runs []grid.Area) {
+	for _, rows := range grid.Runs(t.RecordRows(), 1) {
+		runs = append(runs, grid.WholeRows(rows[0], grid.Reach(rows)))
+	}
+	return runs
+}
+
 // HasLeft reports whether a row is a record of the sync's that the query does not return.
 func (t *Table) HasLeft(row int) bool { return t.IsOurs(row) && t.Match(row) == record.Unmatched }
 

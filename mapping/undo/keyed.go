@@ -110,7 +110,7 @@ func putBackInPlace(d *diff.Diff, c *comparison, deleted []*trace) {
 	for _, t := range deleted {
 		place, isReached := reached[t.anchors]
 		if !isReached {
-			place = placeUnder(c.Table, t.anchors, rows)
+			place = c.placeUnder(t.anchors, rows)
 			for end := place + spared[t.anchors]; place < end && c.IsRecord(place); {
 				place++
 			}
@@ -153,22 +153,53 @@ func isBackAlready(c *comparison, row int, t *trace) bool {
 }
 
 // placeUnder returns where a row belongs, given the rows of the records by key. Without its anchors, that is last.
-func placeUnder(t *table.Table, anchors journal.Anchors, rows map[record.Key]int) int {
+func (c *comparison) placeUnder(anchors journal.Anchors, rows map[record.Key]int) int {
 	above, isThere := rows[anchors.Above]
 	usual := above + 1
 	switch {
 	case anchors.Above == "":
-		above, usual = t.HeaderRow, topOfFirstSection(t)
+		above, usual = c.HeaderRow, topOfFirstSection(c.Table)
 	case !isThere:
-		return t.Layout.End
+		return c.Layout.End
 	}
-	for row := above + 1; anchors.Heading != "" && row < t.Layout.Second; row++ {
+	if anchors.Heading != "" {
+		if above, isThere = headingUnder(c.Table, above, anchors.Heading); !isThere {
+			return usual
+		}
+		usual = startOfSection(c.Table, above+1)
+	}
+	place, isFound := pastBlanks(c.Table, above+1, anchors.Blanks)
+	if !isFound || c.IsRecord(above) && c.wasSortedPastBlanks() {
+		return usual
+	}
+	return place
+}
+
+// headingUnder returns the first heading or total under a row that has some words.
+func headingUnder(t *table.Table, above int, words string) (row int, isFound bool) {
+	for row := above + 1; row < t.Layout.Second; row++ {
 		isHeading := !t.IsRecord(row) && t.Layout.Label(row).Role != layout.Blank
-		if isHeading && table.WordsOf(t.Tab.Row(row)) == anchors.Heading {
-			return startOfSection(t, row+1)
+		if isHeading && table.WordsOf(t.Tab.Row(row)) == words {
+			return row, true
 		}
 	}
-	return usual
+	return 0, false
+}
+
+// pastBlanks returns where so many blank rows end, if only records stand between a row and those.
+func pastBlanks(t *table.Table, row, blanks int) (_ int, isFound bool) {
+	for ; blanks > 0 && row < t.Tab.Size.Rows; row++ {
+		if t.Layout.Label(row).Role == layout.Blank {
+			blanks--
+		} else if !t.IsRecord(row) {
+			break
+		}
+	}
+	return row, blanks == 0
+}
+
+func (c *comparison) wasSortedPastBlanks() bool {
+	return c.run.sorting.keys != nil && (c.Tab.Claim == nil || c.Tab.Claim.Sections == nil)
 }
 
 // topOfFirstSection is the place of the first record, unless the total of a section without any stands above that.
