@@ -127,6 +127,10 @@ func (s *story) differs(t table, row int, d *deal) string {
 func (s *story) judgeRecords(t table, deals []*deal) {
 	f, rows := s.file, t.records()
 	if f.isMode("overwrite") {
+		// An edited row that a blank one parts from the rest, and that has left the query, passes for an added one.
+		rows = slices.DeleteFunc(rows, func(row int) bool {
+			return s.hasBlankRow && strings.HasPrefix(t.text(row, "name"), "typed")
+		})
 		s.hold(okIsRight, len(rows) == len(deals), "%s has %d records of %d", t, len(rows), len(deals))
 	}
 	for i, d := range deals {

@@ -85,6 +85,7 @@ var deeds = []func(*story, table) string{
 	(*story).typeNote, (*story).typeNote, (*story).typeInput, (*story).typeInput, (*story).typeOver, (*story).addRow,
 	(*story).deleteRow, (*story).sortRows, (*story).moveColumn, (*story).highlight, (*story).insertBlank,
 	(*story).addTotals, (*story).addTotals, (*story).addSummary, (*story).addSums,
+	(*story).addTitle, (*story).addRemark, (*story).insertColumn,
 }
 
 func (s *story) work() {
@@ -182,6 +183,29 @@ func (s *story) insertBlank(t table) string {
 	return "inserts a blank row above " + t.key(row+1)
 }
 
+func (s *story) addTitle(t table) string {
+	t.book.InsertRow(t.tab, 0)
+	t.tab.Set(0, 0, "A title")
+	return "adds a title"
+}
+
+func (s *story) addRemark(t table) string {
+	if t.hasRemark() {
+		return ""
+	}
+	t.tab.Set(t.height+1, 0, remark)
+	return "adds a remark"
+}
+
+// insertColumn puts one of people's own among the synced ones.
+func (s *story) insertColumn(t table) string {
+	if t.column("mine") >= 0 {
+		return ""
+	}
+	t.book.MoveColumn(t.tab, t.ownColumn("Mine"), 1+s.random.IntN(len(t.headers)-1))
+	return "inserts a column"
+}
+
 func (s *story) deleteRow(t table) string {
 	row := pick(s.random, t.records()...)
 	if !slices.Contains(t.records(), row-1) && !slices.Contains(t.records(), row+1) {
@@ -220,7 +244,7 @@ func (t table) across(rows []int, headers []string) string {
 }
 
 func (s *story) addTotals(t table) string {
-	if t.totals() != nil || len(t.amounts()) == 0 {
+	if t.totals() != nil || len(t.amounts()) == 0 || t.hasRemark() {
 		return ""
 	}
 	t.tab.Set(t.height, t.column("id"), "Total")

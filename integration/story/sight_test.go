@@ -124,6 +124,10 @@ func (t table) totals() []int {
 	return t.rows(func(row int) bool { return strings.HasSuffix(t.key(row), "total") })
 }
 
+const remark = "These figures exclude tax."
+
+func (t table) hasRemark() bool { return slices.Contains(slices.Concat(t.tab.Values()...), remark) }
+
 // amounts returns the headers of the columns that are added up.
 func (t table) amounts() []string {
 	return slices.DeleteFunc(slices.Clone(t.headers), func(header string) bool {

@@ -88,3 +88,20 @@ func TestEveryReadingStoresTheSameInputs(t *testing.T) {
 		Want(t, fmt.Sprint("a small tab with seed ", seed), outcomes[1], outcomes[2])
 	}
 }
+
+// Before the query only the identifier is known, and in its column this title, the header and the rest are in order.
+func TestATitleIsNoRecordThatWasSortedAboveTheHeader(t *testing.T) {
+	result := Rows{{"id", "v"}, {"k1", 1}, {"k2", 2}, {"k3", 3}}
+	for _, smallTab := range []int{0, 1} {
+		w := newForm(t, smallTab, result)
+		w.Edit(func(tab *sheetsim.Tab) {
+			tab.InsertRows(0, 1)
+			tab.Set(0, 0, "Accounts")
+			tab.Set(2, 2, "won")
+		})
+		Want(t, "stored", w.Settle(twoInputs, result...).Stored, 1)
+
+		w.Edit(func(tab *sheetsim.Tab) { tab.Set(0, 1, 7) })
+		w.Refuse(twoInputs, result, "with records above it")
+	}
+}

@@ -32,7 +32,7 @@ func recordsAbove(h *Header, records *record.Set) (top int, isSortedIn bool) {
 
 // fillsColumns reports whether a row has more in the table's columns than a title would.
 func fillsColumns(h *Header, records *record.Set, row int) bool {
-	columns := h.ExistingColumns()
+	columns := slices.Concat(h.ExistingColumns(), h.Former) // before the query, all but the identifier's are former
 	cells := h.Tab.Row(row).Pick(columns)
 	if h.Spec.Mode.Keyed && cells[0].IsBlank() {
 		return false
