@@ -179,3 +179,19 @@ func TestAnUndoPutsEachRowBackOnItsSideOfABlankRow(t *testing.T) {
 		})
 	}
 }
+
+func TestABlankRowPartsNoSectionThatHasASubtotal(t *testing.T) {
+	header, subtotal := []any{"id", "team"}, func(rows string) []any { return []any{"Subtotal", Formula(rows, 2)} }
+	w := NewWorld(t, header, []any{1, "A"}, []any{}, []any{2, "A"}, subtotal("=COUNTA(B2:B4)"),
+		[]any{3, "B"}, []any{4, "B"}, subtotal("=COUNTA(B6:B7)"))
+	w.Settle("section_by: team", header, []any{1, "B"}, []any{2, "A"}, []any{3, "B"}, []any{4, "B"})
+	w.WantTab(header, []any{}, []any{2, "A"}, []any{"Subtotal", "=COUNTA(B2:B3)"},
+		[]any{3, "B"}, []any{4, "B"}, []any{1, "B"}, []any{"Subtotal", "=COUNTA(B5:B7)"})
+}
+
+func TestTheOnlyRecordUnderABlankRowMovesToo(t *testing.T) {
+	header := []any{"id", "team"}
+	w := NewWorld(t, header, []any{1, "A"}, []any{2, "A"}, []any{}, []any{3, "B"}, []any{}, []any{4, "C"})
+	w.Settle("section_by: team", header, []any{1, "A"}, []any{2, "A"}, []any{3, "A"}, []any{4, "C"})
+	w.WantTab(header, []any{1, "A"}, []any{2, "A"}, []any{3, "A"}, []any{}, []any{}, []any{4, "C"})
+}

@@ -23,10 +23,13 @@ type band struct {
 
 // bandsOf returns a table's bands, from the top down.
 func bandsOf(t *table.Table) (bands []band) {
-	top := t.HeaderRow + 1
+	top, widestStep := t.HeaderRow+1, 1
+	if t.HasHeadings() {
+		widestStep = grid.End
+	}
 	for row := top; row <= t.Layout.Second; row++ {
 		if row == t.Layout.Second || !t.IsRecord(row) && !t.Layout.Label(row).IsVacant() {
-			bands, top = append(bands, bandsBetween(t, top, row)...), row+1
+			bands, top = append(bands, bandsBetween(t, top, row, widestStep)...), row+1
 		}
 	}
 	words := func(b band) string { return fmt.Sprintf("%q", [][]string{b.above, b.below}) }
@@ -42,7 +45,7 @@ func bandsOf(t *table.Table) (bands []band) {
 }
 
 // bandsBetween returns the runs of records in some rows, or one band without any.
-func bandsBetween(t *table.Table, top, bottom int) (bands []band) {
+func bandsBetween(t *table.Table, top, bottom, widestStep int) (bands []band) {
 	empty := band{end: top}
 	if top > t.HeaderRow+1 {
 		empty.above = t.Tab.Row(top - 1).Texts()
@@ -51,7 +54,7 @@ func bandsBetween(t *table.Table, top, bottom int) (bands []band) {
 		empty.below = t.Tab.Row(bottom).Texts()
 	}
 	records := slices.DeleteFunc(grid.Span(top, bottom), func(row int) bool { return !t.IsRecord(row) })
-	for _, run := range grid.Runs(records, 1) {
+	for _, run := range grid.Runs(records, widestStep) {
 		if b := empty; slices.ContainsFunc(run, func(row int) bool { return !t.IsAdded(row) }) {
 			b.rows = slices.DeleteFunc(slices.Clone(run), t.IsAdded)
 			b.end = grid.Reach(b.rows)

@@ -72,14 +72,35 @@ func valued(t *table.Table, by column, bands []band, isNamed bool) Sections {
 	s := Sections{table: t, by: by, bands: slices.Clone(bands), homes: map[string]band{}}
 	memory := remembered(t, by)
 	for i, b := range s.bands {
-		if b.value = b.valueBy(by, memory, isNamed); b.value != "" {
-			s.bands[i], s.homes[b.value] = b, b
+		s.bands[i].value = b.valueBy(by, memory, isNamed)
+	}
+	keepApart(s.bands, memory)
+	for _, b := range s.bands {
+		if b.value != "" {
+			s.homes[b.value] = b
 		}
 	}
 	if len(s.homes) < 2 {
 		return Sections{table: t}
 	}
 	return s
+}
+
+// keepApart gives a band back the value that it had, if all its records have come to belong in another.
+// Bands that read alike are known only by their order, so there must be as many as there were.
+func keepApart(bands []band, memory map[string]string) {
+	if len(bands) != len(memory) {
+		return
+	}
+	isKept := map[string]bool{}
+	for _, b := range bands {
+		isKept[b.value] = isKept[b.value] || b.value == memory[b.name]
+	}
+	for i, b := range bands {
+		if former := memory[b.name]; former != "" && isKept[b.value] {
+			bands[i].value = former
+		}
+	}
 }
 
 // HaveValues reports whether a column tells the sections apart.

@@ -21,8 +21,8 @@ const maxSorted = 140_000
 // So do the rows that people have added at a section's ends, since ranges over the records may leave those out.
 func Sort(t *table.Table) ([]int, problem.List) { return sortWithin(t, t.Layout.Sections()), nil }
 
-// SortSections is Sort for a table whose sections each have a value. There a blank row parts two sections too.
-func SortSections(t *table.Table) ([]int, problem.List) { return sortWithin(t, t.Runs()), nil }
+// SortSections is Sort for a table whose sections each have a value. There a blank row may part two sections.
+func SortSections(t *table.Table) ([]int, problem.List) { return sortWithin(t, t.Blocks()), nil }
 
 func sortWithin(t *table.Table, areas []grid.Area) (from []int) {
 	from, compare := grid.Span(0, t.Layout.End), recordOrder(t)

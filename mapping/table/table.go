@@ -158,12 +158,18 @@ func (t *Table) RecordRows() []int {
 	return slices.DeleteFunc(grid.Span(t.Layout.First, t.Layout.End), func(row int) bool { return !t.IsRecord(row) })
 }
 
-// Runs returns the stretches of records in which no other row stands, not even a blank one.
-func (t *Table) Runs() (runs []grid.Area) {
-	for _, rows := range grid.Runs(t.RecordRows(), 1) {
-		runs = append(runs, grid.WholeRows(rows[0], grid.Reach(rows)))
+// HasHeadings reports whether any heading or subtotal stands among the records. Blank rows then part no sections.
+func (t *Table) HasHeadings() bool { return len(t.Layout.Sections()) > 1 }
+
+// Blocks returns the stretches of records that may each be the section of one value.
+func (t *Table) Blocks() (blocks []grid.Area) {
+	if t.HasHeadings() {
+		return t.Layout.Sections()
 	}
-	return runs
+	for _, rows := range grid.Runs(t.RecordRows(), 1) {
+		blocks = append(blocks, grid.WholeRows(rows[0], grid.Reach(rows)))
+	}
+	return blocks
 }
 
 // HasLeft reports whether a row is a record of the sync's that the query does not return.

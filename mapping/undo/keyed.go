@@ -199,7 +199,7 @@ func pastBlanks(t *table.Table, row, blanks int) (_ int, isFound bool) {
 }
 
 func (c *comparison) wasSortedPastBlanks() bool {
-	return c.run.sorting.keys != nil && (c.Tab.Claim == nil || c.Tab.Claim.Sections == nil)
+	return c.run.sorting.keys != nil && (c.Tab.Claim == nil || c.Tab.Claim.Sections == nil || c.HasHeadings())
 }
 
 // topOfFirstSection is the place of the first record, unless the total of a section without any stands above that.

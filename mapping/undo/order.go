@@ -20,16 +20,16 @@ func dragBack(c *comparison) (drags []grid.RowDrag) {
 	if c.run.moves == nil {
 		return nil
 	}
-	rows, runs := c.rowsByKey(), c.Runs()
+	rows, sections := c.rowsByKey(), c.Blocks()
 	for _, move := range c.run.moves {
 		row, isThere := rows[move.Record]
 		drag := grid.RowDrag{Row: row, Above: c.placeUnder(move.Anchors, rows)}
-		isHome := func(run grid.Area) bool {
-			return run.Top <= min(drag.Row, drag.Above) && max(drag.Row+1, drag.Above) <= run.Bottom
+		isHome := func(section grid.Area) bool {
+			return section.Top <= min(drag.Row, drag.Above) && max(drag.Row+1, drag.Above) <= section.Bottom
 		}
 		_, hasAnchor := rows[move.Above]
 		switch {
-		case !isThere || slices.ContainsFunc(runs, isHome):
+		case !isThere || slices.ContainsFunc(sections, isHome):
 		case !hasAnchor && move.Above != "" || !diff.CanDrag(c.Table, drag):
 			c.left.Add(problem.Row(row).Because("it cannot go back to its section"))
 		default:
