@@ -129,7 +129,7 @@ func (s *story) judgeRecords(t table, deals []*deal) {
 	if f.isMode("overwrite") {
 		// An edited row that a blank one parts from the rest, and that has left the query, passes for an added one.
 		rows = slices.DeleteFunc(rows, func(row int) bool {
-			return s.hasBlankRow && strings.HasPrefix(t.text(row, "name"), "typed")
+			return s.hasGap && strings.HasPrefix(t.text(row, "name"), "typed")
 		})
 		s.hold(okIsRight, len(rows) == len(deals), "%s has %d records of %d", t, len(rows), len(deals))
 	}
@@ -162,7 +162,7 @@ func (s *story) judgeRecords(t table, deals []*deal) {
 		}
 		rows = slices.DeleteFunc(rows, isBare)
 		for i := 1; i < len(rows); i++ {
-			mayPartSections := s.hasBlankRow && rows[i] > rows[i-1]+1
+			mayPartSections := s.hasGap && rows[i] > rows[i-1]+1
 			s.hold(okIsRight, mayPartSections || isBefore(rows[i-1], rows[i]) <= 0, "%s is not sorted", t)
 		}
 	}

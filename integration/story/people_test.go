@@ -83,9 +83,8 @@ func (s *story) drawTable(book *sheetsim.Book, title string, deals []*deal) {
 // deeds are what people do to a table that has a few records. Each says what it has done, if anything.
 var deeds = []func(*story, table) string{
 	(*story).typeNote, (*story).typeNote, (*story).typeInput, (*story).typeInput, (*story).typeOver, (*story).addRow,
-	(*story).deleteRow, (*story).sortRows, (*story).moveColumn, (*story).highlight, (*story).insertBlank,
+	(*story).deleteRow, (*story).sortRows, (*story).moveColumn,
 	(*story).addTotals, (*story).addTotals, (*story).addSummary, (*story).addSums,
-	(*story).addTitle, (*story).addRemark, (*story).insertColumn,
 }
 
 func (s *story) work() {
@@ -173,39 +172,6 @@ func (s *story) addRow(t table) string {
 	return "adds a row with " + value.text
 }
 
-func (s *story) insertBlank(t table) string {
-	row := pick(s.random, t.records()[1:]...)
-	if !slices.Contains(t.records(), row-1) {
-		return ""
-	}
-	t.book.InsertRow(t.tab, row)
-	s.hasBlankRow = true
-	return "inserts a blank row above " + t.key(row+1)
-}
-
-func (s *story) addTitle(t table) string {
-	t.book.InsertRow(t.tab, 0)
-	t.tab.Set(0, 0, "A title")
-	return "adds a title"
-}
-
-func (s *story) addRemark(t table) string {
-	if t.hasRemark() {
-		return ""
-	}
-	t.tab.Set(t.height+1, 0, remark)
-	return "adds a remark"
-}
-
-// insertColumn puts one of people's own among the synced ones.
-func (s *story) insertColumn(t table) string {
-	if t.column("mine") >= 0 {
-		return ""
-	}
-	t.book.MoveColumn(t.tab, t.ownColumn("Mine"), 1+s.random.IntN(len(t.headers)-1))
-	return "inserts a column"
-}
-
 func (s *story) deleteRow(t table) string {
 	row := pick(s.random, t.records()...)
 	if !slices.Contains(t.records(), row-1) && !slices.Contains(t.records(), row+1) {
@@ -218,7 +184,7 @@ func (s *story) deleteRow(t table) string {
 
 func (s *story) sortRows(t table) string {
 	// A blank row would sink to the end of people's ranges, where they might later put a total.
-	if rows := t.records(); !s.file.has("section_by") && !s.hasBlankRow {
+	if rows := t.records(); !s.file.has("section_by") && !s.hasGap {
 		t.tab.Sort(rows[0], 1+slices.Max(rows), t.column("id"), s.random.IntN(2) == 0)
 		return "sorts"
 	}
@@ -230,21 +196,13 @@ func (s *story) moveColumn(t table) string {
 	return "moves the names"
 }
 
-func (s *story) highlight(t table) string {
-	row := pick(s.random, t.records()...)
-	cell := t.tab.At(row, t.column("id"))
-	cell.Highlight = sheetsim.Colour{Red: 1}
-	t.tab.Set(row, t.column("id"), cell)
-	return "highlights " + t.key(row)
-}
-
 // across returns the range of some rows in some columns.
 func (t table) across(rows []int, headers []string) string {
 	return nameOf(rows[0], t.column(headers[0])) + ":" + nameOf(slices.Max(rows), t.column(headers[len(headers)-1]))
 }
 
 func (s *story) addTotals(t table) string {
-	if t.totals() != nil || len(t.amounts()) == 0 || t.hasRemark() {
+	if t.totals() != nil || len(t.amounts()) == 0 || t.has(remark) {
 		return ""
 	}
 	t.tab.Set(t.height, t.column("id"), "Total")

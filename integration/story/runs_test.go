@@ -59,7 +59,7 @@ func (s *story) runWell() {
 	seen := s.lookAtAll()
 	again := s.run("a second run")
 	writesAnyway := s.file.has("panel") || s.file.has("stamp") ||
-		s.hasBlankRow && again.CellsWritten == 0 // the rows around that may have come to look like sections
+		s.hasGap && again.CellsWritten == 0 // the rows around that may have come to look like sections
 	s.hold(healthIsQuiet, again.Status == world.OK && again.Changed() == 0 && (again.Writes == 0 || writesAnyway),
 		"a second run is %s, with %d writes: %s %q", again.Status, again.Writes, again.Error, again.Problems)
 	s.hold(healthIsQuiet, fmt.Sprint(seen) == fmt.Sprint(s.lookAtAll()), "a second run has changed a tab")
@@ -211,7 +211,7 @@ func (s *story) runAndUndo() {
 	}
 	s.hold(undoRestores, undo.Status != world.Failed, "the undo has failed: %s", undo.Error)
 	after := s.lookAtAll()
-	movesBlanks := s.hasBlankRow && r.Sorted > 0 // a sort takes records past a blank row, which stays
+	movesBlanks := s.hasGap && r.Sorted > 0 // a sort takes records past a blank row, which stays
 	if keepsFormulas || movesBlanks {
 		dropFormulas(before)
 		dropFormulas(after)
@@ -228,6 +228,34 @@ func (s *story) runAndUndo() {
 	if s.Options.Resume = true; !s.isOver {
 		s.runWell()
 	}
+}
+
+// importBack loads a synced tab into a table, as people have kept it.
+func (s *story) importBack() {
+	tables := slices.DeleteFunc(s.todaysTables(), func(t table) bool { return len(t.records()) < 3 })
+	if len(tables) == 0 {
+		return
+	}
+	t, name := pick(s.random, tables...), fmt.Sprint("imported", s.random.Uint32())
+	runner, jobs := s.Load(fmt.Sprintf("imports: {back: {spreadsheet: '%s', tab: '%s', table: %s, warehouse: notes}}",
+		t.book.ID, t.tab.Title, name))
+	defer runner.Close()
+	r := runner.Run(s.T.Context(), jobs[0])
+	s.tell("an import of %s is %s: %s %s %q", t, r.Status, r.Outcome(), r.Error, r.Problems)
+	if s.hold(healthIsQuiet, r.Status == world.OK, "an import is %s: %s %q", r.Status, r.Error, r.Problems); s.isOver {
+		return
+	}
+	var want, got []string
+	for _, row := range t.records() {
+		want = append(want, t.key(row))
+	}
+	for id := range strings.SplitSeq(s.Ask("select lower(coalesce(id, '')) from "+name), "; ") {
+		s.hold(okIsRight, !strings.HasSuffix(id, "total") && id != "id", "an import has loaded %q", id)
+		if dealForm.MatchString(id) {
+			got = append(got, id)
+		}
+	}
+	s.hold(okIsRight, slices.Equal(got, want), "an import has loaded %q of %q", got, want)
 }
 
 func (s *story) passDay() {

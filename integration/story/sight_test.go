@@ -124,9 +124,9 @@ func (t table) totals() []int {
 	return t.rows(func(row int) bool { return strings.HasSuffix(t.key(row), "total") })
 }
 
-const remark = "These figures exclude tax."
+const remark, heading = "These figures exclude tax.", "Further deals"
 
-func (t table) hasRemark() bool { return slices.Contains(slices.Concat(t.tab.Values()...), remark) }
+func (t table) has(text any) bool { return slices.Contains(slices.Concat(t.tab.Values()...), text) }
 
 // amounts returns the headers of the columns that are added up.
 func (t table) amounts() []string {

@@ -77,13 +77,14 @@ type story struct {
 	random *rand.Rand // of the present step
 
 	typed   []*typed
+	copies  []tabCopy
 	given   map[grant]bool // by any result so far
 	reports []world.Report
 	hasRun  bool
 
-	hasFailed                bool // the last run
-	hasAddedRow, hasBlankRow bool // by a person
-	isTotalShort             bool // of such a row already, and a problem has said that it cannot follow
+	hasFailed           bool // the last run
+	hasAddedRow, hasGap bool // by a person
+	isTotalShort        bool // of such a row already, and a problem has said that it cannot follow
 
 	isOver bool
 	broken *breach
@@ -135,6 +136,7 @@ func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN
 var steps = []func(*story){
 	(*story).moveData, (*story).moveData, (*story).moveData, (*story).moveData, (*story).loseWorkedDeal,
 	(*story).work, (*story).work, (*story).work, (*story).work, (*story).work,
+	(*story).keepHouse, (*story).keepHouse, (*story).keepHouse, (*story).keepHouse, (*story).importBack,
 	(*story).editFile, (*story).editFile, (*story).rename, (*story).passDay,
 	(*story).runWell, (*story).runWell, (*story).runWell, (*story).runInTrouble, (*story).runInTrouble,
 	(*story).runAmongPeople, (*story).runAndUndo, (*story).runAndUndo,
@@ -185,6 +187,7 @@ func (s *story) take(name string, step func(*story)) {
 	s.tell("== %s", name)
 	step(s)
 	s.judgeTyped()
+	s.judgeCopies()
 	s.judgePrivacy()
 }
 
