@@ -88,6 +88,9 @@ func (s *story) emptyRow(t table) string {
 
 func (s *story) emptyCell(t table) string {
 	row := pick(s.random, t.records()...)
+	if t.text(row, "tag") == "" {
+		return "" // its identifier alone would pass for a heading
+	}
 	s.empty(t, row, t.column("name"))
 	return "empties the name of " + t.key(row)
 }

@@ -211,7 +211,8 @@ func (s *story) runAndUndo() {
 	}
 	s.hold(undoRestores, undo.Status != world.Failed, "the undo has failed: %s", undo.Error)
 	after := s.lookAtAll()
-	movesBlanks := s.hasGap && r.Sorted > 0 // a sort takes records past a blank row, which stays
+	// A sort takes records past a blank row, which stays, and so does an overwrite.
+	movesBlanks := s.hasGap && (r.Sorted > 0 || s.file.isMode("overwrite"))
 	if keepsFormulas || movesBlanks {
 		dropFormulas(before)
 		dropFormulas(after)
@@ -247,6 +248,9 @@ func (s *story) importBack() {
 	}
 	var want, got []string
 	for _, row := range t.records() {
+		if t.text(row, "name") == "" && t.text(row, "tag") == "" {
+			return // an identifier alone may pass for a remark
+		}
 		want = append(want, t.key(row))
 	}
 	for id := range strings.SplitSeq(s.Ask("select lower(coalesce(id, '')) from "+name), "; ") {

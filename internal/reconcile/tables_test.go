@@ -157,3 +157,14 @@ func TestAGridThatEndsWithItsContentGrowsWithoutARetry(t *testing.T) {
 		Want(t, "the total", w.Cell(8, 1).Formula, "=SUM(A2:A8)")
 	})
 }
+
+func TestAnUndoLeavesNoGapBesideATable(t *testing.T) {
+	before := Rows{{"id", "v", "Notes"}, {1, 1, "one"}, {2, 2}}
+	w := NewWorld(t, before...)
+	defer w.Remember()()
+	w.Edit(func(tab *sheetsim.Tab) {
+		tab.Tables = []sheetsim.Table{{Name: "T", Area: sheetsim.Area{Bottom: 3, Right: 2}}}
+	})
+	w.Undo(w.Settle("", []any{"id", "v", "w"}, []any{1, 1, 5}, []any{2, 2, 6}))
+	w.WantTab(before...)
+}

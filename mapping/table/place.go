@@ -22,7 +22,10 @@ func place(h *Header, options Options) (gaps []grid.Gap) {
 	wanted := map[int][]*int{} // the columns that should start at each place
 	for _, field := range h.Added {
 		if h.Columns[field] == Absent {
-			at := placeOfField(h, field, end, options.Opened)
+			at := end // an undo gives no column to a field that it does not bring back
+			if _, returns := options.Returning[h.Fields[field].Digest]; returns || options.Returning == nil {
+				at = placeOfField(h, field, end, options.Opened)
+			}
 			wanted[at] = append(wanted[at], &h.Columns[field])
 		}
 	}
