@@ -39,9 +39,11 @@ func (d Drive) Identify(ctx context.Context, file *File, maker string, id Identi
 	return d.setProperties(ctx, file, map[string]string{makerProperty: digest(maker), partProperty: id.text()})
 }
 
-// HandOver gives a file its maker's present name.
+// HandOver gives a file its maker's present name. It loses its leftover, since its tab has yet to follow.
 func (d Drive) HandOver(ctx context.Context, file *File, maker string) error {
-	return d.setProperties(ctx, file, map[string]string{makerProperty: digest(maker)})
+	patch := &drive.File{AppProperties: map[string]string{makerProperty: digest(maker)}}
+	patch.NullFields = []string{"AppProperties." + leftProperty}
+	return d.tag(ctx, file, patch)
 }
 
 // Join marks a file as a part of a split.

@@ -111,3 +111,18 @@ func TestTheUndoOfASplitSharesItsRequests(t *testing.T) {
 		}
 	})
 }
+
+func TestAFileThatHasLeftFollowsARenameOfItsSync(t *testing.T) {
+	afterBLeaves(t, "mode: mirror", asItIs, func(w *World, _ Report) {
+		renamed := func(keys string, regions ...any) Report {
+			w.Results["next"] = Deals(regions...)
+			runner, jobs := w.Runner(map[string]string{"next": intoFiles + "mode: mirror" + keys})
+			defer runner.Close()
+			return runner.Run(w.T.Context(), jobs[0])
+		}
+		Want(t, "parts in the first run", len(renamed(", renamed_from: main", "a").Parts), 2)
+		Want(t, "and in the second", len(renamed(", renamed_from: main", "a").Parts), 1)
+		Want(t, "the problems once b is back", fmt.Sprint(renamed("", "a", "b").Problems), "[]")
+		Want(t, "its rows", rowsOfB(w), "[[2 b]]")
+	})
+}
