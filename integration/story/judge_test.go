@@ -291,9 +291,11 @@ func dropFormulas(tabs map[string][]string) {
 	}
 }
 
-func dropBlankRows(tabs map[string][]string) {
-	for name, lines := range tabs {
-		tabs[name] = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+func dropLines(before, after map[string][]string, drops func(line string) bool) {
+	for _, tabs := range []map[string][]string{before, after} {
+		for name, lines := range tabs {
+			tabs[name] = slices.DeleteFunc(lines, drops)
+		}
 	}
 }
 

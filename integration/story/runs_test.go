@@ -213,13 +213,16 @@ func (s *story) runAndUndo() {
 	after := s.lookAtAll()
 	// A sort takes records past a blank row, which stays, and so does an overwrite.
 	movesBlanks := s.hasGap && (r.Sorted > 0 || s.file.isMode("overwrite"))
-	if keepsFormulas || movesBlanks {
+	movesAdded := s.hasAddedRow && s.file.isMode("overwrite") // whose last rows come back above such a row
+	if keepsFormulas || movesBlanks || movesAdded {
 		dropFormulas(before)
 		dropFormulas(after)
 	}
 	if movesBlanks {
-		dropBlankRows(before)
-		dropBlankRows(after)
+		dropLines(before, after, func(line string) bool { return line == "" })
+	}
+	if movesAdded {
+		dropLines(before, after, func(line string) bool { return strings.Contains(line, "typed") })
 	}
 	s.judgeRestored(undoRestores, before, after)
 	for reader := range s.allReaders() {

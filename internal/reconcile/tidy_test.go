@@ -248,6 +248,20 @@ func TestAnEmptySnapshotNeverCountsAmongThoseKept(t *testing.T) {
 	})
 }
 
+func TestASnapshotStaysWithAnEditThatALaterRunHasLeft(t *testing.T) {
+	for _, mode := range []string{"add", "upsert"} {
+		w := NewWorld(t)
+		on := func(day int) string {
+			return fmt.Sprintf("tab: 'S {{day}}', vars: {day: 2027-01-0%d}, mode: %s, keep: 1", day, mode)
+		}
+		w.Settle(on(1), Numbered(4, 2)...)
+		w.Book(func(book *sheetsim.Book) { book.Tab("S 2027-01-01").Set(4, 1, "typed") })
+		w.Settle(on(1), Numbered(3, 2)...)
+		WantText(t, fmt.Sprint(w.Settle(on(2), Numbered(3, 2)...).Problems), "changed a synced cell")
+		w.Book(func(book *sheetsim.Book) { Want(t, "tabs in "+mode, len(book.Tabs), 3) })
+	}
+}
+
 func TestRowsThatAreAddedAboveAMergedOrProtectedFootnoteAreSorted(t *testing.T) {
 	for _, obstacle := range []func(*sheetsim.Tab){
 		func(tab *sheetsim.Tab) { tab.Merges = []sheetsim.Area{{Top: 4, Bottom: 5, Right: 2}} },

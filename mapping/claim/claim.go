@@ -71,6 +71,8 @@ type Claim struct {
 
 	// HasSpareRow says that the blank row under the header is the sync's, for ranges to hold on to.
 	HasSpareRow bool `json:"spare_row,omitzero"`
+	// HasEdits says that a run has left something in a synced cell that people had typed, so the base has that too.
+	HasEdits bool `json:"edits,omitzero"`
 	// PausesAll says that the pause is that of every part of the split, since records move between them.
 	PausesAll bool `json:"pauses_all,omitzero"`
 

@@ -60,7 +60,7 @@ func TestClaimOfVersion2(t *testing.T) {
 		Widths: map[string]int{v: 50}, Pivoted: []string{v}, Series: "q1qpcH", Part: "a", Reformats: true,
 		Inputs: map[string]string{"BzwWNM": "ZoqRcp"}, Filled: []string{"5S6KgX"}, KeyTypes: []mapping.Type{"number"},
 	}
-	sketch.WantEveryField(t, want, "Formulas", "Stuck", "HasSpareRow", "Above", "Doubles", "Unfilled",
+	sketch.WantEveryField(t, want, "Formulas", "Stuck", "HasSpareRow", "HasEdits", "Above", "Doubles", "Unfilled",
 		"Sections", "LastRun", "PausesAll", "Accepted", "Edition", "Rows", "Values", "Names", "Shown", "Opened")
 	wantClaim(t, stored, want)
 }
@@ -70,7 +70,7 @@ func TestClaimOfVersion3(t *testing.T) {
 		`"former":["h"],"builds":{"m":"marts"},"tables":{"m":"orders"},` +
 		`"widths":{"id":20},"formulas":{"fee":{"at":"C3","text":"=B3*2"}},` +
 		`"names":{"n":"h"},"shown":{"store":"s","name":"old","generation":2},"stuck":["pSrOQg"],` +
-		`"spare_row":true,"pauses_all":true,"above":1,"doubles":2,"unfilled":["a"],` +
+		`"spare_row":true,"edits":true,"pauses_all":true,"above":1,"doubles":2,"unfilled":["a"],` +
 		`"sections":{"by":"b","values":{"north":"n"}},"opened":{"5":2},` +
 		`"accepted":["h"],"edition":{"vars":"1:a","period":"2025-03-01/b"},` +
 		`"query":"q","vars":"v","sparse":["a"],"returned":3,"found":4,` +
@@ -83,7 +83,7 @@ func TestClaimOfVersion3(t *testing.T) {
 		Sync: "main", Tab: "Data", Headers: slices.Concat(days[:7], []string{"id"}), Former: days[7:], Pivoted: days,
 		Version: claim.Version, Formats: map[string]claim.Pattern{}, Widths: map[string]int{"id": 20},
 		Formulas: map[string]claim.Formula{"fee": {At: grid.Address{Row: 2, Column: 2}.Area(), Text: "=B3*2"}},
-		Stuck:    []string{"pSrOQg"}, HasSpareRow: true, Above: 1, Doubles: 2, Unfilled: []string{"a"},
+		Stuck:    []string{"pSrOQg"}, HasSpareRow: true, HasEdits: true, Above: 1, Doubles: 2, Unfilled: []string{"a"},
 		Names: map[string]string{"n": "h"}, Shown: &claim.Shown{Store: "s", Name: "old", Generation: 2},
 		Builds:    claim.BuildsOf([]claim.Build{{Model: "m", Schema: "marts", Table: "orders"}}),
 		Sections:  &claim.Sections{By: "b", Values: map[string]string{"north": "n"}},

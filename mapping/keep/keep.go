@@ -57,7 +57,7 @@ func ReasonToSpare(spec mapping.Spec, tab table.Tab, own Own) string {
 			return fmt.Sprintf("%s is no synced cell", at)
 		}
 	}
-	if table.IsChanged(t) {
+	if tab.Claim.HasEdits || table.IsChanged(t) {
 		return "someone has added a row, or changed a synced cell"
 	}
 	return ""

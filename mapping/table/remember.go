@@ -27,6 +27,7 @@ func Remember(t *Table, origin claim.Origin, dropped []int) claim.Claim {
 		Edition:  origin.Edition,
 		Part:     origin.Part,
 		Shown:    t.Tab.Claim.LastShown(),
+		HasEdits: keepsEdits(t),
 		LastRun:  claim.LastRun{Query: origin.Query, Vars: origin.Vars, Sparse: sparseHeaders(t)},
 	}
 	if origin.IsSnapshot && !t.Spec.Mode.Clears {
@@ -39,6 +40,17 @@ func Remember(t *Table, origin claim.Origin, dropped []int) claim.Claim {
 		slices.Sort(headers)
 	}
 	return c
+}
+
+// keepsEdits reports whether this run or an earlier one leaves an edited row as it is.
+func keepsEdits(t *Table) bool {
+	mode := t.Spec.Mode
+	for row := range t.Edits.Rows {
+		if !mode.Updates || !mode.Clears && t.HasLeft(row) {
+			return true
+		}
+	}
+	return !mode.Updates && t.Edits.AreUntold || t.Tab.Claim != nil && t.Tab.Claim.HasEdits
 }
 
 // Track returns the update that stores a claim with the table's base, which is as yet that of the rows as they stand.
