@@ -13,6 +13,7 @@ var habits = []func(*story, table) string{
 	(*story).addTitle, (*story).addRemark, (*story).addHeading, (*story).insertBlank, (*story).insertColumn,
 	(*story).emptyRow, (*story).emptyCell, (*story).dragRow, (*story).reformat,
 	(*story).renameTab, (*story).copyTab, (*story).convertToTable, (*story).highlight,
+	(*story).annotate, (*story).hideRow, (*story).respell, (*story).mergeTitle, (*story).unfreeze,
 }
 
 func (s *story) keepHouse() { s.do(pick(s.random, habits...)) }
@@ -158,4 +159,50 @@ func (s *story) highlight(t table) string {
 	cell.Highlight = sheetsim.Colour{Red: 1}
 	t.tab.Set(row, t.column("id"), cell)
 	return "highlights " + t.key(row)
+}
+
+// annotate leaves a note or a comment, which keeps its row.
+func (s *story) annotate(t table) string {
+	if s.file.isMode("overwrite") {
+		return "" // where it could not follow its record
+	}
+	row, column := pick(s.random, t.records()...), t.column(pick(s.random, "id", "name"))
+	cell := t.tab.At(row, column)
+	if s.random.IntN(2) == 0 {
+		cell.Note = "A note"
+	} else {
+		cell.Comment = sheetsim.OpenComment
+	}
+	t.tab.Set(row, column, cell)
+	return "annotates " + t.key(row)
+}
+
+func (s *story) hideRow(t table) string {
+	row := pick(s.random, t.records()...)
+	t.tab.HiddenRows = []int{row}
+	return "hides " + t.key(row)
+}
+
+func (s *story) respell(t table) string {
+	column := t.column(pick(s.random, "name", "tag", "team"))
+	if column < 0 {
+		return ""
+	}
+	cell := t.tab.At(t.top, column)
+	cell.Value = strings.ToUpper(fmt.Sprint(cell.Value))
+	t.tab.Set(t.top, column, cell)
+	return "writes a header in capitals"
+}
+
+func (s *story) mergeTitle(t table) string {
+	if t.top == 0 || t.tab.Merges != nil {
+		return ""
+	}
+	t.tab.Merges = []sheetsim.Area{{Bottom: 1, Right: len(t.headers)}}
+	return "merges the first row"
+}
+
+func (s *story) unfreeze(t table) string {
+	t.tab.Frozen = 0
+	return "unfreezes the header"
 }

@@ -155,16 +155,19 @@ func (s *story) judgeRecords(t table, deals []*deal) {
 		}
 	}
 	// A killed run may leave a blank column for a month that then never comes. A note says that it stops the sort.
-	if f.keys["sort"] == "-id" && !f.has("section_by") && t.column("") < 0 {
-		isBare := func(row int) bool { return f.isMode("append") && t.text(row, "tag") == "" } // and so may be people's
-		isBefore := func(a, b int) int {
-			return strings.Compare(fmt.Sprintf("%3s", t.key(b)), fmt.Sprintf("%3s", t.key(a)))
-		}
-		rows = slices.DeleteFunc(rows, isBare)
-		for i := 1; i < len(rows); i++ {
-			mayPartSections := s.hasGap && rows[i] > rows[i-1]+1
-			s.hold(okIsRight, mayPartSections || isBefore(rows[i-1], rows[i]) <= 0, "%s is not sorted", t)
-		}
+	if f.keys["sort"] == "-id" && !f.has("section_by") && t.column("") < 0 && t.tab.HiddenRows == nil {
+		s.judgeOrder(t)
+	}
+}
+
+func (s *story) judgeOrder(t table) {
+	// Without an identifier, a row without a tag may be people's.
+	isBare := func(row int) bool { return s.file.isMode("append") && t.text(row, "tag") == "" }
+	rows := slices.DeleteFunc(t.records(), isBare)
+	for i := 1; i < len(rows); i++ {
+		mayPartSections := s.hasGap && rows[i] > rows[i-1]+1
+		descends := fmt.Sprintf("%3s", t.key(rows[i-1])) >= fmt.Sprintf("%3s", t.key(rows[i]))
+		s.hold(okIsRight, descends || mayPartSections, "%s is not sorted", t)
 	}
 }
 

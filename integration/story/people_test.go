@@ -156,7 +156,7 @@ func (s *story) typeOver(t table) string {
 func (s *story) addRow(t table) string {
 	row, hasID := 1+slices.Max(t.records()), !s.file.says("writeback", "new_rows") || t.column("kind") >= 0
 	// Among the records, a name alone would be a heading. An overwrite that is to delete it may fill it instead.
-	if hasID && !(s.file.isMode("overwrite") && s.file.has("added_rows")) && s.random.IntN(2) == 0 {
+	if hasID && (!s.file.isMode("overwrite") || !s.file.has("added_rows")) && s.random.IntN(2) == 0 {
 		row = 1 + pick(s.random, t.records()...)
 	}
 	t.book.InsertRow(t.tab, row)

@@ -20,7 +20,6 @@ import (
 	"sheetsync/mapping/diff"
 	"sheetsync/mapping/formula"
 	"sheetsync/mapping/inputs"
-	"sheetsync/mapping/problem"
 	"sheetsync/mapping/record"
 	"sheetsync/mapping/section"
 	"sheetsync/mapping/style"
@@ -87,7 +86,13 @@ func Sync(r Request, records *record.Set, tab table.Tab, round Round) (*diff.Dif
 		inputs.FormatNewColumns(d)
 	}
 	style.Warn(d)
-	d.Sort = sortFor(records, sections)
+	switch {
+	case records.SortBy == nil:
+	case sections.HaveValues():
+		d.Sort = style.SortSections
+	default:
+		d.Sort = style.Sort
+	}
 
 	next := table.Remember(t, r.Origin, d.Dropped)
 	next.Sections, next.Append = sections.Remember(), d.Append
@@ -129,18 +134,6 @@ func planRows(r Request, t *table.Table, sections section.Sections, round Round)
 		sections.Move(d)
 	}
 	return d, err
-}
-
-// sortFor returns the sort that the records ask for, or nil.
-func sortFor(records *record.Set, sections section.Sections) func(*table.Table) ([]int, problem.List) {
-	switch {
-	case records.SortBy == nil:
-		return nil
-	case sections.HaveValues():
-		return style.SortSections
-	default:
-		return style.Sort
-	}
 }
 
 // Repaired returns a sync's table once a batch that went astray has been repaired, or nil if its base cannot be mended.

@@ -22,10 +22,7 @@ func place(h *Header, options Options) (gaps []grid.Gap) {
 	wanted := map[int][]*int{} // the columns that should start at each place
 	for _, field := range h.Added {
 		if h.Columns[field] == Absent {
-			at := end // an undo gives no column to a field that it does not bring back
-			if _, returns := options.Returning[h.Fields[field].Digest]; returns || options.Returning == nil {
-				at = placeOfField(h, field, end, options.Opened)
-			}
+			at := placeOfField(h, field, end, options)
 			wanted[at] = append(wanted[at], &h.Columns[field])
 		}
 	}
@@ -80,8 +77,12 @@ func isPivoted(h *Header, column int) bool {
 	return field >= 0 && h.Fields[field].IsPivoted
 }
 
-func placeOfField(h *Header, field, end int, opened []grid.Gap) int {
-	if !h.Fields[field].IsPivoted {
+func placeOfField(h *Header, field, end int, options Options) int {
+	f, opened := h.Fields[field], options.Opened
+	if _, returns := options.Returning[f.Digest]; options.Returning != nil && !returns {
+		return end // an undo makes no room for a field that it does not bring back
+	}
+	if !f.IsPivoted {
 		return edge(h, end, opened)
 	}
 	isPlaced := func(other int) bool { return h.Fields[other].IsPivoted && h.Columns[other] != Absent }
