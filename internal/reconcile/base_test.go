@@ -331,3 +331,25 @@ func TestAnOverwriteLeavesOrNamesARowThatIsTypedAsItWrites(t *testing.T) {
 		})
 	}
 }
+
+func TestAnOverwriteKnowsItsRowBesideAFormulaAfterARace(t *testing.T) {
+	const keys = "mode: overwrite, order: as_listed"
+	w := NewWorld(t)
+	w.Settle(keys, Numbered(6, 2)...)
+	w.Edit(func(tab *sheetsim.Tab) {
+		tab.DeleteRows(3, 1)
+		tab.Set(0, 2, "Twice")
+		for row := 1; row <= 5; row++ {
+			tab.Set(row, 2, Formula(fmt.Sprint("=2*A", row+1), 0))
+		}
+	})
+	w.Once(sheetsim.Fault{Before: w.Person(func(tab *sheetsim.Tab) { tab.InsertRows(3, 1) })})
+	w.Settle(keys, Numbered(7, 2)...)
+	var ids []any
+	w.Edit(func(tab *sheetsim.Tab) {
+		for _, row := range tab.Values() {
+			ids = append(ids, row[:min(1, len(row))]...)
+		}
+	})
+	Want(t, "the identifiers", fmt.Sprint(ids), "[id 1 2 3 4 5 6 7]")
+}

@@ -84,6 +84,14 @@ func TestOnlyRecordsAreWritten(t *testing.T) {
 			After:    "k|v|w / a|1|x / b|2|y",
 			Problems: "edits_put_right",
 		},
+		"edited rows are known by their values before their places": {
+			Mode:     "overwrite",
+			Earlier:  "k|v|w / a|1|x / b|2|y / c|3|z",
+			Query:    "k|v|w / a|1|x / b|2|y / c|3|z",
+			Before:   "k|v|w / c|3|typed / b|2|y / d|4|added / a|1|typed",
+			After:    "k|v|w / a|1|x / b|2|y / d|4|added / c|3|z",
+			Problems: "edits_put_right A2 B2 C2 A5 B5 C5, rows_added 4:4",
+		},
 		"a header that was sorted in": {
 			Query:    "id|v / a1|1 / m2|2",
 			Before:   "a1|1 / id|v / m2|2",

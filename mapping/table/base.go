@@ -236,8 +236,12 @@ func addMoved(t *Table, rows []int, batch grid.Plan, mayHaveAdded bool) {
 	}
 }
 
+// holdsValuesOf takes one formula for another, since Sheets rewrites those as their rows move.
 func holdsValuesOf(row grid.Row, change grid.Change) bool {
-	differs := func(column int) bool { return !row.At(column).Holds(change.New.At(column)) }
+	differs := func(column int) bool {
+		have, sent := row.At(column), change.New.At(column)
+		return !have.Holds(sent) && (have.Formula == "" || sent.Formula == "")
+	}
 	return change.Values != nil && !slices.ContainsFunc(change.Values, differs)
 }
 

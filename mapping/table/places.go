@@ -10,8 +10,8 @@ import (
 )
 
 // findEditedRows tells an edit from an added row, in a table without an identifier. There both are rows that the base
-// lacks, and an edit has also made one go missing. A row is an edit if it stands in the place of a missing row that the
-// query still returns, or is mostly like that. Or else, if no more rows have come among the records than have gone.
+// lacks, and an edit has also made one go missing. A row is an edit if it is mostly like a missing row that the query
+// still returns, or stands in that one's place. Or else, if no more rows have come among the records than have gone.
 func findEditedRows(t *Table, structure func() *layout.Table) Edits {
 	o := &t.ownership
 	edits := Edits{Rows: map[int]bool{}, AreUntold: o.isUnsure, former: maps.Clone(o.missing), digester: o.digester}
@@ -29,11 +29,11 @@ func findEditedRows(t *Table, structure func() *layout.Table) Edits {
 		if o.owns(row) || o.key(row) == base.None || isStranger(t, row, lost) {
 			continue
 		}
-		wasIt := func(n int) bool {
-			return n == slot && structure().Label(row).Role == layout.Record ||
-				isMostly(t.Synced(row), t.Records.Cells(n))
+		i := slices.IndexFunc(lost, func(n int) bool { return isMostly(t.Synced(row), t.Records.Cells(n)) })
+		if i < 0 && structure().Label(row).Role == layout.Record {
+			i = slices.Index(lost, slot)
 		}
-		if i := slices.IndexFunc(lost, wasIt); i >= 0 {
+		if i >= 0 {
 			edits.Rows[row], lost = true, slices.Delete(lost, i, i+1)
 		} else {
 			others = append(others, row)
