@@ -260,8 +260,9 @@ func (s *story) judgeCounts(r world.Report, before map[[2]string][]string) {
 		added, changed, deleted)
 }
 
-// madeUp finds what is no change of a table: the identifier that a run gives an added row, and a tab's new name.
-var madeUp = regexp.MustCompile(`(?m)\|?new-\w+$|new-\w+|_x`)
+// madeUp finds what is no change of a table: the identifier that a run gives an added row, a tab's new name,
+// and the header that a Table gives a blank column.
+var madeUp = regexp.MustCompile(`(?m)\|?new-\w+$|new-\w+|_x|Column \d+`)
 
 var rowNumbers = regexp.MustCompile(`\d+\)`)
 

@@ -212,7 +212,7 @@ func (s *story) runAndUndo() {
 	s.hold(undoRestores, undo.Status != world.Failed, "the undo has failed: %s", undo.Error)
 	after := s.lookAtAll()
 	// A sort takes records past a blank row, which stays, and so does an overwrite.
-	movesBlanks := s.hasGap && (r.Sorted > 0 || s.file.isMode("overwrite"))
+	movesBlanks := s.hasGap && (s.file.has("sort") || s.file.isMode("overwrite"))
 	movesAdded := s.hasAddedRow && s.file.isMode("overwrite") // whose last rows come back above such a row
 	if keepsFormulas || movesBlanks || movesAdded {
 		dropFormulas(before)

@@ -147,7 +147,7 @@ func (r *reconciler) planAndWrite(ctx, grace context.Context, s *sender) (isDone
 	}
 	if first := stepBefore(d); !first.IsEmpty() && !r.isDryRun {
 		s.isVerified = false
-		noteOpened := func(grid.Plan) { r.opened = table.Opened(first.Gaps) }
+		noteOpened := func(grid.Plan) { r.opened = table.Opened(first.Gaps, r.opened) }
 		_, err := s.send(ctx, grace, first, batchHooks{applied: noteOpened})
 		return false, err
 	}

@@ -168,3 +168,24 @@ func TestAnUndoLeavesNoGapBesideATable(t *testing.T) {
 	w.Undo(w.Settle("", []any{"id", "v", "w"}, []any{1, 1, 5}, []any{2, 2, 6}))
 	w.WantTab(before...)
 }
+
+func TestAGapInATableIsOpenedOnceThoughAnotherComesToBeNeeded(t *testing.T) {
+	const keys = "pivot: {columns: month, values: amount}"
+	w := NewWorld(t)
+	w.Settle(keys, months([]any{1, "b", 2})...)
+	w.Edit(func(tab *sheetsim.Tab) {
+		tab.Tables = []sheetsim.Table{{Name: "T", Area: sheetsim.Area{Bottom: 2, Right: 2}}}
+	})
+	w.SetFaults(func(call sheetsim.Call) sheetsim.Fault {
+		if !call.Write {
+			return sheetsim.Fault{}
+		}
+		w.Inject = nil
+		return sheetsim.Fault{Before: w.Person(func(tab *sheetsim.Tab) {
+			tab.InsertColumns(2, 1)
+			tab.Set(0, 2, "Notes")
+		})}
+	})
+	w.Settle(keys, months([]any{1, "a", 1}, []any{1, "b", 2}, []any{1, "c", 3})...)
+	w.WantTab([]any{"id", "a", "b", "c", "Notes"}, []any{1, 1, 2, 3})
+}

@@ -141,8 +141,16 @@ func isOpen(h *Header, gap grid.Gap, opened []grid.Gap) bool {
 	return true
 }
 
-// Opened returns where some gaps stand once they have all been inserted.
-func Opened(gaps []grid.Gap) (opened []grid.Gap) {
+// Opened returns where some gaps stand once they have all been inserted, and some that were open already.
+func Opened(gaps, earlier []grid.Gap) (opened []grid.Gap) {
+	for _, moved := range earlier {
+		for _, gap := range gaps { // from right to left
+			if gap.At <= moved.At {
+				moved.At += gap.Count
+			}
+		}
+		opened = append(opened, moved)
+	}
 	shift := 0
 	for _, gap := range slices.Backward(gaps) {
 		opened = append(opened, grid.Gap{At: gap.At + shift, Count: gap.Count})
@@ -159,7 +167,7 @@ func RememberGaps(t *Table) []grid.Metadata {
 	}
 	own := *t.Tab.Claim
 	own.Opened = map[int]int{}
-	for _, gap := range Opened(t.Gaps) {
+	for _, gap := range Opened(t.Gaps, leftOpen(t.Header)) {
 		own.Opened[gap.At] = gap.Count
 	}
 	return claim.Store(t.Tab.Properties, own)
