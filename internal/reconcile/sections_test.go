@@ -195,3 +195,27 @@ func TestTheOnlyRecordUnderABlankRowMovesToo(t *testing.T) {
 	w.Settle("section_by: team", header, []any{1, "A"}, []any{2, "A"}, []any{3, "A"}, []any{4, "C"})
 	w.WantTab(header, []any{1, "A"}, []any{2, "A"}, []any{3, "A"}, []any{}, []any{}, []any{4, "C"})
 }
+
+func TestARowThatComesBackBeyondABlankOneIsInItsTotal(t *testing.T) {
+	before := Rows{
+		{"id", "v"}, {1, 1}, {"Subtotal", Formula("=SUM(B2:B2)", 1)},
+		{2, 2}, {}, {3, 3}, {"Subtotal", Formula("=SUM(B4:B6)", 5)},
+	}
+	for _, result := range []Rows{resultWith(1, 2), resultWith(1, 3)} {
+		w := NewWorld(t, before...)
+		closeHistory := w.Remember()
+		w.Undo(w.Sync("mode: mirror, max_delete: 100%", result...))
+		w.WantTab(before...)
+		closeHistory()
+	}
+}
+
+func TestARecordMovesWithItsNoteInTheRunThatOpensAColumn(t *testing.T) {
+	const keys = "pivot: {columns: month, values: n}, section_by: team"
+	header := []any{"id", "team", "a", "Notes"}
+	w := NewWorld(t, header, []any{1, "A", 1}, []any{2, "A", 1, "mine"}, []any{}, []any{3, "B", 1})
+	w.Settle(keys, []any{"id", "team", "month", "n"}, []any{1, "A", "a", 1}, []any{2, "B", "a", 1},
+		[]any{3, "B", "b", 1}, []any{3, "B", "a", 1})
+	w.WantTab([]any{"id", "team", "a", "b", "Notes"}, []any{1, "A", 1}, []any{}, []any{3, "B", 1, 1},
+		[]any{2, "B", 1, "", "mine"})
+}

@@ -85,8 +85,9 @@ func sectionsFor(d *diff.Diff) grid.Sections {
 		if own.Top >= own.Bottom {
 			continue
 		}
-		within := arrivals[sort.SearchInts(arrivals, section.Top):sort.SearchInts(arrivals, section.Bottom+1)]
-		if len(within) > 0 { // an undo may bring a record back beyond people's rows
+		reach := withBlanks(d.Table, section) // an undo may bring a record back beyond people's rows, or blank ones
+		within := arrivals[sort.SearchInts(arrivals, reach.Top):sort.SearchInts(arrivals, reach.Bottom+1)]
+		if len(within) > 0 {
 			own.Top, own.Bottom = min(own.Top, within[0]), max(own.Bottom, within[len(within)-1])
 		}
 		sections = append(sections, own)
@@ -99,6 +100,17 @@ func sectionsFor(d *diff.Diff) grid.Sections {
 	}
 	slices.SortFunc(sections, func(a, b grid.Area) int { return a.Top - b.Top })
 	return sections
+}
+
+// withBlanks returns some rows with the blank ones above and under them.
+func withBlanks(t *table.Table, rows grid.Area) grid.Area {
+	for t.Layout.Label(rows.Top-1).Role == layout.Blank {
+		rows.Top--
+	}
+	for rows.Bottom < t.Tab.Size.Rows && t.Layout.Label(rows.Bottom).Role == layout.Blank {
+		rows.Bottom++
+	}
+	return rows
 }
 
 func hasFirstFormula(t *table.Table) bool {

@@ -142,10 +142,12 @@ func (s Sections) Move(d *diff.Diff) {
 			switch drag := (grid.RowDrag{Row: row, Above: home.end}); {
 			case !isFound:
 				homeless = append(homeless, n)
-			case !diff.CanDrag(t, drag):
-				blocked.Add(problem.Row(row))
-			default:
+			case diff.CanDrag(t, drag):
 				d.Drags, moved = append(d.Drags, drag), append(moved, n)
+			case t.Added != nil:
+				d.IsFinal = false // until it has its header, a new column looks like a gutter
+			default:
+				blocked.Add(problem.Row(row))
 			}
 		}
 	}
