@@ -262,7 +262,7 @@ func (s *story) judgeCounts(r world.Report, before map[[2]string][]string) {
 
 // madeUp finds what is no change of a table: the identifier that a run gives an added row, a tab's new name,
 // and the header that a Table gives a blank column.
-var madeUp = regexp.MustCompile(`(?m)\|?new-\w+$|new-\w+|_x|Column \d+`)
+var madeUp = regexp.MustCompile(`(?m)\|*new-\w+$|new-\w+|_x|Column \d+`)
 
 var rowNumbers = regexp.MustCompile(`\d+\)`)
 
@@ -295,11 +295,13 @@ func dropFormulas(tabs map[string][]string) {
 	}
 }
 
-func dropLines(before, after map[string][]string, drops func(line string) bool) {
-	for _, tabs := range []map[string][]string{before, after} {
-		for name, lines := range tabs {
-			tabs[name] = slices.DeleteFunc(lines, drops)
-		}
+// dropOtherRows drops the rows that people have put among the records, and the formulas, which go by those.
+func dropOtherRows(tabs map[string][]string) {
+	dropFormulas(tabs)
+	for name, lines := range tabs {
+		tabs[name] = slices.DeleteFunc(lines, func(line string) bool {
+			return line == "" || line == heading || strings.Contains(line, "typed") && !strings.Contains(line, "of ")
+		})
 	}
 }
 

@@ -211,18 +211,13 @@ func (s *story) runAndUndo() {
 	}
 	s.hold(undoRestores, undo.Status != world.Failed, "the undo has failed: %s", undo.Error)
 	after := s.lookAtAll()
-	// A sort takes records past a blank row, which stays, and so does an overwrite.
-	movesBlanks := s.hasGap && (s.file.has("sort") || s.file.isMode("overwrite"))
-	movesAdded := s.hasAddedRow && s.file.isMode("overwrite") // whose last rows come back above such a row
-	if keepsFormulas || movesBlanks || movesAdded {
+	if keepsFormulas {
 		dropFormulas(before)
 		dropFormulas(after)
 	}
-	if movesBlanks {
-		dropLines(before, after, func(line string) bool { return line == "" })
-	}
-	if movesAdded {
-		dropLines(before, after, func(line string) bool { return strings.Contains(line, "typed") })
+	if s.losesPlaces() {
+		dropOtherRows(before)
+		dropOtherRows(after)
 	}
 	s.judgeRestored(undoRestores, before, after)
 	for reader := range s.allReaders() {
@@ -232,6 +227,11 @@ func (s *story) runAndUndo() {
 	if s.Options.Resume = true; !s.isOver {
 		s.runWell()
 	}
+}
+
+// losesPlaces reports whether an undo may leave people's rows in other places among the records.
+func (s *story) losesPlaces() bool {
+	return s.hasGap && s.file.has("sort") || (s.hasGap || s.hasAddedRow) && s.file.isMode("overwrite")
 }
 
 // importBack loads a synced tab into a table, as people have kept it.
