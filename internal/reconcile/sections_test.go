@@ -219,3 +219,12 @@ func TestARecordMovesWithItsNoteInTheRunThatOpensAColumn(t *testing.T) {
 	w.WantTab([]any{"id", "team", "a", "b", "Notes"}, []any{1, "A", 1}, []any{}, []any{3, "B", 1, 1},
 		[]any{2, "B", 1, "", "mine"})
 }
+
+func TestARowComesBackInItsPlaceThoughTheBlankOneAboveItHasGone(t *testing.T) {
+	w := NewWorld(t, parted...)
+	defer w.Remember()()
+	run := w.Sync("mode: mirror", slices.Concat(parted[:3], parted[5:])...)
+	w.Edit(func(tab *sheetsim.Tab) { tab.DeleteRows(3, 1) })
+	w.Undo(run)
+	w.WantTab(slices.Concat(parted[:3], parted[4:])...)
+}

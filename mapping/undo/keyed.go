@@ -188,11 +188,15 @@ func headingUnder(t *table.Table, above int, words string) (row int, isFound boo
 
 // pastBlanks returns where so many blank rows end, if only records stand between a row and those.
 func pastBlanks(t *table.Table, row, blanks int) (_ int, isFound bool) {
-	for ; blanks > 0 && row < t.Tab.Size.Rows; row++ {
-		if t.Layout.Label(row).Role == layout.Blank {
+	end := t.Tab.Size.Rows
+	for ; blanks > 0 && row < end; row++ {
+		switch {
+		case t.Layout.Label(row).Role == layout.Blank:
 			blanks--
-		} else if !t.IsRecord(row) {
-			break
+		case t.IsRecord(row):
+			end = len(t.Tab.Rows) // if people have deleted the blank rows, those under the tab's content are others
+		default:
+			return 0, false
 		}
 	}
 	return row, blanks == 0
