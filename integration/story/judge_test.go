@@ -278,7 +278,11 @@ func (s *story) lookAtAll() map[string][]string {
 				if s.file.isMode("append") {
 					text = rowNumbers.ReplaceAllString(text, ")")
 				}
-				all[book.ID+"/"+madeUp.ReplaceAllString(tab.Title, "")] = strings.Split(text, "\n")
+				name := book.ID + "/" + madeUp.ReplaceAllString(tab.Title, "")
+				if all[name] != nil {
+					name = book.ID + "/" + tab.Title // a killed run has left a tab under the old name
+				}
+				all[name] = strings.Split(text, "\n")
 			}
 		}
 	}
