@@ -202,7 +202,8 @@ func (t table) across(rows []int, headers []string) string {
 }
 
 func (s *story) addTotals(t table) string {
-	if t.totals() != nil || len(t.amounts()) == 0 || t.has(remark) {
+	mayBeSummed := s.hasGap && t.book.Tab("Summary") != nil // whose range may end in the blank row under the records
+	if t.totals() != nil || len(t.amounts()) == 0 || t.has(remark) || mayBeSummed {
 		return ""
 	}
 	t.tab.Set(t.height, t.column("id"), "Total")
