@@ -110,12 +110,13 @@ func stillStuck(t *table.Table) (stuck []grid.Remote) {
 
 // ownSections returns a table's sections, each with and without the rows that people have added at its ends.
 func ownSections(t *table.Table) (sections grid.Sections) {
-	for _, section := range t.Layout.Sections() {
+	whole := t.Layout.Sections()
+	for _, section := range whole {
 		if own := t.WithoutTheirs(section); own.Top < own.Bottom {
 			sections = append(sections, own)
 		}
 	}
-	return append(sections, t.Layout.Sections()...)
+	return append(sections, whole...)
 }
 
 // fallsShort reports whether a formula has lost a reference, or has a range that ends among the records.

@@ -52,5 +52,5 @@ func leavesSpareRow(d *diff.Diff) bool {
 	t := d.Table
 	hasOne := t.Tab.Claim != nil && t.Tab.Claim.HasSpareRow ||
 		slices.ContainsFunc(d.Plan.Changes, func(change grid.Change) bool { return change.IsSpare })
-	return hasOne && recordsAfter(d) == 0 && len(t.Layout.Sections()) == 1
+	return hasOne && recordsAfter(d) == 0 && !t.HasHeadings()
 }

@@ -60,7 +60,7 @@ func (e Edges) Suffices(d *diff.Diff) bool {
 	hasCopies := func(column grid.ColumnFormula) bool { return len(column.Copies) > 0 }
 	needsAllRows := slices.ContainsFunc(d.Plan.Dependants.Columns, hasCopies)
 	hasDoubts := d.Table.Spec.Mode.Keyed && d.Table.Layout.InDoubt() != nil
-	hasSections := len(d.Table.Layout.Sections()) > 1 || d.Claims.Next.Sections != nil
+	hasSections := d.Table.HasHeadings() || d.Claims.Next.Sections != nil
 	return !hasGap && !needsAllRows && !hasDoubts && !hasSections &&
 		!d.IsOfSamples && !guard.NeedsAllRows(d) && !endsInLargest(d.Table)
 }

@@ -47,7 +47,7 @@ func Find(t *table.Table) Sections {
 	columns := syncedColumns(t)
 	isRemembered := func(by column) bool { return remembered(t, by) != nil }
 	if i := slices.IndexFunc(columns, isRemembered); i >= 0 {
-		if found := valued(t, columns[i], bands, false); found.homes != nil {
+		if found := valued(t, columns[i], bands, false); found.HaveValues() {
 			return found
 		}
 	}
@@ -108,7 +108,7 @@ func (s Sections) HaveValues() bool { return s.homes != nil }
 
 // PlaceOf returns the row above which a new record goes.
 func (s Sections) PlaceOf(record int) int {
-	if s.homes == nil {
+	if !s.HaveValues() {
 		return s.table.Next
 	}
 	if home, isFound := s.homes[s.by.ofRecord(record)]; isFound {
@@ -128,7 +128,7 @@ func (s Sections) Move(d *diff.Diff) {
 	var moved, homeless []int // records
 	var blocked problem.Sample
 	for _, change := range d.Plan.Changes {
-		if change.Op == grid.Insert && s.homes != nil && s.homes[s.by.ofRecord(change.Record)].value == "" {
+		if change.Op == grid.Insert && s.HaveValues() && s.homes[s.by.ofRecord(change.Record)].value == "" {
 			homeless = append(homeless, change.Record)
 		}
 	}
@@ -165,7 +165,7 @@ func identifiers(t *table.Table, records []int) (sample problem.Sample) {
 
 // Remember returns the sections for the claim, or nil if there are none.
 func (s Sections) Remember() *claim.Sections {
-	if s.homes == nil {
+	if !s.HaveValues() {
 		return nil
 	}
 	values := map[string]string{}

@@ -29,7 +29,7 @@ func findEditedRows(t *Table, structure func() *layout.Table) Edits {
 		if o.owns(row) || o.key(row) == base.None || isStranger(t, row, lost) {
 			continue
 		}
-		i := slices.IndexFunc(lost, func(n int) bool { return isMostly(t.Synced(row), t.Records.Cells(n)) })
+		i := indexOfLike(t, row, lost)
 		if i < 0 && structure().Label(row).Role == layout.Record {
 			i = slices.Index(lost, slot)
 		}
@@ -67,13 +67,12 @@ func candidateSlots(t *Table, rows *layout.Table, lost []int) (slots []int) {
 	listed := grid.CountEach(o.stored.Theirs.List())
 	for row := t.HeaderRow + 1; row < rows.Second; row++ {
 		role := rows.Label(row).Role
-		wasIt := func(n int) bool { return isMostly(t.Synced(row), t.Records.Cells(n)) }
 		switch isAmong := row == t.HeaderRow+1 || t.Tab.Row(row-1).Width() > 0 || o.owns(row+1); {
 		case o.owns(row):
 			slots = append(slots, row)
 		case listed[o.key(row)] > 0:
 		case isAmong && (role == layout.Record || role == layout.Heading),
-			!isAmong && o.owns(row-2) && slices.ContainsFunc(lost, wasIt):
+			!isAmong && o.owns(row-2) && indexOfLike(t, row, lost) >= 0:
 			slots = append(slots, row)
 		}
 	}
@@ -89,6 +88,12 @@ func lostRecords(t *Table) (records []int) {
 		}
 	}
 	return records
+}
+
+// indexOfLike returns which of some records a row is mostly like, or -1.
+func indexOfLike(t *Table, row int, records []int) int {
+	cells := t.Synced(row)
+	return slices.IndexFunc(records, func(n int) bool { return isMostly(cells, t.Records.Cells(n)) })
 }
 
 // isMostly reports whether a row has at least half of a record's values.
